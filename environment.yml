@@ -1,0 +1,33 @@
+# What ./dev installs into .deps/env. A compiler is added only where the system has no suitable one.
+name: radeonml
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # The library
+  - libonnx=1.22
+  - libprotobuf=7.35
+  - glslang=16.6
+  - spirv-tools=2026.4
+  - libvulkan-headers=1.4.341
+  - libvulkan-loader=1.4.341
+  - fmt=12
+  - nlohmann_json=3.12
+  # The command line and the samples
+  - cli11=2
+  - libpng=1.6
+  - zlib
+  # Building
+  - cmake>=3.25
+  - ninja
+  - ccache
+  # Testing: a software Vulkan driver, and ONNX's backend tests
+  - doctest=2
+  - mesa-lavapipe=26.2
+  - vulkan-validation-layers=1.4.341
+  - python=3.11
+  - onnx=1.22
+  # Linting
+  - clang-tools=21
+  - ruff
+  - mypy

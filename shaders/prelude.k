@@ -1,0 +1,71 @@
+// The dialect that every kernel is written in, as GLSL.
+//
+// The device defines, as each applies: HAS_FLOAT64, HAS_SUBGROUP_SHUFFLE, USES_MATRIX_UNITS and
+// ARGUMENTS_IN_BUFFER. It also sets the execution modes that keep NaN, infinities and denormals.
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_control_flow_attributes : require
+
+// Values are computed in these types, and in bool.
+#define f32 float
+#define f64 double
+#define i32 int
+#define u32 uint
+#define i64 int64_t
+#define u64 uint64_t
+// These are only loaded, stored and converted to and from the types above.
+#define f16 float16_t
+#define i16 int16_t
+#define u16 uint16_t
+#define i8 int8_t
+#define u8 uint8_t
+// Four of a type, with members x, y, z and w. Only loaded, stored, built and taken apart.
+#define f32x4 vec4
+#define f16x4 f16vec4
+#define i32x4 ivec4
+#define u32x4 uvec4
+
+// An argument of type T_p points to an array: `P.x.v[i]`. `T_p(address)` makes one from a u64.
+#define POINTER(T, name, bytes) \
+  layout(buffer_reference, std430, buffer_reference_align = bytes) buffer name { T v[]; };
+
+// The arguments, `P`, are laid out as a C struct of 4- and 8-byte members.
+#ifdef ARGUMENTS_IN_BUFFER
+#define ARGUMENTS(members) \
+  layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Arguments { members }; \
+  layout(push_constant) uniform Push { Arguments P; };
+#else
+#define ARGUMENTS(members) layout(push_constant, std430) uniform Arguments { members } P;
+#endif
+
+#define KERNEL(threads) layout(local_size_x = threads) in; void main()
+#define THREAD i32(gl_LocalInvocationID.x)
+// A launch of more than 65,535 groups is folded into a second axis.
+#define GROUP (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x)
+#define SHARED shared
+#define UNROLL [[unroll]]
+#define NO_UNROLL [[dont_unroll]]
+// Marks a variable whose arithmetic must be neither reordered nor contracted.
+#define PRECISE precise
+#define atomic_min atomicMin
+
+#define bits_of_f32 floatBitsToUint
+#define f32_of_bits uintBitsToFloat
+#define bits_of_f64 doubleBitsToUint64
+#define f64_of_bits uint64BitsToDouble
+
+#ifdef HAS_SUBGROUP_SHUFFLE
+#extension GL_KHR_shader_subgroup_basic : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#define SUBGROUP_SIZE i32(gl_SubgroupSize)
+#define SUBGROUP i32(gl_SubgroupID)
+#define LANE i32(gl_SubgroupInvocationID)
+#define shuffle_xor(value, mask) subgroupShuffleXor(value, u32(mask))
+#endif
+
+#ifdef USES_MATRIX_UNITS
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#endif

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/dims.h"
+#include "base/dtype.h"
+#include "base/scalar.h"
+
+namespace radeonml {
+
+/// An immutable row-major tensor in host memory. Copies share the elements.
+class HostTensor {
+ public:
+  /// `bytes` holds exactly `ByteSize(dtype, dims)` bytes, laid out as ONNX's `raw_data`.
+  HostTensor(DType dtype, Dims dims, std::vector<std::byte> bytes);
+  /// The same without a copy; `owner` keeps `bytes` alive. They need no alignment.
+  HostTensor(DType dtype, Dims dims, std::span<const std::byte> bytes,
+             std::shared_ptr<const void> owner);
+  HostTensor(Dims dims, std::vector<std::string> strings);
+
+  /// Converts each value to `dtype`, which is computable.
+  static HostTensor FromInts(DType dtype, Dims dims, std::span<const int64_t> values);
+  static HostTensor FromFloats(DType dtype, Dims dims, std::span<const double> values);
+
+  DType dtype() const { return dtype_; }
+  const Dims& dims() const { return dims_; }
+  int64_t count() const { return ElementCount(dims_); }
+  std::span<const std::byte> bytes() const;
+  std::span<const std::string> strings() const;
+
+  /// These need a computable type.
+  Scalar At(int64_t index) const { return LoadScalar(dtype_, bytes().data(), index); }
+  std::vector<int64_t> ToInts() const;
+  std::vector<double> ToFloats() const;
+
+  /// The same elements in another shape.
+  HostTensor Reshaped(Dims dims) const;
+
+  /// A hash of `bytes()`, computed once.
+  uint64_t ContentHash() const;
+
+ private:
+  struct Storage;
+
+  DType dtype_;
+  Dims dims_;
+  std::shared_ptr<Storage> storage_;
+};
+
+}  // namespace radeonml

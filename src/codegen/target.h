@@ -1,0 +1,14 @@
+#pragma once
+
+#include "codegen/schedule.h"
+#include "device/device.h"
+
+namespace radeonml::codegen {
+
+/// All that the generator knows of a device.
+struct Target {
+  device::Capabilities capabilities;
+  Schedule schedule = Schedule::kTiled;  ///< Never `kAuto`.
+};
+
+}  // namespace radeonml::codegen

@@ -1,0 +1,123 @@
+// What the runtime needs of a device: allocate, copy, compile, record, submit.
+//
+// Every call may come from any thread, but one buffer or recording serves one thread at a time.
+// Buffers, kernels and recordings keep their device alive, so any order of release is safe.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace radeonml::device {
+
+enum class Backend : uint8_t { kHost, kVulkan, kCuda };
+enum class Kind : uint8_t { kDiscrete, kIntegrated, kVirtual, kSoftware };
+
+/// The product that one matrix instruction computes, of float16 operands into float32 sums.
+struct MatrixShape {
+  int m = 0;
+  int n = 0;
+  int k = 0;
+};
+
+/// What generated kernels may rely on, besides 8-, 16- and 64-bit storage and 64-bit integers.
+struct Capabilities {
+  bool float64 = false;
+  bool subgroup_shuffle = false;  ///< For 32-bit types.
+  int subgroup_size = 1;          ///< Certain only for kernels that use matrix units.
+  int max_group_size = 128;
+  int shared_bytes = 16384;
+  uint64_t max_buffer_bytes = 0;
+  std::optional<MatrixShape> matrix;
+};
+
+struct Info {
+  Backend backend = Backend::kHost;
+  int index = 0;  ///< Within the back end, from 0: the N of "vulkan:N".
+  Kind kind = Kind::kSoftware;
+  std::string name;
+  std::string driver;
+  uint64_t memory_bytes = 0;
+  Capabilities capabilities;
+  std::string unusable;  ///< Why the device cannot be opened; empty if it can.
+};
+
+/// Device memory. Its address is a multiple of 16, and it can be read up to the next such multiple.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+
+  virtual uint64_t address() const = 0;
+  virtual size_t size() const = 0;
+
+  /// Copies that are complete on return.
+  virtual void Write(size_t offset, std::span<const std::byte> bytes) = 0;
+  virtual void Read(size_t offset, std::span<std::byte> bytes) = 0;
+
+  /// A view for the host, the same one for the buffer's whole life: the memory itself where the
+  /// host reads it fast, and otherwise a mirror, which `Fetch` and `Publish` bring up to date.
+  virtual std::span<std::byte> HostView() = 0;
+  virtual void Fetch() = 0;
+  virtual void Publish() = 0;
+};
+
+struct KernelSource {
+  std::string text;  ///< In the dialect of `shaders/prelude.k`, which the device puts before it.
+  size_t argument_bytes = 0;
+  bool uses_matrix_units = false;
+};
+
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  /// The compiled form, as text.
+  virtual std::string Disassemble() const = 0;
+};
+
+struct Launch {
+  const Kernel* kernel = nullptr;
+  /// How many groups to run. A device may run a few more, which the kernel must ignore.
+  uint32_t groups = 0;
+  std::vector<std::byte> arguments;
+  bool waits = true;  ///< Whether all earlier launches must finish first.
+  double work = 0;    ///< Roughly, in arithmetic operations. Submissions are bounded by it.
+};
+
+/// Launches that can be run many times. Their kernels and buffers must outlive each run.
+class Recording {
+ public:
+  virtual ~Recording() = default;
+
+  /// Starts a run, which sees all earlier copies and runs. It allocates nothing.
+  virtual void Submit() = 0;
+  virtual void Wait() = 0;
+};
+
+/// What a device has done since it was opened.
+struct Counters {
+  std::atomic<uint64_t> allocations{0};
+  std::atomic<uint64_t> live_bytes{0};
+  std::atomic<uint64_t> compilations{0};
+  std::atomic<uint64_t> recordings{0};
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const Info& info() const = 0;
+  virtual const Counters& counters() const = 0;
+
+  /// The contents are unspecified. `bytes` may be 0.
+  virtual std::shared_ptr<Buffer> Allocate(size_t bytes) = 0;
+  virtual std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) = 0;
+  virtual std::unique_ptr<Recording> Record(std::span<const Launch> launches) = 0;
+};
+
+}  // namespace radeonml::device

@@ -1,0 +1,37 @@
+// Finding and opening devices.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "device/device.h"
+
+namespace radeonml::device {
+
+struct UnavailableBackend {
+  Backend backend;
+  std::string reason;
+};
+
+struct Inventory {
+  /// In the order of their back ends and indices. The host, which has memory but runs no kernels,
+  /// is last.
+  std::vector<Info> devices;
+  std::vector<UnavailableBackend> unavailable;
+};
+
+Inventory ListDevices();
+
+std::string_view Name(Backend backend);
+std::string_view Name(Kind kind);
+/// The selector that opens this device: "vulkan:0", "host".
+std::string SelectorOf(const Info& info);
+
+/// Opens "auto", "vulkan[:N]", "cuda[:N]" or "host". Without an index it takes the best usable
+/// device: never a software one over a GPU, and never the host. Throws `kBadParameter` for a
+/// selector of another form, and `kDeviceNotFound` with the reason.
+std::shared_ptr<Device> OpenDevice(std::string_view selector);
+
+}  // namespace radeonml::device

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "import/graph.h"
+#include "import/report.h"
+
+namespace radeonml::import {
+
+struct Options {
+  /// Whether an operator has a lowering of its own. One that has none is replaced by its function
+  /// body where ONNX defines one, and is otherwise reported as not implemented.
+  std::function<bool(std::string_view domain, std::string_view op)> has_lowering;
+  /// Whether values of this type can be computed with. A node that touches another is reported as
+  /// not implemented.
+  std::function<bool(const Type& type)> supports_type;
+  /// Makes errors of the faults that can mean only one thing, which are otherwise warnings.
+  bool strict = false;
+};
+
+struct Result {
+  std::shared_ptr<const CheckedModel> model;  ///< Null if the report has an error.
+  Report report;
+};
+
+enum class Format : uint8_t { kBinary, kText };
+
+/// Reads and checks an ONNX model. Every fault, a missing file included, goes in the report.
+Result LoadFile(const std::filesystem::path& path, const Options& options);
+/// The same from memory, which is not needed afterwards. `kText` is protobuf's text format.
+Result LoadBuffer(std::span<const std::byte> bytes, Format format, const Options& options);
+
+}  // namespace radeonml::import

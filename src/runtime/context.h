@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "codegen/schedule.h"
+#include "codegen/target.h"
+#include "device/device.h"
+
+namespace radeonml::runtime {
+
+struct ContextOptions {
+  /// Forcing `kMatrix` on a device without matrix units throws `kBadParameter`.
+  codegen::Schedule schedule = codegen::Schedule::kAuto;
+  /// Plans as for a device without float64, so that tests reach the host's share of such a plan.
+  bool without_float64 = false;
+};
+
+/// A device, and the kernels compiled for it. Any thread may use it.
+class Context {
+ public:
+  explicit Context(std::shared_ptr<device::Device> device, ContextOptions options = {});
+
+  device::Device& device() const { return *device_; }
+  const codegen::Target& target() const { return target_; }
+
+  /// Compiles, in one batch, those of the sources that this context has not met before.
+  std::vector<std::shared_ptr<device::Kernel>> Compile(
+      std::span<const device::KernelSource> sources);
+
+  /// Whether matrix units give the answers of the tiled schedule. Tried once, when first asked.
+  bool MatrixUnitsAreSound();
+
+ private:
+  std::shared_ptr<device::Device> device_;
+  codegen::Target target_;
+  std::mutex kernels_mutex_;
+  std::unordered_map<std::string, std::shared_ptr<device::Kernel>> kernels_;
+  std::once_flag matrix_units_tried_;
+  bool matrix_units_sound_ = false;
+};
+
+}  // namespace radeonml::runtime

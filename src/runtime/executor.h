@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/dims.h"
+#include "device/device.h"
+#include "import/graph.h"
+#include "import/import.h"
+#include "runtime/context.h"
+
+namespace radeonml::runtime {
+
+/// Import options that describe what this runtime can run.
+import::Options ImportOptions();
+
+/// A dense row-major tensor in device memory. The buffer may be larger than the tensor.
+struct DeviceTensor {
+  DType dtype = DType::kUndefined;
+  Dims dims;
+  std::shared_ptr<device::Buffer> buffer;
+};
+
+/// All that a plan depends on, short of data.
+struct Signature {
+  struct Input {
+    import::ValueId value = import::kNoValue;
+    Dims dims;  ///< They fit the declared type, and agree on every named dimension.
+    bool operator==(const Input&) const = default;
+  };
+
+  /// Every input without an initializer, and those with one that the caller overrides.
+  std::vector<Input> inputs;
+  std::vector<import::ValueId> outputs;
+  bool operator==(const Signature&) const = default;
+};
+
+/// One step of a plan, for people to read.
+struct StepSummary {
+  /// "matrix", "tiled" or "lanes" for a convolution or product; "map", "rows" or "host" otherwise.
+  std::string schedule;
+  std::vector<std::shared_ptr<const import::Location>> nodes;  ///< Those fused into it.
+  std::string result;                                          ///< What it writes, and where.
+  uint32_t groups = 0;
+  std::string definition;                  ///< In the IR.
+  std::string source;                      ///< Empty on the host.
+  std::shared_ptr<device::Kernel> kernel;  ///< Null on the host.
+};
+
+struct PlanSummary {
+  std::vector<StepSummary> steps;
+  size_t constant_bytes = 0;
+  size_t scratch_bytes = 0;
+  /// False if it stops where the host must read a value that the device computes.
+  bool complete = true;
+};
+
+/// Plans and runs one model on one context. It serves one thread at a time.
+///
+/// A fault that depends on a size or a value throws an `Error` that names its node, and leaves the
+/// executor usable.
+class Executor {
+ public:
+  Executor(std::shared_ptr<Context> context, std::shared_ptr<const import::CheckedModel> model);
+  ~Executor();
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+
+  /// The shape of each output; none for one that data decides. It compiles and allocates nothing.
+  std::vector<std::optional<Dims>> OutputDims(const Signature& signature);
+
+  /// Plans, compiles, uploads and allocates, as far as is possible without data.
+  void Prepare(const Signature& signature);
+
+  /// Runs to completion. `inputs` and `outputs` follow the order of the signature.
+  ///
+  /// An output that has a buffer is the caller's: its type is right, and a shape other than the
+  /// result's throws `kBadParameter`. Its buffer may also be an input's. An output without a buffer
+  /// is set to a tensor that the executor owns, and overwrites in a later run unless the caller
+  /// still holds it.
+  void Run(const Signature& signature, std::span<const DeviceTensor> inputs,
+           std::span<DeviceTensor> outputs);
+
+  /// The steps of the last run with this signature or, before one, of its prepared plan.
+  PlanSummary Summarize(const Signature& signature);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace radeonml::runtime

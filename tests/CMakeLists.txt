@@ -1,0 +1,23 @@
+find_package(doctest CONFIG REQUIRED)
+
+add_library(rml_test_main OBJECT main.cpp)
+target_link_libraries(rml_test_main PUBLIC doctest::doctest)
+target_include_directories(rml_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(rml_test_main PUBLIC RML_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# rml_add_test(NAME SOURCES file... LINKS target...) makes the program NAME_test, and its CTest entry.
+function(rml_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE rml_test_main ${arg_LINKS})
+  # Test bodies gain nothing from optimisation, and compile three times as fast without it.
+  target_compile_options(${name}_test PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+foreach(folder base import ir ops passes device codegen runtime api cli conformance samples tools)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
