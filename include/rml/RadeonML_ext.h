@@ -1,0 +1,249 @@
+/* What AMD's interface cannot say: which device, the load report, any rank, every element type,
+ * named dimensions, and outputs whose size the model decides. The rules at the top of RadeonML.h
+ * hold here too, and the handles of the two headers mix freely.
+ *
+ * Every struct begins with its own size, which the caller sets, whichever side fills the rest:
+ *
+ *   rml_device_info device = {0};
+ *   device.struct_size = sizeof device;
+ *   rmlGetContextDeviceInfo(context, &device);
+ *
+ * Structs grow only at the end, and 0 is every field's default, so a program and a library of
+ * different ages work together. The library touches no more than `struct_size` bytes. Fields that
+ * it does not know it sets to 0, or, where it would have to obey them, refuses with
+ * RML_ERROR_NOT_IMPLEMENTED unless they are 0. Enumerations may gain values.
+ *
+ * Strings are UTF-8, and one that the library fills in is never NULL.
+ */
+#ifndef RADEONML_EXT_H_
+#define RADEONML_EXT_H_
+
+#include "RadeonML.h"
+#include "RadeonML_graph.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Devices -------------------------------------------------------------------------------- */
+
+/** The devices of the machine, at one moment. */
+typedef struct _rml_device_list* rml_device_list;
+
+typedef enum _rml_device_kind {
+  RML_DEVICE_KIND_UNKNOWN = 0,
+  RML_DEVICE_KIND_DISCRETE_GPU = 1,
+  RML_DEVICE_KIND_INTEGRATED_GPU = 2,
+  RML_DEVICE_KIND_VIRTUAL_GPU = 3,
+  RML_DEVICE_KIND_SOFTWARE = 4 /**< Not a GPU: the processor does the work. */
+} rml_device_kind;
+
+typedef struct _rml_device_info {
+  size_t struct_size;
+  const char* selector; /**< What opens it, in rml_context_options: "vulkan:0". */
+  const char* name;
+  const char* driver;
+  const char* unavailable; /**< Why it cannot be opened; empty if it can. */
+  uint64_t memory_bytes;
+  rml_device_kind kind;
+  uint32_t device_idx; /**< What opens it, in rml_context_params; 0 if only the selector does. */
+} rml_device_info;
+
+typedef struct _rml_context_options {
+  size_t struct_size;
+  /** "vulkan[:N]", "cuda[:N]" or "host", with N from 0. NULL and "auto" take the selector in the
+   *  environment variable RML_DEVICE, or else the best device: never a software one over a GPU. */
+  const char* device;
+} rml_context_options;
+
+/** Lists the devices. A back end that offers none is one entry, with no name, that says why.
+ *  The caller releases `*list`. Any thread. */
+RML_API_ENTRY rml_status rmlListDevices(rml_device_list* list);
+
+/** Counts the entries of a list. Any thread. */
+RML_API_ENTRY rml_status rmlGetNumDevices(rml_device_list list, size_t* num_devices);
+
+/** Describes entry `index`, from 0. The list owns the strings, until it is released. Any thread. */
+RML_API_ENTRY rml_status rmlGetDeviceInfo(rml_device_list list, size_t index,
+                                          rml_device_info* info);
+
+/** Gives up the handle, which may be NULL. Any thread. */
+RML_API_ENTRY void rmlReleaseDeviceList(rml_device_list list);
+
+/** Opens a device. `options` may be NULL. The caller releases `*context`. Any thread. */
+RML_API_ENTRY rml_status rmlCreateContext(const rml_context_options* options, rml_context* context);
+
+/** Describes the device of a context; `device_idx` is 0.
+ *  The context owns the strings, until it is released. Any thread. */
+RML_API_ENTRY rml_status rmlGetContextDeviceInfo(rml_context context, rml_device_info* info);
+
+/* ---- The load report ------------------------------------------------------------------------ */
+
+/** Every fault that one load found. */
+typedef struct _rml_report* rml_report;
+
+typedef enum _rml_severity {
+  RML_SEVERITY_WARNING = 1, /**< It breaks the specification, but can mean only one thing. */
+  RML_SEVERITY_ERROR = 2
+} rml_severity;
+
+typedef enum _rml_report_format {
+  RML_REPORT_FORMAT_TEXT = 0,
+  RML_REPORT_FORMAT_JSON = 1
+} rml_report_format;
+
+/** One fault. Where it is not a node's, `node_index` is -1 and the fields after it are empty. */
+typedef struct _rml_report_entry {
+  size_t struct_size;
+  rml_severity severity;
+  rml_status status;   /**< What a load that fails on this entry returns. */
+  const char* code;    /**< The kind of fault, such as "unknown-attribute". */
+  const char* message; /**< The cause, in one line. */
+  const char* details; /**< Further lines: the node's inputs, a hint. */
+  int64_t node_index;  /**< Among the nodes of its graph or function, in the file's order. */
+  const char* node_name;
+  const char* node_path; /**< The way to the node through subgraphs and functions, for people. */
+  const char* op_type;
+  const char* domain; /**< Empty for ai.onnx. */
+  int64_t opset;
+} rml_report_entry;
+
+/** Makes errors of warnings. */
+#define RML_LOAD_STRICT 1u
+
+typedef struct _rml_load_options {
+  size_t struct_size;
+  uint64_t flags; /**< RML_LOAD_STRICT, or 0. */
+} rml_load_options;
+
+/** rmlLoadGraphFromFile with options and a report. It needs no device. `options` may be NULL; so
+ *  may `graph`, which only checks the model; so may `report`, which logs the warnings instead.
+ *  `*report` is made even when the model is refused, and is NULL only if the load could not start.
+ *  The caller releases `*graph` and `*report`. Any thread. */
+RML_API_ENTRY rml_status rmlLoadGraphFromFileEx(const rml_char* path,
+                                                const rml_load_options* options, rml_graph* graph,
+                                                rml_report* report);
+
+/** The same for rmlLoadGraphFromBuffer. The caller releases `*graph` and `*report`. Any thread. */
+RML_API_ENTRY rml_status rmlLoadGraphFromBufferEx(size_t size, const void* buffer,
+                                                  rml_graph_format format,
+                                                  const rml_load_options* options, rml_graph* graph,
+                                                  rml_report* report);
+
+/** The warnings of the load that made a model. The caller releases `*report`. Any thread. */
+RML_API_ENTRY rml_status rmlGetModelReport(rml_model model, rml_report* report);
+
+/** The whole report as one string, which the report owns until it is released. Any thread. */
+RML_API_ENTRY rml_status rmlGetReportText(rml_report report, rml_report_format format,
+                                          const char** text);
+
+/** Counts the errors and warnings together. Any thread. */
+RML_API_ENTRY rml_status rmlGetReportNumEntries(rml_report report, size_t* num_entries);
+
+/** Describes entry `index`, from 0. The report owns the strings, until it is released.
+ *  Any thread. */
+RML_API_ENTRY rml_status rmlGetReportEntry(rml_report report, size_t index,
+                                           rml_report_entry* entry);
+
+/** Gives up the handle, which may be NULL. Any thread. */
+RML_API_ENTRY void rmlReleaseReport(rml_report report);
+
+/* ---- Values of any type and shape ----------------------------------------------------------- */
+
+/** Numbered as in ONNX's TensorProto, and stored as in its `raw_data`. */
+typedef enum _rml_element_type {
+  RML_ELEMENT_UNKNOWN = 0,
+  RML_ELEMENT_FLOAT32 = 1,
+  RML_ELEMENT_UINT8 = 2,
+  RML_ELEMENT_INT8 = 3,
+  RML_ELEMENT_UINT16 = 4,
+  RML_ELEMENT_INT16 = 5,
+  RML_ELEMENT_INT32 = 6,
+  RML_ELEMENT_INT64 = 7,
+  RML_ELEMENT_STRING = 8,
+  RML_ELEMENT_BOOL = 9,
+  RML_ELEMENT_FLOAT16 = 10,
+  RML_ELEMENT_FLOAT64 = 11,
+  RML_ELEMENT_UINT32 = 12,
+  RML_ELEMENT_UINT64 = 13,
+  RML_ELEMENT_COMPLEX64 = 14,
+  RML_ELEMENT_COMPLEX128 = 15,
+  RML_ELEMENT_BFLOAT16 = 16,
+  RML_ELEMENT_FLOAT8E4M3FN = 17,
+  RML_ELEMENT_FLOAT8E4M3FNUZ = 18,
+  RML_ELEMENT_FLOAT8E5M2 = 19,
+  RML_ELEMENT_FLOAT8E5M2FNUZ = 20,
+  RML_ELEMENT_UINT4 = 21,
+  RML_ELEMENT_INT4 = 22,
+  RML_ELEMENT_FLOAT4E2M1 = 23,
+  RML_ELEMENT_FLOAT8E8M0 = 24,
+  RML_ELEMENT_UINT2 = 25,
+  RML_ELEMENT_INT2 = 26
+} rml_element_type;
+
+typedef enum _rml_value_kind {
+  RML_VALUE_TENSOR = 0,
+  RML_VALUE_SPARSE_TENSOR = 1,
+  RML_VALUE_SEQUENCE = 2,
+  RML_VALUE_OPTIONAL = 3,
+  RML_VALUE_MAP = 4
+} rml_value_kind;
+
+/** A rank or a size that is not known. Here a size of 0 is an empty tensor's. */
+#define RML_UNKNOWN (-1)
+
+typedef struct _rml_value_info {
+  size_t struct_size;
+  rml_value_kind kind;
+  rml_element_type element_type; /**< Of a tensor. */
+  int64_t rank;                  /**< Or RML_UNKNOWN. */
+  const int64_t* dims;           /**< `rank` sizes, each of which may be RML_UNKNOWN. */
+  /** `rank` names, empty for a dimension that has none. Dimensions of one name are equal. */
+  const char* const* dim_names;
+} rml_value_info;
+
+/** Makes a tensor with unspecified contents. Every size is known; `dim_names` is ignored, and
+ *  `dims` may be NULL at rank 0. Strings and kinds other than a tensor give
+ *  RML_ERROR_NOT_IMPLEMENTED. The caller releases `*tensor`. Any thread. */
+RML_API_ENTRY rml_status rmlCreateTensorEx(rml_context context, const rml_value_info* info,
+                                           rml_access_mode mode, rml_tensor* tensor);
+
+/** Describes a tensor, which owns the arrays until it is released. Any thread. */
+RML_API_ENTRY rml_status rmlGetTensorInfoEx(rml_tensor tensor, rml_value_info* info);
+
+/** The outputs, in order. The model owns the list and its strings, until rmlSetModelOutputNames or
+ *  its release. Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlGetModelOutputNames(rml_model model, rml_strings* names);
+
+/** Describes an input: what the model declares, with the sizes that have been set. The model owns
+ *  the arrays, until an input's shape changes or it is released.
+ *  Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlGetModelInputInfoEx(rml_model model, const char* name,
+                                                rml_value_info* info);
+
+/** Sets the shape of an input, as rmlSetModelInputInfo does. RML_UNKNOWN goes back to the size that
+ *  the model declares. `dims` is copied, and may be NULL at rank 0.
+ *  Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlSetModelInputShape(rml_model model, const char* name, size_t rank,
+                                               const int64_t* dims);
+
+/** Describes an output as far as it is known without a run: once every input has its sizes, only
+ *  what data decides is RML_UNKNOWN. The model owns the arrays, until an input's shape changes or
+ *  it is released. Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlGetModelOutputInfoEx(rml_model model, const char* name,
+                                                 rml_value_info* info);
+
+/** In place of rmlSetModelOutput: has each run make this output's tensor, of whatever shape it
+ *  turns out to have. Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlRequestModelOutput(rml_model model, const char* name);
+
+/** The tensor that the last run made for a requested output. It keeps its contents through later
+ *  runs, and can be bound as an input. The caller releases `*output`; if that is before the next
+ *  run, its memory is used again. Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlGetModelOutput(rml_model model, const char* name, rml_tensor* output);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* RADEONML_EXT_H_ */
