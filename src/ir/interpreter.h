@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "base/error.h"
+#include "ir/tensor.h"
+
+namespace radeonml::ir {
+
+/// An index from data was out of range.
+class IndexFault : public Error {
+ public:
+  explicit IndexFault(Origin origin)
+      : Error(Status::kBadParameter, "an index is out of range"), origin_(origin) {}
+  Origin origin() const { return origin_; }
+
+ private:
+  Origin origin_;
+};
+
+/// The values of tensors, by their serials.
+using Bindings = std::unordered_map<uint64_t, HostTensor>;
+
+/// Computes `roots` on the host, one tensor at a time and with no fusion. It folds constants, and
+/// is the oracle for generated kernels, so it sums floats in float64. `given` holds every input,
+/// and may hold other tensors.
+std::vector<HostTensor> Interpret(std::span<const Tensor> roots, Bindings given = {});
+inline HostTensor Interpret(const Tensor& root) { return Interpret({&root, 1}).front(); }
+
+}  // namespace radeonml::ir

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <compare>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/dims.h"
+#include "ir/expr.h"
+
+namespace radeonml::ir {
+
+/// A whole number that the host knows while it plans.
+///
+/// A size that came from a dynamic dimension or from data is *marked*, and so is all that is
+/// computed from it. A marked size reaches a kernel only as an argument, so another value compiles
+/// nothing. Keep the mark by computing with sizes, and use `value()` and comparisons only to check
+/// a model or to choose between a few classes of size.
+class Size {
+ public:
+  /// Beyond this no size is real; it stands for "to the end", and is not marked.
+  static constexpr int64_t kLargestMarked = int64_t{1} << 48;
+
+  Size() : Size(0) {}
+  Size(std::integral auto value) : Size(Literal(static_cast<int64_t>(value))) {}
+  /// From a uniform expression of any numeric type. Floats truncate, and huge values saturate.
+  explicit Size(const Expr& uniform);
+  /// A new marked size. 0 and 1 are classes of their own, and so carry no mark.
+  static Size Marked(int64_t value);
+
+  int64_t value() const { return expr_->value.AsInt(); }
+  bool marked() const { return expr_->marked; }
+  const Expr& expr() const { return expr_; }
+
+  friend bool operator==(const Size& a, const Size& b) { return a.value() == b.value(); }
+  friend auto operator<=>(const Size& a, const Size& b) { return a.value() <=> b.value(); }
+  friend int64_t format_as(const Size& size) { return size.value(); }
+
+ private:
+  static Expr Literal(int64_t value);
+
+  Expr expr_;
+};
+
+Size operator-(const Size& a);
+Size operator+(const Size& a, const Size& b);
+Size operator-(const Size& a, const Size& b);
+Size operator*(const Size& a, const Size& b);
+/// These three need a positive divisor. The first two floor.
+Size operator/(const Size& a, const Size& b);
+Size operator%(const Size& a, const Size& b);
+Size CeilDiv(const Size& a, const Size& b);
+Size Min(const Size& a, const Size& b);
+Size Max(const Size& a, const Size& b);
+using radeonml::CeilDiv;
+
+/// One `T` for each axis, with the edits that operators make all the time.
+template <typename T, typename Self>
+class PerAxis : public std::vector<T> {
+ public:
+  using std::vector<T>::vector;
+
+  int Rank() const { return static_cast<int>(this->size()); }
+  /// The axes from `first` to just before `last`.
+  Self Slice(int first, int last) const {
+    return Self(this->begin() + first, this->begin() + last);
+  }
+  Self From(int first) const { return Slice(first, Rank()); }
+  Self Joined(const Self& tail) const { return Spliced(Rank(), 0, tail); }
+  Self With(int axis, const T& item) const { return Spliced(axis, 1, Self{item}); }
+  Self Without(int axis) const { return Spliced(axis, 1, Self{}); }
+  Self Inserted(int axis, const T& item) const { return Spliced(axis, 0, Self{item}); }
+
+  /// With `count` axes from `first` replaced by `items`.
+  Self Spliced(int first, int count, const Self& items) const {
+    Self result = Slice(0, first);
+    result.insert(result.end(), items.begin(), items.end());
+    result.insert(result.end(), this->begin() + first + count, this->end());
+    return result;
+  }
+
+  Self Picked(std::span<const int> axes) const {
+    Self result;
+    for (const int axis : axes) result.push_back((*this)[axis]);
+    return result;
+  }
+};
+
+class Shape : public PerAxis<Size, Shape> {
+ public:
+  using PerAxis::PerAxis;
+  static Shape Of(std::span<const int64_t> dims) { return Shape(dims.begin(), dims.end()); }
+
+  Size Count() const;
+  Dims dims() const;
+  bool marked() const;
+};
+
+/// A position in a tensor: an expression of index type for each axis.
+class Index : public PerAxis<Expr, Index> {
+ public:
+  using PerAxis::PerAxis;
+};
+
+}  // namespace radeonml::ir

@@ -1,0 +1,188 @@
+#include "ir/tensor.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "ir/traverse.h"
+
+namespace radeonml::ir {
+namespace {
+
+/// Long enough for the shapes, pads and scales of any rank in use.
+constexpr int64_t kMostElements = 32;
+/// A constant may outgrow its operands by this many elements and still be folded.
+constexpr double kFoldingSlack = 1 << 16;
+/// The most steps of loops that folding one tensor may take.
+constexpr double kMostFoldingSteps = 1 << 22;
+
+/// Frees a node without recursion, which a long chain of tensors would overflow the stack with.
+struct Graveyard {
+  struct Grave : TensorNode {
+    Grave* next = nullptr;
+  };
+
+  void operator()(Grave* grave) const {
+    thread_local Grave* waiting = nullptr;
+    thread_local bool digging = false;
+    grave->next = std::exchange(waiting, grave);
+    if (std::exchange(digging, true)) return;
+    while (waiting != nullptr) delete std::exchange(waiting, waiting->next);
+    digging = false;
+  }
+};
+
+Tensor Make(TensorNode node) {
+  ByteSize(node.dtype, node.shape.dims());  // Refuses a shape that is negative or absurd.
+  node.serial = NextSerial();
+  return Tensor({new Graveyard::Grave{std::move(node)}, Graveyard{}});
+}
+
+bool IsShort(const Shape& shape) { return !shape.marked() && shape.Count() <= kMostElements; }
+
+std::optional<Expr> KnownElement(const Tensor& tensor, int64_t position) {
+  if (tensor->elements) return (*tensor->elements)[position];
+  if (tensor->constant) return Literal(tensor.dtype(), tensor->constant->At(position));
+  return std::nullopt;
+}
+
+/// The value of `expr` if it has no variable left and loads only known elements.
+Expr Resolved(const Expr& expr) {
+  return Rewriter([](const Expr& x, Rewriter& rewrite) -> std::optional<Expr> {
+    if (x.op() != Op::kLoad) return std::nullopt;
+    const Tensor tensor(x->tensor);
+    const Index at = rewrite(Index(x->args.begin(), x->args.end()));
+    for (int axis = 0; axis < at.Rank(); ++axis) {
+      if (!at[axis].IsLiteral() || !IsWithin(at[axis], tensor.Dim(axis)).Is(Bool(true))) return x;
+    }
+    const Expr position = Flatten(at, tensor.shape());
+    return KnownElement(tensor, position->value.AsInt()).value_or(x);
+  })(expr);
+}
+
+std::optional<std::vector<Expr>> ElementsOf(const TensorNode& map) {
+  std::vector<Expr> elements;
+  for (int64_t i = 0; i < map.shape.Count(); ++i) {
+    const Index at = Unflatten(IndexLiteral(i), map.shape);
+    const Expr element = Resolved(Substitute(map.body, map.variables, at));
+    constexpr int kDeepest = 64;
+    if (!element.IsUniform() || element->depth > kDeepest) return std::nullopt;
+    elements.push_back(element);
+  }
+  return elements;
+}
+
+Knowledge KnowledgeOf(const TensorNode& map) {
+  Knowledge knowledge = Knowledge::kConstant;
+  double operand_count = 0;
+  for (const Tensor& operand : map.operands) {
+    knowledge = std::max(knowledge, operand->knowledge);
+    operand_count += static_cast<double>(operand.shape().Count().value());
+  }
+  if (knowledge != Knowledge::kConstant) return knowledge;
+  const auto count = static_cast<double>(map.shape.Count().value());
+  const bool is_cheap =
+      count <= operand_count + kFoldingSlack && count * LoopSteps(map.body) <= kMostFoldingSteps;
+  return is_cheap && !map.body->marked && !map.shape.marked() ? knowledge : Knowledge::kSizes;
+}
+
+}  // namespace
+
+bool Tensor::IsEmpty() const { return std::ranges::count(shape(), Size(0)) > 0; }
+
+Expr Tensor::operator[](const Index& at) const {
+  Expect(at.Rank() == Rank(), "an index for each axis");
+  if (IsEmpty()) return Literal(dtype(), 0);
+  bool is_single = true;
+  std::vector<Expr> args;
+  for (int axis = 0; axis < Rank(); ++axis) {
+    Expect(at[axis].dtype() == DType::kIndex, "a load at an index");
+    // An index that comes from data is kept even along a unit axis, since it may raise a fault.
+    const bool is_moot = Dim(axis) == 1 && !Raises(at[axis]);
+    args.push_back(is_moot ? IndexLiteral(0) : at[axis]);
+    is_single &= is_moot;
+  }
+  if (const auto element = is_single ? KnownElement(*this, 0) : std::nullopt) return *element;
+  return Expr({.op = Op::kLoad, .dtype = dtype(), .args = std::move(args), .tensor = node_});
+}
+
+Expr Tensor::Inlined(const Index& at) const {
+  return Substitute(node_->body, node_->variables, at);
+}
+
+void Tensor::Attribute(Origin origin) const {
+  const auto has_origin = [](const Tensor& tensor) { return tensor->origin != kNoOrigin; };
+  for (const Tensor& tensor : Reachable({this, 1}, has_origin)) {
+    if (tensor->IsMap() && !has_origin(tensor)) tensor.node_->origin = origin;
+  }
+}
+
+Tensor Input(DType dtype, Shape shape) { return Make({.dtype = dtype, .shape = std::move(shape)}); }
+
+Tensor Constant(HostTensor value) {
+  return Make({.dtype = value.dtype(),
+               .shape = Shape::Of(value.dims()),
+               .knowledge = Knowledge::kConstant,
+               .constant = std::move(value)});
+}
+
+Tensor FromElements(DType dtype, Shape shape, std::vector<Expr> elements) {
+  for (Expr& element : elements) element = Cast(element, dtype);
+  TensorNode node{.dtype = dtype, .shape = std::move(shape), .knowledge = Knowledge::kConstant};
+  if (std::ranges::all_of(elements, &Expr::IsLiteral)) {
+    std::vector<std::byte> bytes(ByteSize(dtype, node.shape.dims()));
+    for (int64_t i = 0; const Expr& element : elements) {
+      StoreScalar(dtype, bytes.data(), i++, element->value);
+    }
+    node.constant.emplace(dtype, node.shape.dims(), std::move(bytes));
+    return Make(std::move(node));
+  }
+  node.knowledge = Knowledge::kSizes;
+  node.variables = Variables(node.shape);
+  const Expr position = Flatten(node.variables, node.shape);
+  node.body = elements.front();
+  for (size_t i = 1; i < elements.size(); ++i)
+    node.body = Select(position == i, elements[i], node.body);
+  node.elements = std::move(elements);
+  return Make(std::move(node));
+}
+
+Tensor Map(Shape shape, const IndexFunction& element) {
+  const bool is_empty = ElementCount(shape.dims()) == 0;
+  TensorNode node{.shape = std::move(shape)};
+  node.variables = Variables(node.shape);
+  node.body = element(node.variables);
+  if (node.body.dtype() == DType::kIndex) node.body = Cast(node.body, DType::kInt64);
+  node.dtype = node.body.dtype();
+  if (is_empty) return FromElements(node.dtype, node.shape, {});
+
+  for (const Expr& load : Loads(node.body)) {
+    const Tensor operand(load->tensor);
+    if (std::ranges::count(node.operands, operand.serial(), &Tensor::serial) == 0) {
+      node.operands.push_back(operand);
+    }
+  }
+  node.knowledge = KnowledgeOf(node);
+  if (node.knowledge != Knowledge::kData && IsShort(node.shape) && !node.body->loops) {
+    if (auto elements = ElementsOf(node)) return FromElements(node.dtype, node.shape, *elements);
+  }
+  return Make(std::move(node));
+}
+
+std::vector<Tensor> Reachable(std::span<const Tensor> roots,
+                              const std::function<bool(const Tensor&)>& is_leaf) {
+  std::vector<Tensor> found;
+  std::unordered_set<uint64_t> seen;
+  const auto visit = [&](const Tensor& tensor) {
+    if (seen.insert(tensor.serial()).second) found.push_back(tensor);
+  };
+  std::ranges::for_each(roots, visit);
+  for (size_t next = 0; next < found.size();) {
+    const Tensor tensor = found[next++];
+    if (!is_leaf(tensor)) std::ranges::for_each(tensor->operands, visit);
+  }
+  std::ranges::sort(found, {}, &Tensor::serial);
+  return found;
+}
+
+}  // namespace radeonml::ir

@@ -1,0 +1,95 @@
+#include "ir/traverse.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "ir/build.h"
+
+namespace radeonml::ir {
+
+void Visit(const Expr& root, const std::function<bool(const Expr&)>& visit) {
+  std::unordered_set<uint64_t> seen;
+  std::vector<const Expr*> stack = {&root};
+  while (!stack.empty()) {
+    const Expr& expr = *stack.back();
+    stack.pop_back();
+    if (!seen.insert(expr.id()).second || !visit(expr)) continue;
+    for (auto arg = expr->args.rbegin(); arg != expr->args.rend(); ++arg) stack.push_back(&*arg);
+  }
+}
+
+std::vector<Expr> Find(const Expr& root, const std::function<bool(const Expr&)>& matches) {
+  std::vector<Expr> found;
+  Visit(root, [&](const Expr& expr) {
+    if (matches(expr)) found.push_back(expr);
+    return true;
+  });
+  return found;
+}
+
+std::vector<Expr> Loads(const Expr& root) {
+  std::vector<Expr> loads;
+  Visit(root, [&](const Expr& expr) {
+    if (expr.op() == Op::kLoad) loads.push_back(expr);
+    return expr->reads;
+  });
+  return loads;
+}
+
+Index UsedBy(const Expr& expr, const Index& variables) {
+  Index used = variables;
+  std::erase_if(used, [&](const Expr& variable) { return !expr.Uses(variable); });
+  return used;
+}
+
+bool Raises(const Expr& expr) {
+  const auto raises = [](const Expr& x) { return x.op() == Op::kToIndex && x->fault != kNoOrigin; };
+  return !expr->args.empty() && !Find(expr, raises).empty();
+}
+
+double LoopSteps(const Expr& expr) {
+  double steps = 0;
+  Visit(expr, [&](const Expr& x) {
+    if (!IsLoop(x.op())) return x->loops;
+    double inner = 1;
+    for (const Expr& arg : x->args) inner += LoopSteps(arg);
+    for (const Expr& variable : x->bound) {
+      if (!variable->extent.IsNull()) inner *= variable->extent->actual.high;
+    }
+    steps += inner;
+    return false;
+  });
+  return steps;
+}
+
+Expr Rewriter::operator()(const Expr& expr) {
+  if (expr.IsUniform()) return expr;
+  if (const auto done = done_.find(expr.id()); done != done_.end()) return done->second;
+  std::optional<Expr> result = rule_(expr, *this);
+  if (!result) {
+    std::vector<Expr> args;
+    args.reserve(expr->args.size());
+    for (const Expr& arg : expr->args) args.push_back((*this)(arg));
+    const bool is_same = std::ranges::equal(args, expr->args, &Expr::Is);
+    result = is_same ? expr : WithArgs(expr, std::move(args));
+  }
+  return done_.emplace(expr.id(), *result).first->second;
+}
+
+Index Rewriter::operator()(const Index& index) {
+  Index result;
+  for (const Expr& expr : index) result.push_back((*this)(expr));
+  return result;
+}
+
+Rewriter Substitution(Index from, Index to) {
+  return Rewriter([from = std::move(from), to = std::move(to)](const Expr& expr,
+                                                               Rewriter&) -> std::optional<Expr> {
+    const auto used = std::ranges::find_if(from, [&](const Expr& x) { return expr.Uses(x); });
+    if (used == from.end()) return expr;
+    if (expr.op() == Op::kVariable) return to[used - from.begin()];
+    return std::nullopt;
+  });
+}
+
+}  // namespace radeonml::ir

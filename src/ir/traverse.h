@@ -1,0 +1,47 @@
+// Walking and rewriting expressions. Each shared part is visited once.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "ir/size.h"
+
+namespace radeonml::ir {
+
+/// Calls `visit` on each node, parents first. It goes on into the operands if that returns true.
+void Visit(const Expr& root, const std::function<bool(const Expr&)>& visit);
+
+/// The nodes that `matches` accepts, those inside others too.
+std::vector<Expr> Find(const Expr& root, const std::function<bool(const Expr&)>& matches);
+std::vector<Expr> Loads(const Expr& root);
+/// Those of `variables` that `expr` uses, in their order.
+Index UsedBy(const Expr& expr, const Index& variables);
+/// Whether computing it may raise a fault.
+bool Raises(const Expr& expr);
+/// How many steps its loops take at most.
+double LoopSteps(const Expr& expr);
+
+/// Applies a rule from the top down, and simplifies what changes.
+class Rewriter {
+ public:
+  /// Returns the replacement of a node, or nothing to have its operands rewritten.
+  using Rule = std::function<std::optional<Expr>(const Expr&, Rewriter&)>;
+
+  explicit Rewriter(Rule rule) : rule_(std::move(rule)) {}
+  Expr operator()(const Expr& expr);
+  Index operator()(const Index& index);
+
+ private:
+  Rule rule_;
+  std::unordered_map<uint64_t, Expr> done_;
+};
+
+/// Replaces each variable of `from` by its counterpart in `to`. Literals in `from` are passed over.
+Rewriter Substitution(Index from, Index to);
+inline Expr Substitute(const Expr& expr, const Index& from, const Index& to) {
+  return Substitution(from, to)(expr);
+}
+
+}  // namespace radeonml::ir

@@ -1,0 +1,71 @@
+// Matrix products.
+
+#include <array>
+#include <cmath>
+
+#include "ops/common.h"
+#include "ops/registry.h"
+
+namespace radeonml::ops {
+namespace {
+
+Size SharedDepth(const Node& node, const Size& left, const Size& right) {
+  node.Require(left == right, "the inner sizes differ: {} against {}", left, right);
+  return left.marked() ? right : left;
+}
+
+Tensor MatMul(const Node& node) {
+  const Tensor& a = node.Input(0);
+  const Tensor& b = node.Input(1);
+  node.Require(a.Rank() > 0 && b.Rank() > 0, "a scalar is not a matrix");
+  // A vector has no rows (on the left) or no columns (on the right), and no batch.
+  const int a_batch = std::max(a.Rank() - 2, 0);
+  const int b_batch = std::max(b.Rank() - 2, 0);
+  const Shape rows = a.shape().Slice(a_batch, a.Rank() - 1);
+  const Shape columns = b.shape().From(b_batch + 1);
+  const Size depth = SharedDepth(node, a.shape().back(), b.Dim(b_batch));
+  const Shape batch =
+      BroadcastShape(node, std::array{a.shape().Slice(0, a_batch), b.shape().Slice(0, b_batch)});
+
+  const int first_column = batch.Rank() + rows.Rank();
+  return Map(batch.Joined(rows).Joined(columns), [&](const Index& at) {
+    return Dot(
+        {depth}, [&](const Index& k) { return Broadcast(a, at.Slice(0, first_column).Joined(k)); },
+        [&](const Index& k) { return Broadcast(b, at.Spliced(batch.Rank(), rows.Rank(), k)); });
+  });
+}
+
+/// Integers are scaled in float64, unless the factor is whole.
+Expr Scaled(const Expr& x, float factor) {
+  if (IsFloat(x.dtype()) || factor == std::trunc(factor)) return x * factor;
+  return Cast(Cast(x, DType::kFloat64) * factor, x.dtype());
+}
+
+Tensor Gemm(const Node& node) {
+  const Tensor& a = node.Input(0);
+  const Tensor& b = node.Input(1);
+  node.Require(a.Rank() == 2 && b.Rank() == 2, "A and B must be matrices");
+  const int a_depth = node.Flag("transA") ? 0 : 1;
+  const int b_depth = node.Flag("transB") ? 1 : 0;
+  const Size depth = SharedDepth(node, a.Dim(a_depth), b.Dim(b_depth));
+  const Shape shape = {a.Dim(1 - a_depth), b.Dim(1 - b_depth)};
+  const Tensor product = Map(shape, [&](const Index& at) {
+    return Dot(
+        {depth}, [&](const Index& k) { return a[Index{at[0]}.Inserted(a_depth, k[0])]; },
+        [&](const Index& k) { return b[Index{at[1]}.Inserted(b_depth, k[0])]; });
+  });
+
+  const bool has_bias = node.HasInput(2) && node.Float("beta") != 0;
+  node.Require(!has_bias || BroadcastShape(node, std::array{shape, node.Input(2).shape()}) == shape,
+               "C does not broadcast to [{}, {}]", shape[0], shape[1]);
+  return Map(shape, [&](const Index& at) {
+    const Expr y = Scaled(product[at], node.Float("alpha"));
+    return has_bias ? y + Scaled(Broadcast(node.Input(2), at), node.Float("beta")) : y;
+  });
+}
+
+}  // namespace
+
+Family ProductOperators() { return {{"MatMul", MatMul}, {"Gemm", Gemm}}; }
+
+}  // namespace radeonml::ops
