@@ -11,6 +11,7 @@ dependencies:
   - spirv-tools=2026.4
   - libvulkan-headers=1.4.341
   - libvulkan-loader=1.4.341
+  - vulkan-memory-allocator=3.3
   - fmt=12
   - nlohmann_json=3.12
   # The command line and the samples
@@ -27,7 +28,10 @@ dependencies:
   - vulkan-validation-layers=1.4.341
   - python=3.11
   - onnx=1.22
+  # Benchmarking: the reference for answers and times
+  - onnxruntime=1.26=*cpu
   # Linting
   - clang-tools=21
+  - clang-21  # The compiler's own headers, which clang-tidy needs
   - ruff
   - mypy

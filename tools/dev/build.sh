@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Sourced by ./dev: configures, builds and tests. Everything here runs after set_up.
+
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# configure FOLDER OPTION...
+# Ninja notices edits by itself, but not new packages, whose files keep their old dates. So a
+# folder starts afresh when the packages or the options change.
+configure() {
+  local folder=$1 wanted
+  local options=(
+    -G Ninja -DCMAKE_PREFIX_PATH="$env" -DPython3_ROOT_DIR="$env" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+    -DRML_WARNINGS_AS_ERRORS="${RML_WARNINGS_AS_ERRORS:-ON}" "${@:2}"
+  )
+  wanted=$(echo "${options[@]}" && ls "$env/conda-meta")
+  [[ -f $folder/.configured && $(<"$folder/.configured") == "$wanted" ]] && return
+  rm -f "$folder/.configured"
+  cmake --fresh --log-level=WARNING -S "$root" -B "$folder" "${options[@]}" >&2
+  ninja -C "$folder" -t clean >/dev/null
+  echo "$wanted" >"$folder/.configured"
+}
+
+# compile TARGET: progress goes to standard error, so that `./dev bench --json` prints JSON alone.
+compile() {
+  configure "$build"
+  ninja -C "$build" -j "$jobs" "$1" >&2
+}
+
+# run_tests FOLDER CTEST_OPTION...
+run_tests() {
+  RML_VALIDATE=1 ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error \
+    "${@:2}"
+}
+
+run_sanitized_tests() {
+  configure "$build/sanitize" -DRML_SANITIZE=address,undefined \
+    -DCMAKE_C_FLAGS_RELEASE="-O1 -g1" -DCMAKE_CXX_FLAGS_RELEASE="-O1 -g1"
+  ninja -C "$build/sanitize" -j "$jobs"
+  # A suppression matches a driver by name only while the driver is still loaded.
+  VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1 UBSAN_OPTIONS=print_stacktrace=1 \
+    LSAN_OPTIONS="suppressions='$root/tools/dev/leaks.supp':print_suppressions=0" \
+    run_tests "$build/sanitize" --label-exclude '^(full|slow)$'
+}
+
+lint() {
+  compile shaders/shaders.inc
+  python "$root/tools/lint.py" check "$build" --passed "$deps/cache/clang-tidy" --jobs "$jobs"
+}
