@@ -29,7 +29,7 @@ dependencies:
   - python=3.11
   - onnx=1.22
   # Benchmarking: the reference for answers and times
-  - onnxruntime=1.26=*cpu
+  - onnxruntime=1.26.*=*cpu
   # Linting
   - clang-tools=21
   - clang-21  # The compiler's own headers, which clang-tidy needs
