@@ -1,0 +1,20 @@
+add_library(RadeonML SHARED
+  context.cpp convert.cpp graph.cpp guard.cpp model.cpp report.cpp tensor.cpp tools.cpp)
+add_library(RadeonML::RadeonML ALIAS RadeonML)
+set_target_properties(RadeonML PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION 0
+  DEFINE_SYMBOL RML_BUILD)
+# Programs write both <RadeonML.h> and "rml/RadeonML.h".
+target_include_directories(RadeonML PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/rml>)
+target_link_libraries(RadeonML PRIVATE rml_runtime)
+target_precompile_headers(RadeonML PRIVATE handles.h)
+
+# Hidden visibility does not cover the standard library's templates, or static dependencies.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  target_link_options(RadeonML PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(RadeonML PROPERTIES LINK_DEPENDS ${exports})
+endif()

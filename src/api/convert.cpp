@@ -1,0 +1,150 @@
+#include "api/convert.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "api/guard.h"
+
+namespace radeonml::api {
+namespace {
+
+using runtime::Access;
+using runtime::AxisNames;
+
+constexpr auto kDTypes = std::to_array<std::pair<rml_dtype, DType>>({
+    {RML_DTYPE_UNSPECIFIED, DType::kUndefined},
+    {RML_DTYPE_FLOAT32, DType::kFloat32},
+    {RML_DTYPE_FLOAT16, DType::kFloat16},
+    {RML_DTYPE_UINT8, DType::kUInt8},
+    {RML_DTYPE_INT32, DType::kInt32},
+});
+
+constexpr auto kLayouts = std::to_array<std::pair<rml_layout, AxisNames>>({
+    {RML_LAYOUT_SCALAR, AxisNames::kScalar},
+    {RML_LAYOUT_C, AxisNames::kC},
+    {RML_LAYOUT_HW, AxisNames::kHW},
+    {RML_LAYOUT_NC, AxisNames::kNC},
+    {RML_LAYOUT_CHW, AxisNames::kCHW},
+    {RML_LAYOUT_HWC, AxisNames::kHWC},
+    {RML_LAYOUT_NCHW, AxisNames::kNCHW},
+    {RML_LAYOUT_NHWC, AxisNames::kNHWC},
+    {RML_LAYOUT_OIHW, AxisNames::kOIHW},
+    {RML_LAYOUT_HWIO, AxisNames::kHWIO},
+});
+
+constexpr auto kAccessModes = std::to_array<std::pair<rml_access_mode, Access>>({
+    {RML_ACCESS_MODE_UNSPECIFIED, Access::kReadWrite},
+    {RML_ACCESS_MODE_READ_ONLY, Access::kRead},
+    {RML_ACCESS_MODE_READ_WRITE, Access::kReadWrite},
+    {RML_ACCESS_MODE_WRITE_ONLY, Access::kWrite},
+    {RML_ACCESS_MODE_DEVICE_ONLY, Access::kNone},
+});
+
+template <typename Theirs, typename Ours, size_t N>
+Ours ToOurs(const std::array<std::pair<Theirs, Ours>, N>& table, const Theirs& value,
+            std::string_view name) {
+  for (const auto& [theirs, ours] : table) {
+    if (theirs == NumberOf(value)) return ours;
+  }
+  Refuse("{} is {}, which is not a valid choice", name, NumberOf(value));
+}
+
+template <typename Theirs, typename Ours, size_t N>
+std::optional<Theirs> ToTheirs(const std::array<std::pair<Theirs, Ours>, N>& table, Ours value) {
+  for (const auto& [theirs, ours] : table) {
+    if (ours == value) return theirs;
+  }
+  return std::nullopt;
+}
+
+std::optional<rml_tensor_info> Express(const runtime::Port& port) {
+  const std::optional<rml_dtype> dtype = ToTheirs(kDTypes, port.type.dtype);
+  if (!dtype || port.type.kind != import::Type::Kind::kTensor) return std::nullopt;
+  rml_tensor_info info{.dtype = *dtype};
+  if (!port.type.shape) return info;
+  if (!port.axes) return std::nullopt;
+  info.layout = *ToTheirs(kLayouts, *port.axes);
+  for (uint32_t* size = info.shape; const import::Dim& dim : *port.type.shape) {
+    if (dim.size && (*dim.size == 0 || *dim.size > UINT32_MAX)) return std::nullopt;
+    *size++ = dim.size.value_or(RML_DIM_UNSPECIFIED);
+  }
+  return info;
+}
+
+rml_value_kind ToC(import::Type::Kind kind) {
+  using enum import::Type::Kind;
+  switch (kind) {
+    case kSparseTensor: return RML_VALUE_SPARSE_TENSOR;
+    case kSequence: return RML_VALUE_SEQUENCE;
+    case kOptional: return RML_VALUE_OPTIONAL;
+    case kMap: return RML_VALUE_MAP;
+    default: return RML_VALUE_TENSOR;
+  }
+}
+
+}  // namespace
+
+runtime::PortName ToPortName(const char* name) {
+  // No ONNX value has the empty name, and AMD's C++ wrapper uses it for "the only one".
+  return name != nullptr && *name != '\0' ? runtime::PortName(name) : std::nullopt;
+}
+
+Access ToAccess(const rml_access_mode& mode) { return ToOurs(kAccessModes, mode, "mode"); }
+
+DType ToDType(const rml_element_type& type) {
+  const std::optional<DType> dtype = DTypeFromOnnx(NumberOf(type));
+  if (!dtype) Refuse("info->element_type is {}, which is not a valid choice", NumberOf(type));
+  return *dtype;
+}
+
+runtime::PartialDims ToPartialDims(std::span<const int64_t> dims) {
+  runtime::PartialDims sizes(dims.size());
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    if (dims[axis] < RML_UNKNOWN) Refuse("dims[{}] is {}, which is negative", axis, dims[axis]);
+    if (dims[axis] != RML_UNKNOWN) sizes[axis] = dims[axis];
+  }
+  return sizes;
+}
+
+rml_strings ToStrings(std::span<const char* const> names) { return {names.size(), names.data()}; }
+
+TensorInfo FromC(const rml_tensor_info& info) {
+  TensorInfo ours{ToOurs(kDTypes, info.dtype, "info->dtype"),
+                  ToOurs(kLayouts, info.layout, "info->layout")};
+  for (const uint32_t size : std::span(info.shape, RankOf(ours.axes))) {
+    ours.dims.push_back(size == RML_DIM_UNSPECIFIED ? std::nullopt : std::optional<int64_t>(size));
+  }
+  return ours;
+}
+
+rml_tensor_info ToTensorInfo(const runtime::Port& port, std::string_view role,
+                             std::string_view extended_call) {
+  if (const std::optional<rml_tensor_info> info = Express(port)) return *info;
+  Fail(Status::kUnsupportedData, "{}{} is {}, which rml_tensor_info cannot express; use {}", role,
+       port.name.empty() ? "" : fmt::format(R"( "{}")", port.name), Describe(port.type),
+       extended_call);
+}
+
+rml_value_info ValueInfoStorage::Describe(const import::Type& type) {
+  std::vector<int64_t> dims;
+  std::vector<std::string> names;
+  for (const import::Dim& dim : type.shape.value_or(std::vector<import::Dim>{})) {
+    dims.push_back(dim.size.value_or(RML_UNKNOWN));
+    names.push_back(dim.name);
+  }
+  if (dims != dims_ || names != names_) {
+    name_pointers_.resize(names.size());
+    dims_ = std::move(dims);
+    names_ = std::move(names);
+    std::ranges::transform(names_, name_pointers_.begin(), [](auto& name) { return name.c_str(); });
+  }
+  return {.kind = ToC(type.kind),
+          .element_type = static_cast<rml_element_type>(type.dtype),
+          .rank = type.shape ? std::ssize(dims_) : RML_UNKNOWN,
+          .dims = dims_.data(),
+          .dim_names = name_pointers_.data()};
+}
+
+}  // namespace radeonml::api

@@ -1,0 +1,46 @@
+// Between the C descriptions of a value and ours.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rml/RadeonML_ext.h"
+#include "runtime/model.h"
+
+namespace radeonml::api {
+
+runtime::PortName ToPortName(const char* name);
+runtime::Access ToAccess(const rml_access_mode& mode);
+DType ToDType(const rml_element_type& type);
+/// RML_UNKNOWN becomes an unset size.
+runtime::PartialDims ToPartialDims(std::span<const int64_t> dims);
+rml_strings ToStrings(std::span<const char* const> names);
+
+/// What an `rml_tensor_info` says.
+struct TensorInfo {
+  DType dtype;
+  runtime::AxisNames axes;
+  runtime::PartialDims dims;
+};
+TensorInfo FromC(const rml_tensor_info& info);
+
+/// Throws `kUnsupportedData`, naming `extended_call`, for what the struct cannot express.
+rml_tensor_info ToTensorInfo(const runtime::Port& port, std::string_view role,
+                             std::string_view extended_call);
+
+/// Owns the arrays that an `rml_value_info` points to.
+class ValueInfoStorage {
+ public:
+  /// Leaves the arrays where they are, unless the shape differs from the last one.
+  rml_value_info Describe(const import::Type& type);
+
+ private:
+  std::vector<int64_t> dims_;
+  std::vector<std::string> names_;
+  std::vector<const char*> name_pointers_;
+};
+
+}  // namespace radeonml::api

@@ -1,0 +1,100 @@
+// The rules of the C boundary: arguments are checked, and no exception crosses it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include "base/error.h"
+#include "rml/RadeonML.h"
+
+namespace radeonml::api {
+
+/// A misuse of a C function. Its message gains the function's name.
+class ArgumentError : public Error {
+ public:
+  using Error::Error;
+};
+
+template <typename... Args>
+[[noreturn]] void Refuse(fmt::format_string<Args...> format, Args&&... args) {
+  throw ArgumentError(Status::kBadParameter, fmt::format(format, std::forward<Args>(args)...));
+}
+
+rml_status ToC(Status status);
+
+/// Makes the exception in flight this thread's last error, and returns its status.
+rml_status RecordFailure(const char* function) noexcept;
+const char* LastError() noexcept;
+void SetThreadLogsFailures(bool logs) noexcept;
+
+/// Runs the body of a C function.
+template <typename Body>
+rml_status Guard(const char* function, const Body& body) noexcept {
+  try {
+    body();
+    return RML_OK;
+  } catch (...) {
+    return RecordFailure(function);
+  }
+}
+
+template <typename T>
+T* NotNull(T* pointer, std::string_view name) {
+  if (pointer == nullptr) Refuse("{} is NULL", name);
+  return pointer;
+}
+
+/// An array, which may be NULL if it is empty.
+template <typename T>
+std::span<T> Array(T* items, size_t count, std::string_view name) {
+  return {count == 0 ? items : NotNull(items, name), count};
+}
+
+template <typename List>
+const typename List::value_type& At(const List& list, size_t index) {
+  if (index >= list.size()) Refuse("index is {}, but there are {} entries", index, list.size());
+  return list[index];
+}
+
+/// Where a new handle goes. Take it first, so that any failure leaves NULL there.
+template <typename Handle>
+Handle& NewHandle(Handle* out, std::string_view name) {
+  return *NotNull(out, name) = nullptr;
+}
+
+/// The number in a C enumeration. C may pass any, and C++ may load only those in range.
+template <typename Enum>
+int NumberOf(const Enum& value) {
+  static_assert(sizeof(Enum) == sizeof(int));
+  int number = 0;
+  std::memcpy(&number, &value, sizeof number);
+  return number;
+}
+
+void ReadStruct(const void* given, std::span<std::byte> known, std::string_view name);
+void WriteStruct(std::span<const std::byte> known, void* given, std::string_view name);
+
+/// Copies a caller's struct of any age. Fields that it lacks are 0.
+template <typename Struct>
+Struct Read(const Struct* given, std::string_view name) {
+  Struct known{};
+  ReadStruct(given, std::as_writable_bytes(std::span(&known, 1)), name);
+  return known;
+}
+
+/// The same where NULL means every default.
+template <typename Struct>
+Struct ReadOptions(const Struct* given) {
+  return given != nullptr ? Read(given, "options") : Struct{};
+}
+
+/// Fills a caller's struct of any age, but for its `struct_size`.
+template <typename Struct>
+void Write(const Struct& known, Struct* given, std::string_view name) {
+  WriteStruct(std::as_bytes(std::span(&known, 1)), given, name);
+}
+
+}  // namespace radeonml::api

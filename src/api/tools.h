@@ -1,0 +1,75 @@
+// What only `rml` and the tests need. It is not installed and promises nothing, so it may pass C++
+// types: its callers are built together with the library. Errors work as in RadeonML.h.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/host_tensor.h"
+#include "codegen/schedule.h"
+#include "import/value_file.h"
+#include "rml/RadeonML_ext.h"
+
+namespace radeonml::tools {
+
+struct ContextOptions {
+  std::string device = "auto";
+  codegen::Schedule schedule = codegen::Schedule::kAuto;
+  bool without_float64 = false;
+};
+
+/// What a context's device has done since it was opened.
+struct Counters {
+  uint64_t allocations = 0;
+  uint64_t live_bytes = 0;
+  uint64_t compilations = 0;
+  uint64_t recordings = 0;
+};
+
+/// As `runtime::StepSummary`.
+struct Step {
+  std::string schedule;
+  std::vector<std::string> nodes;
+  std::string result;
+  uint32_t groups = 0;
+  std::string definition;
+  std::string source;
+  std::string disassembly;
+  bool on_host = false;
+  bool needlessly_on_host = false;  ///< The device has all the types of its nodes.
+};
+
+/// As `runtime::PlanSummary`.
+struct Plan {
+  std::vector<Step> steps;
+  size_t constant_bytes = 0;
+  size_t scratch_bytes = 0;
+  bool complete = true;
+};
+
+}  // namespace radeonml::tools
+
+extern "C" {
+
+RML_API_ENTRY rml_status rmlToolsCreateContext(const radeonml::tools::ContextOptions* options,
+                                               rml_context* context);
+RML_API_ENTRY rml_status rmlToolsGetCounters(rml_context context,
+                                             radeonml::tools::Counters* counters);
+
+/// The plan of the last run or, before one, of `rmlPrepareModel`.
+RML_API_ENTRY rml_status rmlToolsGetPlan(rml_model model, bool disassemble,
+                                         radeonml::tools::Plan* plan);
+
+/// ONNX's tensor message as a file.
+RML_API_ENTRY rml_status
+rmlToolsReadTensorFile(const rml_char* path, std::optional<radeonml::import::NamedTensor>* value);
+RML_API_ENTRY rml_status rmlToolsWriteTensorFile(const rml_char* path,
+                                                 const radeonml::import::NamedTensor* value);
+
+/// For a thread that prints `rmlGetLastError` itself. Warnings are still logged.
+RML_API_ENTRY void rmlToolsStopLoggingFailures();
+
+}  // extern "C"

@@ -1,0 +1,36 @@
+#include "runtime/device_choice.h"
+
+#include <cstdlib>
+
+#include "base/error.h"
+
+namespace radeonml::runtime {
+
+std::shared_ptr<device::Device> OpenChosenDevice(std::string_view selector) {
+  const char* chosen = std::getenv("RML_DEVICE");
+  if (selector != "auto" || chosen == nullptr || *chosen == '\0') {
+    return device::OpenDevice(selector);
+  }
+  try {
+    return device::OpenDevice(chosen);
+  } catch (const Error& error) {
+    Fail(error.status(), "RML_DEVICE={}: {}", chosen, error.what());
+  }
+}
+
+std::string SelectorOfIndex(uint32_t device_idx) {
+  if (device_idx == 0) return "auto";
+  const device::Inventory inventory = device::ListDevices();
+  const size_t count = inventory.devices.size() - 1;  // The host is last.
+  if (device_idx > count) {
+    Fail(Status::kBadParameter, "device_idx is {}, but the number of devices is {}", device_idx,
+         count);
+  }
+  return device::SelectorOf(inventory.devices[device_idx - 1]);
+}
+
+uint32_t IndexOfDevice(const device::Inventory& inventory, size_t position) {
+  return inventory.devices[position].backend == device::Backend::kHost ? 0 : position + 1;
+}
+
+}  // namespace radeonml::runtime

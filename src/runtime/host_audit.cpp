@@ -1,0 +1,43 @@
+#include "runtime/host_audit.h"
+
+#include <algorithm>
+#include <variant>
+
+namespace radeonml::runtime {
+namespace {
+
+bool DeviceLacks(const import::Type& type, const device::Capabilities& capabilities) {
+  using enum import::Type::Kind;
+  if (type.kind == kSequence || type.kind == kOptional || type.kind == kMap) return true;
+  if (type.dtype == DType::kString) return true;
+  return !capabilities.float64 &&
+         (type.dtype == DType::kFloat64 || type.dtype == DType::kComplex128);
+}
+
+/// Whether `predicate` holds for some node of a graph or of its subgraphs.
+template <typename Predicate>
+bool AnyNode(const import::Graph& graph, const Predicate& predicate) {
+  return std::ranges::any_of(graph.nodes, [&](const import::Node& node) {
+    return predicate(node) || std::ranges::any_of(node.attributes, [&](const auto& attribute) {
+             const auto* subgraph = std::get_if<import::Subgraph>(&attribute.second);
+             return subgraph != nullptr && AnyNode(**subgraph, predicate);
+           });
+  });
+}
+
+}  // namespace
+
+bool IsNeedlesslyOnHost(const StepSummary& step, const import::CheckedModel& model,
+                        const Context& context) {
+  if (step.kernel || context.device().info().backend == device::Backend::kHost) return false;
+  const auto lacked = [&](import::ValueId id) {
+    return id != import::kNoValue &&
+           DeviceLacks(model.values[id].type, context.target().capabilities);
+  };
+  return !AnyNode(model.graph, [&](const import::Node& node) {
+    return std::ranges::count(step.nodes, node.location) > 0 &&
+           (std::ranges::any_of(node.inputs, lacked) || std::ranges::any_of(node.outputs, lacked));
+  });
+}
+
+}  // namespace radeonml::runtime

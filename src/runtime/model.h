@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "import/graph.h"
+#include "runtime/context.h"
+#include "runtime/executor.h"
+#include "runtime/layout_hint.h"
+#include "runtime/model_inputs.h"
+#include "runtime/tensor.h"
+
+namespace radeonml::runtime {
+
+/// The declared outputs. The model owns the strings.
+std::vector<const char*> OutputNames(const import::CheckedModel& model);
+
+/// What is known of an input or an output.
+struct Port {
+  std::string_view name;
+  import::Type type;
+  std::optional<AxisNames> axes;  ///< None where the rank is unknown, or has no layout.
+};
+
+/// An executor as callers see it: names, shapes and bound tensors. It serves one thread at a time,
+/// and a call that throws leaves the bindings as they were.
+class Model {
+ public:
+  Model(std::shared_ptr<Context> context, std::shared_ptr<const import::CheckedModel> checked);
+
+  const Context& context() const { return *context_; }
+  const import::CheckedModel& checked() const { return *checked_; }
+
+  Port Input(PortName name);
+  void SetInputShape(PortName name, DType dtype, const PartialDims& dims,
+                     std::optional<AxisNames> axes);
+  void BindInput(PortName name, const Tensor& tensor);
+  /// Throws unless every input has its sizes, and they agree.
+  void RequireShapes() { CurrentSignature(); }
+
+  /// In order. A model may declare one output twice.
+  std::span<const char* const> output_names() const { return output_names_; }
+  void SelectOutputs(std::span<const char* const> names);
+  /// Exact once the inputs have their sizes, but for what data decides.
+  Port Output(PortName name);
+  void BindOutput(PortName name, const Tensor& tensor);
+  /// Has each run make the tensor, which `Result` then gives.
+  void RequestOutput(PortName name);
+  Tensor Result(PortName name);
+
+  void Prepare();
+  /// Allocates nothing, unless a shape has changed since the last run.
+  void Infer();
+  PlanSummary Summarize();
+  /// Of weights and scratch. It prepares the model.
+  size_t DeviceBytes();
+
+ private:
+  struct OutputSlot {
+    std::string_view name;
+    import::ValueId id = import::kNoValue;
+    bool requested = false;
+    DeviceTensor tensor;  ///< The caller's or, where requested, the last run's.
+  };
+
+  ModelInput& FindInput(PortName name);
+  OutputSlot& FindOutput(PortName name);
+  void RequireOwn(const Tensor& tensor, std::string_view role, std::string_view name) const;
+  const Signature& CurrentSignature();
+  void GatherTensors();
+  std::optional<AxisNames> InputAxes(const ModelInput& input) const;
+  std::optional<AxisNames> OutputAxes(import::ValueId id, size_t rank) const;
+
+  std::shared_ptr<Context> context_;
+  std::shared_ptr<const import::CheckedModel> checked_;
+  LayoutHints hints_;
+  std::vector<ModelInput> inputs_;
+  std::vector<const char*> output_names_;
+  std::vector<OutputSlot> outputs_;  ///< One for each distinct name.
+  std::optional<Signature> signature_;
+  /// A run's arguments, kept for their capacity.
+  std::vector<DeviceTensor> run_inputs_;
+  std::vector<DeviceTensor> run_outputs_;
+  Executor executor_;
+};
+
+}  // namespace radeonml::runtime

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "import/graph.h"
+#include "runtime/executor.h"
+#include "runtime/layout_hint.h"
+
+namespace radeonml::runtime {
+
+/// The name of an input or an output; none means the only one.
+using PortName = std::optional<std::string_view>;
+
+/// A shape in which some sizes may be unset.
+using PartialDims = std::vector<std::optional<int64_t>>;
+
+/// The inputs that have no initializer. The model owns the strings.
+std::vector<const char*> InputNames(const import::CheckedModel& model);
+
+/// `type` with these sizes, keeping the names of its dimensions.
+import::Type WithDims(import::Type type, const PartialDims& dims);
+
+/// One input of a model, and what the caller has said of it.
+class ModelInput {
+ public:
+  ModelInput(const import::CheckedModel& model, import::ValueId id);
+
+  import::ValueId id() const { return id_; }
+  const std::string& name() const { return value_->name; }
+  bool has_initializer() const { return value_->constant.has_value(); }
+  /// Whether a run reads it from a tensor, and not from its initializer.
+  bool is_fed() const { return !has_initializer() || tensor_.buffer; }
+  /// The declared type, with the sizes that have been set.
+  const import::Type& type() const { return type_; }
+  /// The layout that the caller last gave.
+  std::optional<AxisNames> stated_axes() const { return stated_axes_; }
+
+  /// These change nothing if they throw. `dtype` may be undefined, for the declared one.
+  void SetShape(DType dtype, const PartialDims& dims, std::optional<AxisNames> axes);
+  /// Returns whether a plan made before no longer fits.
+  bool Bind(const DeviceTensor& tensor, std::optional<AxisNames> axes);
+
+  bool HasAllSizes() const;
+  /// These throw `kModelNotReady`.
+  Dims RequireDims() const;
+  const DeviceTensor& RequireTensor() const;
+
+ private:
+  bool HasDims(const Dims& dims) const;
+
+  import::ValueId id_;
+  const import::Value* value_;
+  import::Type type_;
+  std::optional<AxisNames> stated_axes_;
+  DeviceTensor tensor_;
+};
+
+/// The fed inputs as a signature lists them. Throws if one lacks a size, or if two disagree on a
+/// named dimension; that waits until now because a caller resizes its inputs one at a time.
+std::vector<Signature::Input> SignatureInputs(std::span<const ModelInput> inputs);
+
+}  // namespace radeonml::runtime
