@@ -1,0 +1,208 @@
+#include <algorithm>
+#include <unordered_set>
+
+#include "import/checker.h"
+#include "import/describe.h"
+#include "import/text.h"
+#include "import/type_proto.h"
+#include "import/types.h"
+
+namespace radeonml::import {
+
+CheckedModel Checker::Run(const Source& source) && {
+  // Before IR version 3 a model named no opset, and meant the first.
+  model_opsets_ = ReadOpsets(model_, model_.ir_version() < 3 ? Opsets{{"", 1}} : Opsets{});
+  const Frame frame{.source = source, .opsets = model_opsets_};
+  Scope scope{.frame = &frame};
+  for (const onnx::FunctionProto& function : model_.functions()) {
+    try {
+      functions_.Add(function);
+    } catch (const Fault& fault) {
+      Record(fault, scope);
+    }
+  }
+  CheckedModel checked{.graph = CheckGraph(model_.graph(), scope, std::nullopt)};
+  for (const auto& [name, id] : scope.names) {
+    if (IsKnown(values_[id].type)) checked.names.emplace(name, id);
+  }
+  checked.values = std::move(values_).Release();
+  return checked;
+}
+
+Graph Checker::CheckGraph(const onnx::GraphProto& proto, Scope& scope, Fed fed) {
+  OpenGraph open{.outer = open_, .depth = open_ ? open_->depth + 1 : 0};
+  const Override opened(open_, &open);
+  AddInitializers(proto, scope);
+  AddInputs(proto, scope, fed);
+  CheckNodes(proto.node(), scope);
+  for (const onnx::ValueInfoProto& output : proto.output()) {
+    try {
+      open.graph.outputs.push_back(CheckOutput(output, scope));
+    } catch (const Fault& fault) {
+      Record(fault.Within("output " + Quote(output.name())), scope);
+      open.graph.outputs.push_back(AddUnknown(output.name()));
+    }
+  }
+  leniency_.MendGraph(open.graph);
+  open.graph.captures.assign(open.captures.begin(), open.captures.end());
+  return std::move(open.graph);
+}
+
+void Checker::AddInitializers(const onnx::GraphProto& proto, Scope& scope) {
+  const Source& source = scope.frame->source;
+  for (const onnx::TensorProto& dense : proto.initializer()) {
+    AddInitializer(dense.name(), scope, [&] { return ReadTensor(dense, source); });
+  }
+  for (const onnx::SparseTensorProto& sparse : proto.sparse_initializer()) {
+    AddInitializer(sparse.values().name(), scope, [&] { return ReadSparseTensor(sparse, source); });
+  }
+}
+
+void Checker::AddInitializer(const std::string& name, Scope& scope,
+                             const std::function<HostTensor()>& read) {
+  const auto [named, is_new] = scope.names.try_emplace(name);
+  ValueId& id = named->second;
+  if (!is_new) {
+    Record({codes::kDuplicateName, fmt::format("two initializers are named {}", Quote(name))},
+           scope);
+    id = AddUnknown(name);
+    return;
+  }
+  try {
+    id = values_.AddConstant(name, read(), {.depth = open_->depth});
+  } catch (const Fault& fault) {
+    id = AddUnknown(name);
+    unreadable_initializers_.emplace(id, fault.Within("initializer " + Quote(name)));
+  }
+}
+
+void Checker::AddInputs(const onnx::GraphProto& proto, Scope& scope, Fed fed) {
+  size_t count = proto.input_size();
+  // Early versions of ONNX list a subgraph's initializers after the inputs that it is fed.
+  const auto is_initializer = [&](size_t index) {
+    return scope.names.contains(proto.input(static_cast<int>(index)).name());
+  };
+  while (fed && count > fed->size() && is_initializer(count - 1)) --count;
+  if (fed && count != fed->size()) {
+    Record({codes::kArity,
+            fmt::format("has {}, but is given {}", Counted(count, "input"), fed->size())},
+           scope);
+    fed.reset();
+  }
+  std::unordered_set<std::string_view> seen;
+  for (size_t i = 0; i < count; ++i) {
+    const onnx::ValueInfoProto& input = proto.input(static_cast<int>(i));
+    try {
+      if (!seen.insert(input.name()).second) Reject(codes::kDuplicateName, "it is listed twice");
+      open_->graph.inputs.push_back(AddInput(input, scope, fed ? (*fed)[i] : Type{}));
+    } catch (const Fault& fault) {
+      Record(fault.Within("input " + Quote(input.name())), scope);
+      scope.names[input.name()] = AddUnknown(input.name());
+    }
+  }
+}
+
+ValueId Checker::AddInput(const onnx::ValueInfoProto& proto, Scope& scope, const Type& fed) {
+  const Type declared = DeclaredType(proto);
+  if (ElementsConflict(fed, declared)) {
+    Reject(codes::kTypeMismatch, "it is declared as {}, but is given {}", Describe(declared),
+           Describe(fed));
+  }
+  const Origin origin{.depth = open_->depth, .is_input = true, .from_data = true};
+  const auto initializer = scope.names.find(proto.name());
+  if (initializer == scope.names.end()) {
+    if (!scope.parent && !IsKnown(declared)) Reject(codes::kBadType, "it has no element type");
+    return scope.names[proto.name()] = values_.Add({proto.name(), Merge(fed, declared)}, origin);
+  }
+  const ValueId id = initializer->second;
+  Use(id);
+  Type& type = values_[id].type;
+  if (ElementsConflict(type, declared) || ShapesConflict(type, declared)) {
+    Reject(codes::kTypeMismatch, "it is declared as {}, but its initializer is {}",
+           Describe(declared), Describe(type));
+  }
+  // Before IR version 4 every initializer had to be listed, so listing one meant nothing.
+  if (IsKnown(type) && (model_.ir_version() >= 4 || IsKnown(fed))) {
+    type = Merge(WithoutShapes(type), declared);
+    values_.origin(id) = origin;
+  }
+  return id;
+}
+
+ValueId Checker::CheckOutput(const onnx::ValueInfoProto& proto, const Scope& scope) {
+  const ValueId id = scope.Find(proto.name()).value_or(kNoValue);
+  if (id == kNoValue) Reject(codes::kUndefinedName, "no node, input or initializer defines it");
+  Use(id);
+  Value& value = values_[id];
+  const Type declared = DeclaredType(proto);
+  if (!IsKnown(value.type)) return id;
+  if (ElementsConflict(value.type, declared)) {
+    Reject(codes::kTypeMismatch, "it is declared as {}, but the graph makes {}", Describe(declared),
+           Describe(value.type));
+  }
+  if (scope.parent) return id;
+  const Type merged = leniency_.MendOutput(value, declared);
+  const bool is_input = values_.origin(id).is_input;
+  if (!is_input) value.type = merged;
+  // Any other value has a node that answers for its type.
+  if ((is_input || value.constant) && !Supports(id)) {
+    Reject(codes::kUnimplementedType, "{} is not implemented", Describe(value.type));
+  }
+  return id;
+}
+
+Type Checker::DeclaredType(const onnx::ValueInfoProto& proto) {
+  return leniency_.MendDeclaration(proto.name(), ReadType(proto.type()));
+}
+
+void Checker::CheckNodes(const NodeProtos& nodes, Scope& scope) {
+  if (past_limit_) return;
+  const Override nested(nesting_, nesting_ + 1);
+  const Order order =
+      SortNodes(nodes, [&](std::string_view name) { return scope.names.contains(name); });
+  for (const auto& [index, others] : order.cycles) ReportCycle(nodes, index, others, scope);
+  for (const int index : order.nodes) {
+    if (!past_limit_ && !order.cycles.contains(index)) CheckNode(nodes[index], index, scope);
+  }
+}
+
+void Checker::ReportCycle(const NodeProtos& nodes, int index, std::span<const int> others,
+                          Scope& scope) {
+  std::vector<std::string> path;
+  for (const int other : others) {
+    path.push_back("through " + DescribeBriefly(*Locate(nodes[other], other, scope)));
+  }
+  Site site{.proto = nodes[index], .scope = scope};
+  site.node.location = Locate(site.proto, index, scope);
+  Record({codes::kCycle, "is part of a cycle: it depends on its own output", std::move(path)},
+         site);
+  NameOutputs(site, {});
+}
+
+void Checker::Use(ValueId id) {
+  for (OpenGraph* graph = open_; graph->depth > values_.origin(id).depth; graph = graph->outer) {
+    if (!graph->captures.insert(id).second) break;
+  }
+  if (const auto unreadable = unreadable_initializers_.extract(id)) {
+    ++fault_count_;
+    report_.entries.push_back(unreadable.mapped().ToEntry());
+  }
+}
+
+ValueId Checker::AddUnknown(std::string name, std::shared_ptr<const Location> producer) {
+  return values_.Add({.name = std::move(name)},
+                     {.producer = std::move(producer), .depth = open_->depth});
+}
+
+void Checker::Record(const Fault& fault, const Scope& scope) {
+  ++fault_count_;
+  if (past_limit_) return;
+  if (expansion_) {
+    if (!expansion_->first_fault) expansion_->first_fault = fault;
+  } else {
+    report_.entries.push_back(
+        (scope.parent ? fault.Within(scope.label) : fault).ToEntry(scope.parent));
+  }
+}
+
+}  // namespace radeonml::import

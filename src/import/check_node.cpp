@@ -1,0 +1,271 @@
+#include <algorithm>
+
+#include "import/attribute_proto.h"
+#include "import/checker.h"
+#include "import/conditions.h"
+#include "import/describe.h"
+#include "import/inference.h"
+#include "import/schema.h"
+#include "import/text.h"
+
+namespace radeonml::import {
+namespace {
+
+int64_t ImportedOpset(const Scope& scope, const std::string& domain) {
+  const auto found = scope.frame->opsets.find(domain);
+  return found == scope.frame->opsets.end() ? 0 : found->second;
+}
+
+void AddDefaults(const onnx::OpSchema& schema, Attributes& attributes) {
+  for (const auto& [name, formal] : schema.attributes()) {
+    if (formal.default_value.has_type() && !attributes.contains(name)) {
+      attributes.emplace(name, ReadAttribute(formal.default_value, {}));
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Location> Checker::Locate(const onnx::NodeProto& proto, int index,
+                                                const Scope& scope) {
+  if (expansion_) return expansion_->location;
+  const auto named = std::ranges::find_if_not(proto.output(), &std::string::empty);
+  const std::string domain = CanonicalDomain(proto.domain());
+  return std::make_shared<Location>(
+      Location{.index = index,
+               .name = proto.name(),
+               .first_output = named == proto.output().end() ? "" : *named,
+               .op = proto.op_type(),
+               .domain = domain,
+               .opset = ImportedOpset(scope, domain),
+               .parent = scope.parent,
+               .scope = scope.label});
+}
+
+void Checker::CheckNode(const onnx::NodeProto& proto, int index, Scope& scope) {
+  Site site{.proto = proto,
+            .scope = scope,
+            .node = {.op = proto.op_type(),
+                     .domain = CanonicalDomain(proto.domain()),
+                     .location = Locate(proto, index, scope)}};
+  if (!HasRoom(site, 1)) return;
+  ++node_count_;
+  ResolveInputs(site);
+  std::vector<ValueId> outputs;
+  try {
+    BindAttributes(site);
+    const onnx::FunctionProto* function = functions_.Find(proto);
+    outputs = function ? CheckCall(site, *function) : CheckOperator(site);
+  } catch (const Fault& fault) {
+    Record(fault, site);
+  }
+  CheckOtherSubgraphs(site);
+  NameOutputs(site, outputs);
+  if (!site.node.outputs.empty()) open_->graph.nodes.push_back(std::move(site.node));
+}
+
+void Checker::ResolveInputs(Site& site) {
+  std::vector<std::string_view> undefined;
+  for (const std::string& name : site.proto.input()) {
+    std::optional<ValueId> id = name.empty() ? kNoValue : site.scope.Find(name);
+    if (!id) {
+      undefined.push_back(name);
+      id = site.scope.names[name] = AddUnknown(name);
+    }
+    if (*id != kNoValue) Use(*id);
+    site.node.inputs.push_back(*id);
+  }
+  for (const std::string_view name : undefined) {
+    Record({codes::kUndefinedName,
+            fmt::format("reads {}, which no node, input or initializer defines", Quote(name))},
+           site);
+  }
+}
+
+void Checker::BindAttributes(Site& site) {
+  const std::optional<BoundAttributes>& arguments = site.scope.frame->arguments;
+  for (const onnx::AttributeProto& proto : site.proto.attribute()) {
+    if (proto.name().starts_with("__")) continue;  // ONNX reserves these for the notes of tools.
+    BoundAttribute bound{&proto, &site.scope};
+    if (!proto.ref_attr_name().empty()) {
+      if (!arguments) {
+        Reject(codes::kAttributeValue, "attribute {} refers to {}, but is not inside a function",
+               Quote(proto.name()), Quote(proto.ref_attr_name()));
+      }
+      const auto argument = arguments->find(proto.ref_attr_name());
+      if (argument == arguments->end()) continue;
+      bound = argument->second;
+    }
+    if (!site.attributes.emplace(proto.name(), bound).second) {
+      Reject(codes::kDuplicateName, "attribute {} is given twice", Quote(proto.name()));
+    }
+  }
+}
+
+std::vector<ValueId> Checker::CheckOperator(Site& site) {
+  Node& node = site.node;
+  const int64_t opset = ImportedOpset(site.scope, node.domain);
+  if (!IsOpsetKnown(node.domain, opset)) return {};
+  site.schema = &FindSchema(node.domain, node.op, opset);
+  node.version = site.schema->since_version();
+  const std::vector<Fault> faults = AttributeFaults(*site.schema, site.attributes);
+  for (const Fault& fault : faults) Record(fault, site);
+  if (!faults.empty() || !ReadAttributes(site)) return {};
+  const size_t output_count = CheckArity(*site.schema, node, site.proto);
+  if (node.domain.empty() && node.op == "Constant") {
+    return {values_.AddConstant(site.proto.output(0), ConstantValue(node.attributes),
+                                {.producer = node.location, .depth = open_->depth})};
+  }
+  AddDefaults(*site.schema, node.attributes);
+  leniency_.MendNode(node);
+
+  const int64_t faults_before = fault_count_;
+  const std::optional<std::vector<Type>> types = Infer(site, output_count);
+  CheckOtherSubgraphs(site);
+  if (options_.has_lowering && !options_.has_lowering(node.domain, node.op)) {
+    if (!HasStandardBody(*site.schema)) {
+      Record({codes::kUnimplementedOperator, "the operator is not implemented"}, site);
+      return types ? AddOutputs(site, *types) : std::vector<ValueId>{};
+    }
+    if (types && fault_count_ == faults_before) return Expand(site, *types);
+  }
+  node.outputs = AddOutputs(site, types.value_or(std::vector<Type>(output_count)));
+  for (const std::vector<ValueId>* ids : {&node.inputs, &node.outputs}) {
+    const auto unsupported = std::ranges::find_if(*ids, [&](ValueId id) { return !Supports(id); });
+    if (unsupported == ids->end()) continue;
+    const Value& value = values_[*unsupported];
+    Record({codes::kUnimplementedType, fmt::format("{} is {}, a type that is not implemented",
+                                                   Quote(value.name), Describe(value.type))},
+           site);
+    break;
+  }
+  return node.outputs;
+}
+
+bool Checker::IsOpsetKnown(const std::string& domain, int64_t opset) {
+  const std::optional<int64_t> newest = NewestOpset(domain);
+  if (!newest || opset <= *newest) return true;
+  if (newer_domains_.insert(domain).second) {
+    const Fault fault(
+        codes::kNewerOpset,
+        fmt::format("opset {} of domain {} is newer than {}, the newest that is known", opset,
+                    Quote(DomainName(domain)), *newest));
+    report_.entries.push_back(fault.ToEntry());
+  }
+  return false;
+}
+
+bool Checker::ReadAttributes(Site& site) {
+  bool sound = true;
+  for (const auto& [name, bound] : site.attributes) {
+    if (HoldsGraphs(*bound.proto)) continue;
+    try {
+      site.node.attributes.emplace(name, ReadAttribute(*bound.proto, bound.scope->frame->source));
+    } catch (const Fault& fault) {
+      Record(fault.Within("attribute " + Quote(name)), site);
+      sound = false;
+    }
+  }
+  return sound;
+}
+
+std::optional<std::vector<Type>> Checker::Infer(Site& site, size_t output_count) {
+  const auto infer_subgraph = [&](const std::string& attribute, std::span<const Type> inputs) {
+    CheckSubgraphs(site, attribute, inputs);
+    std::vector<Type> types;
+    for (const ValueId id : std::get<Subgraph>(site.node.attributes.at(attribute))->outputs) {
+      types.push_back(values_[id].type);
+    }
+    return types;
+  };
+  const auto infer = [&](const NodeView& view) -> std::optional<std::vector<Type>> {
+    CheckConditions(view, output_count);
+    for (size_t i = 0; i < view.input_count(); ++i) {
+      if (view.Has(i) && !IsKnown(view.TypeOf(i))) return std::nullopt;
+    }
+    return InferTypes(*site.schema, view, site.attributes, output_count, infer_subgraph);
+  };
+  const NodeView view(site.node, values_);
+  CheckInputTypes(*site.schema, view);
+  try {
+    return infer(view);
+  } catch (const Fault& fault) {
+    if (!shapes_are_tentative_ || fault.code().name != codes::kShapeMismatch.name) throw;
+    return infer(view.Shapeless());
+  }
+}
+
+void Checker::CheckSubgraphs(Site& site, const std::string& attribute, Fed fed) {
+  if (site.node.attributes.contains(attribute)) return;
+  const std::vector<ValueId>& inputs = site.node.inputs;
+  const bool chosen_by_shapes = site.node.op == "If" && !inputs.empty() && inputs[0] != kNoValue &&
+                                !values_.origin(inputs[0]).from_data;
+  const Override tentative(shapes_are_tentative_, shapes_are_tentative_ || chosen_by_shapes);
+  const BoundAttribute& bound = site.attributes.at(attribute);
+  std::vector<Subgraph> graphs;
+  for (const onnx::GraphProto* proto : GraphsOf(*bound.proto)) {
+    Scope scope{.frame = bound.scope->frame,
+                .outer = bound.scope,
+                .parent = site.node.location,
+                .label = attribute};
+    graphs.push_back(std::make_shared<Graph>(CheckGraph(*proto, scope, fed)));
+  }
+  const bool single = bound.proto->type() == onnx::AttributeProto::GRAPH;
+  site.node.attributes.emplace(attribute, single ? Attribute(graphs.front()) : Attribute(graphs));
+}
+
+void Checker::CheckOtherSubgraphs(Site& site) {
+  for (const auto& [name, bound] : site.attributes) {
+    if (HoldsGraphs(*bound.proto)) CheckSubgraphs(site, name, std::nullopt);
+  }
+}
+
+std::vector<ValueId> Checker::AddOutputs(const Site& site, std::span<const Type> types) {
+  const Node& node = site.node;
+  const auto is_data = [&](ValueId id) { return id != kNoValue && values_.origin(id).from_data; };
+  const auto is_graph = [](const auto& named) { return HoldsGraphs(*named.second.proto); };
+  const bool from_data =
+      node.op != "Shape" && node.op != "Size" &&
+      (std::ranges::any_of(node.inputs, is_data) || std::ranges::any_of(site.attributes, is_graph));
+  const Origin origin{.producer = node.location, .depth = open_->depth, .from_data = from_data};
+  std::vector<ValueId> outputs;
+  for (int i = 0; const Type& type : types) {
+    const std::string& name = site.proto.output(i++);
+    outputs.push_back(name.empty() ? kNoValue : values_.Add({name, type}, origin));
+  }
+  return outputs;
+}
+
+bool Checker::Supports(ValueId id) const {
+  return id == kNoValue || !IsKnown(values_[id].type) || !options_.supports_type ||
+         options_.supports_type(values_[id].type);
+}
+
+void Checker::NameOutputs(Site& site, std::span<const ValueId> outputs) {
+  for (size_t i = 0; const std::string& name : site.proto.output()) {
+    const ValueId made = i < outputs.size() ? outputs[i] : kNoValue;
+    ++i;
+    if (name.empty()) continue;
+    const auto [named, is_new] = site.scope.names.emplace(name, made);
+    if (!is_new) {
+      const ValueId earlier = named->second;
+      Record({codes::kDuplicateName, fmt::format("its output {} is already defined", Quote(name)),
+              values_.Tabulate({&earlier, 1}, std::vector<std::string>{"earlier"})},
+             site);
+    }
+    if (!is_new || made == kNoValue) named->second = AddUnknown(name, site.node.location);
+  }
+}
+
+void Checker::Record(const Fault& fault, const Site& site) {
+  if (expansion_ || past_limit_) {
+    Record(fault.Within(site.node.op), site.scope);
+    return;
+  }
+  ++fault_count_;
+  const std::vector<ValueId>& inputs = site.node.inputs;
+  report_.entries.push_back(fault.ToEntry(
+      site.node.location, values_.Tabulate(inputs, InputLabels(site.schema, inputs.size()))));
+}
+
+}  // namespace radeonml::import

@@ -1,0 +1,73 @@
+#include "import/files.h"
+
+#include <algorithm>
+#include <system_error>
+
+#include "import/fault.h"
+#include "import/text.h"
+
+namespace radeonml::import {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool IsInside(const fs::path& file, const fs::path& folder) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
+}
+
+fs::path Confine(const fs::path& model, const std::string& location) {
+  const fs::path relative = fs::path(location).lexically_normal();
+  if (relative.empty() || relative.has_root_path() || *relative.begin() == ".." ||
+      location.find('\0') != std::string::npos) {
+    Reject(codes::kExternalData, "it is not inside the model's folder");
+  }
+  const fs::path folder = fs::canonical(fs::absolute(model).parent_path());
+  fs::path file = fs::weakly_canonical(folder / relative);
+  // In Hugging Face's cache the model and its data are both links into one folder of blobs.
+  if (!IsInside(file, folder) && !IsInside(file, fs::canonical(model).parent_path())) {
+    Reject(codes::kExternalData, "it is a link that leaves the model's folder");
+  }
+  return file;
+}
+
+std::vector<std::byte> ReadRange(const fs::path& path, uint64_t offset, size_t size) {
+  std::ifstream file = OpenFile(path);
+  const uint64_t file_size = fs::file_size(path);
+  if (offset > file_size || size > file_size - offset) {
+    Reject(codes::kExternalData, "it has {}, but {} are needed from offset {}",
+           Counted(file_size, "byte"), size, offset);
+  }
+  std::vector<std::byte> bytes(size);
+  file.seekg(static_cast<std::streamoff>(offset));
+  if (!file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size))) {
+    Reject(codes::kExternalData, "reading it failed");
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::ifstream OpenFile(const fs::path& path) {
+  std::error_code error;
+  const fs::file_type type = fs::status(path, error).type();
+  if (type == fs::file_type::not_found) Reject(codes::kUnreadableFile, "the file does not exist");
+  if (error) Reject(codes::kUnreadableFile, "the file cannot be reached: {}", error.message());
+  if (type == fs::file_type::directory)
+    Reject(codes::kUnreadableFile, "it is a folder, not a file");
+  if (type != fs::file_type::regular) Reject(codes::kUnreadableFile, "it is not a regular file");
+  std::ifstream file(path, std::ios::binary);
+  if (!file) Reject(codes::kUnreadableFile, "the file cannot be opened for reading");
+  return file;
+}
+
+std::vector<std::byte> ReadExternalData(const fs::path& model, const std::string& location,
+                                        uint64_t offset, size_t size) {
+  try {
+    if (model.empty()) Reject(codes::kExternalData, "a model in memory has no folder to hold it");
+    return ReadRange(Confine(model, location), offset, size);
+  } catch (const std::runtime_error& error) {  // Ours, or the file system's.
+    Reject(codes::kExternalData, "external data file {}: {}", Quote(location), error.what());
+  }
+}
+
+}  // namespace radeonml::import

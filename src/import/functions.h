@@ -1,0 +1,45 @@
+// Function bodies: those that a model defines, and those by which ONNX defines an operator.
+#pragma once
+
+#include <onnx/defs/schema.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "import/node_view.h"
+#include "import/order.h"
+#include "import/scope.h"
+
+namespace radeonml::import {
+
+class LocalFunctions {
+ public:
+  /// Throws a `Fault` if there is already one of that domain, name and overload.
+  void Add(const onnx::FunctionProto& function);
+  /// The function that `node` calls, or null.
+  const onnx::FunctionProto* Find(const onnx::NodeProto& node) const;
+  /// The nodes that a call makes, without making them; at most one above the limit. Throws a
+  /// `Fault` for a function that recurs or nests too deeply.
+  int64_t InlinedSize(const onnx::FunctionProto& function, int depth = 0);
+
+ private:
+  int64_t InlinedSize(const NodeProtos& nodes, int depth);
+
+  std::map<std::tuple<std::string, std::string, std::string>, const onnx::FunctionProto*>
+      functions_;
+  std::map<const onnx::FunctionProto*, std::optional<int64_t>> sizes_;  ///< Empty while measured.
+};
+
+bool HasStandardBody(const onnx::OpSchema& schema);
+
+/// The body for a node of a model that imports `opset`, or null if ONNX has none for its types and
+/// attributes. It imports the opset for which it was written.
+std::shared_ptr<const onnx::FunctionProto> StandardBody(const onnx::OpSchema& schema, int64_t opset,
+                                                        const NodeView& node,
+                                                        const onnx::NodeProto& proto,
+                                                        const BoundAttributes& attributes);
+
+}  // namespace radeonml::import

@@ -1,0 +1,41 @@
+#include "import/import.h"
+
+#include <new>
+
+#include "import/checker.h"
+#include "import/fault.h"
+#include "import/model_file.h"
+
+namespace radeonml::import {
+namespace {
+
+Result Load(std::string name, const std::filesystem::path& file, const Options& options,
+            const std::function<onnx::ModelProto()>& read) {
+  Result result{.report = {.source = std::move(name)}};
+  try {
+    const auto proto = std::make_shared<const onnx::ModelProto>(read());
+    CheckedModel model = Checker(*proto, options, result.report).Run({proto, file});
+    if (result.report.Count(Severity::kError) == 0) {
+      result.model = std::make_shared<CheckedModel>(std::move(model));
+    }
+  } catch (const Fault& fault) {
+    result.report.entries.push_back(fault.ToEntry());
+  } catch (const std::bad_alloc&) {
+    const Fault fault(codes::kOutOfMemory, "there is not enough memory to read the model");
+    result.report.entries.push_back(fault.ToEntry());
+  }
+  return result;
+}
+
+}  // namespace
+
+Result LoadFile(const std::filesystem::path& path, const Options& options) {
+  return Load(path.string(), path, options, [&] { return ReadModel(path); });
+}
+
+Result LoadBuffer(std::span<const std::byte> bytes, Format format, const Options& options) {
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  return Load("model in memory", {}, options, [&] { return ParseModel(text, format); });
+}
+
+}  // namespace radeonml::import

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "import/graph.h"
+#include "import/types.h"
+#include "import/value_table.h"
+
+namespace radeonml::import {
+
+/// A node with what is known of its inputs. Any input may be asked about: of one that is left out,
+/// or that a faulty node makes, nothing is known.
+class NodeView {
+ public:
+  NodeView(const Node& node, const ValueTable& values) : node_(&node), values_(&values) {}
+  /// The same node, with only the element types of its inputs known.
+  NodeView Shapeless() const {
+    NodeView view = *this;
+    view.shapeless_ = true;
+    return view;
+  }
+
+  const Node& node() const { return *node_; }
+  int version() const { return node_->version; }
+  size_t input_count() const { return node_->inputs.size(); }
+  bool Has(size_t input) const { return input < input_count() && node_->inputs[input] != kNoValue; }
+
+  Type TypeOf(size_t input) const {
+    if (!Has(input)) return {};
+    return shapeless_ ? WithoutShapes(At(input).type) : At(input).type;
+  }
+  const std::vector<Dim>* Shape(size_t input) const {
+    return Has(input) && !shapeless_ && At(input).type.shape ? &*At(input).type.shape : nullptr;
+  }
+  std::optional<int64_t> Rank(size_t input) const {
+    return Shape(input) ? std::optional(std::ssize(*Shape(input))) : std::nullopt;
+  }
+  /// A negative axis counts from the end.
+  std::optional<int64_t> Size(size_t input, int64_t axis) const {
+    const int64_t rank = Rank(input).value_or(0);
+    if (axis < -rank || axis >= rank) return std::nullopt;
+    return (*Shape(input))[axis < 0 ? axis + rank : axis].size;
+  }
+  const HostTensor* Constant(size_t input) const {
+    return Has(input) && !shapeless_ ? values_->FixedValue(node_->inputs[input]) : nullptr;
+  }
+
+  /// The attribute of this name and type, or null.
+  template <typename T>
+  const T* Find(std::string_view name) const {
+    const auto found = node_->attributes.find(name);
+    return found == node_->attributes.end() ? nullptr : std::get_if<T>(&found->second);
+  }
+  int64_t Int(std::string_view name, int64_t fallback) const {
+    const auto* value = Find<int64_t>(name);
+    return value ? *value : fallback;
+  }
+
+ private:
+  const Value& At(size_t input) const { return (*values_)[node_->inputs[input]]; }
+
+  const Node* node_;
+  const ValueTable* values_;
+  bool shapeless_ = false;
+};
+
+}  // namespace radeonml::import

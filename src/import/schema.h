@@ -1,0 +1,39 @@
+// What ONNX's schemas demand of a node. Each check throws a `Fault`.
+#pragma once
+
+#include <onnx/defs/schema.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "import/fault.h"
+#include "import/node_view.h"
+#include "import/scope.h"
+
+namespace radeonml::import {
+
+/// The newest version of `domain` that libonnx knows, if it is a standard domain.
+std::optional<int64_t> NewestOpset(const std::string& domain);
+
+/// The schema in force at `opset`, which is 0 for a domain that is not imported. A deprecated
+/// schema counts, because exporters go on writing such operators.
+const onnx::OpSchema& FindSchema(const std::string& domain, const std::string& op, int64_t opset);
+
+/// What the schema calls each of `count` inputs. Without a schema, their numbers.
+std::vector<std::string> InputLabels(const onnx::OpSchema* schema, size_t count);
+
+/// Those that are unknown, of the wrong type, or missing.
+std::vector<Fault> AttributeFaults(const onnx::OpSchema& schema, const BoundAttributes& attributes);
+Fault UnknownAttribute(std::string_view name, std::span<const std::string_view> known);
+
+/// Drops the optional inputs that are left out at the end, and checks the others and the outputs.
+/// Returns how many outputs remain when the same is done to them.
+size_t CheckArity(const onnx::OpSchema& schema, Node& node, const onnx::NodeProto& proto);
+
+void CheckInputTypes(const onnx::OpSchema& schema, const NodeView& node);
+/// Gives an output that inference left open the type that the constraints imply, and checks all.
+void CompleteOutputTypes(const onnx::OpSchema& schema, const NodeView& node, std::span<Type> types);
+
+}  // namespace radeonml::import

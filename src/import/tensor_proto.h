@@ -1,0 +1,27 @@
+// Tensors to and from ONNX's messages.
+#pragma once
+
+#include <onnx/onnx_pb.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "base/host_tensor.h"
+
+namespace radeonml::import {
+
+/// Where a message came from.
+struct Source {
+  /// Keeps the message alive, so that a tensor can share its elements instead of copying them.
+  std::shared_ptr<const void> owner;
+  /// External data lies beside this file. Empty for a message from memory.
+  std::filesystem::path file;
+};
+
+/// Both throw a `Fault`.
+HostTensor ReadTensor(const onnx::TensorProto& proto, const Source& source);
+HostTensor ReadSparseTensor(const onnx::SparseTensorProto& proto, const Source& source);
+
+onnx::TensorProto ToProto(const HostTensor& tensor);
+
+}  // namespace radeonml::import

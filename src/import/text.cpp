@@ -1,0 +1,87 @@
+#include "import/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <cstdint>
+#include <numeric>
+#include <tuple>
+
+namespace radeonml::import {
+namespace {
+
+constexpr size_t kMaxQuotedBytes = 256;
+
+/// The length of the printable UTF-8 character that `text` begins with, or 0.
+size_t PrintableLength(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  const size_t length = std::countl_one(lead);
+  if (length == 0) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  uint32_t code = lead & (0x7FU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((byte & 0xC0) != 0x80) return 0;
+    code = code << 6U | (byte & 0x3F);
+  }
+  // Below these lie overlong forms, and the C1 controls.
+  const uint32_t lowest = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;
+  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  const bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  return code >= lowest && code <= 0x10FFFF && !surrogate && !reorders ? length : 0;
+}
+
+/// Levenshtein's distance, ignoring case.
+size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char from : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 0; j < b.size(); ++j) {
+      const bool same = std::tolower(from) == std::tolower(static_cast<unsigned char>(b[j]));
+      const size_t replaced = diagonal + (same ? 0 : 1);
+      diagonal = row[j + 1];
+      row[j + 1] = std::min({replaced, row[j] + 1, diagonal + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string Escape(std::string_view text) {
+  std::string escaped;
+  while (!text.empty()) {
+    const size_t length = PrintableLength(text);
+    if (length == 0) escaped += fmt::format("\\x{:02x}", static_cast<uint8_t>(text.front()));
+    escaped += text.substr(0, length);
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return escaped;
+}
+
+std::string Quote(std::string_view text) {
+  std::string marked;
+  for (const char c : text.substr(0, kMaxQuotedBytes)) {
+    if (c == '"' || c == '\\') marked += '\\';
+    marked += c;
+  }
+  return fmt::format("\"{}\"{}", Escape(marked), text.size() > kMaxQuotedBytes ? "..." : "");
+}
+
+std::string Counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::vector<std::string> DidYouMean(std::string_view word,
+                                    std::span<const std::string_view> candidates) {
+  if (word.size() > kMaxQuotedBytes || candidates.empty()) return {};
+  const std::string_view best = std::ranges::min(candidates, {}, [&](std::string_view candidate) {
+    return std::tuple(EditDistance(word, candidate), candidate);
+  });
+  if (EditDistance(word, best) > (word.size() < 4 ? 1U : 2U)) return {};
+  return {fmt::format("did you mean {}?", Quote(best))};
+}
+
+}  // namespace radeonml::import

@@ -1,0 +1,22 @@
+// Text from a model, made fit to show.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace radeonml::import {
+
+/// Writes control characters and bytes that are not UTF-8 as `\xNN`. A second pass changes nothing.
+std::string Escape(std::string_view text);
+/// Escaped, in double quotes, and cut short if it is very long.
+std::string Quote(std::string_view text);
+/// "1 input", "2 inputs"
+std::string Counted(size_t count, std::string_view noun);
+
+/// A line that names the candidate for which `word` is most likely a slip, or no line.
+std::vector<std::string> DidYouMean(std::string_view word,
+                                    std::span<const std::string_view> candidates);
+
+}  // namespace radeonml::import

@@ -1,0 +1,29 @@
+// Comparing and combining what is known about types.
+#pragma once
+
+#include <string>
+
+#include "import/graph.h"
+
+namespace radeonml::import {
+
+Type TensorType(DType dtype);
+Type TypeOf(const HostTensor& tensor);
+Type WithoutShapes(Type type);
+
+/// Whether all but the shapes is known. What a faulty node makes is not.
+bool IsKnown(const Type& type);
+
+/// Whether no value can have both types, shapes aside.
+bool ElementsConflict(const Type& a, const Type& b);
+/// Whether the two differ in a rank or a size that both state.
+bool ShapesConflict(const Type& a, const Type& b);
+
+/// `inferred`, with its gaps filled from `declared`, whose names of dimensions are preferred.
+/// If the two conflict, `inferred` alone.
+Type Merge(const Type& inferred, const Type& declared);
+
+/// As ONNX's schemas spell it: "seq(tensor(float))". The type is known.
+std::string SchemaName(const Type& type);
+
+}  // namespace radeonml::import
