@@ -9,5 +9,5 @@ add_custom_command(
   COMMENT "Embedding shaders"
   VERBATIM)
 
-rml_add_layer(shaders SOURCES shaders.cpp ${table} USES base)
+rml_add_layer(shaders SOURCES library.cpp shaders.cpp ${table} USES base)
 target_include_directories(rml_shaders PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,8 +1,14 @@
 // The dialect that every kernel is written in, as GLSL.
 //
-// The device defines, as each applies: HAS_FLOAT64, HAS_SUBGROUP_SHUFFLE, USES_MATRIX_UNITS and
-// ARGUMENTS_IN_BUFFER. It also sets the execution modes that keep NaN, infinities and denormals.
-#extension GL_EXT_shader_explicit_arithmetic_types : require
+// The device defines, as each applies: HAS_FLOAT16_ARITHMETIC, HAS_FLOAT64, HAS_SUBGROUP_SHUFFLE,
+// USES_MATRIX_UNITS and ARGUMENTS_IN_BUFFER. It also sets the execution modes that keep NaN,
+// infinities and denormals. Functions and pointer types come from maths/, through `LibraryFor`.
+#extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#ifdef HAS_FLOAT16_ARITHMETIC
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#endif
 #extension GL_EXT_shader_8bit_storage : require
 #extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_buffer_reference : require
@@ -26,6 +32,11 @@
 #define f16x4 f16vec4
 #define i32x4 ivec4
 #define u32x4 uvec4
+// Without HAS_FLOAT16_ARITHMETIC no variable holds an f16 or an f16x4: convert as you load and
+// store, as in `f32x4(p.v[i])` and `p.v[i] = f16x4(f32x4(a, b, c, d))`.
+
+// Literals are 1.0f, F64(1.0), 1, 1u, 1l and 1ul.
+#define F64(literal) literal##lf
 
 // An argument of type T_p points to an array: `P.x.v[i]`. `T_p(address)` makes one from a u64.
 #define POINTER(T, name, bytes) \

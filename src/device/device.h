@@ -55,12 +55,13 @@ class Buffer {
   virtual uint64_t address() const = 0;
   virtual size_t size() const = 0;
 
-  /// Copies that are complete on return.
+  /// Copies that follow all runs submitted so far, and are complete on return.
   virtual void Write(size_t offset, std::span<const std::byte> bytes) = 0;
   virtual void Read(size_t offset, std::span<std::byte> bytes) = 0;
 
   /// A view for the host, the same one for the buffer's whole life: the memory itself where the
-  /// host reads it fast, and otherwise a mirror, which `Fetch` and `Publish` bring up to date.
+  /// host reads it fast, and otherwise a mirror. Either way, call `Fetch` before reading it and
+  /// `Publish` after writing it.
   virtual std::span<std::byte> HostView() = 0;
   virtual void Fetch() = 0;
   virtual void Publish() = 0;
@@ -68,7 +69,7 @@ class Buffer {
 
 struct KernelSource {
   std::string text;  ///< In the dialect of `shaders/prelude.k`, which the device puts before it.
-  size_t argument_bytes = 0;
+  size_t argument_bytes = 0;  ///< The size of every launch's `arguments`: a multiple of 4.
   bool uses_matrix_units = false;
 };
 
@@ -94,7 +95,8 @@ class Recording {
  public:
   virtual ~Recording() = default;
 
-  /// Starts a run, which sees all earlier copies and runs. It allocates nothing.
+  /// Starts a run, which sees all earlier copies and runs. It allocates nothing, and waits only
+  /// for the previous run of this recording.
   virtual void Submit() = 0;
   virtual void Wait() = 0;
 };

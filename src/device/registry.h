@@ -22,6 +22,12 @@ struct Inventory {
   std::vector<UnavailableBackend> unavailable;
 };
 
+/// Makes a device act as a lesser one would, so that tests reach every path on any device.
+struct Restrictions {
+  bool no_unified_memory = false;  ///< The host reaches device memory only by copies.
+  bool no_float16_arithmetic = false;
+};
+
 Inventory ListDevices();
 
 std::string_view Name(Backend backend);
@@ -32,6 +38,10 @@ std::string SelectorOf(const Info& info);
 /// Opens "auto", "vulkan[:N]", "cuda[:N]" or "host". Without an index it takes the best usable
 /// device: never a software one over a GPU, and never the host. Throws `kBadParameter` for a
 /// selector of another form, and `kDeviceNotFound` with the reason.
-std::shared_ptr<Device> OpenDevice(std::string_view selector);
+std::shared_ptr<Device> OpenDevice(std::string_view selector,
+                                   const Restrictions& restrictions = {});
+
+/// The position in `inventory.devices` of the device that `OpenDevice` takes. Throws as it does.
+size_t Choose(const Inventory& inventory, std::string_view selector);
 
 }  // namespace radeonml::device

@@ -1,0 +1,20 @@
+find_package(Vulkan 1.3 REQUIRED)
+find_package(SPIRV-Tools CONFIG REQUIRED)
+find_package(glslang CONFIG REQUIRED)
+find_path(VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
+
+# Vulkan's declarations without its prototypes: every call goes through a table.
+add_library(rml_vulkan_headers INTERFACE)
+target_link_libraries(rml_vulkan_headers INTERFACE Vulkan::Headers)
+target_include_directories(rml_vulkan_headers SYSTEM INTERFACE ${VMA_INCLUDE_DIR})
+target_compile_definitions(rml_vulkan_headers INTERFACE VK_NO_PROTOTYPES)
+
+rml_add_layer(device
+  SOURCES host.cpp registry.cpp
+          vulkan/api.cpp vulkan/batches.cpp vulkan/buffer.cpp vulkan/copier.cpp vulkan/discovery.cpp
+          vulkan/kernel.cpp vulkan/memory.cpp vulkan/offer.cpp vulkan/profile.cpp vulkan/queue.cpp
+          vulkan/recording.cpp vulkan/services.cpp vulkan/spirv.cpp vulkan/validation.cpp
+          vulkan/vma.cpp vulkan/vulkan_device.cpp
+  USES base shaders)
+target_link_libraries(rml_device PRIVATE rml_vulkan_headers Vulkan::Vulkan SPIRV-Tools
+  glslang::glslang glslang::glslang-default-resource-limits Threads::Threads)

@@ -1,0 +1,44 @@
+// What the buffers of every back end share.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "base/error.h"
+#include "device/device.h"
+
+namespace radeonml::device {
+
+inline constexpr size_t kBufferAlignment = 16;
+
+/// The bytes that back a buffer of `bytes`. Throws if the device cannot have one so large.
+inline size_t PaddedSize(size_t bytes, const Info& info) {
+  const size_t limit = info.capabilities.max_buffer_bytes / kBufferAlignment * kBufferAlignment;
+  if (bytes > limit) {
+    Fail(Status::kOutOfMemory, "a buffer of {} bytes is larger than the {} that {} allows", bytes,
+         limit, info.name);
+  }
+  return (std::max<size_t>(bytes, 1) + kBufferAlignment - 1) / kBufferAlignment * kBufferAlignment;
+}
+
+inline void ExpectWithin(const Buffer& buffer, size_t offset, size_t bytes) {
+  Expect(offset <= buffer.size() && bytes <= buffer.size() - offset, "a copy within its buffer");
+}
+
+/// Counts an allocation, and its bytes for as long as it lives.
+class Charge {
+ public:
+  Charge(Counters& counters, size_t bytes) : counters_(counters), bytes_(bytes) {
+    ++counters_.allocations;
+    counters_.live_bytes += bytes_;
+  }
+  ~Charge() { counters_.live_bytes -= bytes_; }
+  Charge(const Charge&) = delete;
+  Charge& operator=(const Charge&) = delete;
+
+ private:
+  Counters& counters_;
+  size_t bytes_;
+};
+
+}  // namespace radeonml::device

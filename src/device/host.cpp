@@ -1,0 +1,99 @@
+#include "device/host.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <new>
+#include <utility>
+
+#include "base/error.h"
+#include "device/accounting.h"
+
+namespace radeonml::device {
+namespace {
+
+struct alignas(kBufferAlignment) Block {
+  std::byte bytes[kBufferAlignment];
+};
+
+std::unique_ptr<Block[]> AllocateBlocks(size_t bytes) {
+  std::unique_ptr<Block[]> blocks(new (std::nothrow) Block[bytes / sizeof(Block)]);
+  if (!blocks) Fail(Status::kOutOfMemory, "the host has no room for {} bytes", bytes);
+  return blocks;
+}
+
+class HostBuffer final : public Buffer {
+ public:
+  HostBuffer(std::shared_ptr<Counters> counters, size_t bytes, size_t padded_bytes)
+      : counters_(std::move(counters)),
+        blocks_(AllocateBlocks(padded_bytes)),
+        view_(reinterpret_cast<std::byte*>(blocks_.get()), bytes),
+        charge_(*counters_, bytes) {}
+
+  uint64_t address() const override { return reinterpret_cast<uintptr_t>(view_.data()); }
+  size_t size() const override { return view_.size(); }
+
+  void Write(size_t offset, std::span<const std::byte> bytes) override {
+    ExpectWithin(*this, offset, bytes.size());
+    std::ranges::copy(bytes, view_.data() + offset);
+  }
+  void Read(size_t offset, std::span<std::byte> bytes) override {
+    ExpectWithin(*this, offset, bytes.size());
+    std::ranges::copy(view_.subspan(offset, bytes.size()), bytes.data());
+  }
+
+  std::span<std::byte> HostView() override { return view_; }
+  void Fetch() override {}
+  void Publish() override {}
+
+ private:
+  std::shared_ptr<Counters> counters_;
+  std::unique_ptr<Block[]> blocks_;
+  std::span<std::byte> view_;
+  Charge charge_;
+};
+
+class EmptyRecording final : public Recording {
+ public:
+  void Submit() override {}
+  void Wait() override {}
+};
+
+class HostDevice final : public Device {
+ public:
+  explicit HostDevice(Info info) : info_(std::move(info)) {}
+
+  const Info& info() const override { return info_; }
+  const Counters& counters() const override { return *counters_; }
+
+  std::shared_ptr<Buffer> Allocate(size_t bytes) override {
+    return std::make_shared<HostBuffer>(counters_, bytes, PaddedSize(bytes, info_));
+  }
+  std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override {
+    Expect(sources.empty(), "no kernel to be compiled for the host");
+    return {};
+  }
+  std::unique_ptr<Recording> Record(std::span<const Launch> launches) override {
+    Expect(launches.empty(), "no kernel to be launched on the host");
+    ++counters_->recordings;
+    return std::make_unique<EmptyRecording>();
+  }
+
+ private:
+  Info info_;
+  std::shared_ptr<Counters> counters_ = std::make_shared<Counters>();
+};
+
+}  // namespace
+
+Candidate HostCandidate() {
+  const Info info{
+      .backend = Backend::kHost,
+      .kind = Kind::kSoftware,
+      .name = "host",
+      .driver = "interpreter",
+      .capabilities = {.float64 = true, .max_buffer_bytes = std::numeric_limits<ptrdiff_t>::max()}};
+  return {info, [info](const Restrictions&) { return std::make_shared<HostDevice>(info); }};
+}
+
+}  // namespace radeonml::device

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "device/candidate.h"
+
+namespace radeonml::device {
+
+/// The host as a device: it has memory, and runs no kernels.
+Candidate HostCandidate();
+
+}  // namespace radeonml::device

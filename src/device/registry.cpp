@@ -1,0 +1,144 @@
+#include "device/registry.h"
+
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "base/error.h"
+#include "device/candidate.h"
+#include "device/host.h"
+#include "device/vulkan/discovery.h"
+
+namespace radeonml::device {
+namespace {
+
+struct Selector {
+  std::optional<Backend> backend;
+  std::optional<int> index;
+
+  bool Admits(Backend other) const { return backend ? other == *backend : other != Backend::kHost; }
+  bool Admits(const Info& info) const {
+    return Admits(info.backend) && (!index || info.index == *index);
+  }
+};
+
+std::optional<int> ParseIndex(std::string_view text) {
+  int index = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), index);
+  if (error != std::errc() || end != text.data() + text.size() || text[0] == '-') return {};
+  return index;
+}
+
+Selector Parse(std::string_view text) {
+  if (text == "auto") return {};
+  if (text == Name(Backend::kHost)) return {Backend::kHost};
+  const size_t colon = text.find(':');
+  for (const Backend backend : {Backend::kVulkan, Backend::kCuda}) {
+    if (text.substr(0, colon) != Name(backend)) continue;
+    if (colon == std::string_view::npos) return {backend};
+    if (const auto index = ParseIndex(text.substr(colon + 1))) return {backend, index};
+  }
+  Fail(Status::kBadParameter, "\"{}\" names no device: use auto, vulkan[:N], cuda[:N] or host",
+       text);
+}
+
+std::vector<Candidate> Discover(Backend backend) {
+  switch (backend) {
+    case Backend::kVulkan: return vulkan::Discover();
+    case Backend::kCuda: Fail(Status::kDeviceNotFound, "this build has no CUDA back end");
+    case Backend::kHost: break;
+  }
+  return {HostCandidate()};
+}
+
+struct Survey {
+  Inventory inventory;
+  std::vector<Candidate> candidates;  ///< In the inventory's order.
+};
+
+/// Loading a driver takes time, so a caller that wants one back end disturbs no other.
+Survey TakeSurvey(std::optional<Backend> only) {
+  Survey survey;
+  for (const Backend backend : {Backend::kVulkan, Backend::kCuda, Backend::kHost}) {
+    if (only && backend != *only) continue;
+    try {
+      for (Candidate& candidate : Discover(backend)) {
+        survey.inventory.devices.push_back(candidate.info);
+        survey.candidates.push_back(std::move(candidate));
+      }
+    } catch (const Error& error) {
+      survey.inventory.unavailable.push_back({backend, error.what()});
+    }
+  }
+  return survey;
+}
+
+/// `Kind` is declared from the most capable to the least.
+bool IsBetter(const Info& a, const Info& b) {
+  return a.kind != b.kind ? a.kind < b.kind : a.memory_bytes > b.memory_bytes;
+}
+
+std::vector<std::string> ReasonsForNone(const Inventory& inventory, const Selector& selector) {
+  std::vector<std::string> reasons;
+  for (const Info& info : inventory.devices) {
+    if (!selector.Admits(info.backend)) continue;
+    reasons.push_back(fmt::format("{} is {}{}{}", SelectorOf(info), info.name,
+                                  info.unusable.empty() ? "" : ": ", info.unusable));
+  }
+  for (const auto& [backend, reason] : inventory.unavailable) {
+    if (selector.Admits(backend)) reasons.push_back(fmt::format("{}: {}", Name(backend), reason));
+  }
+  return reasons;
+}
+
+}  // namespace
+
+Inventory ListDevices() { return TakeSurvey(std::nullopt).inventory; }
+
+std::string_view Name(Backend backend) {
+  switch (backend) {
+    case Backend::kVulkan: return "vulkan";
+    case Backend::kCuda: return "cuda";
+    case Backend::kHost: break;
+  }
+  return "host";
+}
+
+std::string_view Name(Kind kind) {
+  switch (kind) {
+    case Kind::kDiscrete: return "discrete";
+    case Kind::kIntegrated: return "integrated";
+    case Kind::kVirtual: return "virtual";
+    case Kind::kSoftware: break;
+  }
+  return "software";
+}
+
+std::string SelectorOf(const Info& info) {
+  if (info.backend == Backend::kHost) return std::string(Name(info.backend));
+  return fmt::format("{}:{}", Name(info.backend), info.index);
+}
+
+size_t Choose(const Inventory& inventory, std::string_view selector) {
+  const Selector wanted = Parse(selector);
+  std::optional<size_t> best;
+  for (size_t i = 0; i < inventory.devices.size(); ++i) {
+    const Info& info = inventory.devices[i];
+    if (!wanted.Admits(info) || !info.unusable.empty()) continue;
+    if (!best || IsBetter(info, inventory.devices[*best])) best = i;
+  }
+  if (!best) {
+    Fail(Status::kDeviceNotFound, "no usable device matches \"{}\"\n  {}", selector,
+         fmt::join(ReasonsForNone(inventory, wanted), "\n  "));
+  }
+  return *best;
+}
+
+std::shared_ptr<Device> OpenDevice(std::string_view selector, const Restrictions& restrictions) {
+  const Survey survey = TakeSurvey(Parse(selector).backend);
+  return survey.candidates[Choose(survey.inventory, selector)].open(restrictions);
+}
+
+}  // namespace radeonml::device

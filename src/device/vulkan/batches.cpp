@@ -1,0 +1,61 @@
+#include "device/vulkan/batches.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/dims.h"
+#include "base/error.h"
+
+namespace radeonml::device::vulkan {
+namespace {
+
+/// The least that Vulkan guarantees for an axis.
+constexpr int64_t kMaxGroupsPerAxis = 65535;
+
+struct Grid {
+  uint32_t width;
+  uint32_t rows;
+  double row_work;
+};
+
+/// As few rows as fit both limits. They are equally wide, so fewer groups than rows are surplus.
+Grid Fold(const Launch& launch, double work_limit) {
+  const int64_t groups = launch.groups;
+  if (groups > kMaxGroupsPerAxis * kMaxGroupsPerAxis) {
+    Fail(Status::kOutOfMemory, "a launch of {} groups is too large for Vulkan", groups);
+  }
+  const double affordable = launch.work > work_limit ? groups * work_limit / launch.work : groups;
+  const int64_t widest = std::clamp(static_cast<int64_t>(affordable),
+                                    CeilDiv(groups, kMaxGroupsPerAxis), kMaxGroupsPerAxis);
+  const int64_t rows = CeilDiv(groups, widest);
+  return {static_cast<uint32_t>(CeilDiv(groups, rows)), static_cast<uint32_t>(rows),
+          launch.work / rows};
+}
+
+}  // namespace
+
+std::vector<Batch> CutIntoBatches(std::span<const Launch> launches, double work_limit) {
+  std::vector<Batch> batches;
+  double room = 0;
+  bool waits = false;  // An empty launch passes its wait on.
+  for (size_t i = 0; i < launches.size(); ++i) {
+    waits = waits || launches[i].waits;
+    if (launches[i].groups == 0) continue;
+    const Grid grid = Fold(launches[i], work_limit);
+    for (uint32_t row = 0; row < grid.rows;) {
+      if (batches.empty() || grid.row_work > room) {
+        batches.emplace_back();
+        room = work_limit;
+      }
+      uint32_t rows = grid.rows - row;
+      if (rows * grid.row_work > room) rows = std::max(1.0, std::floor(room / grid.row_work));
+      batches.back().push_back({i, grid.width, row, rows, std::exchange(waits, false)});
+      room = std::max(0.0, room - rows * grid.row_work);
+      row += rows;
+    }
+  }
+  return batches;
+}
+
+}  // namespace radeonml::device::vulkan

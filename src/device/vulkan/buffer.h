@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "device/accounting.h"
+#include "device/device.h"
+#include "device/vulkan/memory.h"
+#include "device/vulkan/services.h"
+
+namespace radeonml::device::vulkan {
+
+class VulkanBuffer final : public Buffer {
+ public:
+  VulkanBuffer(std::shared_ptr<Services> services, size_t bytes);
+
+  uint64_t address() const override { return memory_.address; }
+  size_t size() const override { return size_; }
+
+  void Write(size_t offset, std::span<const std::byte> bytes) override;
+  void Read(size_t offset, std::span<std::byte> bytes) override;
+
+  std::span<std::byte> HostView() override;
+  void Fetch() override;
+  void Publish() override;
+
+ private:
+  Allocation Allocate(Placement placement) const;
+  const Allocation& Mirror();
+
+  std::shared_ptr<Services> services_;
+  size_t size_;
+  Allocation memory_;
+  Allocation mirror_;  ///< Made on first use, since the host never looks at most buffers.
+  Charge charge_;
+};
+
+}  // namespace radeonml::device::vulkan

@@ -1,0 +1,140 @@
+#include "device/vulkan/discovery.h"
+
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "base/error.h"
+#include "device/vulkan/gpu.h"
+#include "device/vulkan/vulkan_device.h"
+
+// The one function that we take from the loader by name.
+extern "C" VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL vkGetInstanceProcAddr(VkInstance, const char*);
+
+namespace radeonml::device::vulkan {
+namespace {
+
+struct Instance {
+  std::shared_ptr<ValidationLog> validation;
+  InstanceFunctions vk;
+  Owned<VkInstance> handle;
+  Owned<VkDebugUtilsMessengerEXT> messenger;
+};
+
+VkInstance CreateInstanceHandle(bool validated) {
+  constexpr VkApplicationInfo kApplication{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                           .pEngineName = "RadeonML",
+                                           .apiVersion = VK_API_VERSION_1_3};
+  constexpr const char* kLayer = "VK_LAYER_KHRONOS_validation";
+  constexpr std::array kExtensions{VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                                   VK_EXT_LAYER_SETTINGS_EXTENSION_NAME};
+  constexpr VkBool32 kOn = VK_TRUE;
+  const VkLayerSettingEXT sync{kLayer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &kOn};
+  const VkLayerSettingsCreateInfoEXT settings{
+      .sType = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
+      .settingCount = 1,
+      .pSettings = &sync};
+
+  VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                            .pApplicationInfo = &kApplication};
+  if (validated) {
+    info.pNext = &settings;
+    info.enabledLayerCount = 1;
+    info.ppEnabledLayerNames = &kLayer;
+    info.enabledExtensionCount = kExtensions.size();
+    info.ppEnabledExtensionNames = kExtensions.data();
+  }
+  const auto create =
+      reinterpret_cast<PFN_vkCreateInstance>(vkGetInstanceProcAddr(nullptr, "vkCreateInstance"));
+  VkInstance handle = VK_NULL_HANDLE;
+  CheckResult(create(&info, nullptr, &handle), "start");
+  return handle;
+}
+
+void AttachValidationLog(Instance& instance) {
+  instance.validation = std::make_shared<ValidationLog>();
+  const VkDebugUtilsMessengerCreateInfoEXT info = instance.validation->MessengerInfo();
+  VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
+  CheckResult(
+      instance.vk.CreateDebugUtilsMessengerEXT(instance.handle.get(), &info, nullptr, &messenger),
+      "attach to the validation layer");
+  instance.messenger = {messenger,
+                        [destroy = instance.vk.DestroyDebugUtilsMessengerEXT,
+                         parent = instance.handle.get()](auto* h) { destroy(parent, h, nullptr); }};
+}
+
+std::shared_ptr<const Instance> CreateInstance() {
+  auto instance = std::make_shared<Instance>();
+  const bool validated = ValidationRequested();
+  VkInstance handle = CreateInstanceHandle(validated);
+  instance->vk = InstanceFunctions::Load(vkGetInstanceProcAddr, handle);
+  instance->handle = {handle,
+                      [destroy = instance->vk.DestroyInstance](auto* h) { destroy(h, nullptr); }};
+  if (validated) AttachValidationLog(*instance);
+  return instance;
+}
+
+VkDevice CreateDeviceHandle(const Instance& instance, VkPhysicalDevice physical_device,
+                            const Profile& profile) {
+  constexpr float kPriority = 0.5F;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = profile.queue_family,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &kPriority};
+  Features features = profile.features;
+  const VkDeviceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = features.Chain(profile.info.capabilities.matrix.has_value()),
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = static_cast<uint32_t>(profile.extensions.size()),
+      .ppEnabledExtensionNames = profile.extensions.data()};
+  VkDevice device = VK_NULL_HANDLE;
+  CheckResult(instance.vk.CreateDevice(physical_device, &info, nullptr, &device),
+              "open the device");
+  return device;
+}
+
+Gpu CreateGpu(const std::shared_ptr<const Instance>& instance, VkPhysicalDevice physical_device,
+              Profile profile) {
+  VkDevice device = CreateDeviceHandle(*instance, physical_device, profile);
+  Gpu gpu{.instance_functions = instance->vk,
+          .vk = DeviceFunctions::Load(instance->vk.GetDeviceProcAddr, device),
+          .instance = instance->handle.get(),
+          .physical_device = physical_device,
+          .device = device,
+          .profile = std::move(profile),
+          .validation = instance->validation,
+          .owner = {device, [instance](VkDevice h) { instance->vk.DestroyDevice(h, nullptr); }}};
+  instance->vk.GetDeviceQueue(device, gpu.profile.queue_family, 0, &gpu.queue);
+  return gpu;
+}
+
+Profile RestrictedProfile(Offer offer, int index, const Restrictions& restrictions) {
+  if (restrictions.no_float16_arithmetic) offer.features.v12.shaderFloat16 = VK_FALSE;
+  Profile profile = MakeProfile(offer);
+  profile.info.index = index;
+  if (restrictions.no_unified_memory) profile.unified_memory_types = 0;
+  return profile;
+}
+
+}  // namespace
+
+std::vector<Candidate> Discover() {
+  const std::shared_ptr<const Instance> instance = CreateInstance();
+  std::vector<Candidate> candidates;
+  for (VkPhysicalDevice device : Enumerate(
+           VkPhysicalDevice{}, instance->vk.EnumeratePhysicalDevices, instance->handle.get())) {
+    const Offer offer = QueryOffer(instance->vk, device);
+    const int index = static_cast<int>(candidates.size());
+    const auto open = [=](const Restrictions& restrictions) {
+      return std::make_shared<VulkanDevice>(
+          CreateGpu(instance, device, RestrictedProfile(offer, index, restrictions)));
+    };
+    candidates.push_back({RestrictedProfile(offer, index, {}).info, open});
+  }
+  if (candidates.empty()) Fail(Status::kDeviceNotFound, "the Vulkan drivers found no device");
+  return candidates;
+}
+
+}  // namespace radeonml::device::vulkan

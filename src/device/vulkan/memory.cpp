@@ -1,0 +1,78 @@
+#include "device/vulkan/memory.h"
+
+#include <vk_mem_alloc.h>
+
+#include "base/error.h"
+#include "device/accounting.h"
+
+namespace radeonml::device::vulkan {
+namespace {
+
+/// A quarter of the allocator's default: we share the card with a renderer. Larger buffers get
+/// blocks of their own.
+constexpr VkDeviceSize kBlockBytes = VkDeviceSize{64} << 20;
+
+VmaAllocationCreateInfo Requirements(Placement placement, uint32_t unified_types) {
+  if (placement == Placement::kHost) {
+    return {
+        .flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,
+        .requiredFlags = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+        .preferredFlags = VK_MEMORY_PROPERTY_HOST_CACHED_BIT};
+  }
+  if (unified_types != 0) {
+    return {.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT, .memoryTypeBits = unified_types};
+  }
+  return {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+}
+
+}  // namespace
+
+Allocator::Allocator(const Gpu& gpu) : gpu_(gpu) {
+  const VmaVulkanFunctions functions{
+      .vkGetInstanceProcAddr = gpu.instance_functions.GetInstanceProcAddr,
+      .vkGetDeviceProcAddr = gpu.instance_functions.GetDeviceProcAddr};
+  const VmaAllocatorCreateInfo info{.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
+                                    .physicalDevice = gpu.physical_device,
+                                    .device = gpu.device,
+                                    .preferredLargeHeapBlockSize = kBlockBytes,
+                                    .pVulkanFunctions = &functions,
+                                    .instance = gpu.instance,
+                                    .vulkanApiVersion = VK_API_VERSION_1_2};
+  VmaAllocator allocator = nullptr;
+  const VkResult result = vmaCreateAllocator(&info, &allocator);
+  allocator_ = {allocator, vmaDestroyAllocator};
+  gpu.Check(result, "create a memory allocator");
+}
+
+Allocation Allocator::Allocate(size_t bytes, Placement placement) const {
+  VkBufferCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = bytes,
+      .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  if (placement == Placement::kDevice) {
+    info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  }
+  const VmaAllocationCreateInfo requirements =
+      Requirements(placement, gpu_.profile.unified_memory_types);
+
+  VkBuffer buffer = VK_NULL_HANDLE;
+  VmaAllocation memory = nullptr;
+  VmaAllocationInfo placed{};
+  const VkResult result = vmaCreateBufferWithAlignment(allocator_.get(), &info, &requirements,
+                                                       kBufferAlignment, &buffer, &memory, &placed);
+  Allocation allocation{
+      .buffer = {buffer, [allocator = allocator_.get(),
+                          memory](VkBuffer h) { vmaDestroyBuffer(allocator, h, memory); }},
+      .mapped = static_cast<std::byte*>(placed.pMappedData)};
+  gpu_.Check(result, fmt::format("allocate {} bytes", bytes));
+
+  if (placement == Placement::kDevice) {
+    const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                          .buffer = buffer};
+    allocation.address = gpu_.vk.GetBufferDeviceAddress(gpu_.device, &query);
+    Expect(allocation.address % kBufferAlignment == 0, "an aligned device address");
+  }
+  return allocation;
+}
+
+}  // namespace radeonml::device::vulkan

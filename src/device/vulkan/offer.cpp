@@ -1,0 +1,62 @@
+#include "device/vulkan/offer.h"
+
+#include <algorithm>
+#include <string_view>
+
+namespace radeonml::device::vulkan {
+namespace {
+
+void QueryProperties(const InstanceFunctions& vk, VkPhysicalDevice device, Offer& offer) {
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &offer.v11};
+  offer.v11.pNext = &offer.v12;
+  if (offer.core.apiVersion >= VK_API_VERSION_1_3) offer.v12.pNext = &offer.v13;
+  vk.GetPhysicalDeviceProperties2(device, &all);
+  offer.v11.pNext = offer.v12.pNext = nullptr;
+}
+
+std::vector<VkQueueFamilyProperties> QueueFamilies(const InstanceFunctions& vk,
+                                                   VkPhysicalDevice device) {
+  uint32_t count = 0;
+  vk.GetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  vk.GetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+  return families;
+}
+
+}  // namespace
+
+VkPhysicalDeviceFeatures2* Features::Chain(bool with_matrix_units) {
+  core.pNext = &v11;
+  v11.pNext = &v12;
+  v12.pNext = with_matrix_units ? &v13 : nullptr;
+  v13.pNext = &matrix;
+  return &core;
+}
+
+Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device) {
+  Offer offer;
+  vk.GetPhysicalDeviceProperties(device, &offer.core);
+  if (offer.core.apiVersion < VK_API_VERSION_1_2) return offer;
+
+  QueryProperties(vk, device, offer);
+  vk.GetPhysicalDeviceMemoryProperties(device, &offer.memory);
+  offer.queue_families = QueueFamilies(vk, device);
+
+  const auto extensions =
+      Enumerate(VkExtensionProperties{}, vk.EnumerateDeviceExtensionProperties, device, nullptr);
+  const bool has_matrices =
+      offer.core.apiVersion >= VK_API_VERSION_1_3 &&
+      std::ranges::any_of(extensions, [](const VkExtensionProperties& extension) {
+        return std::string_view(extension.extensionName) ==
+               VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
+      });
+  vk.GetPhysicalDeviceFeatures2(device, offer.features.Chain(has_matrices));
+  if (has_matrices) {
+    offer.matrix_shapes = Enumerate(
+        VkCooperativeMatrixPropertiesKHR{VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR},
+        vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, device);
+  }
+  return offer;
+}
+
+}  // namespace radeonml::device::vulkan

@@ -1,0 +1,214 @@
+#include "device/vulkan/profile.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace radeonml::device::vulkan {
+namespace {
+
+constexpr bool HasAll(uint32_t flags, uint32_t wanted) { return (flags & wanted) == wanted; }
+
+Kind KindOf(VkPhysicalDeviceType type) {
+  switch (type) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return Kind::kDiscrete;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return Kind::kIntegrated;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU: return Kind::kSoftware;
+    default: return Kind::kVirtual;
+  }
+}
+
+/// Enables what every kernel needs, and returns the names of what is missing.
+std::vector<std::string_view> EnableRequired(const Features& offered, Features& enabled) {
+  std::vector<std::string_view> missing;
+#define RML_REQUIRE(group, feature)              \
+  enabled.group.feature = offered.group.feature; \
+  if (!offered.group.feature) missing.emplace_back(#feature)
+  RML_REQUIRE(core.features, shaderInt16);
+  RML_REQUIRE(core.features, shaderInt64);
+  RML_REQUIRE(v11, storageBuffer16BitAccess);
+  RML_REQUIRE(v12, storageBuffer8BitAccess);
+  RML_REQUIRE(v12, shaderInt8);
+  RML_REQUIRE(v12, bufferDeviceAddress);
+  RML_REQUIRE(v12, timelineSemaphore);
+#undef RML_REQUIRE
+  return missing;
+}
+
+/// The first family that computes. That is the general one, which no driver runs at low priority.
+std::optional<uint32_t> ComputeFamily(const Offer& offer) {
+  for (uint32_t i = 0; i < offer.queue_families.size(); ++i) {
+    if (HasAll(offer.queue_families[i].queueFlags, VK_QUEUE_COMPUTE_BIT)) return i;
+  }
+  return std::nullopt;
+}
+
+/// Old versions of lavapipe leave a loop after 65,535 iterations, and report nothing.
+bool MayEndLongLoops(const Offer& offer) {
+  return offer.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+         offer.core.driverVersion < VK_MAKE_API_VERSION(0, 26, 1, 0);
+}
+
+std::string WhyUnusable(const Offer& offer, std::span<const std::string_view> missing) {
+  if (offer.core.apiVersion < VK_API_VERSION_1_2) {
+    return fmt::format("it has Vulkan {}.{}, and 1.2 is needed",
+                       VK_API_VERSION_MAJOR(offer.core.apiVersion),
+                       VK_API_VERSION_MINOR(offer.core.apiVersion));
+  }
+  if (MayEndLongLoops(offer)) {
+    return fmt::format(
+        "lavapipe of {} is refused, since old versions silently end loops after 65,535 "
+        "iterations; use Mesa 26.1 or later",
+        offer.v12.driverInfo);
+  }
+  if (!missing.empty()) return fmt::format("it lacks {}", fmt::join(missing, ", "));
+  return ComputeFamily(offer) ? "" : "it has no compute queue";
+}
+
+bool CanRunMatrixKernels(const Offer& offer) {
+  const Features& has = offer.features;
+  return has.matrix.cooperativeMatrix && has.v12.shaderFloat16 && has.v12.vulkanMemoryModel &&
+         has.v12.vulkanMemoryModelDeviceScope && has.v13.subgroupSizeControl &&
+         has.v13.computeFullSubgroups &&
+         HasAll(offer.v13.requiredSubgroupSizeStages, VK_SHADER_STAGE_COMPUTE_BIT);
+}
+
+/// 16x16x16 if it is offered, and otherwise the largest.
+std::optional<MatrixShape> ChooseMatrixShape(const Offer& offer) {
+  std::optional<MatrixShape> best;
+  if (!CanRunMatrixKernels(offer)) return best;
+  for (const VkCooperativeMatrixPropertiesKHR& entry : offer.matrix_shapes) {
+    if (entry.scope != VK_SCOPE_SUBGROUP_KHR || entry.saturatingAccumulation ||
+        entry.AType != VK_COMPONENT_TYPE_FLOAT16_KHR || entry.BType != entry.AType ||
+        entry.CType != VK_COMPONENT_TYPE_FLOAT32_KHR || entry.ResultType != entry.CType) {
+      continue;
+    }
+    const MatrixShape shape{static_cast<int>(entry.MSize), static_cast<int>(entry.NSize),
+                            static_cast<int>(entry.KSize)};
+    if (shape.m == 16 && shape.n == 16 && shape.k == 16) return shape;
+    if (!best || shape.m * shape.n * shape.k > best->m * best->n * best->k) best = shape;
+  }
+  return best;
+}
+
+void EnableOptional(const Offer& offer, Profile& profile) {
+  Features& enabled = profile.features;
+  enabled.core.features.shaderFloat64 = offer.features.core.features.shaderFloat64;
+  enabled.v12.shaderFloat16 = offer.features.v12.shaderFloat16;
+  if (!profile.info.capabilities.matrix) return;
+  enabled.matrix.cooperativeMatrix = VK_TRUE;
+  enabled.v12.vulkanMemoryModel = enabled.v12.vulkanMemoryModelDeviceScope = VK_TRUE;
+  enabled.v13.subgroupSizeControl = enabled.v13.computeFullSubgroups = VK_TRUE;
+  profile.extensions.push_back(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
+}
+
+Capabilities CapabilitiesOf(const Offer& offer) {
+  const VkPhysicalDeviceLimits& limits = offer.core.limits;
+  const uint64_t allocation_limit = offer.v11.maxMemoryAllocationSize;
+  return {
+      .float64 = offer.features.core.features.shaderFloat64 == VK_TRUE,
+      .subgroup_shuffle = HasAll(offer.v11.subgroupSupportedStages, VK_SHADER_STAGE_COMPUTE_BIT) &&
+                          HasAll(offer.v11.subgroupSupportedOperations,
+                                 VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT),
+      .subgroup_size = static_cast<int>(offer.v11.subgroupSize),
+      .max_group_size = static_cast<int>(
+          std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0])),
+      .shared_bytes = static_cast<int>(limits.maxComputeSharedMemorySize),
+      .max_buffer_bytes = offer.core.apiVersion >= VK_API_VERSION_1_3
+                              ? std::min(allocation_limit, offer.v13.maxBufferSize)
+                              : allocation_limit,
+      .matrix = ChooseMatrixShape(offer)};
+}
+
+uint64_t LargestLocalHeap(const VkPhysicalDeviceMemoryProperties& memory) {
+  uint64_t largest = 0;
+  for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+    if (HasAll(heap.flags, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)) largest = std::max(largest, heap.size);
+  }
+  return largest;
+}
+
+/// A discrete card may let the host map its memory, but uncached, and reading that crawls.
+uint32_t UnifiedMemoryTypes(const VkPhysicalDeviceMemoryProperties& memory) {
+  constexpr uint32_t kUnified =
+      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  uint32_t types = 0;
+  for (uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
+    if (HasAll(memory.memoryTypes[i].propertyFlags, kUnified)) types |= 1U << i;
+  }
+  return types;
+}
+
+using Widths = std::vector<uint32_t>;
+
+/// The sets of widths that a device lets a kernel control only together.
+std::vector<Widths> TiedWidths(VkShaderFloatControlsIndependence independence) {
+  switch (independence) {
+    case VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL: return {{16}, {32}, {64}};
+    case VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY: return {{16, 64}, {32}};
+    default: return {{16, 32, 64}};
+  }
+}
+
+/// The widths of each set that is offered whole. `offered` is for 16, 32 and 64 bits.
+Widths Settable(std::span<const Widths> sets, std::array<VkBool32, 3> offered) {
+  Widths widths;
+  for (const Widths& set : sets) {
+    if (std::ranges::all_of(set, [&](uint32_t bits) { return offered[bits / 32] == VK_TRUE; })) {
+      widths.insert(widths.end(), set.begin(), set.end());
+    }
+  }
+  return widths;
+}
+
+FloatControls FloatControlsOf(const VkPhysicalDeviceVulkan12Properties& has) {
+  // Only conversions to float16 are rounded otherwise in practice, so only its set is asked for.
+  const Widths with_float16 = TiedWidths(has.roundingModeIndependence).front();
+  return {
+      .keep_special_values = Settable(
+          TiedWidths(VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL),
+          {has.shaderSignedZeroInfNanPreserveFloat16, has.shaderSignedZeroInfNanPreserveFloat32,
+           has.shaderSignedZeroInfNanPreserveFloat64}),
+      .keep_denormals = Settable(TiedWidths(has.denormBehaviorIndependence),
+                                 {has.shaderDenormPreserveFloat16, has.shaderDenormPreserveFloat32,
+                                  has.shaderDenormPreserveFloat64}),
+      .round_to_nearest = Settable(
+          {&with_float16, 1}, {has.shaderRoundingModeRTEFloat16, has.shaderRoundingModeRTEFloat32,
+                               has.shaderRoundingModeRTEFloat64})};
+}
+
+/// Windows resets a GPU that spends 2 s on one submission. These amounts take a quarter of that at
+/// 200 and at 20 GFLOP/s, well below what the slowest card of each kind sustains.
+double WorkPerSubmission(Kind kind) { return kind == Kind::kDiscrete ? 1e11 : 1e10; }
+
+}  // namespace
+
+Profile MakeProfile(const Offer& offer) {
+  Profile profile;
+  Info& info = profile.info;
+  info.backend = Backend::kVulkan;
+  info.kind = KindOf(offer.core.deviceType);
+  info.name = offer.core.deviceName;
+  info.driver = fmt::format("{} {}", offer.v12.driverName, offer.v12.driverInfo);
+  info.memory_bytes = LargestLocalHeap(offer.memory);
+  info.unusable = WhyUnusable(offer, EnableRequired(offer.features, profile.features));
+  if (!info.unusable.empty()) return profile;
+
+  info.capabilities = CapabilitiesOf(offer);
+  EnableOptional(offer, profile);
+  profile.queue_family = *ComputeFamily(offer);
+  profile.push_constant_bytes = offer.core.limits.maxPushConstantsSize;
+  profile.float_controls = FloatControlsOf(offer.v12);
+  profile.unified_memory_types = UnifiedMemoryTypes(offer.memory);
+  profile.work_per_submission = WorkPerSubmission(info.kind);
+  return profile;
+}
+
+}  // namespace radeonml::device::vulkan

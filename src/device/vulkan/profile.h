@@ -1,0 +1,35 @@
+// What we enable of a device's offer, and what kernels may then rely on.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "device/device.h"
+#include "device/vulkan/offer.h"
+
+namespace radeonml::device::vulkan {
+
+/// The widths of float, in bits, for which every kernel sets each execution mode.
+struct FloatControls {
+  std::vector<uint32_t> keep_special_values;
+  std::vector<uint32_t> keep_denormals;
+  std::vector<uint32_t> round_to_nearest;
+};
+
+/// How we use a device. It means nothing if `info.unusable` is set.
+struct Profile {
+  Info info;
+  Features features;
+  std::vector<const char*> extensions;
+  uint32_t queue_family = 0;
+  uint32_t push_constant_bytes = 0;
+  FloatControls float_controls;
+  /// A bit for each type of device memory that the host reads as fast as its own.
+  uint32_t unified_memory_types = 0;
+  /// The most `Launch::work` that one submission takes.
+  double work_per_submission = 0;
+};
+
+Profile MakeProfile(const Offer& offer);
+
+}  // namespace radeonml::device::vulkan

@@ -1,0 +1,120 @@
+#include "device/vulkan/spirv.h"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <glslang/SPIRV/spirv.hpp11>
+#include <spirv-tools/libspirv.hpp>
+
+#include "base/error.h"
+#include "shaders/shaders.h"
+
+namespace radeonml::device::vulkan {
+namespace {
+
+using Words = std::vector<uint32_t>;
+
+constexpr spv_target_env kEnvironment = SPV_ENV_VULKAN_1_2;
+constexpr size_t kHeaderWords = 5;
+
+std::string WholeText(const KernelSource& source, const Profile& profile) {
+  const Capabilities& capabilities = profile.info.capabilities;
+  std::string text = "#version 460\n";
+  if (profile.features.v12.shaderFloat16) text += "#define HAS_FLOAT16_ARITHMETIC\n";
+  if (capabilities.float64) text += "#define HAS_FLOAT64\n";
+  if (capabilities.subgroup_shuffle) text += "#define HAS_SUBGROUP_SHUFFLE\n";
+  if (source.uses_matrix_units) text += "#define USES_MATRIX_UNITS\n";
+  if (NeedsArgumentBuffer(source.argument_bytes, profile)) text += "#define ARGUMENTS_IN_BUFFER\n";
+  return fmt::format("{}{}#line 1\n{}", text, shaders::Text("prelude.k"), source.text);
+}
+
+Words RunGlslang(const KernelSource& source, const Profile& profile) {
+  // Never finalised: the application may be using glslang too.
+  [[maybe_unused]] static const bool kInitialised = glslang::InitializeProcess();
+
+  const std::string text = WholeText(source, profile);
+  const char* characters = text.c_str();
+  glslang::TShader shader(EShLangCompute);
+  shader.setStrings(&characters, 1);
+  shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
+  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+
+  glslang::TProgram program;
+  program.addShader(&shader);
+  const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
+  if (!shader.parse(GetDefaultResources(), 460, false, rules) || !program.link(rules)) {
+    Fail(Status::kInternal, "internal error: a kernel does not compile\n{}{}\n{}",
+         shader.getInfoLog(), program.getInfoLog(), source.text);
+  }
+  Words module;
+  glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), module);
+  return module;
+}
+
+/// The first word of an instruction.
+constexpr uint32_t Opening(spv::Op op, uint32_t words) {
+  return words << spv::WordCountShift | static_cast<uint32_t>(op);
+}
+
+size_t InstructionLength(uint32_t opening) { return opening >> spv::WordCountShift; }
+
+size_t FindEntryPoint(const Words& module) {
+  size_t at = kHeaderWords;
+  while (static_cast<spv::Op>(module.at(at) & spv::OpCodeMask) != spv::Op::OpEntryPoint) {
+    at += InstructionLength(module[at]);
+  }
+  return at;
+}
+
+/// GLSL's `spirv_execution_mode` keeps one width for each mode, so we edit the module instead.
+void SetFloatMode(Words& module, spv::Capability capability, spv::ExecutionMode mode,
+                  std::span<const uint32_t> widths) {
+  if (widths.empty()) return;
+  const size_t entry_point = FindEntryPoint(module);
+  const uint32_t function = module[entry_point + 2];
+  const size_t modes = entry_point + InstructionLength(module[entry_point]);
+  for (const uint32_t bits : widths) {
+    module.insert(module.begin() + modes, {Opening(spv::Op::OpExecutionMode, 4), function,
+                                           static_cast<uint32_t>(mode), bits});
+  }
+  module.insert(module.begin() + kHeaderWords,
+                {Opening(spv::Op::OpCapability, 2), static_cast<uint32_t>(capability)});
+}
+
+}  // namespace
+
+Words CompileToSpirv(const KernelSource& source, const Profile& profile) {
+  Words module = RunGlslang(source, profile);
+  const FloatControls& controls = profile.float_controls;
+  SetFloatMode(module, spv::Capability::SignedZeroInfNanPreserve,
+               spv::ExecutionMode::SignedZeroInfNanPreserve, controls.keep_special_values);
+  SetFloatMode(module, spv::Capability::DenormPreserve, spv::ExecutionMode::DenormPreserve,
+               controls.keep_denormals);
+  SetFloatMode(module, spv::Capability::RoundingModeRTE, spv::ExecutionMode::RoundingModeRTE,
+               controls.round_to_nearest);
+  return module;
+}
+
+void ValidateSpirv(std::span<const uint32_t> module) {
+  std::string complaints;
+  spvtools::SpirvTools tools(kEnvironment);
+  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
+                               const char* message) { complaints += message; });
+  if (!tools.Validate(module.data(), module.size())) {
+    Fail(Status::kInternal, "internal error: a kernel is not valid SPIR-V: {}", complaints);
+  }
+}
+
+std::string DisassembleSpirv(std::span<const uint32_t> module) {
+  std::string text;
+  const bool done =
+      spvtools::SpirvTools(kEnvironment)
+          .Disassemble(module.data(), module.size(), &text,
+                       SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES);
+  Expect(done, "SPIR-V that can be disassembled");
+  return text;
+}
+
+}  // namespace radeonml::device::vulkan

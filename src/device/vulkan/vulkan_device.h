@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "device/device.h"
+#include "device/vulkan/gpu.h"
+#include "device/vulkan/services.h"
+
+namespace radeonml::device::vulkan {
+
+class VulkanDevice final : public Device {
+ public:
+  explicit VulkanDevice(Gpu gpu);
+
+  const Info& info() const override { return services_->gpu.profile.info; }
+  const Counters& counters() const override { return services_->counters; }
+  const Services& services() const { return *services_; }
+
+  std::shared_ptr<Buffer> Allocate(size_t bytes) override;
+  std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override;
+  std::unique_ptr<Recording> Record(std::span<const Launch> launches) override;
+
+ private:
+  std::shared_ptr<Services> services_;
+};
+
+}  // namespace radeonml::device::vulkan
