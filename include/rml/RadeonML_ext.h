@@ -227,6 +227,10 @@ RML_API_ENTRY rml_status rmlGetModelInputInfoEx(rml_model model, const char* nam
 RML_API_ENTRY rml_status rmlSetModelInputShape(rml_model model, const char* name, size_t rank,
                                                const int64_t* dims);
 
+/** Lets go of an input's tensor and of the sizes that were set. An input that has an initializer is
+ *  a constant again. Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlResetModelInput(rml_model model, const char* name);
+
 /** Describes an output as far as it is known without a run: once every input has its sizes, only
  *  what data decides is RML_UNKNOWN. The model owns the arrays, until an input's shape changes or
  *  it is released. Any thread; calls on one model take turns. */

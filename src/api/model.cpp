@@ -75,6 +75,10 @@ rml_status rmlSetModelInput(rml_model model, const char* name, rml_tensor input)
   });
 }
 
+rml_status rmlResetModelInput(rml_model model, const char* name) {
+  return WithModel(__func__, model, [&](Model& ours) { ours.ResetInput(ToPortName(name)); });
+}
+
 rml_status rmlGetModelOutputNames(rml_model model, rml_strings* names) {
   return WithModel(__func__, model,
                    [&](Model& ours) { *NotNull(names, "names") = ToStrings(ours.output_names()); });

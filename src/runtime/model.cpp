@@ -113,6 +113,12 @@ void Model::BindInput(PortName name, const Tensor& tensor) {
   if (input.Bind(tensor.data(), tensor.axes())) signature_.reset();
 }
 
+void Model::ResetInput(PortName name) {
+  ModelInput& input = FindInput(name);
+  input = ModelInput(*checked_, input.id());
+  signature_.reset();
+}
+
 void Model::SelectOutputs(std::span<const char* const> names) {
   if (names.empty()) Fail(Status::kBadParameter, "a model needs at least one output");
   std::vector<const char*> own_names;

@@ -39,6 +39,7 @@ class Model {
   void SetInputShape(PortName name, DType dtype, const PartialDims& dims,
                      std::optional<AxisNames> axes);
   void BindInput(PortName name, const Tensor& tensor);
+  void ResetInput(PortName name);
   /// Throws unless every input has its sizes, and they agree.
   void RequireShapes() { CurrentSignature(); }
 

@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/overview.h"
+#include "cli/session.h"
+
+namespace radeonml::cli {
+namespace {
+
+/// Floats lie in [0, 1]. Integers are 0 or 1, which suits an index, a token and a mask alike; a
+/// lone one is more often a count or a divisor, so it is 1.
+HostTensor RandomTensor(const ShapedInput& input, std::mt19937_64& random) {
+  if (!IsComputable(input.dtype)) {
+    Fail(Status::kNotImplemented, R"(cannot make up {} values for input "{}")", input.dtype,
+         input.name);
+  }
+  const int64_t count = ElementCount(input.dims);
+  std::vector<std::byte> bytes(ByteSize(input.dtype, input.dims));
+  for (int64_t i = 0; i < count; ++i) {
+    // The engine's bits are the same everywhere; the standard's distributions are not.
+    const uint64_t bits = random();
+    const Scalar value = IsFloat(input.dtype)
+                             ? Scalar::FromFloat(static_cast<double>(bits >> 40) * 0x1p-24)
+                             : Scalar::FromInt(count == 1 ? 1 : bits & 1);
+    StoreScalar(input.dtype, bytes.data(), i, value);
+  }
+  return {input.dtype, input.dims, std::move(bytes)};
+}
+
+double TimeRun(Session& session) {
+  const Stopwatch stopwatch;
+  session.Infer();
+  return stopwatch.Milliseconds();
+}
+
+struct Measurement {
+  std::vector<ShapedInput> inputs;
+  double load_ms = 0;
+  double min_ms = 0;
+  double median_ms = 0;
+  tools::Plan plan;
+  uint64_t device_bytes = 0;
+};
+
+Measurement Measure(rml_context context, const CommonOptions& common, const BenchOptions& options) {
+  const Stopwatch loading;
+  Session session(context, common.model);
+  Measurement result{SetShapes(session, common.shapes), loading.Milliseconds()};
+  std::mt19937_64 random(options.seed);
+  for (const ShapedInput& input : result.inputs) {
+    session.Bind(input.name, RandomTensor(input, random));
+  }
+  result.load_ms += TimeRun(session);
+
+  std::vector<double> times(options.runs);
+  for (double& time : times) time = TimeRun(session);
+  std::ranges::sort(times);
+  result.min_ms = times.front();
+  result.median_ms = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  result.plan = session.Plan();
+  result.device_bytes = Get<tools::Counters>(rmlToolsGetCounters, context).live_bytes;
+  return result;
+}
+
+Json ToJson(rml_context context, const Measurement& result, int runs) {
+  Json json = OverviewJson(context, result.inputs, result.plan);
+  json.update({{"runs", runs},
+               {"load_ms", result.load_ms},
+               {"min_ms", result.min_ms},
+               {"median_ms", result.median_ms},
+               {"device_bytes", result.device_bytes}});
+  return json;
+}
+
+void Print(rml_context context, const Measurement& result, int runs) {
+  PrintOverview(context, result.inputs, result.plan);
+  fmt::println("load:    {:.1f} ms, up to the first result", result.load_ms);
+  fmt::println("run:     {:.3f} ms at best, {:.3f} ms the median of {}", result.min_ms,
+               result.median_ms, runs);
+  fmt::println("memory:  {}", DescribeBytes(result.device_bytes));
+}
+
+}  // namespace
+
+int BenchCommand(const CommonOptions& common, const BenchOptions& options) {
+  const ContextHandle context = OpenContext(common.context);
+  const Measurement result = Measure(context, common, options);
+  if (common.json) {
+    PrintJson(ToJson(context, result, options.runs));
+  } else {
+    Print(context, result, options.runs);
+  }
+  return kExitSuccess;
+}
+
+}  // namespace radeonml::cli

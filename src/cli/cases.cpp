@@ -1,0 +1,101 @@
+#include "cli/cases.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "base/error.h"
+#include "cli/files.h"
+
+namespace radeonml::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool IsCase(const fs::path& folder) {
+  return fs::exists(folder / "model.onnx") ||
+         (fs::exists(folder / "data.json") && !Numbered(folder, "test_data_set_", "").empty());
+}
+
+std::string NameOf(const fs::path& folder) {
+  const fs::path whole = (fs::absolute(folder) / "").lexically_normal().parent_path();
+  return (whole.parent_path().filename() / whole.filename()).generic_string();
+}
+
+/// Symbolic links are followed, so `seen` keeps a loop of them finite.
+void Collect(const fs::path& folder, std::set<fs::path>& seen, std::vector<Case>& cases) {
+  if (!seen.insert(fs::canonical(folder)).second) return;
+  if (IsCase(folder)) cases.push_back({NameOf(folder), folder});
+  std::set<fs::path> children;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.is_directory()) children.insert(entry.path());
+  }
+  for (const fs::path& child : children) Collect(child, seen, cases);
+}
+
+}  // namespace
+
+std::vector<Case> FindCases(std::span<const fs::path> roots) {
+  std::vector<Case> cases;
+  std::set<fs::path> taken;
+  for (const fs::path& root : roots) {
+    if (!fs::is_directory(root)) Fail(Status::kFileNotFound, "{}: no such folder", root.string());
+    std::set<fs::path> seen;
+    std::vector<Case> found;
+    Collect(root, seen, found);
+    if (found.empty()) {
+      Fail(Status::kFileNotFound, "{}: no case found; a case is a folder with a model.onnx",
+           root.string());
+    }
+    for (Case& one : found) {
+      if (taken.insert(fs::canonical(one.folder)).second) cases.push_back(std::move(one));
+    }
+  }
+  return cases;
+}
+
+std::vector<fs::path> Numbered(const fs::path& folder, std::string_view prefix,
+                               std::string_view suffix) {
+  std::multimap<unsigned, fs::path> by_number;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename().string();
+    if (!name.starts_with(prefix)) continue;
+    unsigned number = 0;
+    const auto [end, error] =
+        std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
+    if (error == std::errc{} && end == suffix) by_number.emplace(number, entry.path());
+  }
+  std::vector<fs::path> paths;
+  for (auto& [number, path] : by_number) paths.push_back(std::move(path));
+  return paths;
+}
+
+std::vector<std::string> ReadLists(std::span<const fs::path> files) {
+  constexpr std::string_view kSpace = " \t\r";
+  std::vector<std::string> items;
+  for (const fs::path& file : files) {
+    std::istringstream lines(ReadFile(file));
+    for (std::string line; std::getline(lines, line);) {
+      line.resize(std::min(line.find('#'), line.size()));
+      line.erase(line.find_last_not_of(kSpace) + 1);
+      line.erase(0, line.find_first_not_of(kSpace));
+      if (!line.empty()) items.push_back(line);
+    }
+  }
+  return items;
+}
+
+bool MatchesAny(const std::string& name, std::span<const std::string> globs) {
+  const std::string folder = name.substr(name.rfind('/') + 1);
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    const std::string& subject = glob.find('/') == std::string::npos ? folder : name;
+    return fnmatch(glob.c_str(), subject.c_str(), 0) == 0;
+  });
+}
+
+}  // namespace radeonml::cli

@@ -1,0 +1,31 @@
+// Finding test cases, and the lists that name them.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace radeonml::cli {
+
+struct Case {
+  std::string name;  ///< The folder's, after its parent's: "node/test_abs".
+  std::filesystem::path folder;
+};
+
+/// The folders at any depth that hold a model.onnx, or a data.json and data sets. Each root must
+/// lead to one.
+std::vector<Case> FindCases(std::span<const std::filesystem::path> roots);
+
+/// The entries of `folder` named PREFIX<number>SUFFIX, in the order of their numbers.
+std::vector<std::filesystem::path> Numbered(const std::filesystem::path& folder,
+                                            std::string_view prefix, std::string_view suffix);
+
+/// The lines of these files, without blank ones and `#` comments.
+std::vector<std::string> ReadLists(std::span<const std::filesystem::path> files);
+
+/// Whether a glob matches a case's name or, if it has no slash, its folder's.
+bool MatchesAny(const std::string& name, std::span<const std::string> globs);
+
+}  // namespace radeonml::cli

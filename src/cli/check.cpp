@@ -1,0 +1,23 @@
+#include <fmt/format.h>
+
+#include <string_view>
+
+#include "cli/commands.h"
+#include "cli/handles.h"
+
+namespace radeonml::cli {
+
+int CheckCommand(const CommonOptions& common, const CheckOptions& options) {
+  const rml_load_options load{.struct_size = sizeof load,
+                              .flags = options.strict ? RML_LOAD_STRICT : 0};
+  rml_report handle = nullptr;
+  const rml_status status = rmlLoadGraphFromFileEx(common.model.c_str(), &load, nullptr, &handle);
+  if (handle == nullptr) throw LibraryError(status);
+  const ReportHandle report(handle);
+  const std::string_view text = Get<const char*>(
+      rmlGetReportText, report, common.json ? RML_REPORT_FORMAT_JSON : RML_REPORT_FORMAT_TEXT);
+  fmt::print("{}{}", text, text.ends_with('\n') ? "" : "\n");
+  return status == RML_OK ? kExitSuccess : kExitFault;
+}
+
+}  // namespace radeonml::cli

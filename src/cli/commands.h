@@ -1,0 +1,62 @@
+// The subcommands of `rml`. Each returns its exit status, or throws for a fault.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "api/tools.h"
+#include "cli/shapes.h"
+
+namespace radeonml::cli {
+
+constexpr int kExitSuccess = 0;
+constexpr int kExitFault = 1;  ///< In a model, an input or a device.
+constexpr int kExitUsage = 2;
+
+/// The options that several subcommands share.
+struct CommonOptions {
+  bool json = false;
+  tools::ContextOptions context;
+  std::filesystem::path model;
+  std::vector<NamedShape> shapes;
+};
+
+struct CheckOptions {
+  bool strict = false;
+};
+
+struct RunOptions {
+  std::vector<std::string> inputs;  ///< Each is [NAME=]FILE.
+  std::filesystem::path folder;
+  bool npy = false;
+};
+
+struct TestOptions {
+  std::vector<std::filesystem::path> folders;
+  std::filesystem::path models;
+  std::vector<std::filesystem::path> exclude;
+  std::vector<std::filesystem::path> known_failures;
+  bool verbose = false;
+};
+
+struct BenchOptions {
+  int runs = 10;
+  uint64_t seed = 0;
+};
+
+struct ExplainOptions {
+  bool ir = false;
+  bool source = false;
+  bool disassembly = false;
+};
+
+int DevicesCommand(const CommonOptions& common);
+int CheckCommand(const CommonOptions& common, const CheckOptions& options);
+int RunCommand(const CommonOptions& common, const RunOptions& options);
+int TestCommand(const CommonOptions& common, const TestOptions& options);
+int BenchCommand(const CommonOptions& common, const BenchOptions& options);
+int ExplainCommand(const CommonOptions& common, const ExplainOptions& options);
+
+}  // namespace radeonml::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/host_tensor.h"
+
+namespace radeonml::cli {
+
+/// A float passes within `atol + rtol * |expected|`. 16-bit floats get at least what their
+/// precision needs.
+struct Tolerance {
+  double rtol = 1e-3;
+  double atol = 1e-5;
+};
+
+/// How a result differs from the right answer, if it does. NaN equals NaN; all but floats must be
+/// the same exactly.
+std::optional<std::string> Difference(const HostTensor& actual, const HostTensor& expected,
+                                      Tolerance tolerance);
+
+}  // namespace radeonml::cli

@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+
+#include <sstream>
+#include <utility>
+
+#include "cli/commands.h"
+#include "cli/overview.h"
+#include "cli/session.h"
+
+namespace radeonml::cli {
+namespace {
+
+/// The long texts of a step that were asked for, each with its name.
+std::vector<std::pair<std::string, std::string>> Listings(const tools::Step& step,
+                                                          const ExplainOptions& options) {
+  std::vector<std::pair<std::string, std::string>> listings;
+  if (options.ir) listings.emplace_back("ir", step.definition);
+  if (options.source) listings.emplace_back("source", step.source);
+  if (options.disassembly) listings.emplace_back("disassembly", step.disassembly);
+  return listings;
+}
+
+void PrintStep(size_t index, const tools::Step& step, const ExplainOptions& options) {
+  fmt::print("\nstep {}: {}", index, step.schedule);
+  if (!step.on_host) fmt::print(", groups: {}", step.groups);
+  fmt::println(" -> {}", step.result);
+  for (const std::string& node : step.nodes) fmt::println("  {}", node);
+  for (const auto& [name, text] : Listings(step, options)) {
+    if (!text.empty()) fmt::println("  {}:", name);
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) fmt::println("    {}", line);
+  }
+}
+
+void Print(rml_context context, const std::vector<ShapedInput>& inputs, const tools::Plan& plan,
+           const ExplainOptions& options) {
+  PrintOverview(context, inputs, plan);
+  fmt::println("memory:  {} of constants, {} of scratch", DescribeBytes(plan.constant_bytes),
+               DescribeBytes(plan.scratch_bytes));
+  for (size_t i = 0; i < plan.steps.size(); ++i) PrintStep(i, plan.steps[i], options);
+  if (!plan.complete) {
+    fmt::println("\nThe rest is planned during a run: it depends on a value from the device.");
+  }
+}
+
+Json ToJson(rml_context context, const std::vector<ShapedInput>& inputs, const tools::Plan& plan,
+            const ExplainOptions& options) {
+  Json json = OverviewJson(context, inputs, plan);
+  json.update({{"constant_bytes", plan.constant_bytes},
+               {"scratch_bytes", plan.scratch_bytes},
+               {"complete", plan.complete},
+               {"steps", Json::array()}});
+  for (const tools::Step& step : plan.steps) {
+    Json entry = {{"schedule", step.schedule},
+                  {"nodes", step.nodes},
+                  {"result", step.result},
+                  {"groups", step.groups}};
+    for (const auto& [name, text] : Listings(step, options)) entry[name] = text;
+    json["steps"].push_back(std::move(entry));
+  }
+  return json;
+}
+
+}  // namespace
+
+int ExplainCommand(const CommonOptions& common, const ExplainOptions& options) {
+  const ContextHandle context = OpenContext(common.context);
+  const Session session(context, common.model);
+  const std::vector<ShapedInput> inputs = SetShapes(session, common.shapes);
+  Check(rmlPrepareModel(session.model()));
+  const tools::Plan plan = session.Plan(options.disassembly);
+  if (common.json) {
+    PrintJson(ToJson(context, inputs, plan, options));
+  } else {
+    Print(context, inputs, plan, options);
+  }
+  return kExitSuccess;
+}
+
+}  // namespace radeonml::cli

@@ -1,0 +1,65 @@
+// Owners of the C interface's handles, and its failures as exceptions.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <type_traits>
+
+#include "rml/RadeonML_ext.h"
+
+namespace radeonml::cli {
+
+/// A failed call of the library, with its message.
+class LibraryError : public std::runtime_error {
+ public:
+  explicit LibraryError(rml_status status)
+      : std::runtime_error(rmlGetLastError()), status_(status) {}
+  rml_status status() const { return status_; }
+
+ private:
+  rml_status status_;
+};
+
+inline void Check(rml_status status) {
+  if (status != RML_OK) throw LibraryError(status);
+}
+
+/// Converts to its handle, so that it can be passed to the C functions as it is.
+template <typename Handle, void (*Release)(Handle)>
+class Owner {
+ public:
+  explicit Owner(Handle handle = nullptr) : handle_(handle, Release) {}
+
+  /// Calls a C function whose last parameter receives the new handle.
+  template <typename Function, typename... Args>
+  static Owner From(Function function, const Args&... args) {
+    Handle handle = nullptr;
+    Check(function(args..., &handle));
+    return Owner(handle);
+  }
+
+  operator Handle() const { return handle_.get(); }
+  void Reset() { handle_.reset(); }
+
+ private:
+  std::unique_ptr<std::remove_pointer_t<Handle>, void (*)(Handle)> handle_;
+};
+
+using ContextHandle = Owner<rml_context, rmlReleaseContext>;
+using DeviceListHandle = Owner<rml_device_list, rmlReleaseDeviceList>;
+using GraphHandle = Owner<rml_graph, rmlReleaseGraph>;
+using ModelHandle = Owner<rml_model, rmlReleaseModel>;
+using ReportHandle = Owner<rml_report, rmlReleaseReport>;
+using TensorHandle = Owner<rml_tensor, rmlReleaseTensor>;
+
+/// Calls a C function whose last parameter receives a `T`, with its `struct_size` set if it has
+/// one.
+template <typename T, typename Function, typename... Args>
+T Get(Function function, const Args&... args) {
+  T result{};
+  if constexpr (requires { result.struct_size; }) result.struct_size = sizeof result;
+  Check(function(args..., &result));
+  return result;
+}
+
+}  // namespace radeonml::cli

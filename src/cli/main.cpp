@@ -1,0 +1,197 @@
+// The command line of `rml`.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <climits>
+#include <cstdio>
+#include <functional>
+#include <map>
+
+#include "cli/commands.h"
+#include "cli/output.h"
+
+namespace radeonml::cli {
+namespace {
+
+std::string SelectorFault(std::string_view text) {
+  const size_t colon = text.find(':');
+  const std::string_view backend = text.substr(0, colon);
+  const std::string_view index = colon == std::string_view::npos ? "0" : text.substr(colon + 1);
+  const bool is_number =
+      !index.empty() && index.find_first_not_of("0123456789") == std::string_view::npos;
+  const bool valid =
+      text == "auto" || text == "host" || ((backend == "vulkan" || backend == "cuda") && is_number);
+  return valid ? "" : fmt::format("{} is not auto, vulkan[:N], cuda[:N] or host", text);
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.require_subcommand(0, 1);
+    app_.set_version_flag("--version", RML_VERSION);
+    app_.footer(
+        "Example:\n  rml run upscaler.onnx -i picture.npy -o out\n\n"
+        "The exit status is 0 for success, 1 for a fault in a model, an input or a device, and 2 "
+        "for wrong usage.");
+    app_.get_formatter()->enable_footer_formatting(false);
+    AddDevices();
+    AddCheck();
+    AddRun();
+    AddTest();
+    AddBench();
+    AddExplain();
+  }
+
+  int Execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? kExitSuccess : kExitUsage;
+    }
+    if (!command_) {
+      fmt::print(stderr, "{}", app_.help());
+      return kExitUsage;
+    }
+    try {
+      return command_();
+    } catch (const std::exception& error) {
+      fmt::println(stderr, "rml: {}", error.what());
+      if (common_.json) PrintJson({{"error", error.what()}});
+      return kExitFault;
+    }
+  }
+
+ private:
+  CLI::App& Add(const std::string& name, const std::string& summary, const std::string& example,
+                const std::function<int()>& command) {
+    CLI::App& sub = *app_.add_subcommand(name, summary);
+    sub.footer("Example:\n  " + example);
+    sub.add_flag("--json", common_.json, "Print one JSON object");
+    sub.callback([this, command] { command_ = command; });
+    return sub;
+  }
+
+  void AddModel(CLI::App& sub) {
+    sub.add_option("MODEL", common_.model, "An ONNX file")->required()->type_name("");
+  }
+
+  void AddDeviceOptions(CLI::App& sub) {
+    using enum codegen::Schedule;
+    const std::map<std::string, codegen::Schedule> schedules = {
+        {"auto", kAuto}, {"matrix", kMatrix}, {"tiled", kTiled}, {"lanes", kLanes}};
+    sub.add_option("--device", common_.context.device,
+                   "auto, vulkan[:N], cuda[:N] or host; RML_DEVICE stands in for auto")
+        ->type_name("DEVICE")
+        ->check(SelectorFault);
+    sub.add_option_function<std::string>(
+           "--schedule",
+           [this, schedules](const auto& name) { common_.context.schedule = schedules.at(name); },
+           "How convolutions and matrix products run")
+        ->type_name("")
+        ->check(CLI::IsMember(schedules));
+  }
+
+  void AddShapes(CLI::App& sub) {
+    const auto take = [this](const std::vector<std::string>& texts) {
+      for (const std::string& text : texts) {
+        const std::optional<NamedShape> shape = ParseShape(text);
+        if (!shape) throw CLI::ValidationError("--shape", text + " is not like NAME=1x3x64x64");
+        common_.shapes.push_back(*shape);
+      }
+    };
+    sub.add_option_function<std::vector<std::string>>("--shape", take, "The shape of an input")
+        ->type_name("[NAME=]1x3x64x64");
+  }
+
+  void AddDevices() {
+    Add("devices", "List the devices, and why a back end is unavailable", "rml devices --json",
+        [this] { return DevicesCommand(common_); });
+  }
+
+  void AddCheck() {
+    CLI::App& sub =
+        Add("check", "Print every fault of a model; it needs no device", "rml check detector.onnx",
+            [this] { return CheckCommand(common_, check_); });
+    AddModel(sub);
+    sub.add_flag("--strict", check_.strict, "Make errors of warnings");
+  }
+
+  void AddRun() {
+    CLI::App& sub = Add("run", "Run a model on input files, and write its outputs",
+                        "rml run encoder.onnx -i tokens=tokens.npy -i mask=mask.npy -o out --npy",
+                        [this] { return RunCommand(common_, run_); });
+    AddModel(sub);
+    sub.add_option("-i,--input", run_.inputs,
+                   "A .pb or .npy file. Without NAME= it feeds the input whose name it stores, or "
+                   "else the next one")
+        ->type_name("[NAME=]FILE");
+    sub.add_option("-o,--output", run_.folder, "The folder for output_0.pb, output_1.pb, ...")
+        ->required()
+        ->type_name("DIR");
+    sub.add_flag("--npy", run_.npy, "Write .npy files");
+    AddDeviceOptions(sub);
+  }
+
+  void AddTest() {
+    CLI::App& sub = Add("test", "Run every case under some folders against its stored answers",
+                        "rml test tests/cases/core --schedule tiled",
+                        [this] { return TestCommand(common_, test_); });
+    sub.add_option("DIR", test_.folders, "Folders with cases at any depth")
+        ->required()
+        ->type_name("");
+    sub.add_option("--models", test_.models, "The folder of models that a data.json names")
+        ->type_name("DIR");
+    sub.add_option("--exclude", test_.exclude, "Case names or globs to skip, one a line")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    sub.add_option("--known-failures", test_.known_failures,
+                   "Cases that must fail, one a line, like node/test_abs")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    sub.add_flag("-v,--verbose", test_.verbose, "Print a line for every case");
+    AddDeviceOptions(sub);
+  }
+
+  void AddBench() {
+    CLI::App& sub = Add("bench", "Time a model on made-up inputs",
+                        "rml bench unet.onnx --shape color=1x3x256x256 --json",
+                        [this] { return BenchCommand(common_, bench_); });
+    AddModel(sub);
+    AddShapes(sub);
+    sub.add_option("--runs", bench_.runs, "How many runs to time, after the first")
+        ->capture_default_str()
+        ->check(CLI::Range(1, INT_MAX).description(""));
+    sub.add_option("--seed", bench_.seed, "For the inputs")->capture_default_str();
+    AddDeviceOptions(sub);
+  }
+
+  void AddExplain() {
+    CLI::App& sub = Add("explain", "Show the plan: kernels, fused nodes, schedules and memory",
+                        "rml explain unet.onnx --shape color=1x3x256x256 --source",
+                        [this] { return ExplainCommand(common_, explain_); });
+    AddModel(sub);
+    AddShapes(sub);
+    sub.add_flag("--ir", explain_.ir, "Show what each step computes, in the IR");
+    sub.add_flag("--source", explain_.source, "Show each kernel's source");
+    sub.add_flag("--disassembly", explain_.disassembly, "Show each kernel as compiled");
+    AddDeviceOptions(sub);
+  }
+
+  CLI::App app_{"Runs, checks and times ONNX models with RadeonML.", "rml"};
+  std::function<int()> command_;
+  CommonOptions common_;
+  CheckOptions check_;
+  RunOptions run_;
+  TestOptions test_;
+  BenchOptions bench_;
+  ExplainOptions explain_;
+};
+
+}  // namespace
+}  // namespace radeonml::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): Execute catches whatever a user can cause.
+int main(int argc, char** argv) {
+  rmlToolsStopLoggingFailures();
+  return radeonml::cli::CommandLine().Execute(argc, argv);
+}

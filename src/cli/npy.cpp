@@ -1,0 +1,180 @@
+#include "cli/npy.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "cli/files.h"
+
+namespace radeonml::cli {
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+
+struct TypeCode {
+  std::string_view code;
+  DType dtype;
+};
+
+constexpr auto kTypeCodes = std::to_array<TypeCode>({
+    {"b1", DType::kBool},
+    {"i1", DType::kInt8},
+    {"i2", DType::kInt16},
+    {"i4", DType::kInt32},
+    {"i8", DType::kInt64},
+    {"u1", DType::kUInt8},
+    {"u2", DType::kUInt16},
+    {"u4", DType::kUInt32},
+    {"u8", DType::kUInt64},
+    {"f2", DType::kFloat16},
+    {"f4", DType::kFloat32},
+    {"f8", DType::kFloat64},
+    {"c8", DType::kComplex64},
+    {"c16", DType::kComplex128},
+});
+
+struct Header {
+  DType dtype = DType::kUndefined;
+  bool big_endian = false;
+  bool fortran_order = false;
+  Dims dims;
+};
+
+std::string_view Take(std::string_view& rest, size_t count) {
+  if (rest.size() < count) Fail(Status::kBadParameter, "the file ends inside its header");
+  return std::exchange(rest, rest.substr(count)).substr(0, count);
+}
+
+void Skip(std::string_view& text, std::string_view characters) {
+  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+}
+
+/// What follows a key of the header, which is a Python dictionary.
+std::string_view ValueOf(std::string_view header, std::string_view key) {
+  const size_t at = header.find(key);
+  if (at == std::string_view::npos) Fail(Status::kBadParameter, "the header has no '{}'", key);
+  header.remove_prefix(at + key.size());
+  Skip(header, "'\"");
+  Skip(header, ": ");
+  return header;
+}
+
+Dims ParseShape(std::string_view text) {
+  const auto malformed = [] { Fail(Status::kBadParameter, "the header's shape is malformed"); };
+  if (!text.starts_with('(')) malformed();
+  Dims dims;
+  for (Skip(text, "( "); !text.starts_with(')'); Skip(text, "L, ")) {  // Python 2 wrote "3L".
+    const auto [end, error] =
+        std::from_chars(text.data(), text.data() + text.size(), dims.emplace_back());
+    if (error != std::errc{} || dims.back() < 0) malformed();
+    text.remove_prefix(end - text.data());
+  }
+  return dims;
+}
+
+Header ParseHeader(std::string_view text) {
+  std::string_view type = ValueOf(text, "descr");
+  if (type.starts_with('[')) Fail(Status::kBadParameter, "a structured array is not a tensor");
+  Skip(type, "'\"");
+  type = type.substr(0, type.find_first_of("'\""));
+  std::string_view code = type;
+  Skip(code, "<>|=");
+  const auto* known = std::ranges::find(kTypeCodes, code, &TypeCode::code);
+  if (known == kTypeCodes.end()) {
+    Fail(Status::kBadParameter, "NumPy's type '{}' is not a numeric type of ONNX", type);
+  }
+  return {.dtype = known->dtype,
+          .big_endian = type.starts_with('>'),
+          .fortran_order = ValueOf(text, "fortran_order").starts_with("True"),
+          .dims = ParseShape(ValueOf(text, "shape"))};
+}
+
+std::string_view TakeHeader(std::string_view& rest) {
+  if (!rest.starts_with(kMagic)) Fail(Status::kBadParameter, "it is not a .npy file");
+  const int version = static_cast<uint8_t>(Take(rest, kMagic.size() + 2)[kMagic.size()]);
+  if (version < 1 || version > 3) {
+    Fail(Status::kBadParameter, "version {} of the .npy format is unknown", version);
+  }
+  size_t length = 0;
+  for (int shift = 0; const char byte : Take(rest, version == 1 ? 2 : 4)) {
+    length |= size_t{static_cast<uint8_t>(byte)} << std::exchange(shift, shift + 8);
+  }
+  return Take(rest, length);
+}
+
+void SwapBytes(DType dtype, std::vector<std::byte>& bytes) {
+  const bool complex = dtype == DType::kComplex64 || dtype == DType::kComplex128;
+  const int width = BitWidth(dtype) / (complex ? 16 : 8);
+  for (auto at = bytes.begin(); at != bytes.end(); at += width) std::reverse(at, at + width);
+}
+
+std::vector<std::byte> ToRowMajor(const Header& header, std::span<const std::byte> columns) {
+  const int64_t width = BitWidth(header.dtype) / 8;
+  const int64_t count = ElementCount(header.dims);
+  std::vector<std::byte> rows(columns.size());
+  for (int64_t from = 0; from < count; ++from) {
+    int64_t to = 0;
+    for (int64_t rest = from; const int64_t size : header.dims) {
+      to = to * size + rest % size;
+      rest /= size;
+    }
+    std::ranges::copy(columns.subspan(from * width, width), rows.begin() + to * width);
+  }
+  return rows;
+}
+
+}  // namespace
+
+HostTensor ParseNpy(std::string_view contents) {
+  const Header header = ParseHeader(TakeHeader(contents));
+  const size_t size = ByteSize(header.dtype, header.dims);
+  if (contents.size() != size) {
+    Fail(Status::kBadParameter, "{} takes {} bytes, but the file holds {}",
+         Describe(header.dtype, header.dims), size, contents.size());
+  }
+  const std::span stored = std::as_bytes(std::span(contents));
+  std::vector<std::byte> bytes =
+      header.fortran_order ? ToRowMajor(header, stored) : std::vector(stored.begin(), stored.end());
+  if (header.big_endian) SwapBytes(header.dtype, bytes);
+  return {header.dtype, header.dims, std::move(bytes)};
+}
+
+std::string FormatNpy(const HostTensor& tensor) {
+  const auto* known = std::ranges::find(kTypeCodes, tensor.dtype(), &TypeCode::dtype);
+  if (known == kTypeCodes.end()) {
+    Fail(Status::kUnsupportedData, "a .npy file cannot hold {}; write .pb", tensor.dtype());
+  }
+  std::string header =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                  BitWidth(tensor.dtype()) == 8 ? '|' : '<', known->code,
+                  fmt::join(tensor.dims(), ", "), tensor.dims().size() == 1 ? "," : "");
+  // The format aligns the data to 64 bytes.
+  const int64_t before_header = kMagic.size() + 4;
+  header.resize(RoundUp(before_header + header.size() + 1, 64) - before_header, ' ');
+  header.back() = '\n';
+  std::string contents(kMagic);
+  contents += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
+  contents += header;
+  contents.append(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
+  return contents;
+}
+
+HostTensor ReadNpyFile(const std::filesystem::path& path) {
+  const std::string contents = ReadFile(path);
+  try {
+    return ParseNpy(contents);
+  } catch (const Error& error) {
+    Fail(error.status(), "{}: {}", path.string(), error.what());
+  }
+}
+
+void WriteNpyFile(const std::filesystem::path& path, const HostTensor& tensor) {
+  WriteFile(path, FormatNpy(tensor));
+}
+
+}  // namespace radeonml::cli

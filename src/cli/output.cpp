@@ -1,0 +1,39 @@
+#include "cli/output.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "cli/handles.h"
+
+namespace radeonml::cli {
+
+void PrintJson(const Json& json) {
+  fmt::println("{}", json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace));
+}
+
+bool IsGpu(const rml_device_info& device) {
+  return device.kind != RML_DEVICE_KIND_SOFTWARE && device.kind != RML_DEVICE_KIND_UNKNOWN;
+}
+
+std::string DescribeDevice(rml_context context) {
+  const auto device = Get<rml_device_info>(rmlGetContextDeviceInfo, context);
+  return fmt::format("{} ({}){}", device.name, device.selector,
+                     IsGpu(device) ? "" : ", a software device, not a GPU");
+}
+
+Json DeviceJson(rml_context context) {
+  const auto device = Get<rml_device_info>(rmlGetContextDeviceInfo, context);
+  return {{"device", device.name}, {"selector", device.selector}, {"is_gpu", IsGpu(device)}};
+}
+
+std::string DescribeBytes(uint64_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  static constexpr std::array kUnits = {"KiB", "MiB", "GiB"};
+  double amount = static_cast<double>(bytes) / 1024;
+  size_t unit = 0;
+  for (; amount >= 1024 && unit + 1 < kUnits.size(); ++unit) amount /= 1024;
+  return fmt::format("{:.1f} {}", amount, kUnits[unit]);
+}
+
+}  // namespace radeonml::cli

@@ -1,0 +1,47 @@
+#include "cli/overview.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace radeonml::cli {
+namespace {
+
+std::vector<std::string> HostNodes(const tools::Plan& plan) {
+  std::vector<std::string> nodes;
+  for (const tools::Step& step : plan.steps) {
+    if (!step.on_host) continue;
+    for (const std::string& node : step.nodes) {
+      if (std::ranges::count(nodes, node) == 0) nodes.push_back(node);
+    }
+  }
+  return nodes;
+}
+
+size_t CountKernels(const tools::Plan& plan) {
+  return std::ranges::count(plan.steps, false, &tools::Step::on_host);
+}
+
+}  // namespace
+
+void PrintOverview(rml_context context, std::span<const ShapedInput> inputs,
+                   const tools::Plan& plan) {
+  fmt::println("device:  {}", DescribeDevice(context));
+  for (const ShapedInput& input : inputs) {
+    fmt::println(R"(input:   "{}" {})", input.name, Describe(input.dtype, input.dims));
+  }
+  fmt::println("kernels: {}", CountKernels(plan));
+  for (const std::string& node : HostNodes(plan)) fmt::println("on host: {}", node);
+}
+
+Json OverviewJson(rml_context context, std::span<const ShapedInput> inputs,
+                  const tools::Plan& plan) {
+  Json json = DeviceJson(context);
+  json["shapes"] = Json::object();
+  for (const ShapedInput& input : inputs) json["shapes"][input.name] = input.dims;
+  json["kernels"] = CountKernels(plan);
+  json["host_nodes"] = HostNodes(plan);
+  return json;
+}
+
+}  // namespace radeonml::cli

@@ -1,0 +1,18 @@
+// What `bench` and `explain` both say of a plan.
+#pragma once
+
+#include <span>
+
+#include "api/tools.h"
+#include "cli/output.h"
+#include "cli/shapes.h"
+
+namespace radeonml::cli {
+
+/// The device, the inputs, the dispatches a run, and the nodes that the host computes.
+void PrintOverview(rml_context context, std::span<const ShapedInput> inputs,
+                   const tools::Plan& plan);
+Json OverviewJson(rml_context context, std::span<const ShapedInput> inputs,
+                  const tools::Plan& plan);
+
+}  // namespace radeonml::cli

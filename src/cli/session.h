@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "api/tools.h"
+#include "cli/handles.h"
+
+namespace radeonml::cli {
+
+using import::NamedTensor;
+
+ContextHandle OpenContext(const tools::ContextOptions& options);
+
+/// Reads a `.npy` file or, by any other extension, ONNX's tensor message.
+NamedTensor ReadValueFile(const std::filesystem::path& path);
+void WriteValueFile(const std::filesystem::path& path, const NamedTensor& value);
+
+/// A file that feeds an input.
+struct InputFile {
+  std::string name;  ///< Empty to leave the choice to the file, or to its position.
+  std::filesystem::path path;
+};
+
+/// A loaded model that takes and gives host tensors.
+class Session {
+ public:
+  Session(rml_context context, const std::filesystem::path& path);
+
+  rml_model model() const { return model_; }
+  /// Those without an initializer.
+  const std::vector<std::string>& input_names() const { return input_names_; }
+  const std::vector<std::string>& output_names() const { return output_names_; }
+
+  void Bind(const std::string& name, const HostTensor& value);
+  /// A file feeds the input that it is given for, or else the one whose name it stores, or else the
+  /// next of `input_names` that no file names. Each of those needs a file. Nothing stays bound
+  /// from before.
+  void BindFiles(std::span<const InputFile> files);
+
+  void Infer() { Check(rmlInfer(model_)); }
+  HostTensor Output(const std::string& name) const;
+  tools::Plan Plan(bool disassemble = false) const;
+
+ private:
+  bool HasInput(const std::string& name) const;
+
+  rml_context context_;
+  ModelHandle model_;
+  std::vector<std::string> input_names_;
+  std::vector<std::string> output_names_;
+  std::set<std::string> bound_;
+};
+
+}  // namespace radeonml::cli

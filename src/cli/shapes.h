@@ -1,0 +1,35 @@
+// Input shapes for the subcommands that read no input files.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/dims.h"
+
+namespace radeonml::cli {
+
+class Session;
+
+struct NamedShape {
+  std::string name;  ///< Empty for the only input.
+  Dims dims;
+};
+
+/// "image=1x3x64x64", "1x3x64x64", or "scale=" for a scalar. None if it is malformed.
+std::optional<NamedShape> ParseShape(std::string_view text);
+
+struct ShapedInput {
+  std::string name;
+  DType dtype;
+  Dims dims;
+};
+
+/// Sets the shape of every input that has no initializer. A size that neither the model nor
+/// `shapes` gives is that of a dimension of the same name, or else 1 on the first axis and 64 on
+/// the others, which a note on stderr says.
+std::vector<ShapedInput> SetShapes(const Session& session, std::span<const NamedShape> shapes);
+
+}  // namespace radeonml::cli
