@@ -103,7 +103,10 @@ std::vector<ValueId> Checker::Expand(Site& site, std::span<const Type> types) {
     outputs = Inline(site, *function, body);
   }
   if (expansion.first_fault) {
-    Record(expansion.first_fault->Within("in its definition"), site);
+    const Fault fault = expansion.first_fault->Within("in its definition");
+    // The node's own types fit its schema, so it is the definition that falls short.
+    const bool by_type = fault.code().name == codes::kTypeMismatch.name;
+    Record(by_type ? Fault(codes::kUnimplementedType, fault.what()) : fault, site);
     return AddOutputs(site, types);
   }
   // The operator's own inference often knows more than that of its parts.

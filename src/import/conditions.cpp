@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "import/fault.h"
 #include "import/text.h"
@@ -202,6 +201,8 @@ void CheckConditions(const NodeView& node, size_t output_count) {
     CheckDivides(node, 3, block);
   }
   if (IsOneOf(op, "GatherElements Scatter ScatterElements")) CheckSameRanks(node);
+  if (op == "Einsum") CheckEinsum(node);
+  if (op == "Resize") CheckShapeInput(node, 3);
   if (op == "Scan") CheckScan(node, output_count);
   if (op == "Split") CheckSplit(node, output_count);
   if (op == "Transpose") CheckTranspose(node);

@@ -12,8 +12,9 @@ namespace radeonml::import {
 /// All conditions, for a node whose attributes and number of inputs fit its schema.
 void CheckConditions(const NodeView& node, size_t output_count);
 
-/// Its parts: conditions_attributes.cpp and conditions_layers.cpp.
+/// Its parts: conditions_attributes.cpp, conditions_einsum.cpp and conditions_layers.cpp.
 void CheckAttributeValues(const NodeView& node);
+void CheckEinsum(const NodeView& node);
 void CheckLayer(const NodeView& node);
 
 /// Whether `word` is one of the space-separated `words`.

@@ -1,10 +1,9 @@
 #include "import/inference.h"
 
 #include <algorithm>
-#include <array>
 #include <list>
-#include <map>
 
+#include "import/conditions.h"
 #include "import/fault.h"
 #include "import/schema.h"
 #include "import/tensor_proto.h"
@@ -113,29 +112,33 @@ class Context final : public onnx::InferenceContext {
   std::list<SubgraphInferencer> subgraphs_;
 };
 
+/// Each output has the type and shape of the input in its position.
+void InferLikeInputs(onnx::InferenceContext& context) {
+  for (size_t i = 0; i < context.getNumOutputs(); ++i) {
+    *context.getOutputType(i) = *context.getInputType(i);
+  }
+}
+
+/// Version 1 of Cast spells its type out.
+void InferCastByName(onnx::InferenceContext& context) {
+  auto to = onnx::TensorProto::UNDEFINED;
+  const std::string& name = context.getAttribute("to")->s();
+  if (!onnx::TensorProto::DataType_Parse(name, &to)) {
+    Reject(codes::kAttributeValue, "{} is not an element type", Quote(name));
+  }
+  InferLikeInputs(context);
+  context.getOutputType(0)->mutable_tensor_type()->set_elem_type(to);
+}
+
 /// libonnx's function for this schema, or a stand-in where it has none.
 onnx::InferenceFunction InferenceOf(const onnx::OpSchema& schema) {
   if (schema.has_type_and_shape_inference_function()) {
     return schema.GetTypeAndShapeInferenceFunction();
   }
-  static constexpr auto kKeepShape =
-      std::to_array<std::string_view>({"GroupNormalization", "MeanVarianceNormalization"});
-  if (std::ranges::count(kKeepShape, schema.Name()) > 0) {
-    return [](onnx::InferenceContext& context) {
-      *context.getOutputType(0) = *context.getInputType(0);
-    };
+  if (IsOneOf(schema.Name(), "Gradient GroupNormalization MeanVarianceNormalization")) {
+    return InferLikeInputs;
   }
-  if (schema.Name() == "Cast") {  // In version 1, which spells the type out.
-    return [](onnx::InferenceContext& context) {
-      auto to = onnx::TensorProto::UNDEFINED;
-      const std::string& name = context.getAttribute("to")->s();
-      if (!onnx::TensorProto::DataType_Parse(name, &to)) {
-        Reject(codes::kAttributeValue, "{} is not an element type", Quote(name));
-      }
-      *context.getOutputType(0) = *context.getInputType(0);
-      context.getOutputType(0)->mutable_tensor_type()->set_elem_type(to);
-    };
-  }
+  if (schema.Name() == "Cast") return InferCastByName;
   // The version that deprecates an operator changes nothing else.
   const onnx::OpSchema* earlier =
       onnx::OpSchemaRegistry::Schema(schema.Name(), schema.since_version() - 1, schema.domain());

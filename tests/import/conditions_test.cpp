@@ -1,0 +1,62 @@
+#include "import/support.h"
+
+namespace radeonml::import {
+namespace {
+
+Result LoadNode(const std::string& node) {
+  return LoadSyntax(
+      R"((float[N,6,8,8] x, float[4,6,3,3] w, float[4,2,3,3] w2, float[4] v4, float[6] v6,
+      float[2,3] a, float[4,5] b, int64[3] i, int64[1000000000000] endless) => (y) { y = )" +
+      node + " }");
+}
+
+TEST_CASE("shapes that an operator cannot take are refused at load") {
+  for (const auto& [node, words] : std::vector<std::pair<std::string, std::string>>{
+           {"Conv(x, w2)", "the input has 6 channels, but the weights expect 2"},
+           {"Conv<group = 3>(x, w2)", "3 groups do not divide"},
+           {"Conv(x, w, v6)", "the bias has length 6"},
+           {"Conv(x, a)", "input 1 has rank 2"},
+           {"Conv<pads = [1, 1]>(x, w)", "\"pads\" has length 2"},
+           {"Conv<dilations = [9, 9]>(x, w)", "would have size -10"},
+           {"ConvTranspose(x, w)", "the input has 6 channels, but the weights expect 4"},
+           {"MaxPool<kernel_shape = [2]>(x)", "\"kernel_shape\" has length 1"},
+           {"Gemm(a, b)", "3 against 4"},
+           {"Gemm<transB = 1>(a, a, v4)", "C does not broadcast"},
+           {"MatMul(a, v4)", "3 against 4"},
+           {"BatchNormalization(x, v6, v6, v4, v6)", "the mean has length 4"},
+           {"InstanceNormalization(x, v4, v6)", "the scale has length 4"},
+           {"GroupNormalization<num_groups = 4>(x, v4, v4)", "4 groups do not divide 6 channels"},
+           {"LayerNormalization(x, v6)", "the scale does not broadcast"},
+           {"PRelu(x, v6)", "the slope does not broadcast"},
+           {"DepthToSpace<blocksize = 2>(x)", "multiple of 4"},
+           {"GatherElements(a, i)", "input 1 has rank 1"},
+           {"LpNormalization<axis = 4>(x)", "axis 4 does not exist"},
+           {"Einsum<equation = \"ijk\">(a)", "3 labels"},
+           {"Transpose<perm = [1, 0]>(x)", "rank 4"}}) {
+    CheckOneEntry(LoadNode(node), "shape-mismatch", words);
+  }
+}
+
+TEST_CASE("values that an attribute cannot have are refused at load") {
+  for (const auto& [node, words] : std::vector<std::pair<std::string, std::string>>{
+           {"Conv<strides = [0, 1]>(x, w)", "\"strides\" holds 0"},
+           {"Conv<group = 0>(x, w)", "\"group\" holds 0"},
+           {"Conv<auto_pad = \"SAME\">(x, w)", "NOTSET SAME_UPPER SAME_LOWER VALID"},
+           {"AveragePool<kernel_shape = [2, 2], pads = [0, 0, -1, 0]>(x)", "\"pads\" holds -1"},
+           {"Resize<mode = \"area\">(x, , v4)", "cannot be \"area\""},
+           {"Einsum<equation = \"ij->k\">(a)", "label k"},
+           {"Einsum<equation = \"ij,jk\">(a)", "2 operands"},
+           {"Transpose<perm = [0, 0]>(a)", "not a permutation"}}) {
+    CheckOneEntry(LoadNode(node), "attribute-value", words);
+  }
+}
+
+TEST_CASE("a shape input of absurd length is refused, not turned into a rank") {
+  for (const char* node :
+       {"ConstantOfShape(endless)", "Expand(x, endless)", "Resize(x, , , endless)"}) {
+    CheckOneEntry(LoadNode(node), "limit", "above the limit of 64");
+  }
+}
+
+}  // namespace
+}  // namespace radeonml::import
