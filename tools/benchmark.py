@@ -131,9 +131,10 @@ def measure(rml: Rml, network: Network, rounds: int, runs: int = RUNS_PER_ROUND)
 def print_table(results: list[Result]) -> None:
     print("network   kernels   rml ms   ONNX Runtime ms   ratio   largest error   device")
     for r in results:
+        remark = "" if r.is_gpu else ", not a GPU"
         print(
             f"{r.network:9} {r.kernels:7} {r.rml_ms:8.1f} {r.onnxruntime_ms:17.1f} "
-            f"{r.ratio:7.2f} {r.largest_error:15.1e}   {r.device}{'' if r.is_gpu else ', not a GPU'}"
+            f"{r.ratio:7.2f} {r.largest_error:15.1e}   {r.device}{remark}"
         )
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 ASSET = "micromamba-linux-" + platform.machine().replace("x86_64", "64")
 # All that set-up may assume of a machine: no package manager, and no compiler.
-TOOLS = "bash cat chmod dirname flock grep head mkdir mv nproc realpath rm sed sha256sum uname"
+TOOLS = "bash cat chmod dirname flock grep head ln mkdir mv nproc realpath rm sed sha256sum uname"
 STAND_IN = b"""#!/usr/bin/env bash
 prefix=$5
 echo "$1 ${prefix##*/} ${*:6}" >>"$HOME/calls"
@@ -153,14 +153,15 @@ class SetupTest(unittest.TestCase):
         self.assertEqual(self.dev("setup", CC="true", CXX="true"), "")
         self.assertEqual(self.installs(), [])
 
-    def test_exec_adds_lavapipe_and_keeps_the_rest_as_it_was(self) -> None:
+    def test_exec_keeps_the_callers_drivers_libraries_folder_and_status(self) -> None:
         self.dev("setup")
         script = 'echo "$VK_ADD_DRIVER_FILES|$LD_LIBRARY_PATH|$PWD"; exit 7'
         output = self.dev(
             "exec", "bash", "-c", script, status=7, VK_ADD_DRIVER_FILES="gpu", LD_LIBRARY_PATH="lib"
         )
-        lavapipe = self.checkout / ".deps/env/share/vulkan/icd.d/lvp_icd.any.json"
-        self.assertEqual(output, f"gpu:{lavapipe}|lib|{self.home}\n")
+        deps = self.checkout / ".deps"
+        lavapipe = deps / "env/share/vulkan/icd.d/lvp_icd.any.json"
+        self.assertEqual(output, f"gpu:{lavapipe}|lib:{deps}/layers|{self.home}\n")
 
     def test_exec_and_rml_set_nothing_up(self) -> None:
         self.assertIn("run ./dev build", self.dev("exec", "uname", status=1))

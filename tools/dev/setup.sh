@@ -74,11 +74,13 @@ ensure_environment_of() {
   ensure_environment "$1" "${packages[@]}"
 }
 
-# The packaged manifest names the layer without its folder, and a sanitized program cannot find that.
-write_layer_manifest() {
+# Lets any program load the validation layer. Its manifest gains the folder of its library, and its
+# libstdc++, newer than many systems', gets a folder apart: the rest of lib/ would upset their tools.
+expose_validation_layer() {
   local name=VkLayer_khronos_validation.json manifest
   manifest=$(<"$env/share/vulkan/explicit_layer.d/$name")
   mkdir -p "$deps/layers"
+  ln -sf ../env/lib/libstdc++.so.6 "$deps/layers"
   echo "${manifest/\"libVkLayer/\""$env"/lib/libVkLayer}" >"$deps/layers/$name.$$"
   mv "$deps/layers/$name.$$" "$deps/layers/$name"
 }
@@ -107,6 +109,7 @@ activate() {
   export PYTHONNOUSERSITE=1
   export VK_ADD_DRIVER_FILES=${VK_ADD_DRIVER_FILES:+$VK_ADD_DRIVER_FILES:}${lavapipe[0]}
   export VK_ADD_LAYER_PATH=${VK_ADD_LAYER_PATH:+$VK_ADD_LAYER_PATH:}$deps/layers
+  export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$deps/layers
   export MESA_SHADER_CACHE_DIR=${MESA_SHADER_CACHE_DIR:-$deps/cache}
   export CCACHE_DIR=${CCACHE_DIR:-$deps/ccache}
   # Without these, ccache refuses every file that uses a precompiled header.
@@ -117,7 +120,7 @@ set_up() {
   [[ $(uname -s) == Linux ]] || die "./dev needs Linux; see docs/building.md for plain CMake"
   [[ $root != *[,:\;]* ]] || die "the tools cannot work in a path with , : or ; in it: $root"
   ensure_environment_of "$env" "$root/environment.yml"
-  write_layer_manifest
+  expose_validation_layer
   choose_compilers
   activate
 }
