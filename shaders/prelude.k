@@ -32,6 +32,9 @@
 #define f16x4 f16vec4
 #define i32x4 ivec4
 #define u32x4 uvec4
+#define f64x4 dvec4
+#define i64x4 i64vec4
+#define u64x4 u64vec4
 // Without HAS_FLOAT16_ARITHMETIC no variable holds an f16 or an f16x4: convert as you load and
 // store, as in `f32x4(p.v[i])` and `p.v[i] = f16x4(f32x4(a, b, c, d))`.
 
@@ -41,6 +44,8 @@
 // An argument of type T_p points to an array: `P.x.v[i]`. `T_p(address)` makes one from a u64.
 #define POINTER(T, name, bytes) \
   layout(buffer_reference, std430, buffer_reference_align = bytes) buffer name { T v[]; };
+
+#define address_of(pointer) u64(pointer)
 
 // The arguments, `P`, are laid out as a C struct of 4- and 8-byte members.
 #ifdef ARGUMENTS_IN_BUFFER
@@ -66,6 +71,16 @@
 #define f32_of_bits uintBitsToFloat
 #define bits_of_f64 doubleBitsToUint64
 #define f64_of_bits uint64BitsToDouble
+// Two float16 values in a u32, from and to f32. Only with float16 arithmetic is the rounding sure.
+#ifdef HAS_FLOAT16_ARITHMETIC
+#define pack_f16(low, high) packFloat2x16(f16vec2(low, high))
+#define low_f16(pair) f32(unpackFloat2x16(pair).x)
+#define high_f16(pair) f32(unpackFloat2x16(pair).y)
+#else
+#define pack_f16(low, high) packHalf2x16(vec2(low, high))
+#define low_f16(pair) unpackHalf2x16(pair).x
+#define high_f16(pair) unpackHalf2x16(pair).y
+#endif
 
 #ifdef HAS_SUBGROUP_SHUFFLE
 #extension GL_KHR_shader_subgroup_basic : require
