@@ -1,6 +1,7 @@
 #include "ops/common.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace radeonml::ops {
 
@@ -26,9 +27,63 @@ Index Broadcast(const Index& at, const Shape& shape) {
   return at.From(at.Rank() - shape.Rank());
 }
 
+Tensor Elementwise(const Tensor& x, const std::function<Expr(const Expr&)>& function) {
+  return Map(x.shape(), [&](const Index& at) { return function(x[at]); });
+}
+
+Tensor Narrowed(const Tensor& x, DType to) {
+  if (x.dtype() == to) return x;
+  return Elementwise(x, [&](const Expr& value) { return Narrow(value, to); });
+}
+
+bool AreIdentical(const Shape& a, const Shape& b) {
+  return std::ranges::equal(a, b, &Expr::Is, &Size::expr, &Size::expr);
+}
+
+Shape CheckedShape(const Node& node, Shape shape) {
+  constexpr int kHighestRank = 64;
+  node.Require(shape.Rank() <= kHighestRank, "the output would have {} axes, and the limit is {}",
+               shape.Rank(), kHighestRank);
+  for (int axis = 0; axis < shape.Rank(); ++axis) {
+    node.Require(shape[axis] >= 0 && shape[axis] <= Size::kLargestMarked,
+                 "axis {} of the output would have a size of {}", axis, shape[axis]);
+  }
+  return shape;
+}
+
+std::vector<int> AxesBetween(int first, int last) {
+  std::vector<int> axes(std::max(last - first, 0));
+  std::iota(axes.begin(), axes.end(), first);
+  return axes;
+}
+
+std::vector<int> SpatialAxes(const Node& node, const Tensor& image) {
+  node.Require(image.Rank() >= 2, "the input needs an axis for the batch and one for the channels");
+  return AxesBetween(2, image.Rank());
+}
+
+std::vector<int> OtherAxes(std::span<const int> axes, int rank) {
+  std::vector<int> others = AxesBetween(0, rank);
+  for (const int axis : axes) std::erase(others, axis);
+  return others;
+}
+
+DType PositionType(const Size& extent) {
+  return extent < int64_t{1} << 29 ? DType::kInt32 : DType::kInt64;
+}
+
+Tensor Squeezed(const Tensor& tensor, std::span<const int> axes) {
+  if (axes.empty()) return tensor;
+  const std::vector<int> kept = OtherAxes(axes, tensor.Rank());
+  return Map(tensor.shape().Picked(kept), [&](const Index& at) {
+    return tensor[Placed(Index(tensor.Rank(), IndexLiteral(0)), kept, at)];
+  });
+}
+
 Tensor Reshaped(const Tensor& tensor, const Shape& shape) {
   const Shape& from = tensor.shape();
   Expect(from.Count() == shape.Count(), "a reshape to keep the number of elements");
+  if (AreIdentical(from, shape)) return tensor;
   return Map(shape, [&](const Index& at) {
     Index source(from.size(), IndexLiteral(0));
     if (tensor.IsEmpty()) return tensor[source];

@@ -1,7 +1,9 @@
 // The few things that most families of operators need.
 #pragma once
 
+#include <functional>
 #include <span>
+#include <vector>
 
 #include "ops/node.h"
 
@@ -14,6 +16,36 @@ Index Broadcast(const Index& at, const Shape& shape);
 inline Expr Broadcast(const Tensor& tensor, const Index& at) {
   return tensor[Broadcast(at, tensor.shape())];
 }
+
+/// `function` of each element.
+Tensor Elementwise(const Tensor& x, const std::function<Expr(const Expr&)>& function);
+/// `Narrow` of each element.
+Tensor Narrowed(const Tensor& x, DType to);
+
+/// Whether two shapes are equal whatever values their marked sizes take.
+bool AreIdentical(const Shape& a, const Shape& b);
+/// Refuses a shape with a negative size or an absurd rank.
+Shape CheckedShape(const Node& node, Shape shape);
+
+/// The axes from `first` to just before `last`.
+std::vector<int> AxesBetween(int first, int last);
+/// The axes of an image after its batch and its channels. Refuses a tensor that has neither.
+std::vector<int> SpatialAxes(const Node& node, const Tensor& image);
+/// The axes below `rank` that are not among `axes`, in order.
+std::vector<int> OtherAxes(std::span<const int> axes, int rank);
+
+/// `whole` with each of `items` at the corresponding one of `axes`: the inverse of `Picked`.
+template <typename PerAxisList>
+PerAxisList Placed(PerAxisList whole, std::span<const int> axes, const PerAxisList& items) {
+  for (size_t i = 0; i < axes.size(); ++i) whole[axes[i]] = items[i];
+  return whole;
+}
+
+/// An integer type to store positions below `extent` in, with room to add a few of them up.
+DType PositionType(const Size& extent);
+
+/// Without `axes`, which all have size 1.
+Tensor Squeezed(const Tensor& tensor, std::span<const int> axes);
 
 /// The same elements, in row-major order, in a shape of the same count.
 Tensor Reshaped(const Tensor& tensor, const Shape& shape);

@@ -1,11 +1,16 @@
 #include "ops/node.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "ir/interpreter.h"
 
 namespace radeonml::ops {
 namespace {
+
+/// The host reads shapes, axes and the like, and each element costs an expression.
+constexpr int64_t kMostHostValues = 1 << 16;
 
 /// A value that no kernel may have compiled in, and so is built from parameters.
 Expr Marked(DType dtype, Scalar value) {
@@ -27,12 +32,42 @@ const Tensor& Node::Input(int position) const {
   return inputs_[position];
 }
 
+std::string_view Node::OneOf(std::string_view name,
+                             std::initializer_list<std::string_view> choices) const {
+  if (!Has(name)) return *choices.begin();
+  const auto* choice = std::ranges::find(choices, String(name));
+  Require(choice != choices.end(), "\"{}\" is {:?}, and must be one of {}", name, String(name),
+          fmt::join(choices.begin(), choices.end(), ", "));
+  return *choice;
+}
+
+DType Node::Type(std::string_view name, DType fallback) const {
+  if (!Flag(name)) return fallback;
+  const std::optional<DType> dtype = DTypeFromOnnx(Int(name));
+  Require(dtype && IsComputable(*dtype), "\"{}\" is {}, which is no type to compute with", name,
+          Int(name));
+  return *dtype;
+}
+
 int Node::Axis(int64_t axis, int rank) const {
   Require(axis >= -rank && axis < rank, "axis {} is out of range for rank {}", axis, rank);
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
+std::vector<int> Node::Axes(const Dims& axes, int rank) const {
+  std::vector<int> result;
+  std::vector<bool> seen(rank);
+  for (const int64_t given : axes) {
+    const int axis = result.emplace_back(Axis(given, rank));
+    Require(!seen[axis], "axis {} is named twice", axis);
+    seen[axis] = true;
+  }
+  return result;
+}
+
 std::vector<Expr> Node::HostValues(const Tensor& tensor) const {
+  Require(tensor.shape().Count() <= kMostHostValues, "a list of {} values is too long",
+          tensor.shape().Count());
   if (tensor->elements) return *tensor->elements;
   tensor.Attribute(origin_);
   const HostTensor host = tensor->knowledge == Knowledge::kData ? read_(tensor) : Interpret(tensor);
@@ -50,9 +85,17 @@ Shape Node::HostSizes(int input) const {
   return sizes;
 }
 
-Size Node::HostSize(int input) const {
+Expr Node::HostValue(int input) const {
   ScalarInput(input);
-  return HostSizes(input).front();
+  return HostValues(Input(input)).front();
+}
+
+Shape Node::List(std::string_view attribute, int input) const {
+  if (HasInput(input)) return HostSizes(input);
+  Shape sizes;
+  // As a value of int64, a huge number saturates, as it would in an input.
+  for (const int64_t value : Ints(attribute)) sizes.emplace_back(Literal(DType::kInt64, value));
+  return sizes;
 }
 
 Expr Node::ScalarInput(int input) const {

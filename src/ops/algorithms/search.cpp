@@ -1,0 +1,28 @@
+#include "ops/algorithms/search.h"
+
+#include <bit>
+
+#include "ops/common.h"
+
+namespace radeonml::ops {
+
+Expr PartitionPoint(const Expr& first, const Expr& last, const Size& longest,
+                    const Predicate& holds) {
+  const int64_t bits = std::bit_width(static_cast<uint64_t>(longest.value()));
+  const Size steps = longest.marked() ? Size::Marked(bits) : bits;
+  // Strides that halve need only one number of state, where an interval would need two.
+  return Fold(first, steps, steps, [&](const Expr& found, const Expr& step) {
+    const Expr further = found + Binary(Op::kShl, Literal(found.dtype(), 1), steps - 1 - step);
+    return Select(further <= last && holds(further - 1), further, found);
+  });
+}
+
+Expr CountBelow(const Tensor& sorted, const Index& at, int axis, const Expr& value) {
+  const Size& length = sorted.Dim(axis);
+  const DType type = PositionType(length);
+  return PartitionPoint(Literal(type, 0), Literal(type, length), length, [&](const Expr& position) {
+    return OnLine(sorted, at, axis, position) < value;
+  });
+}
+
+}  // namespace radeonml::ops

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ops/node.h"
+
+namespace radeonml::ops {
+
+enum class Direction : uint8_t { kAscending, kDescending };
+
+/// The positions along `axis` that put each line of `keys` in order. Equal keys keep their order,
+/// and NaN is the greatest.
+Tensor SortedOrder(const Tensor& keys, int axis, Direction direction);
+
+/// The elements of `tensor` at those positions.
+Tensor InOrder(const Tensor& tensor, int axis, const Tensor& order);
+
+}  // namespace radeonml::ops
