@@ -1,0 +1,128 @@
+// Operators that write elements at positions from data.
+
+#include <fmt/ranges.h>
+
+#include "ops/algorithms/scattered.h"
+#include "ops/common.h"
+#include "ops/indices.h"
+#include "ops/maths.h"
+#include "ops/registry.h"
+#include "ops/window.h"
+
+namespace radeonml::ops {
+namespace {
+
+std::optional<Op> Reduction(const Node& node) {
+  const std::string_view name = node.OneOf("reduction", {"none", "add", "mul", "max", "min"});
+  if (name == "none") return std::nullopt;
+  const bool is_bool = node.Input(0).dtype() == DType::kBool;
+  if (name == "add" && !is_bool) return Op::kAdd;
+  if (name == "mul" && !is_bool) return Op::kMul;
+  return name == "add" || name == "max" ? Op::kMax : Op::kMin;
+}
+
+/// `whole`, with `corner` in place of its first elements along each axis.
+Tensor Overlaid(const Tensor& whole, const Tensor& corner) {
+  if (AreIdentical(whole.shape(), corner.shape())) return corner;
+  return Map(whole.shape(), [&](const Index& at) {
+    Expr covered = Bool(true);
+    for (int axis = 0; axis < at.Rank(); ++axis) covered = covered && at[axis] < corner.Dim(axis);
+    return If(covered, corner[at], whole[at]);
+  });
+}
+
+Tensor Zeros(DType dtype, const Shape& shape) {
+  return Map(shape, [&](const Index&) { return Literal(dtype, 0); });
+}
+
+Tensor ScatterElements(const Node& node) {
+  const Tensor& data = node.Input(0);
+  const Tensor& updates = node.Input(2);
+  const int axis = ElementAxis(node);
+  node.Require(updates.shape() == node.Input(1).shape(),
+               "the updates and the indices differ in shape");
+  if (updates.IsEmpty()) return data;
+  const Tensor targets = Elementwise(node.Input(1), [&](const Expr& index) {
+    return Cast(node.CheckedIndex(index, data.Dim(axis)), PositionType(data.Dim(axis)));
+  });
+  return Overlaid(data, Scattered(data, axis, targets, updates, Reduction(node)));
+}
+
+/// Both the data and the updates are matrices here, with a slice in each row.
+Tensor ScatterND(const Node& node) {
+  const Tensor& data = node.Input(0);
+  const Tensor& updates = node.Input(2);
+  const IndexTuples tuples(node, 0);
+  const Shape needed = tuples.shape().Joined(tuples.slice());
+  node.Require(updates.shape() == needed, "the updates need the shape [{}]",
+               fmt::join(needed.dims(), ", "));
+  if (updates.IsEmpty()) return data;
+  const Size rows = tuples.extents().Count();
+  const Size count = tuples.shape().Count();
+  const Size width = tuples.slice().Count();
+  const Tensor targets = Map({count, 1}, [&](const Index& at) {
+    return Cast(Flatten(tuples[Unflatten(at[0], tuples.shape())], tuples.extents()),
+                PositionType(rows));
+  });
+  return Reshaped(Scattered(Reshaped(data, {rows, width}), 0, targets,
+                            Reshaped(updates, {count, width}), Reduction(node)),
+                  data.shape());
+}
+
+Tensor TensorScatter(const Node& node) {
+  const Tensor& cache = node.Input(0);
+  const Tensor& update = node.Input(1);
+  const int axis = node.Axis("axis", cache.Rank());
+  node.Require(axis > 0, "the sequence cannot lie along axis 0, which is the batch");
+  node.Require(update.Rank() == cache.Rank() && update.Dim(axis) <= cache.Dim(axis) &&
+                   update.shape().Without(axis) == cache.shape().Without(axis),
+               "the update needs the shape of the cache, and may be shorter along axis {}", axis);
+  const Tensor starts = node.HasInput(2) ? node.Input(2) : Zeros(DType::kInt64, {cache.Dim(0)});
+  node.Require(starts.shape() == Shape{cache.Dim(0)}, "{} sequences need a write index each",
+               cache.Dim(0));
+  const Size& room = cache.Dim(axis);
+  const bool wraps = node.OneOf("mode", {"linear", "circular"}) == "circular";
+  return Map(cache.shape(), [&](const Index& at) {
+    const Expr start = starts[{at[0]}];
+    const Expr offset =
+        wraps ? (at[axis] - ToIndex(FlooredRemainder(start, Literal(start.dtype(), room)), room)) %
+                    room
+              : at[axis] - node.CheckedPosition(start, room - update.Dim(axis) + 1);
+    return If(IsWithin(offset, update.Dim(axis)), update[at.With(axis, offset)], cache[at]);
+  });
+}
+
+Tensor MaxUnpool(const Node& node) {
+  const Tensor& x = node.Input(0);
+  node.Require(x.Rank() >= 3, "the input needs at least 3 axes");
+  node.Require(node.Input(1).shape() == x.shape(), "the input and the indices differ in shape");
+  const Window window =
+      Window::Transposed(node, x.shape().From(2), Shape::Of(node.Ints("kernel_shape")));
+  const Shape shape = x.shape().Slice(0, 2).Joined(window.OutputShape());
+  const Size count = shape.Count();
+  RequireTargets(node, x.shape(), shape);
+  const Shape flat = {x.shape().Count()};
+  const Tensor targets = Elementwise(Reshaped(node.Input(1), flat), [&](const Expr& index) {
+    return Cast(node.CheckedPosition(index, count), PositionType(count));
+  });
+  Tensor y =
+      Reshaped(Scattered(Zeros(x.dtype(), {count}), 0, targets, Reshaped(x, flat), {}), shape);
+  if (!node.HasInput(2)) return y;
+  const Shape wanted = CheckedShape(node, node.HostSizes(2));
+  node.Require(wanted.Rank() == x.Rank(), "the output shape needs {} values", x.Rank());
+  return Overlaid(Zeros(x.dtype(), wanted), y);
+}
+
+}  // namespace
+
+Family ScatterOperators() {
+  return {
+      {"MaxUnpool", MaxUnpool},
+      {"Scatter", ScatterElements},
+      {"ScatterElements", ScatterElements},
+      {"ScatterND", ScatterND},
+      {"TensorScatter", TensorScatter},
+  };
+}
+
+}  // namespace radeonml::ops
