@@ -28,8 +28,26 @@ class Operator {
 /// Operators of the domain ai.onnx, by name.
 using Family = std::vector<std::pair<std::string_view, Operator>>;
 
-Family ProductOperators();
+Family ActivationOperators();
+Family ArithmeticOperators();
+Family CastOperators();
 Family ConvolutionOperators();
+Family EinsumOperators();
+Family GatherOperators();
+Family GeneratorOperators();
+Family LayoutOperators();
+Family NormalizationOperators();
+Family PoolingOperators();
+Family ProductOperators();
+Family QuantizationOperators();
+Family ReductionOperators();
+Family RegionOperators();
+Family ResizeOperators();
+Family SamplingOperators();
+Family ScatterOperators();
+Family SelectionOperators();
+Family ShapeOperators();
+Family SlicingOperators();
 
 /// Null for an operator without a lowering of its own.
 const Operator* FindOperator(std::string_view domain, std::string_view op);
