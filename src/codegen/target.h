@@ -9,6 +9,8 @@ namespace radeonml::codegen {
 struct Target {
   device::Capabilities capabilities;
   Schedule schedule = Schedule::kTiled;  ///< Never `kAuto`.
+  /// Indexes with 64 bits even where 32 would do, so that tests reach that code with small tensors.
+  bool always_wide = false;
 };
 
 }  // namespace radeonml::codegen

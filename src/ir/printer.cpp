@@ -91,7 +91,7 @@ std::string Printer::Spelled(const Expr& expr) {
   }
   if (const char* symbol = Symbol(op)) return fmt::format("({})", List(expr->args, symbol));
   if (!IsLoop(op)) return fmt::format("{}({})", ir::Name(op), List(expr->args));
-  const std::string domain = Domain(Index(expr->bound.begin(), expr->bound.end()));
+  const std::string domain = Domain(BoundBy(expr));
   return fmt::format("{}{{{}}}({})", ir::Name(op == Op::kReduce ? expr->combiner : op), domain,
                      List(expr->args));
 }
@@ -123,9 +123,8 @@ std::string Printer::List(const std::vector<Expr>& exprs, const char* separator)
 std::string Definition(const Tensor& map) {
   Printer printer;
   const std::string name = printer.NameOf(map);
-  std::vector<std::string> at;
-  for (const Expr& variable : map->variables) at.push_back(printer.Text(variable));
-  std::string text = printer.Statement(fmt::format("{}[{}]", name, fmt::join(at, ", ")), map->body);
+  const std::string at = printer.List(map->variables);
+  std::string text = printer.Statement(fmt::format("{}[{}]", name, at), map->body);
   const std::string domain = printer.Domain(map->variables);
   return domain.empty() ? text : text + " for " + domain;
 }

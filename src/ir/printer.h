@@ -18,13 +18,13 @@ class Printer {
   /// "i0 < 3, i1 < 64"
   std::string Domain(const Index& variables);
   std::string Text(const Expr& expr);
+  std::string List(const std::vector<Expr>& exprs, const char* separator = ", ");
   std::string NameOf(const Tensor& tensor);
 
  private:
   std::string Name(char prefix, uint64_t serial);
   std::string Spelled(const Expr& expr);
   std::string Sum(const Expr& sum);
-  std::string List(const std::vector<Expr>& exprs, const char* separator = ", ");
 
   std::unordered_map<uint64_t, std::string> names_;
   std::unordered_map<char, int> counts_;

@@ -156,17 +156,31 @@ Tensor Map(Shape shape, const IndexFunction& element) {
   node.dtype = node.body.dtype();
   if (is_empty) return FromElements(node.dtype, node.shape, {});
 
-  for (const Expr& load : Loads(node.body)) {
-    const Tensor operand(load->tensor);
-    if (std::ranges::count(node.operands, operand.serial(), &Tensor::serial) == 0) {
-      node.operands.push_back(operand);
-    }
-  }
+  node.operands = Operands(node.body);
   node.knowledge = KnowledgeOf(node);
   if (node.knowledge != Knowledge::kData && IsShort(node.shape) && !node.body->loops) {
     if (auto elements = ElementsOf(node)) return FromElements(node.dtype, node.shape, *elements);
   }
   return Make(std::move(node));
+}
+
+std::vector<Tensor> Operands(const Expr& expr) {
+  std::vector<Tensor> operands;
+  std::unordered_set<uint64_t> seen;
+  for (const Expr& load : Loads(expr)) {
+    if (seen.insert(load->tensor->serial).second) operands.emplace_back(load->tensor);
+  }
+  return operands;
+}
+
+Tensor Copy(const Tensor& tensor) {
+  const Index at = Variables(tensor.shape());
+  return Make({.dtype = tensor.dtype(),
+               .shape = tensor.shape(),
+               .origin = tensor->origin,
+               .variables = at,
+               .body = tensor[at],
+               .operands = {tensor}});
 }
 
 std::vector<Tensor> Reachable(std::span<const Tensor> roots,

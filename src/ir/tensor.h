@@ -84,6 +84,12 @@ Tensor FromElements(DType dtype, Shape shape, std::vector<Expr> elements);
 /// Fusion puts the two together again where that pays.
 Tensor Map(Shape shape, const IndexFunction& element);
 
+/// The tensors that `expr` loads from, each once.
+std::vector<Tensor> Operands(const Expr& expr);
+
+/// A map with the same elements, which is never folded.
+Tensor Copy(const Tensor& tensor);
+
 /// `roots` and all that they read, in an order that they can be computed in. What `is_leaf` accepts
 /// is listed, but not looked into.
 std::vector<Tensor> Reachable(std::span<const Tensor> roots,

@@ -36,9 +36,32 @@ std::vector<Expr> Loads(const Expr& root) {
   return loads;
 }
 
-Index UsedBy(const Expr& expr, const Index& variables) {
+void VisitUnconditional(std::span<const Expr> roots,
+                        const std::function<void(const Expr&)>& visit) {
+  std::unordered_set<uint64_t> seen;
+  const std::function<void(const Expr&)> enter = [&](const Expr& expr) {
+    if (expr.IsUniform() || !seen.insert(expr.id()).second) return;
+    visit(expr);
+    if (expr.op() == Op::kIf) return enter(expr.arg(0));
+    if (!IsLoop(expr.op())) std::ranges::for_each(expr->args, enter);
+  };
+  std::ranges::for_each(roots, enter);
+}
+
+std::vector<Expr> OuterReductions(const Expr& root) {
+  std::vector<Expr> reductions;
+  if (!root->loops) return reductions;
+  VisitUnconditional({&root, 1}, [&](const Expr& expr) {
+    if (expr.op() == Op::kReduce) reductions.push_back(expr);
+  });
+  return reductions;
+}
+
+Index UsedBy(std::span<const Expr> exprs, const Index& variables) {
   Index used = variables;
-  std::erase_if(used, [&](const Expr& variable) { return !expr.Uses(variable); });
+  std::erase_if(used, [&](const Expr& variable) {
+    return std::ranges::none_of(exprs, [&](const Expr& expr) { return expr.Uses(variable); });
+  });
   return used;
 }
 

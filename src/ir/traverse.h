@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -16,8 +17,18 @@ void Visit(const Expr& root, const std::function<bool(const Expr&)>& visit);
 /// The nodes that `matches` accepts, those inside others too.
 std::vector<Expr> Find(const Expr& root, const std::function<bool(const Expr&)>& matches);
 std::vector<Expr> Loads(const Expr& root);
-/// Those of `variables` that `expr` uses, in their order.
-Index UsedBy(const Expr& expr, const Index& variables);
+/// Visits what is computed whenever `root` is: nothing in a branch of an `If` or in a loop.
+void VisitUnconditional(std::span<const Expr> roots, const std::function<void(const Expr&)>& visit);
+/// The reductions among that.
+std::vector<Expr> OuterReductions(const Expr& root);
+/// The operands of a load, and the variables of a loop, as an index.
+inline Index IndexOf(const Expr& load) { return {load->args.begin(), load->args.end()}; }
+inline Index BoundBy(const Expr& loop) { return {loop->bound.begin(), loop->bound.end()}; }
+/// Those of `variables` that any of `exprs` uses, in their order.
+Index UsedBy(std::span<const Expr> exprs, const Index& variables);
+inline Index UsedBy(const Expr& expr, const Index& variables) {
+  return UsedBy({&expr, 1}, variables);
+}
 /// Whether computing it may raise a fault.
 bool Raises(const Expr& expr);
 /// How many steps its loops take at most.

@@ -9,16 +9,6 @@
 namespace radeonml::ops {
 namespace {
 
-/// A group with fewer output channels than this shares too little for a matrix product to pay.
-constexpr int64_t kNarrowestGroup = 4;
-
-/// A depthwise convolution is a plain reduction, whose threads run along the channels.
-Expr SumOfProducts(const Size& groups, const Size& group_width, const Shape& depth,
-                   const IndexFunction& image, const IndexFunction& weights) {
-  if (groups == 1 || group_width >= kNarrowestGroup) return Dot(depth, image, weights);
-  return Reduce(Op::kAdd, depth, [&](const Index& k) { return image(k) * weights(k); });
-}
-
 Size Groups(const Node& node) {
   const Tensor& x = node.Input(0);
   node.Require(x.Rank() >= 3 && node.Input(1).Rank() == x.Rank(),
@@ -56,7 +46,7 @@ Tensor Conv(const Node& node) {
     const auto weights = [&](const Index& k) {
       return w[Index{at[1] * outputs + at[2], k[rank]}.Joined(k.Slice(0, rank))];
     };
-    return SumOfProducts(groups, outputs, window.KernelShape().Joined({inputs}), image, weights);
+    return Dot(window.KernelShape().Joined({inputs}), image, weights);
   });
   return WithBias(node, Reshaped(y, shape.Spliced(1, 2, {w.Dim(0)})));
 }
@@ -128,8 +118,8 @@ Tensor ConvTranspose(const Node& node) {
       }
       return is_image ? If(has_tap && has_source, x[source], 0) : If(has_tap, w[tap], 0);
     };
-    return SumOfProducts(
-        groups, outputs, depth.Joined({inputs}), [&](const Index& k) { return operand(k, true); },
+    return Dot(
+        depth.Joined({inputs}), [&](const Index& k) { return operand(k, true); },
         [&](const Index& k) { return operand(k, false); });
   });
 

@@ -1,0 +1,6 @@
+// A thread computes an item: one element, four neighbours, or a short row.
+KERNEL(${threads}) {
+  idx item = idx(GROUP) * ${threads} + THREAD;
+  if (item >= ${items}) return;
+  ${compute}
+}

@@ -1,0 +1,53 @@
+// A product for software devices, which run the threads of a subgroup as the lanes of a vector.
+//
+// A load whose address differs between lanes is taken apart into one load for each, so a thread owns
+// one row and many columns: the four values that it gathers feed hundreds of multiplications, and
+// every weight is one scalar load for the whole subgroup.
+#define COLUMNS ${tile_columns}
+#define WINDOW ${window}
+#define T ${T}
+
+struct Row { idx axis[${row_axes}]; };
+T multiply_add(T a, T b, T c) { return ${multiply_add}; }
+
+KERNEL(${threads}) {
+  idx group = idx(GROUP);
+  if (group >= ${groups}) return;
+  idx tile = group % ${tiles};
+  idx batch = group / ${tiles} / ${blocks};
+  idx first_row = group / ${tiles} % ${blocks} * ${tile_rows} + THREAD * WINDOW;
+  if (first_row >= ${rows}) return;
+
+  Row at;
+  T finished[WINDOW * COLUMNS];
+  NO_UNROLL for (i32 position = 0; position < WINDOW; position++) {
+    idx row = first_row + position;
+    ${locate}
+    T sums[COLUMNS];
+    UNROLL for (i32 column = 0; column < COLUMNS; column++) sums[column] = T(0);
+
+    NO_UNROLL for (idx pack = 0; pack < ${depth} / 4; pack++) {
+      T left[4];
+      ${load_left}
+      UNROLL for (i32 column_pack = 0; column_pack < COLUMNS / 4; column_pack++) {
+        UNROLL for (i32 step = 0; step < 4; step++) {
+          idx k = pack * 4 + step;
+          T right[4];
+          ${load_right}
+          UNROLL for (i32 j = 0; j < 4; j++) {
+            sums[column_pack * 4 + j] = multiply_add(left[step], right[j], sums[column_pack * 4 + j]);
+          }
+        }
+      }
+    }
+    UNROLL for (i32 column = 0; column < COLUMNS; column++) {
+      finished[position * COLUMNS + column] = sums[column];
+    }
+  }
+
+  NO_UNROLL for (i32 quad = 0; quad < COLUMNS / 4; quad++) {
+    T sum[WINDOW * 4];
+    UNROLL for (i32 i = 0; i < WINDOW * 4; i++) sum[i] = finished[i / 4 * COLUMNS + quad * 4 + i % 4];
+    ${store}
+  }
+}

@@ -1,0 +1,133 @@
+// A product on matrix units, through VK_KHR_cooperative_matrix: float16 operands, float32 sums.
+//
+// It stages its operands as product_tiled.k does, in packs of eight. A subgroup owns some rows and
+// all the columns of the tile, which suits the tall and thin products of image networks. Which lane
+// holds which sum is the driver's secret, so the sums pass through shared memory on their way to the
+// fused store.
+#define THREADS ${threads}
+#define SUBGROUPS ${subgroups}
+#define ROWS ${tile_rows}
+#define COLUMNS ${tile_columns}
+#define DEPTH ${tile_depth}
+#define WINDOW ${window}
+#define M ${unit_rows}
+#define N ${unit_columns}
+#define K ${unit_depth}
+
+#define PACKS (DEPTH / 8)
+#define COLUMN_PACKS (COLUMNS / 8)
+#define QUADS (COLUMNS / 4)
+#define DOWN (ROWS / SUBGROUPS / M)
+#define ACROSS (COLUMNS / N)
+#define LEFT_LOADS ((ROWS * PACKS + THREADS - 1) / THREADS)
+#define RIGHT_LOADS ((DEPTH * COLUMN_PACKS + THREADS - 1) / THREADS)
+// An odd number of packs to a row spreads eight rows over all the banks.
+#define LEFT_STRIDE (PACKS | 1)
+#define RIGHT_STRIDE (COLUMN_PACKS | 1)
+
+#define LeftUnit coopmat<f16, gl_ScopeSubgroup, M, K, gl_MatrixUseA>
+#define RightUnit coopmat<f16, gl_ScopeSubgroup, K, N, gl_MatrixUseB>
+#define SumUnit coopmat<f32, gl_ScopeSubgroup, M, N, gl_MatrixUseAccumulator>
+#define ROW_MAJOR gl_CooperativeMatrixLayoutRowMajor
+#define ZEROS {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f}
+#define PACKED(v) u32x4(pack_f16(v[0], v[1]), pack_f16(v[2], v[3]), pack_f16(v[4], v[5]), pack_f16(v[6], v[7]))
+
+SHARED u32x4 left_stage[ROWS * LEFT_STRIDE];
+SHARED u32x4 right_stage[DEPTH * RIGHT_STRIDE];
+SHARED f32x4 sum_stage[SUBGROUPS * M * QUADS];
+
+struct Row { idx axis[${row_axes}]; };
+
+KERNEL(THREADS) {
+  idx group = idx(GROUP);
+  if (group >= ${groups}) return;
+  idx tile = group % ${tiles};
+  idx batch = group / ${tiles} / ${blocks};
+  idx first_row = group / ${tiles} % ${blocks} * ROWS;
+
+  Row fetched_rows[LEFT_LOADS];
+  UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
+    idx row = first_row + (THREAD + i * THREADS) / PACKS;
+    row = row < ${rows} ? row : ${rows} - 1;
+    Row at;
+    ${locate}
+    fetched_rows[i] = at;
+  }
+
+  i32 own_row = SUBGROUP * DOWN * M;
+  SumUnit sums[DOWN][ACROSS];
+  UNROLL for (i32 i = 0; i < DOWN * ACROSS; i++) sums[i / ACROSS][i % ACROSS] = SumUnit(0.0f);
+
+  NO_UNROLL for (idx first_k = 0;; first_k += DEPTH) {
+    u32x4 next_left[LEFT_LOADS];
+    UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
+      f32 left[8] = ZEROS;
+      Row at = fetched_rows[i];
+      idx pack = first_k / 8 + THREAD % PACKS;
+      if (pack < ${depth} / 8) ${load_left}
+      next_left[i] = PACKED(left);
+    }
+    u32x4 next_right[RIGHT_LOADS];
+    UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
+      f32 right[8] = ZEROS;
+      i32 column_pack = (THREAD + i * THREADS) % COLUMN_PACKS;
+      idx k = first_k + (THREAD + i * THREADS) / COLUMN_PACKS;
+      if (k < ${depth}) ${load_right}
+      next_right[i] = PACKED(right);
+    }
+
+    if (first_k > 0) {
+      UNROLL for (i32 step = 0; step < DEPTH; step += K) {
+        LeftUnit a[DOWN];
+        UNROLL for (i32 y = 0; y < DOWN; y++) {
+          coopMatLoad(a[y], left_stage, (own_row + y * M) * LEFT_STRIDE + step / 8, LEFT_STRIDE, ROW_MAJOR);
+        }
+        UNROLL for (i32 x = 0; x < ACROSS; x++) {
+          RightUnit b;
+          coopMatLoad(b, right_stage, step * RIGHT_STRIDE + x * N / 8, RIGHT_STRIDE, ROW_MAJOR);
+          UNROLL for (i32 y = 0; y < DOWN; y++) sums[y][x] = coopMatMulAdd(a[y], b, sums[y][x]);
+        }
+      }
+    }
+    if (first_k >= ${depth}) break;
+
+    barrier();
+    UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
+      i32 r = (THREAD + i * THREADS) / PACKS;
+      if (r < ROWS) left_stage[r * LEFT_STRIDE + THREAD % PACKS] = next_left[i];
+    }
+    UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
+      i32 step = (THREAD + i * THREADS) / COLUMN_PACKS;
+      i32 column_pack = (THREAD + i * THREADS) % COLUMN_PACKS;
+      if (step < DEPTH) right_stage[step * RIGHT_STRIDE + column_pack] = next_right[i];
+    }
+    barrier();
+  }
+
+  i32 own_stage = SUBGROUP * M * QUADS;
+  UNROLL for (i32 y = 0; y < DOWN; y++) {
+    if (y > 0) barrier();
+    UNROLL for (i32 x = 0; x < ACROSS; x++) {
+      coopMatStore(sums[y][x], sum_stage, own_stage + x * N / 4, QUADS, ROW_MAJOR);
+    }
+    barrier();
+    NO_UNROLL for (i32 item = LANE; item < M / WINDOW * QUADS; item += THREADS / SUBGROUPS) {
+      i32 r = item / QUADS * WINDOW;
+      i32 quad = item % QUADS;
+      idx row = first_row + own_row + y * M + r;
+      if (row < ${rows}) {
+        Row at;
+        ${locate}
+        f32 sum[WINDOW * 4];
+        UNROLL for (i32 position = 0; position < WINDOW; position++) {
+          f32x4 staged = sum_stage[own_stage + (r + position) * QUADS + quad];
+          sum[position * 4] = staged.x;
+          sum[position * 4 + 1] = staged.y;
+          sum[position * 4 + 2] = staged.z;
+          sum[position * 4 + 3] = staged.w;
+        }
+        ${store}
+      }
+    }
+  }
+}

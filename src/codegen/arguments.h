@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "codegen/generator.h"
+
+namespace radeonml::codegen {
+
+/// Collects what a kernel is passed, as its text asks for it. Each call returns an operand.
+class Arguments {
+ public:
+  explicit Arguments(bool wide) : wide_(wide) {}
+
+  /// A literal as it is, and any other uniform expression as one argument.
+  std::string Uniform(const ir::Expr& expr);
+  std::string PointerTo(const ir::Tensor& tensor);
+  std::string FaultWord();
+  /// As an argument, so that layers that differ only in their nodes share a kernel.
+  std::string OriginNumber(ir::Origin origin);
+
+  /// Whether indices have 64 bits.
+  bool wide() const { return wide_; }
+  /// Notes an index that the kernel computes. If one needs 64 bits, the kernel must be made again.
+  void NoteIndex(const ir::Expr& index);
+  bool needs_wide() const { return needs_wide_; }
+
+  /// Puts the declarations before `body`, and lays the arguments out.
+  Kernel Complete(const std::string& body) const;
+
+ private:
+  struct Member {
+    std::string type;
+    std::string name;
+    size_t size = 0;
+    uint64_t bits = 0;
+    std::optional<ir::Tensor> pointee;
+  };
+
+  std::string Add(uint64_t key, char prefix, Member member);
+  void NoteMagnitude(double magnitude);
+
+  bool wide_;
+  bool needs_wide_ = false;
+  std::vector<Member> members_;
+  std::unordered_map<uint64_t, std::string> operands_;
+};
+
+}  // namespace radeonml::codegen

@@ -1,0 +1,141 @@
+// Branches and loops.
+
+#include <algorithm>
+
+#include "codegen/emitter.h"
+#include "codegen/spelling.h"
+#include "ir/traverse.h"
+
+namespace radeonml::codegen {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+
+/// A 3x3 window is worth unrolling; past that, compile time grows faster than the gain.
+constexpr int64_t kLongestUnrolled = 9;
+
+bool Contains(const Expr& whole, const Expr& part) {
+  return whole->depth > part->depth &&
+         !ir::Find(whole, [&](const Expr& x) { return x.Is(part); }).empty();
+}
+
+/// Branches on one condition, or loops over the same variables.
+bool AreAlike(const Expr& a, const Expr& b) {
+  if (a.op() != b.op()) return false;
+  return a.op() == Op::kIf ? a.arg(0).Is(b.arg(0)) : a->bound.front().Is(b->bound.front());
+}
+
+std::vector<Expr> Arms(Emitter::Lanes choices, size_t arm) {
+  std::vector<Expr> arms;
+  for (const Expr& choice : choices) arms.push_back(choice.arg(arm));
+  return arms;
+}
+
+}  // namespace
+
+/// `compound` first, then those of the other lanes that can share its branch or loop.
+std::vector<Expr> Emitter::Siblings(const Expr& compound) const {
+  std::vector<Expr> siblings = {compound};
+  for (const Expr& other : scopes_.back().compounds) {
+    if (!AreAlike(compound, other) || Known(other.id()) != nullptr) continue;
+    const bool is_related = std::ranges::any_of(siblings, [&](const Expr& sibling) {
+      return sibling.Is(other) || Contains(sibling, other) || Contains(other, sibling);
+    });
+    if (!is_related) siblings.push_back(other);
+  }
+  return siblings;
+}
+
+void Emitter::Assign(const Operands& names, Lanes values) {
+  const Operands operands = Emit(values);
+  for (size_t i = 0; i < names.size(); ++i) Line("{} = {};", names[i], operands[i]);
+}
+
+void Emitter::Branches(Lanes choices) {
+  const std::string condition = Operand(choices.front().arg(0));
+  const std::vector<Expr> otherwise = Arms(choices, 2);
+  const bool needs_else = !std::ranges::all_of(otherwise, &Expr::IsUniform);
+  Operands names;
+  for (const Expr& value : otherwise) {
+    names.push_back(
+        Let(value.dtype(), needs_else ? Spell(value.dtype(), Scalar{}) : Operand(value)));
+  }
+  Block(fmt::format("if ({})", condition), [&] { Assign(names, Arms(choices, 1)); });
+  if (needs_else) Block("else", [&] { Assign(names, otherwise); });
+  for (size_t i = 0; i < names.size(); ++i) Bind(choices[i], names[i]);
+}
+
+void Emitter::Loop(const ir::Size& count, std::string_view first, int stride,
+                   const std::function<void(const Expr&)>& body) {
+  const Expr i = ir::Variable(count);
+  const std::string name = NewName();
+  const bool is_short = stride == 1 && !count.marked() && count <= kLongestUnrolled;
+  Block(fmt::format("{0}for (idx {1} = {2}; {1} < {3}; {1} += {4})", is_short ? "UNROLL " : "",
+                    name, first, Operand(count.expr()), stride),
+        [&] {
+          Bind(i, name);
+          body(i);
+        });
+}
+
+Emitter::Operands Emitter::Reduce(Lanes reductions, std::string_view first, int stride) {
+  Operands names;
+  for (const Expr& reduction : reductions) {
+    const DType dtype = reduction.dtype();
+    names.push_back(Let(dtype, Spell(dtype, ir::Identity(reduction->combiner, dtype))));
+  }
+  const ir::Index variables = ir::BoundBy(reductions.front());
+  const ir::Shape domain = ir::Extents(variables);
+
+  const auto accumulate = [&](const ir::Index& at) {
+    ir::Rewriter substitute = ir::Substitution(variables, at);
+    std::vector<Expr>
+        lanes;  // Two for each reduction: the factors of a sum of products, or one twice.
+    for (const Expr& reduction : reductions) {
+      const Expr& term = reduction.arg(0);
+      const bool is_product = reduction->combiner == Op::kAdd && term.op() == Op::kMul;
+      lanes.push_back(substitute(is_product ? term.arg(0) : term));
+      lanes.push_back(substitute(is_product ? term.arg(1) : term));
+    }
+    const Operands operands = Emit(lanes);
+    for (size_t i = 0; i < names.size(); ++i) {
+      const Expr& reduction = reductions[i];
+      const bool is_product = reduction->combiner == Op::kAdd && reduction.arg(0).op() == Op::kMul;
+      Line("{} = {};", names[i],
+           is_product
+               ? SpellMultiplyAdd(reduction.dtype(), operands[2 * i], operands[2 * i + 1], names[i])
+               : Spell(reduction->combiner, reduction.dtype(), names[i], operands[2 * i]));
+    }
+  };
+  // One thread nests its loops, which needs no division. Several share one flat loop.
+  const std::function<void(const ir::Index&)> nest = [&](const ir::Index& outer) {
+    if (outer.size() == domain.size()) return accumulate(outer);
+    Loop(domain[outer.Rank()], "0", 1, [&](const Expr& i) { nest(outer.Joined({i})); });
+  };
+  if (stride == 1) {
+    nest({});
+  } else {
+    Loop(domain.Count(), first, stride,
+         [&](const Expr& i) { accumulate(ir::Unflatten(i, domain)); });
+  }
+  for (size_t i = 0; i < names.size(); ++i) Bind(reductions[i], names[i]);
+  return names;
+}
+
+std::string Emitter::Fold(const Expr& fold) {
+  std::string state = Let(fold.dtype(), Operand(fold.arg(0)));
+  const std::string count = Operand(fold.arg(1));
+  const std::string name = NewName();
+  // Fresh variables, because fusion may have put one copy of this loop inside another.
+  const ir::Index fresh = {ir::Placeholder(fold.dtype()),
+                           ir::Variable(ir::Size(fold->bound[1]->extent))};
+  Block(fmt::format("for (idx {0} = 0; {0} < {1}; {0} += 1)", name, count), [&] {
+    Bind(fresh[0], state);
+    Bind(fresh[1], name);
+    Line("{} = {};", state, Operand(ir::Substitute(fold.arg(2), ir::BoundBy(fold), fresh)));
+  });
+  return state;
+}
+
+}  // namespace radeonml::codegen

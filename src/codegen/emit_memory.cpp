@@ -1,0 +1,107 @@
+// Loads and stores.
+
+#include <fmt/ranges.h>
+
+#include "base/hash.h"
+#include "codegen/emitter.h"
+#include "codegen/spelling.h"
+#include "ir/polynomial.h"
+
+namespace radeonml::codegen {
+namespace {
+
+constexpr int kQuad = 4;
+/// Sixteen bytes of float16.
+constexpr int kOctet = 8;
+constexpr std::string_view kMembers = "xyzw";
+
+}  // namespace
+
+using ir::Expr;
+
+std::optional<Emitter::Pack> Emitter::PackOf(const Expr& offset, DType dtype, int width) const {
+  const int64_t constant = ir::Polynomial::Of(offset).constant;
+  const int64_t lane = (constant % width + width) % width;
+  if (!HasQuads(dtype) || ir::KnownDivisor(offset - lane) % width != 0) return std::nullopt;
+  return Pack{(offset - lane) / width, width, static_cast<int>(lane)};
+}
+
+/// The widest first.
+std::vector<Emitter::Pack> Emitter::PacksOf(const Expr& load) const {
+  const Expr offset = shop_.layouts.Offset(load);
+  std::vector<Pack> packs;
+  for (const int width : {kOctet, kQuad}) {
+    if (width == kOctet && load.dtype() != DType::kFloat16) continue;
+    if (const std::optional<Pack> pack = PackOf(offset, load.dtype(), width))
+      packs.push_back(*pack);
+  }
+  return packs;
+}
+
+uint64_t Emitter::KeyOf(const Expr& load, const Pack& pack) {
+  return HashCombine(HashCombine(load->tensor->serial, pack.position.id()), pack.width);
+}
+
+std::string Emitter::Element(const ir::Tensor& tensor, std::string_view type, int bytes,
+                             const Expr& position) {
+  const std::string at = Operand(position);
+  const std::string pointer = shop_.arguments.PointerTo(tensor);
+  if (shop_.arguments.wide()) {
+    return fmt::format("{}_p(address_of({}) + u64({}) * {}ul).v[0]", type, pointer, at, bytes);
+  }
+  if (type == StoredType(tensor.dtype())) return fmt::format("{}.v[{}]", pointer, at);
+  return fmt::format("{}_p(address_of({})).v[{}]", type, pointer, at);
+}
+
+std::string Emitter::Load(const Expr& load) {
+  const ir::Tensor tensor(load->tensor);
+  const DType dtype = load.dtype();
+  const int bytes = BitWidth(dtype) / 8;
+  for (const Expr& index : load->args) {
+    if (index->reads) Operand(index);  // Its check counts even if the offset does not use it.
+  }
+  for (const Pack& pack :
+       scopes_.back().pack_readers.empty() ? std::vector<Pack>{} : PacksOf(load)) {
+    const uint64_t key = KeyOf(load, pack);
+    if (2 * scopes_.back().pack_readers[key] <= pack.width) continue;
+    const bool is_octet = pack.width == kOctet;
+    if (Known(key) == nullptr) {
+      const std::string type = fmt::format("{}x4", is_octet ? "u32" : StoredType(dtype));
+      const std::string element = Element(tensor, type, bytes * pack.width, pack.position);
+      const std::string& name = scopes_.back().operands[key] = NewName();
+      Line("{0}x4 {1} = {0}x4({2});", is_octet ? "u32" : ValueType(dtype), name, element);
+    }
+    if (!is_octet) return fmt::format("{}.{}", *Known(key), kMembers[pack.lane]);
+    return Let(dtype, fmt::format("{}_f16({}.{})", pack.lane % 2 == 0 ? "low" : "high", *Known(key),
+                                  kMembers[pack.lane / 2]));
+  }
+  return Let(dtype, FromStored(dtype, Element(tensor, StoredType(dtype), bytes,
+                                              shop_.layouts.Offset(load))));
+}
+
+void Emitter::Store(const ir::Tensor& tensor, std::span<const ir::Index> at, Lanes values) {
+  const DType dtype = tensor.dtype();
+  const int bytes = BitWidth(dtype) / 8;
+  const Operands operands = Emit(values);
+  std::vector<Expr> offsets;
+  for (const ir::Index& index : at) offsets.push_back(shop_.layouts.Offset(tensor, index));
+
+  const std::optional<Pack> quad =
+      offsets.size() == kQuad ? PackOf(offsets[0], dtype, kQuad) : std::nullopt;
+  bool is_whole = quad && quad->lane == 0;
+  for (int lane = 1; is_whole && lane < kQuad; ++lane)
+    is_whole = offsets[lane].Is(offsets[0] + lane);
+  if (is_whole) {
+    const std::string type = fmt::format("{}x4", StoredType(dtype));
+    std::string value = fmt::format("{}x4({})", ValueType(dtype), fmt::join(operands, ", "));
+    if (bytes < 4) value = fmt::format("{}({})", type, value);
+    Line("{} = {};", Element(tensor, type, bytes * kQuad, quad->position), value);
+    return;
+  }
+  for (size_t lane = 0; lane < offsets.size(); ++lane) {
+    Line("{} = {};", Element(tensor, StoredType(dtype), bytes, offsets[lane]),
+         ToStored(dtype, operands[lane]));
+  }
+}
+
+}  // namespace radeonml::codegen

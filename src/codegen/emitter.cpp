@@ -1,0 +1,100 @@
+#include "codegen/emitter.h"
+
+#include <ranges>
+
+#include "base/error.h"
+#include "codegen/spelling.h"
+#include "ir/traverse.h"
+
+namespace radeonml::codegen {
+
+using ir::Expr;
+using ir::Op;
+
+void Emitter::Bind(const Expr& expr, std::string operand) {
+  if (!expr.IsUniform()) scopes_.back().operands[expr.id()] = std::move(operand);
+}
+
+Emitter::Operands Emitter::Emit(Lanes lanes) {
+  if (lanes.size() > 1) {
+    ir::VisitUnconditional(lanes, [&](const Expr& expr) {
+      if (Known(expr.id()) != nullptr) return;
+      if (expr.op() == Op::kIf || expr.op() == Op::kReduce)
+        scopes_.back().compounds.push_back(expr);
+      if (expr.op() != Op::kLoad) return;
+      for (const Pack& pack : PacksOf(expr)) ++scopes_.back().pack_readers[KeyOf(expr, pack)];
+    });
+  }
+  Operands operands;
+  for (const Expr& lane : lanes) operands.push_back(Operand(lane));
+  return operands;
+}
+
+void Emitter::Block(const std::string& header, const std::function<void()>& body) {
+  Lines(header.empty() ? "{" : header + " {");
+  scopes_.emplace_back();
+  body();
+  scopes_.pop_back();
+  Lines("}");
+}
+
+void Emitter::Lines(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text_.append(2 * (scopes_.size() - 1), ' ').append(line).append("\n");
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+}
+
+const std::string* Emitter::Known(uint64_t id) const {
+  for (const Scope& scope : scopes_ | std::views::reverse) {
+    if (const auto known = scope.operands.find(id); known != scope.operands.end())
+      return &known->second;
+  }
+  return nullptr;
+}
+
+std::string Emitter::Operand(const Expr& expr) {
+  if (expr.IsUniform()) return shop_.arguments.Uniform(expr);
+  if (expr.dtype() == DType::kIndex) shop_.arguments.NoteIndex(expr);
+  if (const std::string* known = Known(expr.id())) return *known;
+  std::string operand = Compute(expr);
+  Bind(expr, operand);
+  return operand;
+}
+
+std::string Emitter::Compute(const Expr& expr) {
+  const Op op = expr.op();
+  const DType dtype = expr.dtype();
+  switch (op) {
+    case Op::kLoad: return Load(expr);
+    case Op::kSum:
+    case Op::kProduct: return Sum(expr);
+    case Op::kToIndex: return ClampedIndex(expr);
+    case Op::kIf: Branches(Siblings(expr)); return *Known(expr.id());
+    case Op::kReduce: return Reduce(Siblings(expr)).front();
+    case Op::kFold: return Fold(expr);
+    default: break;
+  }
+  Expect(op != Op::kVariable && op != Op::kDot,
+         "a fused group to hold no free variable or product");
+  if (dtype == DType::kIndex && (op == Op::kDiv || op == Op::kRem)) return Division(expr);
+
+  Operands args;
+  for (const Expr& arg : expr->args) args.push_back(Operand(arg));
+  const DType from = expr.arg(0).dtype();
+  if (op == Op::kSelect) return Let(dtype, fmt::format("{} ? {} : {}", args[0], args[1], args[2]));
+  if (op == Op::kConvert || (op == Op::kCast && dtype == ir::ComputeType(from))) return args[0];
+  if (IsUnary(op)) return Let(dtype, Spell(op, from, dtype, args[0]));
+  // A value that two kernels compute must come out the same in both, whatever surrounds it.
+  const bool precise = IsFloat(dtype) && op <= Op::kMul;
+  return Let(dtype, Spell(op, from, args[0], args[1]), precise);
+}
+
+std::string Emitter::Let(DType dtype, std::string_view value, bool precise) {
+  std::string name = NewName();
+  Line("{}{} {} = {};", precise ? "PRECISE " : "", ValueType(dtype), name, value);
+  return name;
+}
+
+}  // namespace radeonml::codegen

@@ -1,0 +1,165 @@
+// Kernels for all that is not a product: "map", where a thread computes elements on its own, and
+// "rows", where a group of threads shares the reductions of one row.
+
+#include <algorithm>
+
+#include "codegen/bodies.h"
+#include "codegen/spelling.h"
+#include "codegen/template.h"
+#include "ir/polynomial.h"
+#include "ir/traverse.h"
+
+namespace radeonml::codegen {
+namespace {
+
+using namespace ir;
+
+constexpr int kMapThreads = 128;
+constexpr int kQuad = 4;
+/// Fewer elements than this are better spread over four times the threads.
+constexpr int64_t kFewestForQuads = 1024;
+/// A row up to this long gets a small group, or one thread if its elements lie far apart.
+constexpr int64_t kShortRow = 1024;
+
+class MapKernel {
+ public:
+  MapKernel(const passes::Group& group, const Workshop& shop)
+      : group_(group), shop_(shop), emitter_(shop), reductions_(OuterReductions(group.value)) {
+    const Index outer = UsedBy(reductions_, group.variables);
+    for (const Expr& variable : group.variables) {
+      const bool is_outer = reductions_.empty() || !UsedBy(variable, outer).empty();
+      if (!variable.IsLiteral()) (is_outer ? outer_ : inner_).push_back(variable);
+    }
+  }
+
+  Body Build() { return ThreadsPerRow() == 1 ? BuildMap() : BuildRows(ThreadsPerRow()); }
+
+ private:
+  int ThreadsPerRow() const {
+    const auto shared = std::ranges::find_if(reductions_, passes::IsShared);
+    if (shared == reductions_.end()) return 1;
+    const device::Capabilities& device = shop_.target.capabilities;
+    const Size steps = Extents(BoundBy(*shared)).Count();
+    const bool is_short = !steps.marked() && steps <= kShortRow;
+    const bool is_contiguous = std::ranges::any_of(Loads(*shared), [&](const Expr& load) {
+      return passes::IsContiguous(shop_.layouts.Offset(load), (*shared)->bound.back());
+    });
+    if (is_short && !is_contiguous && !outer_.empty()) return 1;
+    // A software device runs a subgroup as one thread of the processor, and a barrier is dear.
+    const int wanted = shop_.target.schedule == Schedule::kLanes ? 8 : is_short ? 64 : 256;
+    return std::min(std::max(wanted, device.subgroup_size), device.max_group_size);
+  }
+
+  int LanesPerThread() const {
+    const Size count = Extents(outer_).Count();
+    if (!inner_.empty() || !HasQuads(group_.result.dtype())) return 1;
+    if (!count.marked() && count < kFewestForQuads) return 1;
+    // Loops and branches are shared only by lanes that differ in the last variable alone.
+    const bool is_straight = !group_.value->loops && Find(group_.value, [](const Expr& x) {
+                                                       return x.op() == Op::kIf;
+                                                     }).empty();
+    const Size run = is_straight ? count : Extents(outer_).back();
+    return KnownDivisor(run.expr()) % kQuad == 0 ? kQuad : 1;
+  }
+
+  /// The group's value and place at a position among the outer variables.
+  std::pair<Expr, Index> At(const Expr& position) const {
+    Rewriter substitute = Substitution(outer_, Unflatten(position, Extents(outer_)));
+    return {substitute(group_.value), substitute(group_.at)};
+  }
+
+  /// Innermost first, since one may use another's result.
+  static std::vector<Expr> RowReductions(const Expr& value) {
+    std::vector<Expr> reductions = OuterReductions(value);
+    for (size_t i = 0; i < reductions.size(); ++i) {
+      const Expr reduction = reductions[i];
+      for (const Expr& nested : OuterReductions(reduction.arg(0))) {
+        if (UsedBy(nested, BoundBy(reduction)).empty() &&
+            std::ranges::count(reductions, nested.id(), &Expr::id) == 0) {
+          reductions.push_back(nested);
+        }
+      }
+    }
+    std::ranges::stable_sort(reductions, {},
+                             [](const Expr& reduction) { return reduction->depth; });
+    return reductions;
+  }
+
+  void StoreRow(const Expr& value, const Index& at, std::string_view first, int stride) {
+    emitter_.Loop(Extents(inner_).Count(), first, stride, [&](const Expr& i) {
+      Rewriter substitute = Substitution(inner_, Unflatten(i, Extents(inner_)));
+      emitter_.Store(group_.result, std::array{substitute(at)}, std::array{substitute(value)});
+    });
+  }
+
+  Body BuildMap() {
+    const int lanes = LanesPerThread();
+    const Size items = Extents(outer_).Count() / lanes;
+    const Expr item = Variable(items);
+    emitter_.Bind(item, "item");
+    std::vector<Expr> values(lanes);
+    std::vector<Index> places(lanes);
+    for (int lane = 0; lane < lanes; ++lane)
+      std::tie(values[lane], places[lane]) = At(item * lanes + lane);
+
+    if (lanes == 1) {
+      for (const Expr& reduction : RowReductions(values[0])) emitter_.Emit(reduction);
+    }
+    if (inner_.empty()) {
+      emitter_.Store(group_.result, places, values);
+    } else {
+      StoreRow(values[0], places[0], "0", 1);
+    }
+    return {Template("map.k")
+                .Set("threads", kMapThreads)
+                .Set("items", shop_.arguments.Uniform(items.expr()))
+                .Set("compute", emitter_.Text())
+                .Text(),
+            "map", CeilDiv(items, kMapThreads)};
+  }
+
+  Body BuildRows(int threads) {
+    const Size rows = Extents(outer_).Count();
+    const Expr row = Variable(rows);
+    emitter_.Bind(row, "row");
+    const auto [value, at] = At(row);
+    std::string shared;
+    for (int i = 0; const Expr& reduction : RowReductions(value)) {
+      const DType dtype = reduction.dtype();
+      const std::string partial = fmt::format("partial{}", i++);
+      shared += fmt::format("SHARED {} {}[{}];\n", ValueType(dtype), partial, threads);
+      const std::string total = emitter_.Reduce({&reduction, 1}, "THREAD", threads).front();
+      const bool shuffles = shop_.target.capabilities.subgroup_shuffle && BitWidth(dtype) <= 32;
+      emitter_.Lines(Template(shuffles ? "combine_by_shuffles.k" : "combine_in_shared.k")
+                         .Set("T", ValueType(dtype))
+                         .Set("threads", threads)
+                         .Set("partial", partial)
+                         .Set("total", total)
+                         .Set("combined", Spell(reduction->combiner, dtype, total, "other"))
+                         .Text());
+    }
+    StoreRow(value, at, "THREAD", threads);
+    return {Template("rows.k")
+                .Set("threads", threads)
+                .Set("shared", shared)
+                .Set("rows", shop_.arguments.Uniform(rows.expr()))
+                .Set("compute", emitter_.Text())
+                .Text(),
+            "rows", rows};
+  }
+
+  const passes::Group& group_;
+  const Workshop& shop_;
+  Emitter emitter_;
+  std::vector<Expr> reductions_;
+  Index outer_;  ///< The variables that the reductions use; all of them if there is none.
+  Index inner_;
+};
+
+}  // namespace
+
+Body MapBody(const passes::Group& group, const Workshop& shop) {
+  return MapKernel(group, shop).Build();
+}
+
+}  // namespace radeonml::codegen

@@ -1,0 +1,29 @@
+// How the kernel dialect spells types, literals and scalar operations.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ir/op.h"
+
+namespace radeonml::codegen {
+
+/// The type that values of `dtype` are computed in. Narrow integers are kept wrapped in 32 bits.
+/// An index is `idx`, which each kernel defines as i32 or i64.
+std::string_view ValueType(DType dtype);
+/// The type of an element in memory, and the conversions from and to it.
+std::string_view StoredType(DType dtype);
+std::string FromStored(DType dtype, std::string_view stored);
+std::string ToStored(DType dtype, std::string_view value);
+/// Whether four neighbouring elements can move as one.
+bool HasQuads(DType dtype);
+
+std::string Spell(DType dtype, Scalar literal);
+/// The operands are names or literals, since they may be repeated.
+std::string Spell(ir::Op unary, DType from, DType to, std::string_view a);
+std::string Spell(ir::Op binary, DType dtype, std::string_view a, std::string_view b);
+/// `a * b + c`, in one rounding for floats.
+std::string SpellMultiplyAdd(DType dtype, std::string_view a, std::string_view b,
+                             std::string_view c);
+
+}  // namespace radeonml::codegen

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace radeonml::codegen {
+
+/// A file of shaders/ with holes, written `${name}`, for the generator to fill.
+class Template {
+ public:
+  explicit Template(std::string_view file) : file_(file) {}
+
+  template <typename T>
+  Template& Set(std::string_view hole, const T& value) {
+    fillings_[hole] = fmt::to_string(value);
+    return *this;
+  }
+
+  /// Drops the comments, and indents each filling like its hole.
+  std::string Text() const;
+
+ private:
+  std::string_view file_;
+  std::map<std::string_view, std::string> fillings_;
+};
+
+}  // namespace radeonml::codegen

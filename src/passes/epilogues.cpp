@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "ir/traverse.h"
+#include "passes/product_match.h"
+#include "passes/worklist.h"
+
+namespace radeonml::passes {
+namespace {
+
+using namespace ir;
+
+constexpr size_t kMostMembers = 48;
+constexpr int kDeepestValue = 160;
+
+/// A product or a reduction, its *anchor*, and the maps after it that might share its kernel.
+class Region {
+ public:
+  explicit Region(const Work& anchor) : anchor_(anchor), is_product_(anchor.body.op() == Op::kDot) {
+    // A product stays a load until the end, when it is restated in the last map's variables.
+    Add(anchor, is_product_ ? anchor.tensor[anchor.tensor->variables] : anchor.body);
+  }
+
+  Group AnchorAlone() const {
+    Group group = anchor_.PlainGroup(values_.at(anchor_.tensor.serial()));
+    if (!is_product_) return group;
+    std::optional<Group> fused = FuseProduct(anchor_.tensor, std::move(group));
+    Expect(fused.has_value(), "a product to use each of its axes");
+    return *fused;
+  }
+
+  /// Adds `next`, and returns the group that would end in it; or does nothing, if there is none.
+  std::optional<Group> Extend(const Work& next) {
+    if (next.IsDecided() || values_.size() == kMostMembers || !ReadsPlainly(next))
+      return std::nullopt;
+    const Expr value = Expanded(next.body);
+    if (value->depth > kDeepestValue) return std::nullopt;
+    std::optional<Group> group = next.PlainGroup(value);
+    if (is_product_) {
+      group = value->loops ? std::nullopt : FuseProduct(anchor_.tensor, std::move(*group));
+    } else if (!SharesRows(*group)) {
+      group.reset();
+    }
+    if (!group) return std::nullopt;
+    Add(next, value);
+    group->origins = origins_;
+    return group;
+  }
+
+ private:
+  void Add(const Work& work, const Expr& value) {
+    values_.emplace(work.tensor.serial(), value);
+    origins_.insert(work.origin);
+  }
+
+  bool IsMember(const Expr& expr) const {
+    return expr.op() == Op::kLoad && values_.contains(expr->tensor->serial);
+  }
+
+  /// Whether `next` reads the region unconditionally, at positions that its own variables decide.
+  bool ReadsPlainly(const Work& next) const {
+    const auto is_member = [&](const Expr& expr) { return IsMember(expr); };
+    const auto is_awkward = [&](const Expr& expr) {
+      if (expr.op() == Op::kDot || expr.op() == Op::kFold) return true;
+      if (expr.op() == Op::kIf) {
+        return !Find(expr.arg(1), is_member).empty() || !Find(expr.arg(2), is_member).empty();
+      }
+      return IsMember(expr) &&
+             (UsedBy(expr, next.tensor->variables).size() != expr->free.size() ||
+              std::ranges::any_of(expr->args, [](const Expr& x) { return x->reads; }));
+    };
+    return Find(next.body, is_awkward).empty();
+  }
+
+  Expr Expanded(const Expr& body) const {
+    return Rewriter([&](const Expr& expr, Rewriter&) -> std::optional<Expr> {
+      if (!IsMember(expr)) return std::nullopt;
+      return Substitute(values_.at(expr->tensor->serial), expr->tensor->variables, IndexOf(expr));
+    })(body);
+  }
+
+  /// Whether the group's reductions can each be computed once for a row, as in a softmax, and the
+  /// row's elements are no more work than its reduction.
+  bool SharesRows(const Group& group) const {
+    const std::vector<Expr> reductions =
+        Find(group.value, [](const Expr& x) { return IsLoop(x.op()); });
+    std::set<uint64_t> loops;
+    for (const Expr& reduction : reductions) {
+      if (!loops.insert(reduction->bound.front()->serial).second) return false;
+    }
+    const Size rows = Extents(UsedBy(reductions, group.variables)).Count();
+    const Size steps = Extents(BoundBy(OuterReductions(anchor_.body).front())).Count();
+    return rows <= anchor_.tensor.shape().Count() && group.result.shape().Count() <= rows * steps;
+  }
+
+  const Work& anchor_;
+  bool is_product_;
+  std::unordered_map<uint64_t, Expr> values_;
+  std::set<Origin> origins_;
+};
+
+using Consumers = std::unordered_map<uint64_t, std::vector<size_t>>;
+
+/// Takes in consumers in order, and ends the group at the last one that all before it flow into.
+void Grow(size_t anchor, const Consumers& consumers, Worklist& worklist) {
+  Region region(worklist[anchor]);
+  std::vector<size_t> members = {anchor};
+  size_t kept = 1;
+  Group best = region.AnchorAlone();
+  const bool can_grow = best.product || !OuterReductions(best.value).empty();
+
+  std::set<size_t> frontier;
+  while (can_grow && !worklist[members.back()].must_store) {
+    const auto readers = consumers.find(worklist[members.back()].tensor.serial());
+    if (readers != consumers.end()) frontier.insert(readers->second.begin(), readers->second.end());
+    if (frontier.empty()) break;
+    const size_t next = frontier.extract(frontier.begin()).value();
+    std::optional<Group> group = region.Extend(worklist[next]);
+    if (!group) break;
+    members.push_back(next);
+    if (!frontier.empty()) continue;
+    best = std::move(*group);
+    kept = members.size();
+  }
+  for (size_t i = 0; i + 1 < kept; ++i) worklist[members[i]].absorbed = true;
+  worklist[members[kept - 1]].group = std::move(best);
+}
+
+}  // namespace
+
+void FuseEpilogues(Worklist& worklist) {
+  Consumers consumers;
+  for (size_t i = 0; i < worklist.size(); ++i) {
+    for (const Tensor& operand : Operands(worklist[i].body))
+      consumers[operand.serial()].push_back(i);
+  }
+  for (size_t i = 0; i < worklist.size(); ++i) {
+    if (!worklist[i].IsDecided() && worklist[i].body->loops) Grow(i, consumers, worklist);
+  }
+}
+
+}  // namespace radeonml::passes

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "passes/group.h"
+
+namespace radeonml::passes {
+
+using TensorPredicate = std::function<bool(const ir::Tensor&)>;
+
+/// Whether the host folds this tensor, so that kernels find it in memory.
+bool IsFolded(const ir::Tensor& tensor);
+
+/// Divides the work of computing `results` into groups, in an order that they can run in.
+///
+/// Each result is a map that is not folded, and is listed once. `is_stored` accepts the tensors
+/// that are in memory already, all inputs among them. `on_host` accepts the maps that no kernel can
+/// compute.
+std::vector<Group> Fuse(std::span<const ir::Tensor> results, const TensorPredicate& is_stored,
+                        const TensorPredicate& on_host);
+
+}  // namespace radeonml::passes

@@ -1,0 +1,50 @@
+#include "passes/group.h"
+
+#include <fmt/ranges.h>
+
+#include "ir/printer.h"
+#include "ir/traverse.h"
+
+namespace radeonml::passes {
+
+std::vector<ir::Expr*> Group::Expressions() {
+  if (product) return {&product->left, &product->right, &value};
+  return {&value};
+}
+
+std::vector<ir::Expr> Group::Loads() const {
+  std::vector<ir::Expr> loads;
+  for (const ir::Expr& expr :
+       product ? std::vector{product->left, product->right, value} : std::vector{value}) {
+    std::ranges::copy(ir::Loads(expr), std::back_inserter(loads));
+  }
+  return loads;
+}
+
+std::string Describe(const Group& group) {
+  ir::Printer printer;
+  const std::string name = printer.NameOf(group.result);
+  std::vector<std::string> lines;
+  const auto add_domain = [&](const char* role, const ir::Index& variables) {
+    const std::string domain = printer.Domain(variables);
+    if (!domain.empty()) lines.push_back(fmt::format("{} {}", role, domain));
+  };
+  if (const auto& product = group.product) {
+    add_domain("batch", product->batch);
+    add_domain("rows", product->rows);
+    add_domain("window", product->window);
+    add_domain("columns", product->columns);
+    add_domain("depth", product->depth);
+    lines.push_back(printer.Statement("left", product->left));
+    lines.push_back(printer.Statement("right", product->right));
+    add_domain("sums", ir::Index(product->sums.begin(), product->sums.end()));
+  } else {
+    add_domain("for", group.variables);
+  }
+  if (!group.guard.IsLiteral()) lines.push_back("where " + printer.Text(group.guard));
+  lines.push_back(
+      printer.Statement(fmt::format("{}[{}]", name, printer.List(group.at)), group.value));
+  return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+}  // namespace radeonml::passes

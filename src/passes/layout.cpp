@@ -1,0 +1,142 @@
+#include "passes/layout.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <ranges>
+#include <unordered_set>
+
+#include "ir/polynomial.h"
+#include "ir/traverse.h"
+
+namespace radeonml::passes {
+namespace {
+
+using namespace ir;
+
+std::optional<int> AxisUsing(const Index& at, const Expr& variable) {
+  for (int axis = at.Rank() - 1; axis >= 0; --axis) {
+    if (at[axis].Uses(variable)) return axis;
+  }
+  return std::nullopt;
+}
+
+std::vector<int> WithMinorAxis(int rank, std::optional<int> minor) {
+  std::vector<int> order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  if (minor) std::rotate(order.begin() + *minor, order.begin() + *minor + 1, order.end());
+  return order;
+}
+
+/// A product writes four neighbouring columns at a time.
+std::optional<int> AxisOfColumns(const Group& group) {
+  const Index& columns = group.product->columns;
+  if (columns.empty()) return std::nullopt;
+  const auto width = [](const Expr& variable) {
+    return variable->extent->marked ? 0 : variable->extent->value.AsInt();
+  };
+  return AxisUsing(group.at, std::ranges::max(columns | std::views::reverse, {}, width));
+}
+
+/// A map follows the first tensor of the highest rank that it reads from another kernel.
+std::optional<int> AxisOfOperands(const Group& group, const Layouts& layouts) {
+  std::optional<int> best;
+  size_t most_variables = 0;
+  for (const Expr& load : group.Loads()) {
+    if (IsFolded(Tensor(load->tensor)) || load->free.size() <= most_variables) continue;
+    const Expr& minor = load.arg(layouts.Order(Tensor(load->tensor)).back());
+    const Index used = UsedBy(minor, group.variables);
+    if (used.empty()) continue;
+    best = AxisUsing(group.at, used.back());
+    most_variables = load->free.size();
+  }
+  return best;
+}
+
+void OrderVariables(Group& group, const Layouts& layouts) {
+  const Index stored = group.at.Picked(layouts.Order(group.result));
+  const auto axis = [&](const Expr& variable) { return AxisUsing(stored, variable).value_or(-1); };
+  std::ranges::stable_sort(group.product ? group.product->columns : group.variables, {}, axis);
+}
+
+/// Transposes the weights of a reduction, such as a depthwise convolution, to suit its threads.
+void TransposeWeights(Group& group) {
+  const std::vector<Expr> reductions = OuterReductions(group.value);
+  if (reductions.empty() || group.variables.empty()) return;
+  const Index steps = BoundBy(reductions.front());
+  const Expr fastest = IsShared(reductions.front()) ? steps.back() : group.variables.back();
+  group.value = Rewriter([&](const Expr& expr, Rewriter&) -> std::optional<Expr> {
+    if (expr.op() != Op::kLoad || !IsFolded(Tensor(expr->tensor)) || expr->free.size() < 2) {
+      return std::nullopt;
+    }
+    const Tensor weights(expr->tensor);
+    const std::optional<int> axis = AxisUsing(IndexOf(expr), fastest);
+    if (!axis || weights.shape().From(*axis + 1).Count() == 1) return std::nullopt;
+    const std::vector<int> order = WithMinorAxis(weights.Rank(), axis);
+    const Tensor transposed = Map(weights.shape().Picked(order), [&](const Index& at) {
+      return weights[at.Slice(0, at.Rank() - 1).Inserted(*axis, at.back())];
+    });
+    return transposed[IndexOf(expr).Picked(order)];
+  })(group.value);
+}
+
+}  // namespace
+
+std::vector<int> Layouts::Order(const Tensor& tensor) const {
+  const auto minor = minor_.find(tensor.serial());
+  return WithMinorAxis(tensor.Rank(),
+                       minor == minor_.end() ? std::nullopt : std::optional(minor->second));
+}
+
+Expr Layouts::Offset(const Tensor& tensor, const Index& at) const {
+  const std::vector<int> order = Order(tensor);
+  return Flatten(at.Picked(order), tensor.shape().Picked(order));
+}
+
+Expr Layouts::Offset(const Expr& load) const { return Offset(Tensor(load->tensor), IndexOf(load)); }
+
+Layouts ChooseLayouts(std::span<Group> groups, const TensorPredicate& is_visible) {
+  std::unordered_set<uint64_t> row_major;
+  std::unordered_map<uint64_t, int> depth_axes;  // A product reads its left side along its depth.
+  for (const Group& group : groups) {
+    if (group.on_host) {
+      row_major.insert(group.result.serial());
+      for (const Expr& load : group.Loads()) row_major.insert(load->tensor->serial);
+    } else if (group.product) {
+      for (const Expr& load : Loads(group.product->left)) {
+        const std::optional<int> axis = AxisUsing(IndexOf(load), group.product->depth.back());
+        if (axis) depth_axes.emplace(load->tensor->serial, *axis);
+      }
+    }
+  }
+
+  Layouts layouts;
+  for (Group& group : groups) {
+    if (group.on_host) continue;
+    if (!is_visible(group.result) && !row_major.contains(group.result.serial())) {
+      const auto depth_axis = depth_axes.find(group.result.serial());
+      const std::optional<int> axis = depth_axis != depth_axes.end() ? depth_axis->second
+                                      : group.product                ? AxisOfColumns(group)
+                                                      : AxisOfOperands(group, layouts);
+      if (axis) layouts.SetMinorAxis(group.result, *axis);
+    }
+    OrderVariables(group, layouts);
+    if (!group.product) TransposeWeights(group);
+  }
+  return layouts;
+}
+
+bool IsShared(const Expr& reduction) {
+  constexpr int64_t kLongestSerial = 64;
+  const Size steps = Extents(BoundBy(reduction)).Count();
+  return steps.marked() || steps > kLongestSerial;
+}
+
+bool IsContiguous(const Expr& offset, const Expr& variable) {
+  return std::ranges::any_of(Polynomial::Of(offset).terms, [&](const Term& term) {
+    return term.coefficient == 1 && term.factors.size() == 1 &&
+           term.factors.front().Uses(variable) && term.factors.front().op() != Op::kDiv;
+  });
+}
+
+}  // namespace radeonml::passes

@@ -1,0 +1,66 @@
+#include "passes/memory_plan.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <tuple>
+
+#include "base/dims.h"
+
+namespace radeonml::passes {
+namespace {
+
+/// For each lifetime, those that overlap it.
+std::vector<std::vector<size_t>> Rivals(std::span<const Lifetime> lifetimes,
+                                        std::vector<size_t> order) {
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return lifetimes[i].first; });
+  std::vector<std::vector<size_t>> rivals(lifetimes.size());
+  std::vector<size_t> alive;
+  for (const size_t i : order) {
+    std::erase_if(alive, [&](size_t other) { return lifetimes[other].last < lifetimes[i].first; });
+    for (const size_t other : alive) rivals[other].push_back(i);
+    rivals[i] = alive;
+    alive.push_back(i);
+  }
+  return rivals;
+}
+
+}  // namespace
+
+// Greedy by size: the largest tensors are placed first, each in the lowest gap that holds it.
+MemoryPlan PlanMemory(std::span<const Lifetime> lifetimes, size_t largest_block) {
+  std::vector<size_t> order(lifetimes.size());
+  std::iota(order.begin(), order.end(), 0);
+  const std::vector<std::vector<size_t>> rivals = Rivals(lifetimes, order);
+  const auto size_of = [&](size_t i) -> size_t {
+    return RoundUp(static_cast<int64_t>(lifetimes[i].bytes), kScratchAlignment);
+  };
+  std::ranges::stable_sort(order, std::greater{}, size_of);
+
+  MemoryPlan plan{.placements = std::vector<Placement>(lifetimes.size())};
+  std::vector<bool> is_placed(lifetimes.size());
+  for (const size_t i : order) {
+    std::vector<size_t> obstacles = rivals[i];
+    std::erase_if(obstacles, [&](size_t other) { return !is_placed[other]; });
+    std::ranges::sort(obstacles, {}, [&](size_t other) {
+      return std::tie(plan.placements[other].block, plan.placements[other].offset);
+    });
+
+    Placement place;
+    for (const size_t other : obstacles) {
+      const Placement& taken = plan.placements[other];
+      if (taken.block < place.block) continue;
+      if (taken.block > place.block || place.offset + size_of(i) <= taken.offset) break;
+      place.offset = std::max(place.offset, taken.offset + size_of(other));
+      if (place.offset + size_of(i) > largest_block) place = {place.block + 1, 0};
+    }
+    plan.placements[i] = place;
+    is_placed[i] = true;
+    plan.block_bytes.resize(std::max(plan.block_bytes.size(), place.block + 1));
+    plan.block_bytes[place.block] =
+        std::max(plan.block_bytes[place.block], place.offset + size_of(i));
+  }
+  return plan;
+}
+
+}  // namespace radeonml::passes

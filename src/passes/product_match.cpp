@@ -1,0 +1,137 @@
+#include "passes/product_match.h"
+
+#include <algorithm>
+
+#include "ir/traverse.h"
+
+namespace radeonml::passes {
+namespace {
+
+using namespace ir;
+
+/// Every schedule gives a thread at least this many consecutive rows.
+constexpr size_t kLargestWindow = 4;
+
+std::vector<Expr> LoadsFrom(const Tensor& tensor, const Expr& expr) {
+  std::vector<Expr> loads = Loads(expr);
+  std::erase_if(loads, [&](const Expr& load) { return load->tensor->serial != tensor.serial(); });
+  return loads;
+}
+
+/// Where the index into the product has `x / k` or `x % k`, makes those two the variables.
+bool SplitOneVariable(const Tensor& dot, Group& group) {
+  const std::vector<Expr> divisions = Find(LoadsFrom(dot, group.value).front(), [](const Expr& x) {
+    return (x.op() == Op::kDiv || x.op() == Op::kRem) && x.arg(0).op() == Op::kVariable &&
+           x.arg(1).IsLiteral();
+  });
+  if (divisions.empty()) return false;
+  const Expr& whole = divisions.front().arg(0);
+  const Size extent(whole->extent);
+  const Size divisor(divisions.front().arg(1));
+  const Index parts = Variables({CeilDiv(extent, divisor), divisor});
+  const Expr joined = parts[0] * divisor + parts[1];
+
+  const auto position =
+      std::ranges::find(group.variables, whole.id(), &Expr::id) - group.variables.begin();
+  group.variables = group.variables.Spliced(static_cast<int>(position), 1, parts);
+  Rewriter substitute = Substitution({whole}, {joined});
+  group.at = substitute(group.at);
+  group.guard = substitute(group.guard) && joined < extent;
+  group.value = substitute(group.value);
+  return true;
+}
+
+/// Loads that differ by constants and fill a box.
+struct Window {
+  Index corner;
+  Dims extents;
+
+  static std::optional<Window> Of(const std::vector<Expr>& loads) {
+    Window window;
+    for (size_t axis = 0; axis < loads.front()->args.size(); ++axis) {
+      Dims offsets;
+      for (const Expr& load : loads) {
+        const Expr offset = load.arg(axis) - loads.front().arg(axis);
+        if (!offset.IsLiteral() || load.arg(axis)->reads) return std::nullopt;
+        offsets.push_back(offset->value.AsInt());
+      }
+      const auto [low, high] = std::ranges::minmax(offsets);
+      window.corner.push_back(loads.front().arg(axis) + low);
+      window.extents.push_back(high - low + 1);
+    }
+    if (std::cmp_not_equal(ElementCount(window.extents), loads.size())) return std::nullopt;
+    return window;
+  }
+
+  int64_t PositionOf(const Expr& load) const {
+    Index offsets;
+    for (int axis = 0; axis < corner.Rank(); ++axis)
+      offsets.push_back(load.arg(axis) - corner[axis]);
+    return Flatten(offsets, Shape::Of(extents))->value.AsInt();
+  }
+};
+
+/// The list of `product` that a variable belongs in, if it moves along that axis of `dot`.
+Index* RoleOf(const Tensor& dot, int axis, Product& product) {
+  const Expr& variable = dot->variables[axis];
+  if (!dot->body.arg(1).Uses(variable)) return &product.rows;
+  return dot->body.arg(0).Uses(variable) ? &product.batch : &product.columns;
+}
+
+bool AssignRoles(const Tensor& dot, const Index& at, const Index& variables, Product& product) {
+  for (const Expr& variable : variables) {
+    if (variable.IsLiteral()) continue;
+    Index* role = nullptr;
+    for (int axis = 0; axis < at.Rank(); ++axis) {
+      if (!at[axis].Uses(variable)) continue;
+      if (role != nullptr && role != RoleOf(dot, axis, product)) return false;
+      role = RoleOf(dot, axis, product);
+    }
+    if (role == nullptr) return false;
+    role->push_back(variable);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<Group> FuseProduct(const Tensor& dot, Group consumer) {
+  std::vector<Expr> loads = LoadsFrom(dot, consumer.value);
+  if (loads.empty() || kLargestWindow % loads.size() != 0 || !Window::Of(loads))
+    return std::nullopt;
+  while (SplitOneVariable(dot, consumer)) {
+  }
+  loads = LoadsFrom(dot, consumer.value);
+  const std::optional<Window> window = Window::Of(loads);
+  Product product{.depth = BoundBy(dot->body)};
+  if (!window || !AssignRoles(dot, window->corner, consumer.variables, product))
+    return std::nullopt;
+  if (Extents(consumer.variables).Count() * loads.size() > dot.shape().Count()) return std::nullopt;
+  if (!UsedBy(consumer.guard, product.columns).empty()) return std::nullopt;
+
+  Index at = window->corner;
+  for (int axis = 0; axis < at.Rank(); ++axis) {
+    if (window->extents[axis] > 1) {
+      if (RoleOf(dot, axis, product) != &product.rows) return std::nullopt;
+      product.window.push_back(Variable(window->extents[axis]));
+      at[axis] = at[axis] + product.window.back();
+    }
+    // The sums that the guard drops are computed too, so they must exist.
+    const bool may_overshoot = at[axis]->actual.high >= static_cast<double>(dot.Dim(axis).value());
+    if (may_overshoot && !consumer.guard.IsLiteral()) return std::nullopt;
+  }
+  const Expr restated = dot.Inlined(at);
+  product.left = restated.arg(0);
+  product.right = restated.arg(1);
+
+  std::generate_n(std::back_inserter(product.sums), loads.size(),
+                  [&] { return Placeholder(dot.dtype()); });
+  consumer.value = Rewriter([&](const Expr& expr, Rewriter&) -> std::optional<Expr> {
+    if (expr.op() != Op::kLoad || expr->tensor->serial != dot.serial()) return std::nullopt;
+    return product.sums[window->PositionOf(expr)];
+  })(consumer.value);
+  consumer.product = std::move(product);
+  return consumer;
+}
+
+}  // namespace radeonml::passes

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "passes/group.h"
+
+namespace radeonml::passes {
+
+/// Fuses the product `dot` into `consumer`, a plain group whose value loads from it.
+///
+/// The product is restated in the consumer's variables, so a transpose, a crop or a pixel shuffle
+/// only changes where each sum is stored. There is no result if a sum would be computed twice, or
+/// if the variables no longer fall into rows and columns.
+std::optional<Group> FuseProduct(const ir::Tensor& dot, Group consumer);
+
+}  // namespace radeonml::passes

@@ -1,0 +1,80 @@
+#include "ir/traverse.h"
+#include "passes/worklist.h"
+
+namespace radeonml::passes {
+namespace {
+
+using namespace ir;
+
+/// A batch of products with fewer columns than this, such as a depthwise convolution, shares too
+/// little for tiles to pay.
+constexpr int64_t kFewestColumns = 4;
+/// A longer reduction is cut into parts, so that the whole device works on it, and rounding errors
+/// pile up over short runs only.
+constexpr int64_t kLongestReduction = 1 << 16;
+constexpr int64_t kPartLength = 1 << 12;
+
+bool IsThin(const Expr& dot, const Index& variables) {
+  Index rows;
+  Index columns;
+  bool has_batch = false;
+  for (const Expr& variable : UsedBy(dot, variables)) {
+    const bool is_left = dot.arg(0).Uses(variable);
+    const bool is_right = dot.arg(1).Uses(variable);
+    has_batch |= is_left && is_right;
+    if (is_left != is_right) (is_left ? rows : columns).push_back(variable);
+  }
+  const Size width = Extents(columns).Count();
+  return rows.empty() || columns.empty() ||
+         (has_batch && !width.marked() && width < kFewestColumns);
+}
+
+Expr AsReduction(const Expr& dot) {
+  return Reduce(Op::kAdd, Extents(BoundBy(dot)), [&](const Index& k) {
+    return Substitute(dot.arg(0) * dot.arg(1), BoundBy(dot), k);
+  });
+}
+
+/// Appends the map of partial results to `worklist`, and returns the reduction of those.
+Expr InParts(const Expr& reduction, const Work& work, Worklist& worklist) {
+  const Shape domain = Extents(BoundBy(reduction));
+  const Index outer = UsedBy(reduction, work.tensor->variables);
+  const Size parts = CeilDiv(domain.Count(), kPartLength);
+  const Op combiner = reduction->combiner;
+
+  const Tensor partial = Map(Extents(outer).Joined({parts}), [&](const Index& at) {
+    return Reduce(combiner, {kPartLength}, [&](const Index& k) {
+      const Expr step = at.back() * kPartLength + k[0];
+      const Expr term =
+          Widen(Substitute(reduction.arg(0), outer.Joined(BoundBy(reduction)),
+                           at.Slice(0, outer.Rank()).Joined(Unflatten(step, domain))));
+      return If(step < domain.Count(), term,
+                Literal(term.dtype(), Identity(combiner, term.dtype())));
+    });
+  });
+  worklist.push_back({partial, partial->body, work.origin});
+  const auto part = [&](const Index& k) { return partial[outer.Joined(k)]; };
+  return Narrow(Reduce(combiner, {parts}, part), reduction.dtype());
+}
+
+}  // namespace
+
+void ShapeReductions(Worklist& worklist) {
+  Worklist shaped;
+  for (Work& work : worklist) {
+    if (!work.on_host && work.body.op() == Op::kDot && IsThin(work.body, work.tensor->variables)) {
+      work.body = AsReduction(work.body);
+    }
+    for (const Expr& reduction : OuterReductions(work.body)) {
+      if (work.on_host || Extents(BoundBy(reduction)).Count() <= kLongestReduction) continue;
+      const Expr replacement = InParts(reduction, work, shaped);
+      work.body = Rewriter([&](const Expr& expr, Rewriter&) {
+        return expr.Is(reduction) ? std::optional(replacement) : std::nullopt;
+      })(work.body);
+    }
+    shaped.push_back(std::move(work));
+  }
+  worklist = std::move(shaped);
+}
+
+}  // namespace radeonml::passes

@@ -1,0 +1,94 @@
+#include "runtime/context.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "runtime/runner.h"
+
+namespace radeonml::runtime {
+namespace {
+
+using codegen::Schedule;
+
+codegen::Target TargetOf(const device::Info& info, const ContextOptions& options) {
+  codegen::Target target{info.capabilities, options.schedule};
+  if (options.without_float64) target.capabilities.float64 = false;
+  if (options.schedule == Schedule::kMatrix && !info.capabilities.matrix) {
+    Fail(Status::kBadParameter, "{} has no matrix units", info.name);
+  }
+  if (options.schedule == Schedule::kAuto) {
+    target.schedule = info.kind == device::Kind::kSoftware ? Schedule::kLanes
+                      : info.capabilities.matrix           ? Schedule::kMatrix
+                                                           : Schedule::kTiled;
+  }
+  return target;
+}
+
+/// A product whose sizes fit no tile. Its operands are small whole numbers, so every right answer
+/// has the same bits, in whatever order it is summed.
+bool MatrixAgreesWithTiled(Context& context) {
+  constexpr int64_t kRows = 203;
+  constexpr int64_t kColumns = 83;
+  constexpr int64_t kDepth = 77;
+  ir::Bindings values;
+  const auto input = [&](int64_t rows, int64_t columns) {
+    std::vector<int64_t> elements(rows * columns);
+    for (int64_t i = 0; int64_t& element : elements) element = (++i * 7919 % 1009) % 7 - 3;
+    ir::Tensor tensor = ir::Input(DType::kFloat16, {rows, columns});
+    values.emplace(tensor.serial(),
+                   HostTensor::FromInts(DType::kFloat16, {rows, columns}, elements));
+    return tensor;
+  };
+  const ir::Tensor a = input(kRows, kDepth);
+  const ir::Tensor b = input(kDepth, kColumns);
+  const ir::Tensor product = ir::Map({kRows, kColumns}, [&](const ir::Index& at) {
+    return ir::Dot(
+        {kDepth}, [&](const ir::Index& k) { return a[{at[0], k[0]}]; },
+        [&](const ir::Index& k) { return b[{k[0], at[1]}]; });
+  });
+  const auto compute = [&](Schedule schedule) {
+    return Evaluate(context, {context.target().capabilities, schedule}, {&product, 1}, values)
+        .front()
+        .ToFloats();
+  };
+  return compute(Schedule::kMatrix) == compute(Schedule::kTiled);
+}
+
+}  // namespace
+
+Context::Context(std::shared_ptr<device::Device> device, ContextOptions options)
+    : device_(std::move(device)), target_(TargetOf(device_->info(), options)) {}
+
+std::vector<std::shared_ptr<device::Kernel>> Context::Compile(
+    std::span<const device::KernelSource> sources) {
+  const std::scoped_lock lock(kernels_mutex_);
+  std::vector<device::KernelSource> missing;
+  std::set<std::string_view> listed;
+  for (const device::KernelSource& source : sources) {
+    if (!kernels_.contains(source.text) && listed.insert(source.text).second)
+      missing.push_back(source);
+  }
+  if (!missing.empty()) {
+    for (size_t i = 0; std::shared_ptr<device::Kernel>& kernel : device_->Compile(missing)) {
+      kernels_.emplace(std::move(missing[i++].text), std::move(kernel));
+    }
+  }
+  std::vector<std::shared_ptr<device::Kernel>> kernels;
+  for (const device::KernelSource& source : sources) kernels.push_back(kernels_.at(source.text));
+  return kernels;
+}
+
+bool Context::MatrixUnitsAreSound() {
+  std::call_once(matrix_units_tried_, [this] {
+    matrix_units_sound_ = MatrixAgreesWithTiled(*this);
+    if (matrix_units_sound_) return;
+    Log(fmt::format("the matrix units of {} ({}) gave a wrong result, and will not be used",
+                    device_->info().name, device_->info().driver));
+  });
+  return matrix_units_sound_;
+}
+
+}  // namespace radeonml::runtime

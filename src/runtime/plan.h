@@ -1,0 +1,70 @@
+// A plan: a device-neutral list of steps over numbered buffers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "codegen/generator.h"
+
+namespace radeonml::runtime {
+
+/// Where a tensor lies. The buffer is bound when the plan is recorded.
+struct Address {
+  enum class Space : uint8_t {
+    kInput,
+    kOutput,
+    kCarried,   ///< Kept from one stretch of a run to a later one.
+    kConstant,  ///< The index is in `Plan::constants`.
+    kScratch,   ///< The index is a block of the arena.
+    kFaultWord,
+  };
+
+  Space space = Space::kInput;
+  size_t index = 0;
+  size_t offset = 0;
+};
+
+/// The tensors that are in memory, by their serials.
+using Addresses = std::unordered_map<uint64_t, Address>;
+
+struct Step {
+  passes::Group group;
+  std::optional<codegen::Kernel> kernel;  ///< None on the host.
+  bool waits = true;  ///< Whether it needs the steps before it to have finished.
+};
+
+struct Plan {
+  std::vector<Step> steps;
+  Addresses addresses;  ///< Of every tensor that a step reads or writes.
+  passes::Layouts layouts;
+  std::vector<ir::Tensor> constants;  ///< To be folded and uploaded.
+  std::vector<size_t> scratch_blocks;
+
+  Address AddressOf(const codegen::Pointer& pointer) const;
+};
+
+struct PlanOptions {
+  codegen::Target target;
+  /// Leaves every tensor to the interpreter.
+  bool on_host = false;
+  /// Makes every step wait, because an output may share its memory with an input.
+  bool in_order = false;
+};
+
+/// Plans the computation of `results`, each a map that is listed once and is not folded.
+///
+/// `known` has the address of each tensor that is in memory already, and `wanted` those of the
+/// results that are not to go in scratch memory.
+Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const Addresses& wanted,
+              const PlanOptions& options);
+
+inline size_t ByteSize(const ir::Tensor& tensor) {
+  return radeonml::ByteSize(tensor.dtype(), tensor.shape().dims());
+}
+using radeonml::ByteSize;
+
+}  // namespace radeonml::runtime

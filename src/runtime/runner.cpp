@@ -1,0 +1,174 @@
+#include "runtime/runner.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "passes/fusion.h"
+
+namespace radeonml::runtime {
+namespace {
+
+using Space = Address::Space;
+
+void ClearFaultWord(device::Buffer& word) {
+  constexpr ir::Origin kNone = ir::kNoOrigin;
+  word.Write(0, std::as_bytes(std::span(&kNone, 1)));
+}
+
+template <typename Function>
+void ForEachPointer(const Plan& plan, const Function& function) {
+  for (const Step& step : plan.steps) {
+    if (step.kernel) std::ranges::for_each(step.kernel->pointers, function);
+  }
+}
+
+}  // namespace
+
+void Runner::Prepare(Program& program) {
+  if (program.is_prepared) return;
+  const Plan& plan = program.plan;
+  for (size_t block = 0; block < plan.scratch_blocks.size(); ++block) {
+    Reserve(scratch_, block, plan.scratch_blocks[block]);
+  }
+  std::vector<device::KernelSource> sources;
+  for (const Step& step : plan.steps) {
+    const Address& result = plan.addresses.at(step.group.result.serial());
+    if (result.space == Space::kCarried)
+      Reserve(carried_, result.index, ByteSize(step.group.result));
+    if (step.kernel) sources.push_back(step.kernel->source);
+  }
+
+  const std::vector<std::shared_ptr<device::Kernel>> kernels = context_.Compile(sources);
+  program.kernels.clear();
+  for (auto kernel = kernels.begin(); const Step& step : plan.steps) {
+    program.kernels.push_back(step.kernel ? *kernel++ : nullptr);
+  }
+  program.constants = constants_.Upload(plan.constants);
+
+  ForEachPointer(
+      plan, [&](const codegen::Pointer& pointer) { program.may_fault |= pointer.tensor.IsNull(); });
+  if (program.may_fault && !fault_word_) {
+    std::shared_ptr<device::Buffer> word = context_.device().Allocate(sizeof(ir::Origin));
+    ClearFaultWord(*word);
+    fault_word_ = std::move(word);
+  }
+  program.is_prepared = true;
+}
+
+void Runner::Run(Program& program) {
+  Prepare(program);
+  if (!IsRecorded(program)) Record(program);
+  for (size_t i = 0; i < program.plan.steps.size(); ++i) {
+    if (!program.kernels[i]) RunOnHost(program, program.plan.steps[i].group.result);
+    if (!program.recordings[i]) continue;
+    program.recordings[i]->Submit();
+    program.recordings[i]->Wait();
+    const ir::Origin fault = program.may_fault ? TakeFault() : ir::kNoOrigin;
+    if (fault != ir::kNoOrigin) throw ir::IndexFault(fault);
+  }
+}
+
+HostTensor Runner::Read(const Program& program, const Address& address,
+                        const ir::Tensor& tensor) const {
+  std::vector<std::byte> bytes(ByteSize(tensor));
+  if (!bytes.empty()) BufferOf(program, address).Read(address.offset, bytes);
+  return {tensor.dtype(), tensor.shape().dims(), std::move(bytes)};
+}
+
+device::Buffer& Runner::BufferOf(const Program& program, const Address& address) const {
+  switch (address.space) {
+    case Space::kInput: return *inputs.at(address.index);
+    case Space::kOutput: return *outputs.at(address.index);
+    case Space::kCarried: return *carried_.at(address.index);
+    case Space::kConstant: return *program.constants.at(address.index);
+    case Space::kScratch: return *scratch_.at(address.index);
+    default: return *fault_word_;
+  }
+}
+
+/// Buffers only grow, so a program that was prepared stays so. If the allocation fails, the old
+/// buffer is still there for the programs that fit it.
+void Runner::Reserve(Buffers& buffers, size_t index, size_t bytes) const {
+  buffers.resize(std::max(buffers.size(), index + 1));
+  if (!buffers[index] || buffers[index]->size() < bytes)
+    buffers[index] = context_.device().Allocate(bytes);
+}
+
+bool Runner::IsRecorded(const Program& program) const {
+  bool is_current = program.recordings.size() == program.plan.steps.size();
+  size_t i = 0;
+  ForEachPointer(program.plan, [&](const codegen::Pointer& pointer) {
+    is_current = is_current && program.recorded_addresses[i++] ==
+                                   BufferOf(program, program.plan.AddressOf(pointer)).address();
+  });
+  return is_current;
+}
+
+void Runner::Record(Program& program) const {
+  const std::vector<Step>& steps = program.plan.steps;
+  program.recordings.clear();
+  program.recorded_addresses.clear();
+  std::vector<std::unique_ptr<device::Recording>> recordings(steps.size());
+  std::vector<device::Launch> launches;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    if (!steps[i].kernel) continue;
+    const codegen::Kernel& kernel = *steps[i].kernel;
+    launches.push_back(
+        {program.kernels[i].get(), kernel.groups, kernel.arguments, steps[i].waits, kernel.work});
+    for (const codegen::Pointer& pointer : kernel.pointers) {
+      const Address address = program.plan.AddressOf(pointer);
+      const uint64_t base =
+          program.recorded_addresses.emplace_back(BufferOf(program, address).address());
+      const uint64_t device_address = base + address.offset;
+      std::memcpy(&launches.back().arguments[pointer.offset], &device_address,
+                  sizeof(device_address));
+    }
+    if (i + 1 < steps.size() && steps[i + 1].kernel) continue;
+    recordings[i + 1 - launches.size()] = context_.device().Record(launches);
+    launches.clear();
+  }
+  program.recordings = std::move(recordings);
+}
+
+void Runner::RunOnHost(const Program& program, const ir::Tensor& result) const {
+  ir::Bindings operands;
+  for (const ir::Tensor& operand : result->operands) {
+    if (passes::IsFolded(operand)) continue;
+    operands.emplace(operand.serial(),
+                     Read(program, program.plan.addresses.at(operand.serial()), operand));
+  }
+  const Address& address = program.plan.addresses.at(result.serial());
+  BufferOf(program, address)
+      .Write(address.offset, ir::Interpret({&result, 1}, std::move(operands)).front().bytes());
+}
+
+ir::Origin Runner::TakeFault() const {
+  ir::Origin fault = ir::kNoOrigin;
+  fault_word_->Read(0, std::as_writable_bytes(std::span(&fault, 1)));
+  if (fault != ir::kNoOrigin) ClearFaultWord(*fault_word_);
+  return fault;
+}
+
+std::vector<HostTensor> Evaluate(Context& context, const codegen::Target& target,
+                                 std::span<const ir::Tensor> results, const ir::Bindings& inputs) {
+  Runner runner(context);
+  Addresses known;
+  for (const auto& [serial, value] : inputs) {
+    known[serial] = {Space::kInput, runner.inputs.size()};
+    runner.inputs.emplace_back(context.device().Allocate(value.bytes().size()))
+        ->Write(0, value.bytes());
+  }
+  Addresses wanted;
+  for (const ir::Tensor& result : results) {
+    wanted[result.serial()] = {Space::kOutput, runner.outputs.size()};
+    runner.outputs.push_back(context.device().Allocate(ByteSize(result)));
+  }
+  Program program{MakePlan(results, known, wanted, {target})};
+  runner.Run(program);
+  std::vector<HostTensor> values;
+  for (const ir::Tensor& result : results)
+    values.push_back(runner.Read(program, wanted.at(result.serial()), result));
+  return values;
+}
+
+}  // namespace radeonml::runtime

@@ -1,0 +1,68 @@
+// Running plans.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "ir/interpreter.h"
+#include "runtime/constants.h"
+#include "runtime/context.h"
+#include "runtime/plan.h"
+
+namespace radeonml::runtime {
+
+using Buffers = std::vector<std::shared_ptr<device::Buffer>>;
+
+/// A plan, and what a runner has made of it so far.
+struct Program {
+  Plan plan;
+
+  bool is_prepared = false;
+  bool may_fault = false;
+  std::vector<std::shared_ptr<device::Kernel>> kernels;  ///< One for each step; null on the host.
+  Buffers constants;
+
+  /// One for each run of steps between those on the host, at the position of its first step.
+  std::vector<std::unique_ptr<device::Recording>> recordings;
+  std::vector<uint64_t> recorded_addresses;
+};
+
+/// The memory that the plans of one model share, and the means to run them in it.
+class Runner {
+ public:
+  explicit Runner(Context& context) : context_(context), constants_(context.device()) {}
+
+  /// Compiles, uploads and allocates whatever is missing.
+  void Prepare(Program& program);
+
+  /// Runs to completion, and records only if a buffer has moved. Throws `ir::IndexFault`.
+  void Run(Program& program);
+
+  HostTensor Read(const Program& program, const Address& address, const ir::Tensor& tensor) const;
+
+  /// The buffers of these spaces are the caller's to set.
+  Buffers inputs;
+  Buffers outputs;
+
+ private:
+  device::Buffer& BufferOf(const Program& program, const Address& address) const;
+  void Reserve(Buffers& buffers, size_t index, size_t bytes) const;
+  bool IsRecorded(const Program& program) const;
+  void Record(Program& program) const;
+  void RunOnHost(const Program& program, const ir::Tensor& result) const;
+  /// Returns the origin that the fault word held, and clears it.
+  ir::Origin TakeFault() const;
+
+  Context& context_;
+  Constants constants_;
+  Buffers carried_;
+  Buffers scratch_;
+  std::shared_ptr<device::Buffer> fault_word_;
+};
+
+/// Plans and runs `results` once, and reads them back. `inputs` pairs each input with its value.
+std::vector<HostTensor> Evaluate(Context& context, const codegen::Target& target,
+                                 std::span<const ir::Tensor> results, const ir::Bindings& inputs);
+
+}  // namespace radeonml::runtime

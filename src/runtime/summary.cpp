@@ -1,0 +1,50 @@
+#include "runtime/summary.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace radeonml::runtime {
+namespace {
+
+std::string DescribeResult(const ir::Tensor& result, const Plan& plan) {
+  std::string text = Describe(result.dtype(), result.shape().dims());
+  const std::vector<int> order = plan.layouts.Order(result);
+  if (!std::ranges::is_sorted(order)) text += fmt::format(", axis {} last", order.back());
+  const Address& address = plan.addresses.at(result.serial());
+  if (address.space == Address::Space::kScratch) {
+    return fmt::format("{}, in scratch block {} at {}", text, address.index, address.offset);
+  }
+  return fmt::format("{}, {} {}", text,
+                     address.space == Address::Space::kOutput ? "output" : "carried value",
+                     address.index);
+}
+
+}  // namespace
+
+void AddToSummary(const Program& program, const import::CheckedModel& model, PlanSummary& summary) {
+  const Plan& plan = program.plan;
+  for (size_t i = 0; const Step& step : plan.steps) {
+    StepSummary& entry = summary.steps.emplace_back(
+        StepSummary{.schedule = std::string(step.kernel ? step.kernel->schedule : "host"),
+                    .result = DescribeResult(step.group.result, plan),
+                    .groups = step.kernel ? step.kernel->groups : 0,
+                    .definition = Describe(step.group),
+                    .source = step.kernel ? step.kernel->source.text : "",
+                    .kernel = program.kernels[i++]});
+    for (const ir::Origin origin : step.group.origins) {
+      // The nodes that one operator expands to follow each other.
+      const auto& location = model.graph.nodes[origin].location;
+      if (entry.nodes.empty() || entry.nodes.back() != location) entry.nodes.push_back(location);
+    }
+  }
+  for (const auto& buffer : std::set(program.constants.begin(), program.constants.end())) {
+    summary.constant_bytes += buffer->size();
+  }
+  summary.scratch_bytes = std::max(
+      summary.scratch_bytes, std::reduce(plan.scratch_blocks.begin(), plan.scratch_blocks.end()));
+}
+
+}  // namespace radeonml::runtime
