@@ -56,6 +56,33 @@ void CheckRanks(const NodeView& node) {
   }
 }
 
+/// The inputs from `first` to `last` each hold one number.
+struct Singles {
+  std::string_view ops;
+  size_t first;
+  size_t last;
+};
+
+constexpr auto kSingles = std::to_array<Singles>({
+    {"BlackmanWindow HammingWindow HannWindow", 0, 0},
+    {"CumProd CumSum OneHot STFT TopK Trilu", 1, 1},
+    {"DFT", 1, 2},
+    {"MelWeightMatrix Range", 0, 4},
+    {"STFT", 3, 3},
+});
+
+void CheckSingles(const NodeView& node) {
+  const auto is_single = [](const Dim& dim) { return dim.size.value_or(1) == 1; };
+  for (const Singles& singles : kSingles) {
+    if (!IsOneOf(node.node().op, singles.ops)) continue;
+    for (size_t i = singles.first; i <= singles.last; ++i) {
+      if (node.Shape(i) && !std::ranges::all_of(*node.Shape(i), is_single)) {
+        Reject(codes::kShapeMismatch, "input {} must have exactly one element", i);
+      }
+    }
+  }
+}
+
 /// The length of this input becomes a rank.
 void CheckShapeInput(const NodeView& node, size_t input) {
   if (std::cmp_greater(node.Size(input, 0).value_or(0), kMaxRank)) {
@@ -150,6 +177,15 @@ void CheckSplit(const NodeView& node, size_t output_count) {
   }
 }
 
+/// A scalar input that is a length or a step, and so a divisor.
+void CheckPositive(const NodeView& node, size_t input, std::string_view name) {
+  const HostTensor* constant = node.Constant(input);
+  if (constant && constant->dims().empty() && constant->At(0).AsInt() < 1) {
+    Reject(codes::kShapeMismatch, "{} is {}, but must be at least 1", name,
+           constant->At(0).AsInt());
+  }
+}
+
 bool Broadcasts(const Node& node) {
   if (IsOneOf(node.op, "Max Mean Min Sum")) return node.version >= 8;
   return node.version >= 7 &&
@@ -188,6 +224,7 @@ void CheckBroadcastsTo(const NodeView& node, size_t input, std::string_view name
 void CheckConditions(const NodeView& node, size_t output_count) {
   CheckAttributeValues(node);
   CheckRanks(node);
+  CheckSingles(node);
   CheckAxes(node);
   CheckLayer(node);
   const std::string& op = node.node().op;
@@ -205,6 +242,8 @@ void CheckConditions(const NodeView& node, size_t output_count) {
   if (op == "Resize") CheckShapeInput(node, 3);
   if (op == "Scan") CheckScan(node, output_count);
   if (op == "Split") CheckSplit(node, output_count);
+  if (op == "SplitToSequence") CheckPositive(node, 1, "split");
+  if (op == "STFT") CheckPositive(node, 1, "frame_step");
   if (op == "Transpose") CheckTranspose(node);
 }
 

@@ -6,7 +6,8 @@ namespace {
 Result LoadNode(const std::string& node) {
   return LoadSyntax(
       R"((float[N,6,8,8] x, float[4,6,3,3] w, float[4,2,3,3] w2, float[4] v4, float[6] v6,
-      float[2,3] a, float[4,5] b, int64[3] i, int64[1000000000000] endless) => (y) { y = )" +
+      float[2,3] a, float[4,5] b, int64[3] i, int64[1000000000000] endless) => (y)
+      <int64 zero = {0}, int64[0] empty = {}> { y = )" +
       node + " }");
 }
 
@@ -29,6 +30,8 @@ TEST_CASE("shapes that an operator cannot take are refused at load") {
            {"LayerNormalization(x, v6)", "the scale does not broadcast"},
            {"PRelu(x, v6)", "the slope does not broadcast"},
            {"DepthToSpace<blocksize = 2>(x)", "multiple of 4"},
+           {"SplitToSequence(a, zero)", "split is 0"},
+           {"OneHot(i, empty, v4)", "input 1 must have exactly one element"},
            {"GatherElements(a, i)", "input 1 has rank 1"},
            {"LpNormalization<axis = 4>(x)", "axis 4 does not exist"},
            {"Einsum<equation = \"ijk\">(a)", "3 labels"},

@@ -117,6 +117,13 @@ TEST_CASE("an output has its inferred sizes and its declared names") {
   CHECK(TypeNamed(model, "y") == "float32[N, rows, 3]");
 }
 
+TEST_CASE("an Attention of unknown width has an output of unknown width") {
+  const Result result = LoadSyntax(
+      "(float[1,4,D] x) => (y) { y = Attention<q_num_heads = 2, kv_num_heads = 2>(x, x, x) }",
+      Without(), 23);
+  CHECK(TypeNamed(Loaded(result), "y") == "float32[1, 4, ?]");
+}
+
 TEST_CASE("a node has its schema's version and defaults, and no trailing omitted input") {
   const CheckedModel model = Loaded(LoadSyntax(R"((float[2] x, float top) => (float[2] y) {
       a = Elu(x)  b = Clip(a, "", top)  y = Clip(b, "", "") })"));
