@@ -38,8 +38,10 @@
 // Without HAS_FLOAT16_ARITHMETIC no variable holds an f16 or an f16x4: convert as you load and
 // store, as in `f32x4(p.v[i])` and `p.v[i] = f16x4(f32x4(a, b, c, d))`.
 
-// Literals are 1.0f, F64(1.0), 1, 1u, 1l and 1ul.
-#define F64(literal) literal##lf
+// Literals are 1.0f or F32(1.0), F64(1.0), 1, 1u, 1l and 1ul.
+// glslang cannot paste a suffix on, but it reads every literal at full precision. A test pins that.
+#define F64(literal) double(literal)
+#define F32(literal) float(literal)
 
 // An argument of type T_p points to an array: `P.x.v[i]`. `T_p(address)` makes one from a u64.
 #define POINTER(T, name, bytes) \
@@ -66,6 +68,8 @@
 // Marks a variable whose arithmetic must be neither reordered nor contracted.
 #define PRECISE precise
 #define atomic_min atomicMin
+// Scalars also have abs, ceil, floor, fma, isnan, max, min and sqrt, as C++ has.
+#define round_even roundEven
 
 #define bits_of_f32 floatBitsToUint
 #define f32_of_bits uintBitsToFloat
