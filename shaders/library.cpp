@@ -74,11 +74,16 @@ std::string Expand(std::string_view file) {
   return expanded;
 }
 
+std::string NameDefinedBy(std::string_view first_line) {
+  const Pieces declarator = Names(first_line.substr(0, first_line.find_first_of("({=")));
+  return std::string(declarator.empty() ? Names(first_line).at(0) : declarator.back());
+}
+
 void AddDefinitions(std::string_view text, Library& library) {
   std::string* definition = nullptr;
   for (const std::string_view line : Split(text, '\n')) {
     if (line[0] != ' ' && line[0] != '}') {
-      const auto [entry, is_new] = library.try_emplace(std::string(Names(line).at(0)));
+      const auto [entry, is_new] = library.try_emplace(NameDefinedBy(line));
       Expect(is_new, "one definition of each name in the maths library");
       definition = &entry->second;
     }

@@ -1,8 +1,9 @@
 // The maths library: the files of maths/, cut into definitions that a kernel takes as it needs.
 //
 // A definition starts in the first column and goes on over the indented lines and closing brace
-// after it. Its name is its first word that has an underscore. The lines between
-// `@for T,U in i32,u32 i64,u64` and `@end` are repeated with `$T` and `$U` replaced by each tuple.
+// after it. It is a function, constant, struct or POINTER, whose name has an underscore. The lines
+// between `@for T,U in i32,u32 i64,u64` and `@end` are repeated with `$T` and `$U` replaced by each
+// tuple.
 #pragma once
 
 #include <string>
