@@ -65,7 +65,8 @@
 #define SHARED shared
 #define UNROLL [[unroll]]
 #define NO_UNROLL [[dont_unroll]]
-// Marks a variable whose arithmetic must be neither reordered nor contracted.
+// Marks a variable whose + - * / must be neither reordered, contracted nor folded (as x - x is to 0
+// otherwise). It does not reach into fma or any other call.
 #define PRECISE precise
 #define atomic_min atomicMin
 // Scalars also have abs, ceil, floor, fma, isnan, max, min and sqrt, as C++ has.

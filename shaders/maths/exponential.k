@@ -5,7 +5,7 @@
 // The n that leaves x = n log(2) + r with the least |r|; then r, and exp(r) - 1.
 $T doublings_$T($T x) { return round_even(x * $F(1.4426950408889634)); }
 $T less_doublings_$T($T head, $T tail, $T n) {
-  PRECISE $T r = fma(n, -ln2_head_$T, head) + fma(n, -ln2_tail_$T, tail);
+  PRECISE $T r = (head - n * ln2_head_$T) + fma(n, -ln2_tail_$T, tail);
   return r;
 }
 $T expm1_reduced_$T($T r) { return fma(r * r, exp_series_$T(r), r); }
@@ -29,7 +29,7 @@ $T expm1_moderate_$T($T x) {
   $T n = doublings_$T(x);
   $T power = pow2_$T(i32(n));
   $T small = expm1_reduced_$T(less_doublings_$T(x, $F(-0.0), n));
-  PRECISE $T result = fma(power, small, power - $T(1));
+  PRECISE $T result = power * small + (power - $T(1));
   return result;
 }
 

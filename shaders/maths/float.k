@@ -12,7 +12,7 @@ $T nan_$T() { return $T_of_bits(~sign_mask_$T ^ (fraction_mask_$T >> 1)); }
 
 bool isnan_$T($T x) { return isnan(x); }
 bool is_finite_$T($T x) { return abs(x) < infinity_$T(); }
-bool has_sign_$T($T x) { return bits_of_$T(x) >= sign_mask_$T; }
+bool is_odd_$T($T whole) { return $T(0.5f) * whole != floor($T(0.5f) * whole); }
 $T times_sign_$T($T x, $T of) { return $T_of_bits(bits_of_$T(x) ^ (bits_of_$T(of) & sign_mask_$T)); }
 
 // x 2^n. In two steps, it overflows and underflows as it should for twice the range of pow2.
@@ -35,7 +35,6 @@ $T head_$T($T x) { return $T_of_bits(bits_of_$T(x) & (~$U(0) << ($M / 2 + 1))); 
 $T abs_$T($T x) { return abs(x); }
 $T floor_$T($T x) { return floor(x); }
 $T ceil_$T($T x) { return ceil(x); }
-$T round_$T($T x) { return round_even(x); }
 $T sqrt_$T($T x) { return x < $T(0) ? nan_$T() : sqrt(x); }
 $T fma_$T($T a, $T b, $T c) { return fma(a, b, c); }
 $T min_$T($T a, $T b) { return a < b || isnan(a) ? a : b; }
@@ -46,9 +45,8 @@ $T max_$T($T a, $T b) { return a > b || isnan(a) ? a : b; }
 $T refine_quotient_$T($T a, $T b, $T q) {
   $T qh = head_$T(q);
   $T bh = head_$T(b);
-  PRECISE $T remainder = fma(-qh, b - bh, fma(-qh, bh, a));
-  remainder = fma(qh - q, b - bh, fma(qh - q, bh, remainder));
-  PRECISE $T better = fma(remainder, $T(1) / b, q);
+  PRECISE $T remainder = a - qh * bh - qh * (b - bh) - (q - qh) * bh - (q - qh) * (b - bh);
+  $T better = fma(remainder, $T(1) / b, q);
   return min(abs(a), abs(q)) >= pow2_$T(2 * $M + 3 - $B) && is_finite_$T(better) ? better : q;
 }
 
@@ -73,3 +71,13 @@ $T rem_$T($T a, $T b) {
   return times_sign_$T(scale_$T($T(left), exponent_$T(b)), a);
 }
 @end
+
+f32 round_f32(f32 x) { return round_even(x); }
+
+// lavapipe's round_even breaks float64 ties toward zero.
+f64 round_f64(f64 x) {
+  f64 below = floor(abs(x));
+  PRECISE f64 excess = abs(x) - below;
+  bool up = excess > F64(0.5) || (excess == F64(0.5) && is_odd_f64(below));
+  return times_sign_f64(up ? below + F64(1.0) : below, x);
+}

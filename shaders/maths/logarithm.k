@@ -23,7 +23,7 @@ $T log_$T($T x) {
   $T s = parts.f / ($T(2) + parts.f);
   $T z = s * s;
   $T rest = s * (z * fma(z, log_series_$T(z), $F(0.6666666666666666)) - parts.f);
-  PRECISE $T result = fma(parts.e, ln2_head_$T, parts.f + fma(parts.e, ln2_tail_$T, rest));
+  PRECISE $T result = parts.e * ln2_head_$T + (parts.f + fma(parts.e, ln2_tail_$T, rest));
   $T special = x == $T(0) ? -infinity_$T() : x < $T(0) ? nan_$T() : x;
   return x > $T(0) && is_finite_$T(x) ? result : special;
 }
@@ -47,7 +47,7 @@ $T asinh_$T($T x) {
 
 $T acosh_$T($T x) {
   if (x > pow2_$T(28)) return log_of_twice_$T(x);
-  $T t = x - $T(1);
+  PRECISE $T t = x - $T(1);
   return t < $T(0) ? nan_$T() : log1p_$T(t + sqrt(t * (x + $T(1))));
 }
 

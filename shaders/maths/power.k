@@ -1,7 +1,7 @@
 // pow. exp(y log(x)) magnifies the error of the logarithm hundreds of times, so that is computed in
-// pairs, which have half as many bits again. F, M and R are as for logarithms and exponentials.
+// pairs, which have half as many bits again. M and R are as for logarithms and exponentials.
 
-@for T,F,M,R in f32,F32,23,105 f64,F64,52,747
+@for T,M,R in f32,23,105 f64,52,747
 // head + tail, where the head has half a significand.
 struct pair_$T { $T head; $T tail; };
 
@@ -30,7 +30,7 @@ pair_$T log_as_pair_$T($T x) {
   log_parts_$T parts = split_for_log_$T(x);
   pair_$T f = pair_of_$T(parts.f);
   $T s_head = head_$T(parts.f / ($T(2) + parts.f));
-  PRECISE $T remainder = fma(-s_head, f.tail, fma(-s_head, f.head, fma(s_head, $T(-2), parts.f)));
+  PRECISE $T remainder = parts.f - $T(2) * s_head - s_head * f.head - s_head * f.tail;
   pair_$T s = make_pair_$T(s_head, remainder / ($T(2) + parts.f));
 
   pair_$T z = multiply_pairs_$T(s, s);
@@ -73,7 +73,6 @@ $T pow_$T($T x, $T y) {
   bool whole = y == floor(y);
   if (isnan(x) || isnan(y) || (x < $T(0) && is_finite_$T(x) && !whole)) return nan_$T();
   $T magnitude = pow_of_magnitude_$T(abs(x), y);
-  bool odd = whole && $F(0.5) * y != floor($F(0.5) * y);
-  return odd ? times_sign_$T(magnitude, x) : magnitude;
+  return whole && is_odd_$T(y) ? times_sign_$T(magnitude, x) : magnitude;
 }
 @end

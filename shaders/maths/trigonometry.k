@@ -27,8 +27,7 @@ struct angle_$T { $T rest; u32 quadrant; };
 // Cody and Waite's reduction, for 0 <= x < 400.
 angle_$T reduce_near_$T($T x) {
   $T n = round_even(x * $F(0.6366197723675814));
-  PRECISE $T rest = fma(n, -half_pi_2_$T, fma(n, -half_pi_1_$T, x));
-  rest = fma(n, -half_pi_4_$T, fma(n, -half_pi_3_$T, rest));
+  PRECISE $T rest = x - n * half_pi_1_$T - n * half_pi_2_$T - n * half_pi_3_$T - n * half_pi_4_$T;
   angle_$T angle;
   angle.rest = rest;
   angle.quadrant = u32(n);

@@ -1,0 +1,107 @@
+#include <doctest/doctest.h>
+
+#include <cstdint>
+#include <numeric>
+#include <set>
+
+#include "device/support.h"
+#include "device/vulkan/copier.h"
+
+namespace radeonml::device::testing {
+namespace {
+
+/// One suite serves every kind of memory.
+template <typename Test>
+void OnEachDevice(Test test) {
+  SUBCASE("host") { test(*OpenDevice("host")); }
+  SUBCASE("vulkan") { test(*OpenValidated()); }
+  SUBCASE("vulkan, staged") { test(*OpenValidated({.no_unified_memory = true})); }
+}
+
+TEST_CASE("a buffer gives back what was written, at any offset") {
+  OnEachDevice([](Device& device) {
+    const auto buffer = Upload<uint8_t>(device, {1, 2, 3, 4, 5, 6, 7});
+    buffer->Write(3, Pack(uint8_t{40}, uint8_t{50}));
+    CHECK(Download<uint8_t>(*buffer) == std::vector<uint8_t>{1, 2, 3, 40, 50, 6, 7});
+    std::byte last{};
+    buffer->Read(6, {&last, 1});
+    CHECK(last == std::byte{7});
+  });
+}
+
+TEST_CASE("a copy may be larger than the staging buffer") {
+  OnEachDevice([](Device& device) {
+    std::vector<uint64_t> values(vulkan::Copier::kStagingBytes / 4 + 3);
+    std::iota(values.begin(), values.end(), 1);
+    CHECK(Download<uint64_t>(*Upload(device, values)) == values);
+  });
+}
+
+TEST_CASE("the host view stays in place, and Fetch and Publish keep it current") {
+  OnEachDevice([](Device& device) {
+    const auto buffer = Upload<uint8_t>(device, {1, 2, 3});
+    const std::span<std::byte> view = buffer->HostView();
+    REQUIRE(view.size() == 3);
+    buffer->Fetch();
+    CHECK(view[2] == std::byte{3});
+    view[0] = std::byte{9};
+    buffer->Publish();
+    CHECK(Download<uint8_t>(*buffer) == std::vector<uint8_t>{9, 2, 3});
+    CHECK(buffer->HostView().data() == view.data());
+  });
+}
+
+TEST_CASE("without unified memory the host view is a mirror") {
+  const auto buffer = Upload<uint8_t>(*OpenValidated({.no_unified_memory = true}), {1});
+  buffer->HostView()[0] = std::byte{2};
+  CHECK(Download<uint8_t>(*buffer)[0] == 1);
+}
+
+TEST_CASE("an empty buffer has an address and can be copied") {
+  OnEachDevice([](Device& device) {
+    const auto buffer = Upload<uint8_t>(device, {});
+    CHECK(buffer->address() != 0);
+    CHECK(buffer->HostView().empty());
+    buffer->Fetch();
+    buffer->Publish();
+    CHECK(Download<uint8_t>(*buffer).empty());
+  });
+}
+
+TEST_CASE("more buffers than a driver's 4,096 allocations are aligned, distinct and counted") {
+  OnEachDevice([](Device& device) {
+    constexpr size_t kCount = 5000;
+    std::vector<std::shared_ptr<Buffer>> buffers;
+    std::set<uint64_t> aligned_addresses;
+    while (buffers.size() < kCount) {
+      const uint64_t address = buffers.emplace_back(device.Allocate(3))->address();
+      if (address % 16 == 0) aligned_addresses.insert(address);
+    }
+    CHECK(aligned_addresses.size() == kCount);
+    CHECK(device.counters().allocations.load() == kCount);
+    CHECK(device.counters().live_bytes.load() == 3 * kCount);
+    buffers.clear();
+    CHECK(device.counters().live_bytes.load() == 0);
+  });
+}
+
+TEST_CASE("a buffer too large, or a copy past the end, is an error") {
+  OnEachDevice([](Device& device) {
+    CheckFails(Status::kOutOfMemory, "is larger than", [&] { device.Allocate(SIZE_MAX); });
+    const auto buffer = device.Allocate(4);
+    std::vector<std::byte> word(4);
+    CheckFails(Status::kInternal, "within its buffer", [&] { buffer->Write(1, word); });
+    CheckFails(Status::kInternal, "within its buffer", [&] { buffer->Read(SIZE_MAX, word); });
+  });
+}
+
+TEST_CASE("the host compiles and launches nothing") {
+  const auto host = OpenDevice("host");
+  CHECK(host->Compile({}).empty());
+  Run(*host, {});
+  CheckFails(Status::kInternal, "no kernel", [&] { CompileOne(*host, {}); });
+  CheckFails(Status::kInternal, "no kernel", [&] { Run(*host, {Launch{}}); });
+}
+
+}  // namespace
+}  // namespace radeonml::device::testing

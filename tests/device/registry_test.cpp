@@ -1,0 +1,69 @@
+#include "device/registry.h"
+
+#include <doctest/doctest.h>
+
+#include "device/support.h"
+
+namespace radeonml::device::testing {
+namespace {
+
+Inventory Workstation() {
+  return {{{Backend::kVulkan, 0, Kind::kSoftware, "llvmpipe", "", 64},
+           {Backend::kVulkan, 1, Kind::kIntegrated, "small", "", 32},
+           {Backend::kVulkan, 2, Kind::kDiscrete, "old", "", 16, {}, "it lacks shaderInt64"},
+           {Backend::kVulkan, 3, Kind::kDiscrete, "middling", "", 4},
+           {Backend::kVulkan, 4, Kind::kDiscrete, "large", "", 8},
+           {Backend::kHost, 0, Kind::kSoftware, "host"}},
+          {{Backend::kCuda, "no driver"}}};
+}
+
+TEST_CASE("a selector takes its device, or else the best usable one") {
+  CHECK(Choose(Workstation(), "auto") == 4);
+  CHECK(Choose(Workstation(), "vulkan") == 4);
+  CHECK(Choose(Workstation(), "vulkan:0") == 0);
+  CHECK(Choose(Workstation(), "host") == 5);
+}
+
+TEST_CASE("auto never takes the host, and says why each device will not do") {
+  Inventory inventory = Workstation();
+  inventory.devices = {inventory.devices[2], inventory.devices[5]};
+  CheckFails(Status::kDeviceNotFound, "vulkan:2 is old: it lacks shaderInt64\n  cuda: no driver",
+             [&] { Choose(inventory, "auto"); });
+}
+
+TEST_CASE("a missing or unusable device is refused with the reason") {
+  CheckFails(Status::kDeviceNotFound, "shaderInt64", [] { Choose(Workstation(), "vulkan:2"); });
+  CheckFails(Status::kDeviceNotFound, "vulkan:4 is large",
+             [] { Choose(Workstation(), "vulkan:5"); });
+  CheckFails(Status::kDeviceNotFound, "no CUDA back end", [] { OpenDevice("cuda:0"); });
+}
+
+TEST_CASE("a malformed selector is a bad parameter") {
+  for (const char* selector : {"", "gpu", "Vulkan", "vulkan:", "vulkan:-1", "vulkan:1x", "host:0",
+                               "auto:0", "vulkan:99999999999"}) {
+    CAPTURE(selector);
+    CheckFails(Status::kBadParameter, "vulkan[:N]", [&] { OpenDevice(selector); });
+  }
+}
+
+TEST_CASE("each usable device in the list opens by its selector, and the host is last") {
+  const Inventory inventory = ListDevices();
+  REQUIRE(inventory.devices.size() >= 2);
+  CHECK(SelectorOf(inventory.devices.front()) == "vulkan:0");
+  CHECK(SelectorOf(inventory.devices.back()) == "host");
+  for (const Info& info : inventory.devices) {
+    if (info.unusable.empty()) CHECK(OpenDevice(SelectorOf(info))->info().name == info.name);
+  }
+}
+
+TEST_CASE("a machine with no Vulkan driver lists the reason") {
+  const ScopedVariable no_driver("VK_LOADER_DRIVERS_DISABLE", "*");
+  const Inventory inventory = ListDevices();
+  CHECK(inventory.devices.size() == 1);
+  REQUIRE(!inventory.unavailable.empty());
+  CHECK(inventory.unavailable.front().backend == Backend::kVulkan);
+  CheckFails(Status::kDeviceNotFound, "no Vulkan driver", [] { OpenDevice("auto"); });
+}
+
+}  // namespace
+}  // namespace radeonml::device::testing

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "device/device.h"
+#include "device/registry.h"
+
+namespace radeonml::device::testing {
+
+/// The best Vulkan device, under the validation layer.
+std::shared_ptr<Device> OpenValidated(const Restrictions& restrictions = {});
+/// One such device for the tests that need no fresh one.
+Device& SharedDevice();
+
+/// Puts what the text needs of the maths library before it.
+KernelSource SourceOf(std::string_view text, size_t argument_bytes);
+std::shared_ptr<Kernel> CompileOne(Device& device, const KernelSource& source);
+void Run(Device& device, const std::vector<Launch>& launches);
+
+/// The values, one after another with no padding.
+template <typename... T>
+std::vector<std::byte> Pack(const T&... values) {
+  std::vector<std::byte> bytes;
+  for (const std::span<const std::byte> value :
+       {std::span<const std::byte>(std::as_bytes(std::span(&values, 1)))...}) {
+    bytes.insert(bytes.end(), value.begin(), value.end());
+  }
+  return bytes;
+}
+
+template <typename T>
+std::shared_ptr<Buffer> Upload(Device& device, const std::vector<T>& values) {
+  std::shared_ptr<Buffer> buffer = device.Allocate(values.size() * sizeof(T));
+  buffer->Write(0, std::as_bytes(std::span(values)));
+  return buffer;
+}
+
+template <typename T>
+std::vector<T> Download(Buffer& buffer) {
+  std::vector<T> values(buffer.size() / sizeof(T));
+  buffer.Read(0, std::as_writable_bytes(std::span(values)));
+  return values;
+}
+
+template <typename Function>
+void CheckFails(Status status, const char* words, Function function) {
+  try {
+    function();
+    FAIL_CHECK("nothing was thrown; expected: " << std::string(words));
+  } catch (const Error& error) {
+    CHECK(error.status() == status);
+    CHECK(doctest::String(error.what()) == doctest::Contains(words));
+  }
+}
+
+/// Sets an environment variable while it lives.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const char* value);
+  ~ScopedVariable();
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
+};
+
+}  // namespace radeonml::device::testing

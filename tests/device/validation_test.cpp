@@ -1,0 +1,51 @@
+// Silence from the validators means something only if they speak when they should.
+#include <doctest/doctest.h>
+
+#include "device/support.h"
+#include "device/vulkan/spirv.h"
+#include "device/vulkan/vulkan_device.h"
+
+namespace radeonml::device::testing {
+namespace {
+
+const vulkan::Services& ServicesOf(const Device& device) {
+  return dynamic_cast<const vulkan::VulkanDevice&>(device).services();
+}
+
+TEST_CASE("the validation layer reports two writes with no barrier between them") {
+  const auto device = OpenValidated();
+  const vulkan::Services& services = ServicesOf(*device);
+  const auto from = services.allocator.Allocate(16, vulkan::Placement::kHost);
+  const auto to = services.allocator.Allocate(16, vulkan::Placement::kDevice);
+  vulkan::CommandPool pool(services.gpu);
+  const auto copy_twice = [&](bool with_barrier) {
+    const VkBufferCopy region{.size = 16};
+    VkCommandBuffer commands = pool.Allocate();
+    pool.Begin(commands);
+    for (int i = 0; i < 2; ++i) {
+      if (with_barrier) vulkan::RecordBarrier(services.gpu, commands);
+      services.gpu.vk.CmdCopyBuffer(commands, from.buffer.get(), to.buffer.get(), 1, &region);
+    }
+    pool.End(commands);
+  };
+  CheckFails(Status::kInternal, "SYNC-HAZARD-WRITE-AFTER-WRITE", [&] { copy_twice(false); });
+  CHECK_NOTHROW(copy_twice(true));
+}
+
+TEST_CASE("the validation layer reports a kernel that outgrows the device") {
+  const int floats = SharedDevice().info().capabilities.shared_bytes / 4 + 1;
+  const std::string text =
+      fmt::format("SHARED f32 tile[{}]; KERNEL(1) {{ tile[THREAD] = 1.0f; }}", floats);
+  CheckFails(Status::kInternal, "VUID-RuntimeSpirv-Workgroup",
+             [&] { CompileOne(SharedDevice(), {text}); });
+}
+
+TEST_CASE("the SPIR-V validator refuses a module that is cut short") {
+  auto module = vulkan::CompileToSpirv({"KERNEL(1) {}"}, ServicesOf(SharedDevice()).gpu.profile);
+  CHECK_NOTHROW(vulkan::ValidateSpirv(module));
+  module.pop_back();
+  CheckFails(Status::kInternal, "not valid SPIR-V", [&] { vulkan::ValidateSpirv(module); });
+}
+
+}  // namespace
+}  // namespace radeonml::device::testing
