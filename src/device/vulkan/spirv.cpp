@@ -8,6 +8,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "base/error.h"
+#include "shaders/library.h"
 #include "shaders/shaders.h"
 
 namespace radeonml::device::vulkan {
@@ -26,7 +27,8 @@ std::string WholeText(const KernelSource& source, const Profile& profile) {
   if (capabilities.subgroup_shuffle) text += "#define HAS_SUBGROUP_SHUFFLE\n";
   if (source.uses_matrix_units) text += "#define USES_MATRIX_UNITS\n";
   if (NeedsArgumentBuffer(source.argument_bytes, profile)) text += "#define ARGUMENTS_IN_BUFFER\n";
-  return fmt::format("{}{}#line 1\n{}", text, shaders::Text("prelude.k"), source.text);
+  return fmt::format("{}{}{}#line 1\n{}", text, shaders::Text("prelude.k"),
+                     shaders::LibraryFor(source.text), source.text);
 }
 
 Words RunGlslang(const KernelSource& source, const Profile& profile) {
