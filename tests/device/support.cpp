@@ -2,8 +2,6 @@
 
 #include <cstdlib>
 
-#include "shaders/library.h"
-
 namespace radeonml::device::testing {
 
 std::shared_ptr<Device> OpenValidated(const Restrictions& restrictions) {
@@ -18,7 +16,7 @@ Device& SharedDevice() {
 }
 
 KernelSource SourceOf(std::string_view text, size_t argument_bytes) {
-  return {shaders::LibraryFor(text).append(text), argument_bytes};
+  return {std::string(text), argument_bytes};
 }
 
 std::shared_ptr<Kernel> CompileOne(Device& device, const KernelSource& source) {

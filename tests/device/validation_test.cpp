@@ -8,23 +8,23 @@
 namespace radeonml::device::testing {
 namespace {
 
-const vulkan::Services& ServicesOf(const Device& device) {
-  return dynamic_cast<const vulkan::VulkanDevice&>(device).services();
+vulkan::Services& ServicesOf(Device& device) {
+  return dynamic_cast<vulkan::VulkanDevice&>(device).services();
 }
 
 TEST_CASE("the validation layer reports two writes with no barrier between them") {
   const auto device = OpenValidated();
-  const vulkan::Services& services = ServicesOf(*device);
-  const auto from = services.allocator.Allocate(16, vulkan::Placement::kHost);
-  const auto to = services.allocator.Allocate(16, vulkan::Placement::kDevice);
-  vulkan::CommandPool pool(services.gpu);
+  vulkan::Services& services = ServicesOf(*device);
+  const auto from = services.engine().allocator.Allocate(16, vulkan::Placement::kHost);
+  const auto to = services.engine().allocator.Allocate(16, vulkan::Placement::kDevice);
+  vulkan::CommandPool pool(services.gpu());
   const auto copy_twice = [&](bool with_barrier) {
     const VkBufferCopy region{.size = 16};
     VkCommandBuffer commands = pool.Allocate();
     pool.Begin(commands);
     for (int i = 0; i < 2; ++i) {
-      if (with_barrier) vulkan::RecordBarrier(services.gpu, commands);
-      services.gpu.vk.CmdCopyBuffer(commands, from.buffer.get(), to.buffer.get(), 1, &region);
+      if (with_barrier) vulkan::RecordBarrier(services.gpu(), commands);
+      services.gpu().vk.CmdCopyBuffer(commands, from.buffer.get(), to.buffer.get(), 1, &region);
     }
     pool.End(commands);
   };
@@ -41,7 +41,7 @@ TEST_CASE("the validation layer reports a kernel that outgrows the device") {
 }
 
 TEST_CASE("the SPIR-V validator refuses a module that is cut short") {
-  auto module = vulkan::CompileToSpirv({"KERNEL(1) {}"}, ServicesOf(SharedDevice()).gpu.profile);
+  auto module = vulkan::CompileToSpirv({"KERNEL(1) {}"}, ServicesOf(SharedDevice()).gpu().profile);
   CHECK_NOTHROW(vulkan::ValidateSpirv(module));
   module.pop_back();
   CheckFails(Status::kInternal, "not valid SPIR-V", [&] { vulkan::ValidateSpirv(module); });

@@ -8,16 +8,16 @@ VulkanBuffer::VulkanBuffer(std::shared_ptr<Services> services, size_t bytes)
     : services_(std::move(services)),
       size_(bytes),
       memory_(Allocate(Placement::kDevice)),
-      charge_(services_->counters, bytes) {}
+      charge_(services_->counters(), bytes) {}
 
 void VulkanBuffer::Write(size_t offset, std::span<const std::byte> bytes) {
   ExpectWithin(*this, offset, bytes.size());
-  services_->copier.Write(memory_, offset, bytes);
+  services_->engine().copier.Write(memory_, offset, bytes);
 }
 
 void VulkanBuffer::Read(size_t offset, std::span<std::byte> bytes) {
   ExpectWithin(*this, offset, bytes.size());
-  services_->copier.Read(memory_, offset, bytes);
+  services_->engine().copier.Read(memory_, offset, bytes);
 }
 
 std::span<std::byte> VulkanBuffer::HostView() {
@@ -26,24 +26,25 @@ std::span<std::byte> VulkanBuffer::HostView() {
 
 void VulkanBuffer::Fetch() {
   if (memory_.mapped != nullptr) {
-    services_->queue.WaitForAll();
+    services_->engine().queue.WaitForAll();
   } else {
-    services_->copier.Copy(memory_, Mirror(), size_);
+    services_->engine().copier.Copy(memory_, Mirror(), size_);
   }
 }
 
 void VulkanBuffer::Publish() {
-  if (mirror_.buffer) services_->copier.Copy(mirror_, memory_, size_);
+  if (mirror_.buffer) services_->engine().copier.Copy(mirror_, memory_, size_);
 }
 
 Allocation VulkanBuffer::Allocate(Placement placement) const {
-  return services_->allocator.Allocate(PaddedSize(size_, services_->gpu.profile.info), placement);
+  return services_->engine().allocator.Allocate(PaddedSize(size_, services_->gpu().profile.info),
+                                                placement);
 }
 
 const Allocation& VulkanBuffer::Mirror() {
   if (!mirror_.buffer) {
     mirror_ = Allocate(Placement::kHost);
-    ++services_->counters.allocations;
+    ++services_->counters().allocations;
   }
   return mirror_;
 }

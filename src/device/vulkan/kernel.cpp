@@ -18,7 +18,7 @@ Owned<VkShaderModule> CreateModule(const Gpu& gpu, std::span<const uint32_t> spi
 
 Owned<VkPipeline> CreatePipeline(const Services& services, std::span<const uint32_t> spirv,
                                  bool uses_matrix_units) {
-  const Gpu& gpu = services.gpu;
+  const Gpu& gpu = services.gpu();
   const Owned<VkShaderModule> module = CreateModule(gpu, spirv);
   VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -27,7 +27,7 @@ Owned<VkPipeline> CreatePipeline(const Services& services, std::span<const uint3
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = module.get(),
                 .pName = "main"},
-      .layout = services.layout.get()};
+      .layout = services.layout()};
   // A matrix is spread over a whole subgroup, and the kernel's tiles assume how many there are.
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo pinned{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
@@ -44,14 +44,14 @@ Owned<VkPipeline> CreatePipeline(const Services& services, std::span<const uint3
 
 VulkanKernel::VulkanKernel(std::shared_ptr<Services> services, const KernelSource& source)
     : services_(std::move(services)), argument_bytes_(source.argument_bytes) {
-  const Gpu& gpu = services_->gpu;
+  const Gpu& gpu = services_->gpu();
   Expect(argument_bytes_ % 4 == 0, "arguments of whole words");
   Expect(!source.uses_matrix_units || gpu.profile.info.capabilities.matrix,
          "matrix units for a kernel that uses them");
   spirv_ = CompileToSpirv(source, gpu.profile);
   if (gpu.validation) ValidateSpirv(spirv_);
   pipeline_ = CreatePipeline(*services_, spirv_, source.uses_matrix_units);
-  ++services_->counters.compilations;
+  ++services_->counters().compilations;
 }
 
 std::string VulkanKernel::Disassemble() const { return DisassembleSpirv(spirv_); }

@@ -28,6 +28,8 @@ VmaAllocationCreateInfo Requirements(Placement placement, uint32_t unified_types
 }  // namespace
 
 Allocator::Allocator(const Gpu& gpu) : gpu_(gpu) {
+  const Info& device = gpu.profile.info;
+  if (device.memory_bytes == 0) Fail(Status::kOutOfMemory, "{} has no memory", device.name);
   const VmaVulkanFunctions functions{
       .vkGetInstanceProcAddr = gpu.instance_functions.GetInstanceProcAddr,
       .vkGetDeviceProcAddr = gpu.instance_functions.GetDeviceProcAddr};

@@ -20,10 +20,10 @@ const VulkanKernel& KernelOf(const Launch& launch, const Services& services) {
 
 void RecordDispatch(const Services& services, VkCommandBuffer commands, const Dispatch& dispatch,
                     const VulkanKernel& kernel, std::span<const std::byte> constants) {
-  const DeviceFunctions& vk = services.gpu.vk;
+  const DeviceFunctions& vk = services.gpu().vk;
   vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel.pipeline());
   if (!constants.empty()) {
-    vk.CmdPushConstants(commands, services.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+    vk.CmdPushConstants(commands, services.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                         constants.size(), constants.data());
   }
   vk.CmdDispatchBase(commands, 0, dispatch.first_row, 0, dispatch.width, dispatch.rows, 1);
@@ -33,8 +33,10 @@ void RecordDispatch(const Services& services, VkCommandBuffer commands, const Di
 
 VulkanRecording::VulkanRecording(std::shared_ptr<Services> services,
                                  std::span<const Launch> launches)
-    : services_(std::move(services)), pool_(services_->gpu), in_flight_(services_->queue) {
-  const Gpu& gpu = services_->gpu;
+    : services_(std::move(services)),
+      pool_(services_->gpu()),
+      in_flight_(services_->engine().queue) {
+  const Gpu& gpu = services_->gpu();
   const auto constants = PlaceArguments(launches);
   for (const Batch& batch : CutIntoBatches(launches, gpu.profile.work_per_submission)) {
     VkCommandBuffer commands = batches_.emplace_back(pool_.Allocate());
@@ -47,7 +49,7 @@ VulkanRecording::VulkanRecording(std::shared_ptr<Services> services,
     }
     pool_.End(commands);
   }
-  ++services_->counters.recordings;
+  ++services_->counters().recordings;
 }
 
 void VulkanRecording::Submit() {
@@ -62,7 +64,7 @@ std::vector<std::vector<std::byte>> VulkanRecording::PlaceArguments(
   std::vector<std::pair<size_t, size_t>> offsets;
   for (size_t i = 0; i < launches.size(); ++i) {
     const std::vector<std::byte>& arguments = launches[i].arguments;
-    if (NeedsArgumentBuffer(arguments.size(), services_->gpu.profile)) {
+    if (NeedsArgumentBuffer(arguments.size(), services_->gpu().profile)) {
       offsets.emplace_back(i, spilled.size());
       spilled.insert(spilled.end(), arguments.begin(), arguments.end());
       spilled.resize(RoundUp(spilled.size(), kBufferAlignment));

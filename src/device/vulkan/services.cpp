@@ -4,14 +4,19 @@
 
 namespace radeonml::device::vulkan {
 
-Services::Services(Gpu opened) : gpu(std::move(opened)) {
+Services::Services(Gpu gpu) : gpu_(std::move(gpu)) {
   const VkPushConstantRange range{.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
-                                  .size = gpu.profile.push_constant_bytes};
+                                  .size = gpu_.profile.push_constant_bytes};
   const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                         .pushConstantRangeCount = 1,
                                         .pPushConstantRanges = &range};
-  layout = gpu.Create("create a pipeline layout", gpu.vk.DestroyPipelineLayout,
-                      gpu.vk.CreatePipelineLayout, &info);
+  layout_ = gpu_.Create("create a pipeline layout", gpu_.vk.DestroyPipelineLayout,
+                        gpu_.vk.CreatePipelineLayout, &info);
+}
+
+Engine& Services::engine() {
+  const std::scoped_lock lock(engine_mutex_);
+  return engine_ ? *engine_ : engine_.emplace(gpu_);
 }
 
 }  // namespace radeonml::device::vulkan

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+#include <optional>
+
 #include "device/device.h"
 #include "device/vulkan/copier.h"
 #include "device/vulkan/gpu.h"
@@ -8,17 +11,34 @@
 
 namespace radeonml::device::vulkan {
 
-/// What a device and its buffers, kernels and recordings share. The last of them releases it.
-struct Services {
-  explicit Services(Gpu opened);
+/// What it takes to run kernels, beyond compiling them.
+struct Engine {
+  explicit Engine(const Gpu& gpu) : allocator(gpu), queue(gpu), copier(gpu, allocator, queue) {}
 
-  const Gpu gpu;
-  Counters counters;
-  Allocator allocator{gpu};
-  Queue queue{gpu};
-  Copier copier{gpu, allocator, queue};
+  Allocator allocator;
+  Queue queue;
+  Copier copier;
+};
+
+/// What a device and its buffers, kernels and recordings share. The last of them releases it.
+class Services {
+ public:
+  explicit Services(Gpu gpu);
+
+  const Gpu& gpu() const { return gpu_; }
+  Counters& counters() { return counters_; }
   /// Every kernel's: push constants, and no descriptors.
-  Owned<VkPipelineLayout> layout;
+  VkPipelineLayout layout() const { return layout_.get(); }
+  /// Starts on first use. RADV can pose as any AMD card to show what its compiler makes of a
+  /// kernel, and then has neither memory nor semaphores.
+  Engine& engine();
+
+ private:
+  Gpu gpu_;
+  Counters counters_;
+  Owned<VkPipelineLayout> layout_;
+  std::mutex engine_mutex_;
+  std::optional<Engine> engine_;
 };
 
 }  // namespace radeonml::device::vulkan

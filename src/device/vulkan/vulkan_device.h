@@ -12,9 +12,9 @@ class VulkanDevice final : public Device {
  public:
   explicit VulkanDevice(Gpu gpu);
 
-  const Info& info() const override { return services_->gpu.profile.info; }
-  const Counters& counters() const override { return services_->counters; }
-  const Services& services() const { return *services_; }
+  const Info& info() const override { return services_->gpu().profile.info; }
+  const Counters& counters() const override { return services_->counters(); }
+  Services& services() { return *services_; }
 
   std::shared_ptr<Buffer> Allocate(size_t bytes) override;
   std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override;
