@@ -65,6 +65,7 @@ int main(int argc, char** argv) {
   rml_context context;
   rml_model model;
   rml_device_info device = {.struct_size = sizeof device};
+  rmlSetLoggingEnabled(RML_FALSE);  // Check prints the errors.
   Check(rmlCreateDefaultContext(NULL, &context));
   Check(rmlLoadModel(context, argv[1], &model));
   Check(rmlGetContextDeviceInfo(context, &device));
