@@ -1,5 +1,13 @@
 find_package(doctest CONFIG REQUIRED)
 
+if(NOT RML_ONNX_TEST_DATA)
+  find_package(Python3 REQUIRED)
+  execute_process(
+    COMMAND ${Python3_EXECUTABLE} -c "import onnx; print(onnx.__path__[0], end='')"
+    OUTPUT_VARIABLE onnx_package COMMAND_ERROR_IS_FATAL ANY)
+  set(RML_ONNX_TEST_DATA ${onnx_package}/backend/test/data CACHE PATH "ONNX's backend tests" FORCE)
+endif()
+
 add_library(rml_test_main OBJECT main.cpp)
 target_link_libraries(rml_test_main PUBLIC doctest::doctest)
 target_include_directories(rml_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
