@@ -13,8 +13,13 @@ namespace {
 
 Window PoolWindow(const Node& node) {
   const Tensor& x = node.Input(0);
-  return Window::Sliding(node, x.shape().Picked(SpatialAxes(node, x)),
-                         Shape::Of(node.Ints("kernel_shape")));
+  const Shape image = x.shape().Picked(SpatialAxes(node, x));
+  const Shape kernel = Shape::Of(node.Ints("kernel_shape"));
+  // No weights back this kernel, so a few bytes of a model could ask for an endless loop.
+  constexpr int64_t kMostIdleTaps = 1 << 20;
+  node.Require(kernel.Count() <= image.Count() + kMostIdleTaps,
+               "the window has {} elements, and the image only {}", kernel.Count(), image.Count());
+  return Window::Sliding(node, image, kernel);
 }
 
 /// Combines `term` of the output's index and the input's, over what the window covers of the input.

@@ -53,7 +53,9 @@ Tensor GridSample(const Node& node) {
   const Tensor& x = node.Input(0);
   const Tensor& grid = node.Input(1);
   const int rank = x.Rank() - 2;
-  node.Require(rank >= 1, "the input needs at least 3 axes");
+  constexpr int kHighestRank = 8;  // The taps grow exponentially with it.
+  node.Require(rank >= 1 && rank <= kHighestRank, "the input needs 1 to {} spatial axes",
+               kHighestRank);
   node.Require(grid.Rank() == x.Rank() && grid.Dim(0) == x.Dim(0) && grid.shape().back() == rank,
                "the grid needs the input's rank and batch, and {} coordinates for each place",
                rank);

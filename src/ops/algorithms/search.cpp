@@ -10,9 +10,11 @@ Expr PartitionPoint(const Expr& first, const Expr& last, const Size& longest,
                     const Predicate& holds) {
   const int64_t bits = std::bit_width(static_cast<uint64_t>(longest.value()));
   const Size steps = longest.marked() ? Size::Marked(bits) : bits;
+  const DType bits_type = BitWidth(first.dtype()) == 32 ? DType::kUInt32 : DType::kUInt64;
   // Strides that halve need only one number of state, where an interval would need two.
   return Fold(first, steps, steps, [&](const Expr& found, const Expr& step) {
-    const Expr further = found + Binary(Op::kShl, Literal(found.dtype(), 1), steps - 1 - step);
+    const Expr stride = Binary(Op::kShl, Literal(bits_type, 1), steps - 1 - step);
+    const Expr further = found + Cast(stride, found.dtype());
     return Select(further <= last && holds(further - 1), further, found);
   });
 }
