@@ -1,0 +1,136 @@
+"""Writes models of one node, with their inputs and right answers, as cases for `rml test`."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import DTypeLike, NDArray
+from onnx import helper, numpy_helper
+from onnx.reference import ReferenceEvaluator
+
+Array = NDArray[Any]
+
+NEWEST_OPSET = 26
+BFLOAT16 = helper.tensor_dtype_to_np_dtype(onnx.TensorProto.BFLOAT16)
+
+
+@dataclass
+class Constant:
+    """An input that is stored in the model."""
+
+    value: Array
+
+
+Input = Array | Constant | None
+
+
+def ints(*values: int) -> Constant:
+    return Constant(np.array(values, np.int64))
+
+
+def floats(*values: float) -> Constant:
+    return Constant(np.array(values, np.float32))
+
+
+def is_float(dtype: DTypeLike) -> bool:
+    return bool(np.dtype(dtype).kind == "f" or dtype == BFLOAT16)
+
+
+class Case:
+    """One node. Its answers come from NumPy, or from ONNX's reference implementation."""
+
+    def __init__(self, folder: Path, node: onnx.NodeProto, opset: int, inputs: Sequence[Input]):
+        self._folder = folder
+        self._node = node
+        self._opset = opset
+        named = list(zip(node.input, inputs, strict=True))
+        self._constants = {n: x.value for n, x in named if isinstance(x, Constant)}
+        self._feeds = {
+            n: np.asarray(x) for n, x in named if x is not None and n not in self._constants
+        }
+
+    def gives(self, *outputs: Any, rtol: float | None = None, dynamic_only: bool = False) -> None:
+        """Writes the case twice: sizes are compiled into kernels, or are their arguments."""
+        arrays = [np.asarray(output) for output in outputs]
+        for dynamic in (True,) if dynamic_only else (False, True):
+            folder = self._write(dynamic, arrays)
+            if rtol is not None:
+                (folder / "data.json").write_text(json.dumps({"rtol": rtol, "atol": rtol / 100}))
+
+    def matches_reference(self) -> None:
+        self.gives(*self.reference())
+
+    def reference(self) -> list[Array]:
+        evaluator = ReferenceEvaluator(self._model(dynamic=False, outputs=[]))
+        with np.errstate(all="ignore"):
+            return [np.asarray(y) for y in evaluator.run(list(self._node.output), self._feeds)]
+
+    def is_refused(self, *mentions: str) -> None:
+        """The model loads, and its run fails with these words."""
+        folder = self._write(dynamic=True, outputs=[])
+        expect = {"stage": "run", "mentions": [self._node.op_type, *mentions]}
+        (folder / "expect.json").write_text(json.dumps(expect))
+
+    def _model(self, dynamic: bool, outputs: Sequence[Array]) -> onnx.ModelProto:
+        def declare(name: str, x: Array, known: bool) -> onnx.ValueInfoProto:
+            shape = list(x.shape) if known else [None] * x.ndim
+            return helper.make_tensor_value_info(
+                name, helper.np_dtype_to_tensor_dtype(x.dtype), shape
+            )
+
+        names = self._node.output
+        graph = helper.make_graph(
+            [self._node],
+            "case",
+            [declare(name, x, not dynamic) for name, x in self._feeds.items()],
+            [declare(name, y, False) for name, y in zip(names, outputs, strict=True)]
+            if outputs
+            else [helper.make_empty_tensor_value_info(name) for name in names],
+            [numpy_helper.from_array(x, name) for name, x in self._constants.items()],
+        )
+        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self._opset)])
+
+    def _write(self, dynamic: bool, outputs: Sequence[Array]) -> Path:
+        folder = self._folder.with_name(f"{self._folder.name}_{'dynamic' if dynamic else 'fixed'}")
+        data = folder / "test_data_set_0"
+        data.mkdir(parents=True)
+        onnx.save(self._model(dynamic, outputs), folder / "model.onnx")
+        for i, (name, x) in enumerate(self._feeds.items()):
+            onnx.save_tensor(numpy_helper.from_array(x, name), data / f"input_{i}.pb")
+        for i, y in enumerate(outputs):
+            onnx.save_tensor(numpy_helper.from_array(y), data / f"output_{i}.pb")
+        return folder
+
+
+class Suite:
+    """The cases that pin one behaviour. Its random numbers depend on its name alone."""
+
+    def __init__(self, folder: Path):
+        self._folder = folder
+        self._count = 0
+        self.random = np.random.default_rng(zlib.crc32(folder.name.encode()))
+
+    def __call__(
+        self,
+        op: str,
+        *inputs: Input,
+        opset: int = NEWEST_OPSET,
+        outputs: int = 1,
+        **attributes: Any,
+    ) -> Case:
+        self._count += 1
+        names = ["" if x is None else f"x{i}" for i, x in enumerate(inputs)]
+        node = helper.make_node(op, names, [f"y{i}" for i in range(outputs)], **attributes)
+        return Case(self._folder / f"{self._count}_{op}", node, opset, inputs)
+
+    def normal(self, *shape: int, dtype: DTypeLike = np.float32) -> Array:
+        return np.asarray(self.random.normal(size=shape)).astype(dtype)
+
+    def whole(self, low: int, high: int, *shape: int, dtype: DTypeLike = np.int64) -> Array:
+        """From `low` to just below `high`."""
+        return np.asarray(self.random.integers(low, high, shape)).astype(dtype)
