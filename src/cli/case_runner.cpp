@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <sstream>
 #include <stdexcept>
 #include <vector>
@@ -129,7 +130,10 @@ std::string OneLine(const std::string& text) {
   std::vector<std::string> lines;
   std::istringstream stream(text);
   for (std::string line; std::getline(stream >> std::ws, line);) lines.push_back(line);
-  return fmt::to_string(fmt::join(lines, "; "));
+  std::string joined = fmt::to_string(fmt::join(lines, "; "));
+  const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
+  joined.erase(std::ranges::unique(joined, both_spaces).begin(), joined.end());
+  return joined;
 }
 
 }  // namespace

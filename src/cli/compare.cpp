@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace radeonml::cli {
 namespace {
@@ -44,9 +45,9 @@ std::string Format(const HostTensor& tensor, int64_t index) {
 }
 
 Dims Position(int64_t index, Dims dims) {
-  for (auto size = dims.rbegin(); size != dims.rend(); ++size) {
-    const int64_t outer = index / *size;
-    *size = index % *size;
+  for (int64_t& size : std::views::reverse(dims)) {
+    const int64_t outer = index / size;
+    size = index % size;
     index = outer;
   }
   return dims;

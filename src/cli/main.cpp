@@ -87,8 +87,8 @@ class CommandLine {
            "--schedule",
            [this, schedules](const auto& name) { common_.context.schedule = schedules.at(name); },
            "How convolutions and matrix products run")
-        ->type_name("")
-        ->check(CLI::IsMember(schedules));
+        ->type_name("auto|matrix|tiled|lanes")
+        ->check(CLI::IsMember(schedules).description(""));
   }
 
   void AddShapes(CLI::App& sub) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <string_view>
 #include <variant>
 
@@ -113,8 +114,8 @@ std::optional<AxisNames> PlainAxisNames(size_t rank) {
 
 LayoutHints::LayoutHints(const import::CheckedModel& model) : channel_axes_(model.values.size()) {
   const std::vector<Node>& nodes = model.graph.nodes;
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    Propagate(model, *node, Direction::kBackward, channel_axes_);
+  for (const Node& node : std::views::reverse(nodes)) {
+    Propagate(model, node, Direction::kBackward, channel_axes_);
   }
   for (const Node& node : nodes) Propagate(model, node, Direction::kForward, channel_axes_);
 }
