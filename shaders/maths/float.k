@@ -13,7 +13,7 @@ $T nan_$T() { return $T_of_bits(~sign_mask_$T ^ (fraction_mask_$T >> 1)); }
 bool isnan_$T($T x) { return isnan(x); }
 bool is_finite_$T($T x) { return abs(x) < infinity_$T(); }
 bool is_odd_$T($T whole) { return $T(0.5f) * whole != floor($T(0.5f) * whole); }
-$T times_sign_$T($T x, $T of) { return $T_of_bits(bits_of_$T(x) ^ (bits_of_$T(of) & sign_mask_$T)); }
+$T times_sign_$T($T x, $T y) { return $T_of_bits(bits_of_$T(x) ^ (bits_of_$T(y) & sign_mask_$T)); }
 
 // x 2^n. In two steps, it overflows and underflows as it should for twice the range of pow2.
 $T scale_$T($T x, i32 n) {

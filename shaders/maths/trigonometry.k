@@ -71,7 +71,7 @@ $T tan_$T($T x) {
   return times_sign_$T(div_$T(sine_of_angle_$T(angle, 0u), sine_of_angle_$T(angle, 1u)), x);
 }
 
-// atan(y / x) for x, y >= 0. The point is turned by 0, 1 or 2 eighths, to within pi / 8 of the axis.
+// atan(y / x) for x, y >= 0. The point is turned by 0, 1 or 2 eighths, to within pi / 8 of 0.
 $T slope_angle_$T($T y, $T x) {
   bool steep = y > $F(2.414213562373095) * x;
   bool middling = y > $F(0.41421356237309503) * x;

@@ -68,7 +68,9 @@ class Buffer {
 };
 
 struct KernelSource {
-  std::string text;  ///< In the dialect of `shaders/prelude.k`, which the device puts before it.
+  /// In the dialect of `shaders/prelude.k`. The device puts that before it, and then what the text
+  /// needs of the maths library.
+  std::string text;
   size_t argument_bytes = 0;  ///< The size of every launch's `arguments`: a multiple of 4.
   bool uses_matrix_units = false;
 };

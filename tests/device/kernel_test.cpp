@@ -19,10 +19,10 @@ using Words = std::vector<uint32_t>;
 /// Each of the first `count` groups turns its word x into 3x + its number. Running a group twice,
 /// or not at all, shows.
 KernelSource StepSource() {
-  return SourceOf(R"(
+  return {R"(
     ARGUMENTS(u32_p x; u32 count;)
     KERNEL(1) { if (GROUP < P.count) P.x.v[GROUP] = 3u * P.x.v[GROUP] + GROUP; })",
-                  12);
+          12};
 }
 
 Launch Step(const Kernel& kernel, const Buffer& x, double work = 0) {
@@ -76,10 +76,10 @@ TEST_CASE("each group runs once, however a launch is folded or split") {
 TEST_CASE("arguments too large for push constants reach each launch") {
   const auto device = OpenValidated({.no_unified_memory = true});
   std::array<uint32_t, 2001> table{};
-  const auto kernel = CompileOne(*device, SourceOf(R"(
+  const auto kernel = CompileOne(*device, {R"(
     ARGUMENTS(u32_p y; u32 table[2001];)
     KERNEL(1) { P.y.v[P.table[0]] = P.table[2000]; })",
-                                                   8 + sizeof table));
+                                           8 + sizeof table});
   const auto y = Upload(*device, Words(3));
   std::vector<Launch> launches;
   for (uint32_t i = 0; i < 3; ++i) {
@@ -144,14 +144,14 @@ TEST_CASE("a launch needs a kernel of its device, and the arguments that it take
 
 TEST_CASE("a loop runs past 65,535 iterations") {
   Device& device = SharedDevice();
-  const auto kernel = CompileOne(device, SourceOf(R"(
+  const auto kernel = CompileOne(device, {R"(
     ARGUMENTS(u32_p x;)
     KERNEL(8) {
       u32 steps = 0u;
       for (u32 x = P.x.v[THREAD]; x != 0u; x -= x > 100u ? 2u : 1u) steps++;
       P.x.v[THREAD] = steps;
     })",
-                                                  8));
+                                          8});
   const auto x = Upload(device, Words(8, 400000));
   Run(device, {{kernel.get(), 1, Pack(x->address())}});
   CHECK(Download<uint32_t>(*x) == Words(8, 200050));
@@ -159,14 +159,14 @@ TEST_CASE("a loop runs past 65,535 iterations") {
 
 TEST_CASE("the driver folds neither x * 0 nor a precise x - x") {
   Device& device = SharedDevice();
-  const auto kernel = CompileOne(device, SourceOf(R"(
+  const auto kernel = CompileOne(device, {R"(
     ARGUMENTS(f32_p x;)
     KERNEL(1) {
       P.x.v[0] *= 0.0f;
       PRECISE f32 difference = P.x.v[1] - P.x.v[1];
       P.x.v[1] = difference;
     })",
-                                                  8));
+                                          8});
   const auto x = Upload(device, std::vector(2, std::numeric_limits<float>::infinity()));
   Run(device, {{kernel.get(), 1, Pack(x->address())}});
   for (const float y : Download<float>(*x)) CHECK(std::isnan(y));
@@ -174,7 +174,7 @@ TEST_CASE("the driver folds neither x * 0 nor a precise x - x") {
 
 TEST_CASE("float16 is loaded and stored, ties to even, without float16 arithmetic") {
   const auto device = OpenValidated({.no_float16_arithmetic = true});
-  const auto kernel = CompileOne(*device, SourceOf(R"(
+  const auto kernel = CompileOne(*device, {R"(
     ARGUMENTS(f16_p x;)
     KERNEL(1) {
       f16x4_p quads = f16x4_p(u64(P.x));
@@ -183,7 +183,7 @@ TEST_CASE("float16 is loaded and stored, ties to even, without float16 arithmeti
       P.x.v[4] = f16(f32(P.x.v[4]) * 2.0f);
       P.x.v[5] = f16(7.0f);
     })",
-                                                   8));
+                                           8});
   const auto x = Upload(*device, AsFloat16({2048, 2050, 3, 4, 5, 6}));
   Run(*device, {{kernel.get(), 1, Pack(x->address())}});
   CHECK(Download<uint16_t>(*x) == AsFloat16({2048, 2052, 3, 0, 10, 7}));
@@ -197,7 +197,7 @@ TEST_CASE("matrix units multiply in the shape that the device names") {
     return;
   }
   const auto [m, n, k] = *capabilities.matrix;
-  KernelSource source = SourceOf(fmt::format(R"(
+  KernelSource source = {fmt::format(R"(
     ARGUMENTS(f16_p a; f16_p b; f32_p c;)
     KERNEL({3}) {{
       coopmat<f16, gl_ScopeSubgroup, {0}, {2}, gl_MatrixUseA> a;
@@ -208,8 +208,8 @@ TEST_CASE("matrix units multiply in the shape that the device names") {
       coopMatLoad(c, P.c.v, 0, {1}, gl_CooperativeMatrixLayoutRowMajor);
       coopMatStore(coopMatMulAdd(a, b, c), P.c.v, 0, {1}, gl_CooperativeMatrixLayoutRowMajor);
     }})",
-                                             m, n, k, capabilities.subgroup_size),
-                                 24);
+                                     m, n, k, capabilities.subgroup_size),
+                         24};
   source.uses_matrix_units = true;
 
   std::vector<float> a(m * k);

@@ -15,10 +15,6 @@ Device& SharedDevice() {
   return **kDevice;
 }
 
-KernelSource SourceOf(std::string_view text, size_t argument_bytes) {
-  return {std::string(text), argument_bytes};
-}
-
 std::shared_ptr<Kernel> CompileOne(Device& device, const KernelSource& source) {
   return device.Compile({&source, 1}).front();
 }

@@ -7,7 +7,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/error.h"
@@ -21,8 +20,6 @@ std::shared_ptr<Device> OpenValidated(const Restrictions& restrictions = {});
 /// One such device for the tests that need no fresh one.
 Device& SharedDevice();
 
-/// Puts what the text needs of the maths library before it.
-KernelSource SourceOf(std::string_view text, size_t argument_bytes);
 std::shared_ptr<Kernel> CompileOne(Device& device, const KernelSource& source);
 void Run(Device& device, const std::vector<Launch>& launches);
 
