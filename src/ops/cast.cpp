@@ -14,16 +14,18 @@ Tensor Converted(const Tensor& x, DType to) {
   return Elementwise(x, [&](const Expr& value) { return Cast(value, to); });
 }
 
-/// Opset 1 gives the name of the type, and later ones its number.
-DType TargetType(const Node& node) {
+DType TypeNamed(std::string_view name) {
   static constexpr auto kNames = std::to_array<std::string_view>(
       {"UNDEFINED", "FLOAT", "UINT8", "INT8", "UINT16", "INT16", "INT32", "INT64", "STRING", "BOOL",
        "FLOAT16", "DOUBLE", "UINT32", "UINT64"});
+  const auto found = std::ranges::find(kNames, name);
+  return found == kNames.end() ? DType::kUndefined : static_cast<DType>(found - kNames.begin());
+}
+
+/// Opset 1 gives the name of the type, and later ones its number.
+DType TargetType(const Node& node) {
   const DType to =
-      node.version() == 1
-          ? static_cast<DType>((std::ranges::find(kNames, node.String("to")) - kNames.begin()) %
-                               kNames.size())
-          : node.Type("to", DType::kUndefined);
+      node.version() == 1 ? TypeNamed(node.String("to")) : node.Type("to", DType::kUndefined);
   node.Require(IsComputable(to), "\"to\" names no type to compute with");
   return to;
 }

@@ -24,6 +24,13 @@ constexpr std::string_view kEllipsis = "...";
 
 bool Contains(const Labels& labels, int label) { return std::ranges::count(labels, label) > 0; }
 
+std::vector<int> Positions(const Labels& labels, const Labels& among) {
+  std::vector<int> positions;
+  for (const int label : labels)
+    positions.push_back(std::ranges::find(among, label) - among.begin());
+  return positions;
+}
+
 Labels Parse(const Node& node, std::string_view term, int64_t ellipsis_rank) {
   const size_t dots = term.find(kEllipsis);
   Labels labels;
@@ -114,16 +121,12 @@ Factor Contracted(std::span<const Factor> factors, const Labels& kept, const Siz
     for (const int label : labels) shape.push_back(sizes.at(label));
     return shape;
   };
+  Labels looped = kept;
+  looped.insert(looped.end(), summed.begin(), summed.end());
   const Tensor result = Map(shape_of(kept), [&](const Index& at) {
     const auto element = [&](const Factor& factor) {
       return [&](const Index& k) {
-        Index source;
-        for (const int label : factor.labels) {
-          const Labels& among = Contains(kept, label) ? kept : summed;
-          source.push_back(
-              (&among == &kept ? at : k)[std::ranges::find(among, label) - among.begin()]);
-        }
-        return factor.tensor[source];
+        return factor.tensor[at.Joined(k).Picked(Positions(factor.labels, looped))];
       };
     };
     return factors.size() == 1 ? Reduce(Op::kAdd, shape_of(summed), element(factors[0]))

@@ -58,6 +58,22 @@ def integers_stay_exact(case: Suite) -> None:
         case("Range", *map(np.array, limits)).gives(np.array(range(*limits), np.int64))
 
 
+def quantization_saturates_and_spans_blocks(case: Suite) -> None:
+    x, scales = case.normal(3, 10) * 3e4, abs(case.normal(3, 3)) + np.float32(0.5)
+    for dtype in (np.int8, np.uint8, np.int16, np.uint16):
+        zeros, limits = case.whole(0, 99, 3, 3, dtype=dtype), np.iinfo(dtype)
+        scale, zero = (p.repeat(4, 1)[:, :10].astype(np.float32) for p in (scales, zeros))
+        q = np.clip(np.rint(x / scale) + zero, limits.min, limits.max).astype(dtype)
+        case("QuantizeLinear", x, scales, zeros, block_size=4).gives(q)
+        case("DequantizeLinear", q, scales, zeros, block_size=4).gives(
+            (q.astype(np.float32) - zero) * scale
+        )
+    a, b = case.whole(0, 256, 2, 5, 70, dtype=np.uint8), case.whole(-128, 128, 70, 9, dtype=np.int8)
+    rows, columns = a[0, :, 0], b[0]
+    product = (a.astype(np.int32) - rows[:, None]) @ (b.astype(np.int32) - columns)
+    case("MatMulInteger", a, b, rows, columns).gives(product)
+
+
 def activations_survive_extremes(case: Suite) -> None:
     x = np.array([-1e30, -200, -1e-6, 0, 1e-6, 200, 1e30], np.float32)
     wide = x.astype(np.float64)
@@ -106,5 +122,5 @@ def bad_sizes_are_refused(case: Suite) -> None:
     case("Range", np.array(0), np.array(5), np.array(0)).is_refused("step is 0")
     case("Resize", x, None, np.array([1, np.nan], np.float32)).is_refused("scale is nan")
     case("DepthToSpace", x[None, :, None], blocksize=2).is_refused("3 channels")
-    case("MaxPool", x[None], kernel_shape=[2**40], pads=[2**39, 2**39]).is_refused("the window has")
+    case("MaxPool", x[None], kernel_shape=[2**30], pads=[2**29, 2**29]).is_refused("the window has")
     case("Einsum", x, x, equation="ij,jk").is_refused("4 and 3")
