@@ -44,6 +44,7 @@ Operator BinaryOperator(Op op) {
 
 Shape JointShape(const Node& node) {
   std::vector<Shape> shapes;
+  shapes.reserve(node.InputCount());
   for (int i = 0; i < node.InputCount(); ++i) shapes.push_back(node.Input(i).shape());
   return BroadcastShape(node, shapes);
 }
@@ -78,7 +79,7 @@ Tensor BitShift(const Node& node) {
 Expr Power(const Expr& base, const Expr& exponent) {
   const DType dtype = base.dtype();
   if (exponent.dtype() == dtype) return Pow(base, exponent);
-  const Expr real = Narrow(Pow(Real(base), Cast(exponent, RealType(dtype))), dtype);
+  Expr real = Narrow(Pow(Real(base), Cast(exponent, RealType(dtype))), dtype);
   if (IsFloat(dtype)) return real;
   // A whole power of an integer is exact. Through floats it could fall just short, and truncate.
   const Expr whole = Cast(Pow(Cast(base, DType::kInt64), Cast(exponent, DType::kInt64)), dtype);

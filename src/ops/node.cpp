@@ -72,6 +72,7 @@ std::vector<Expr> Node::HostValues(const Tensor& tensor) const {
   tensor.Attribute(origin_);
   const HostTensor host = tensor->knowledge == Knowledge::kData ? read_(tensor) : Interpret(tensor);
   std::vector<Expr> values;
+  values.reserve(host.count());
   for (int64_t i = 0; i < host.count(); ++i) {
     values.push_back(tensor->knowledge == Knowledge::kConstant ? Literal(host.dtype(), host.At(i))
                                                                : Marked(host.dtype(), host.At(i)));

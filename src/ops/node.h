@@ -56,7 +56,7 @@ class Node {
     return *value;
   }
   template <typename T>
-  T Get(std::string_view name, T fallback) const {
+  T Get(std::string_view name, const T& fallback) const {
     return Has(name) ? Get<T>(name) : fallback;
   }
   int64_t Int(std::string_view name) const { return Get<int64_t>(name); }

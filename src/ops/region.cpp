@@ -10,8 +10,9 @@
 namespace radeonml::ops {
 namespace {
 
-/// The most samples along one side of a bin, so that no region makes a run endless.
-constexpr int64_t kMostSamples = 1024;
+// Samples along one side of a bin are limited, so that no region makes a run endless.
+constexpr int64_t kHighestRatio = 1024;
+constexpr int64_t kLowestLimit = 32;
 
 Shape OutputShape(const Node& node, int columns, const Dims& bins) {
   const Tensor& x = node.Input(0);
@@ -55,9 +56,11 @@ Side SideOf(const Node& node, const Shape& shape, const Index& at, int axis) {
   const Expr length = (shifts ? extent : Max(extent, 1)) / shape[2 + axis];
   const Expr start = corner(1 - axis) - (shifts ? 0.5 : 0.0) + at[2 + axis] * length;
   const int64_t ratio = node.Int("sampling_ratio");
-  node.Require(ratio <= kMostSamples, "\"sampling_ratio\" is above {}", kMostSamples);
+  node.Require(ratio <= kHighestRatio, "\"sampling_ratio\" is above {}", kHighestRatio);
   if (ratio > 0) return {start, length, IndexLiteral(ratio), ratio};
-  return {start, length, ToIndex(Ceil(length), kMostSamples + 1), kMostSamples};
+  // Enough for a region twice the size of the image.
+  const Size limit = Max(CeilDiv(node.Input(0).Dim(2 + axis) * 2, shape[2 + axis]), kLowestLimit);
+  return {start, length, ToIndex(Ceil(length), limit + 1), limit};
 }
 
 /// The two pixels around a sample along one axis.

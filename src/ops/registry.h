@@ -17,7 +17,9 @@ class Operator {
  public:
   template <std::invocable<const Node&> Function>
   Operator(Function function)
-      : lower_([function](const Node& node) { return std::vector<Tensor>{function(node)}; }) {}
+      : lower_([function = std::move(function)](const Node& node) {
+          return std::vector<Tensor>{function(node)};
+        }) {}
 
   std::vector<Tensor> operator()(const Node& node) const { return lower_(node); }
 

@@ -64,6 +64,7 @@ std::vector<Expr> Scales(const Node& node) {
 
 std::vector<Request> FromSizes(const Node& node, const Shape& inputs, const Shape& sizes) {
   std::vector<Request> requests;
+  requests.reserve(sizes.size());
   for (int i = 0; i < sizes.Rank(); ++i) {
     requests.push_back({sizes[i], inputs[i] == 0 ? Fraction{} : Fraction{sizes[i], inputs[i]}});
   }

@@ -18,7 +18,7 @@ class SampledAxis {
         span_(node.Flag("align_corners") ? extent - 1 : extent) {}
 
   Expr Place(const Expr& coordinate) const {
-    const Expr place = (coordinate + 1) * span_ * 0.5 - margin_;
+    Expr place = (coordinate + 1) * span_ * 0.5 - margin_;
     if (padding_ != "border") return place;
     return Select(Abs(coordinate) > 1, Clamp(place, 0, extent_ - 1), place);
   }

@@ -86,6 +86,7 @@ std::vector<Tensor> Split(const Node& node) {
   node.Require(starts.back() == x.Dim(axis), "the parts add up to {}, and axis {} is {}",
                starts.back(), axis, x.Dim(axis));
   std::vector<Tensor> parts;
+  parts.reserve(sizes.size());
   for (int i = 0; i < sizes.Rank(); ++i) parts.push_back(Sliced(x, axis, starts[i], sizes[i], 1));
   return parts;
 }
