@@ -31,7 +31,7 @@ dependencies:
   # Benchmarking: the reference for answers and times
   - onnxruntime=1.26.*=*cpu
   # Linting
-  - clang-tools=21
-  - clang-21  # The compiler's own headers, which clang-tidy needs
+  - clang-tools=22
+  - clang-22  # The compiler's own headers, which clang-tidy needs
   - ruff
   - mypy

@@ -19,7 +19,9 @@ KERNEL(${threads}) {
   if (first_row >= ${rows}) return;
 
   Row at;
-  T finished[WINDOW * COLUMNS];
+  // Sums shift through this array. An index that is not constant would move it to memory.
+  T done[WINDOW * COLUMNS];
+  UNROLL for (i32 i = 0; i < WINDOW * COLUMNS; i++) done[i] = T(0);
   NO_UNROLL for (i32 position = 0; position < WINDOW; position++) {
     idx row = first_row + position;
     ${locate}
@@ -31,7 +33,6 @@ KERNEL(${threads}) {
       ${load_left}
       UNROLL for (i32 column_pack = 0; column_pack < COLUMNS / 4; column_pack++) {
         UNROLL for (i32 step = 0; step < 4; step++) {
-          idx k = pack * 4 + step;
           T right[4];
           ${load_right}
           UNROLL for (i32 j = 0; j < 4; j++) {
@@ -40,14 +41,14 @@ KERNEL(${threads}) {
         }
       }
     }
-    UNROLL for (i32 column = 0; column < COLUMNS; column++) {
-      finished[position * COLUMNS + column] = sums[column];
-    }
+    UNROLL for (i32 i = 0; i < (WINDOW - 1) * COLUMNS; i++) done[i] = done[i + COLUMNS];
+    UNROLL for (i32 i = 0; i < COLUMNS; i++) done[(WINDOW - 1) * COLUMNS + i] = sums[i];
   }
 
-  NO_UNROLL for (i32 quad = 0; quad < COLUMNS / 4; quad++) {
+  ${unroll_store} for (i32 quad = 0; quad < COLUMNS / 4; quad++) {
     T sum[WINDOW * 4];
-    UNROLL for (i32 i = 0; i < WINDOW * 4; i++) sum[i] = finished[i / 4 * COLUMNS + quad * 4 + i % 4];
+    UNROLL for (i32 i = 0; i < WINDOW * 4; i++) sum[i] = done[i / 4 * COLUMNS + i % 4];
     ${store}
+    UNROLL for (i32 i = 4; i < WINDOW * COLUMNS; i++) done[i - 4] = done[i];
   }
 }

@@ -77,7 +77,7 @@ KERNEL(THREADS) {
     }
 
     if (first_k > 0) {
-      UNROLL for (i32 step = 0; step < DEPTH; step += K) {
+      ${unroll_stage} for (i32 step = 0; step < DEPTH; step += K) {
         LeftUnit a[DOWN];
         UNROLL for (i32 y = 0; y < DOWN; y++) {
           coopMatLoad(a[y], left_stage, (own_row + y * M) * LEFT_STRIDE + step / 8, LEFT_STRIDE, ROW_MAJOR);

@@ -70,7 +70,7 @@ KERNEL(THREADS) {
     }
 
     if (first_k > 0) {
-      UNROLL for (i32 p = 0; p < PACKS; p++) {
+      ${unroll_stage} for (i32 p = 0; p < PACKS; p++) {
         Quad b[4];
         UNROLL for (i32 step = 0; step < 4; step++) b[step] = right_stage[p * 4 + step][quad];
         UNROLL for (i32 r = 0; r < THREAD_ROWS; r++) {
@@ -94,19 +94,20 @@ KERNEL(THREADS) {
     barrier();
   }
 
-  UNROLL for (i32 r = 0; r < THREAD_ROWS; r += WINDOW) {
+  // The fused store may be long, so it is written once, and the sums shift up to it.
+  NO_UNROLL for (i32 r = 0; r < THREAD_ROWS; r += WINDOW) {
     idx row = first_row + own_row + r;
-    if (row < ${rows}) {
-      Row at;
-      ${locate}
-      T sum[WINDOW * 4];
-      UNROLL for (i32 position = 0; position < WINDOW; position++) {
-        sum[position * 4] = sums[r + position].x;
-        sum[position * 4 + 1] = sums[r + position].y;
-        sum[position * 4 + 2] = sums[r + position].z;
-        sum[position * 4 + 3] = sums[r + position].w;
-      }
-      ${store}
+    if (row >= ${rows}) return;
+    Row at;
+    ${locate}
+    T sum[WINDOW * 4];
+    UNROLL for (i32 position = 0; position < WINDOW; position++) {
+      sum[position * 4] = sums[position].x;
+      sum[position * 4 + 1] = sums[position].y;
+      sum[position * 4 + 2] = sums[position].z;
+      sum[position * 4 + 3] = sums[position].w;
     }
+    ${store}
+    UNROLL for (i32 i = WINDOW; i < THREAD_ROWS; i++) sums[i - WINDOW] = sums[i];
   }
 }

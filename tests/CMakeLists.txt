@@ -1,27 +1,37 @@
 find_package(doctest CONFIG REQUIRED)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 if(NOT RML_ONNX_TEST_DATA)
-  find_package(Python3 REQUIRED)
   execute_process(
     COMMAND ${Python3_EXECUTABLE} -c "import onnx; print(onnx.__path__[0], end='')"
     OUTPUT_VARIABLE onnx_package COMMAND_ERROR_IS_FATAL ANY)
   set(RML_ONNX_TEST_DATA ${onnx_package}/backend/test/data CACHE PATH "ONNX's backend tests" FORCE)
 endif()
 
+add_library(rml_test_options INTERFACE)
+target_link_libraries(rml_test_options INTERFACE doctest::doctest)
+target_include_directories(rml_test_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(rml_test_options INTERFACE RML_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Test bodies gain nothing from optimisation, and compile three times as fast without it.
+target_compile_options(rml_test_options INTERFACE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+
 add_library(rml_test_main OBJECT main.cpp)
-target_link_libraries(rml_test_main PUBLIC doctest::doctest)
-target_include_directories(rml_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(rml_test_main PUBLIC RML_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(rml_test_main PUBLIC rml_test_options)
 
 # rml_add_test(NAME SOURCES file... LINKS target...) makes the program NAME_test, and its CTest entry.
 function(rml_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE rml_test_main ${arg_LINKS})
-  # Test bodies gain nothing from optimisation, and compile three times as fast without it.
-  target_compile_options(${name}_test PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+# rml_write_cases(FIXTURE SCRIPT ARGUMENT...) has a Python script write cases for `rml test`, before
+# the tests that require FIXTURE.
+function(rml_write_cases fixture)
+  add_test(NAME ${fixture}_write COMMAND Python3::Interpreter -B ${ARGN})
+  set_tests_properties(${fixture}_write PROPERTIES FIXTURES_SETUP ${fixture})
 endfunction()
 
 foreach(folder base import ir ops passes device codegen runtime api cli conformance samples tools)

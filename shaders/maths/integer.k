@@ -6,6 +6,12 @@ $T min_$T($T a, $T b) { return a < b ? a : b; }
 $T max_$T($T a, $T b) { return a > b ? a : b; }
 @end
 
+// Divides an index that is not negative by a size, whose multiplier and shift the host has worked out.
+// GPUs have no instruction for division, and take some thirty to do one.
+i32 quotient_i32(i32 n, u32 multiplier, u32 shift) {
+  return i32((u32(u64(u32(n)) * u64(multiplier) >> 32) + u32(n)) >> shift);
+}
+
 @for U,W in u32,32 u64,64
 $U div_$U($U a, $U b) { return b == $U(0) ? b : a / b; }
 $U rem_$U($U a, $U b) { return b == $U(0) ? b : a % b; }

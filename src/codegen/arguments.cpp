@@ -1,6 +1,7 @@
 #include "codegen/arguments.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <functional>
@@ -21,6 +22,16 @@ std::string Arguments::Uniform(const ir::Expr& expr) {
                                    .size = is_long ? 8U : 4U,
                                    .bits = Encode(dtype, expr->value)});
   return is_bool ? fmt::format("({} != 0u)", operand) : operand;
+}
+
+// Granlund and Montgomery's division by an invariant integer.
+std::string Arguments::Reciprocal(const ir::Expr& divisor) {
+  NoteIndex(divisor);
+  const uint64_t d = std::clamp<uint64_t>(divisor->value.bits, 1, uint64_t{1} << 31U);
+  const uint64_t shift = std::bit_width(d - 1);
+  const uint64_t multiplier = (((uint64_t{1} << shift) - d) << 32U) / d + 1;
+  const std::string first = Add(divisor.id(), 'm', {.type = "u32", .size = 4, .bits = multiplier});
+  return first + ", " + Add(divisor.id(), 's', {.type = "u32", .size = 4, .bits = shift});
 }
 
 std::string Arguments::PointerTo(const ir::Tensor& tensor) {

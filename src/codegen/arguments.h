@@ -15,6 +15,8 @@ class Arguments {
 
   /// A literal as it is, and any other uniform expression as one argument.
   std::string Uniform(const ir::Expr& expr);
+  /// The last two operands of `quotient_i32`, for a uniform index.
+  std::string Reciprocal(const ir::Expr& divisor);
   std::string PointerTo(const ir::Tensor& tensor);
   std::string FaultWord();
   /// As an argument, so that layers that differ only in their nodes share a kernel.

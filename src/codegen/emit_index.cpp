@@ -63,18 +63,35 @@ std::string Emitter::Division(const Expr& expr) {
   const Expr& dividend = expr.arg(0);
   const Expr& divisor = expr.arg(1);
   const std::string a = Operand(dividend);
-  const std::string b = Operand(divisor);
   if (expr.op() == Op::kRem) {
     const std::string quotient = Operand(dividend / divisor);
-    return Let(DType::kIndex, fmt::format("{} - {} * {}", a, quotient, b));
+    return Let(DType::kIndex, fmt::format("{} - {} * {}", a, quotient, Operand(divisor)));
   }
-  const std::string_view bits = shop_.arguments.wide() ? "u64" : "u32";
+  const std::string_view bits = UnsignedIndex();
   const auto divided = [&](const std::string& x) {
+    if (divisor.IsUniform() && !divisor.IsLiteral() && !shop_.arguments.wide()) {
+      return fmt::format("quotient_i32({}, {})", x, shop_.arguments.Reciprocal(divisor));
+    }
+    const std::string b = Operand(divisor);
     return divisor.IsUniform() ? fmt::format("idx({0}({1}) / {0}({2}))", bits, x, b)
                                : fmt::format("idx(div_{0}({0}({1}), {0}({2})))", bits, x, b);
   };
   if (dividend->range.low >= 0) return Let(DType::kIndex, divided(a));
   return Let(DType::kIndex, fmt::format("{} < 0 ? ~{} : {}", a, divided("~" + a), divided(a)));
+}
+
+/// `0 <= x && 0 <= n - x` is one unsigned comparison.
+std::optional<std::string> Emitter::RangeCheck(const Expr& both) {
+  const auto is_bound = [](const Expr& x) {
+    return x.op() == Op::kLessEqual && x.arg(1).dtype() == DType::kIndex;
+  };
+  if (both.op() != Op::kAnd || !std::ranges::all_of(both->args, is_bound)) return std::nullopt;
+  const Expr& position = both.arg(0).arg(1);
+  const Expr last = position + both.arg(1).arg(1);
+  if (!last.IsUniform()) return std::nullopt;
+  const std::string operand = Operand(position);
+  return Let(DType::kBool, fmt::format("{0}({1}) < {0}({2})", UnsignedIndex(), operand,
+                                       Operand(Max(last + 1, 0))));
 }
 
 std::string Emitter::ClampedIndex(const Expr& expr) {

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/hash.h"
 #include "codegen/emitter.h"
 #include "codegen/spelling.h"
@@ -44,10 +46,18 @@ uint64_t Emitter::KeyOf(const Expr& load, const Pack& pack) {
 
 std::string Emitter::Element(const ir::Tensor& tensor, std::string_view type, int bytes,
                              const Expr& position) {
-  const std::string at = Operand(position);
+  ir::Polynomial immediate;
+  for (const ir::Term& term : ir::Polynomial::Of(position).terms) {
+    const bool is_unrolled =
+        std::ranges::count(unrolled_, term.factors.front().id(), &Expr::id) > 0;
+    if (is_unrolled && term.factors.size() == 1 && term.coefficient > 0)
+      immediate.terms.push_back(term);
+  }
+  const std::string at = Operand(position - immediate.ToExpr());
   const std::string pointer = shop_.arguments.PointerTo(tensor);
-  if (shop_.arguments.wide()) {
-    return fmt::format("{}_p(address_of({}) + u64({}) * {}ul).v[0]", type, pointer, at, bytes);
+  if (shop_.arguments.wide() || !immediate.terms.empty()) {
+    return fmt::format("{}_p(address_of({}) + u64(i64({}) * {})).v[i32({})]", type, pointer, at,
+                       bytes, Operand(immediate.ToExpr()));
   }
   if (type == StoredType(tensor.dtype())) return fmt::format("{}.v[{}]", pointer, at);
   return fmt::format("{}_p(address_of({})).v[{}]", type, pointer, at);

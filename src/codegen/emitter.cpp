@@ -79,6 +79,7 @@ std::string Emitter::Compute(const Expr& expr) {
   Expect(op != Op::kVariable && op != Op::kDot,
          "a fused group to hold no free variable or product");
   if (dtype == DType::kIndex && (op == Op::kDiv || op == Op::kRem)) return Division(expr);
+  if (std::optional<std::string> check = RangeCheck(expr)) return *check;
 
   Operands args;
   for (const Expr& arg : expr->args) args.push_back(Operand(arg));

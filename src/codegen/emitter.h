@@ -36,6 +36,10 @@ class Emitter {
   /// Gives a variable, or any expression, an operand that the surrounding text has computed.
   void Bind(const ir::Expr& expr, std::string operand);
 
+  /// Names variables that unrolling will make constant. Accesses that differ only in those then
+  /// share one address, and take the rest as an immediate offset.
+  void SetUnrolled(ir::Index variables) { unrolled_ = std::move(variables); }
+
   /// Each returns a name or a literal.
   Operands Emit(Lanes lanes);
   std::string Emit(const ir::Expr& expr) { return Emit({&expr, 1}).front(); }
@@ -85,6 +89,8 @@ class Emitter {
   // emit_index.cpp
   std::string Sum(const ir::Expr& sum);
   std::string Division(const ir::Expr& expr);
+  std::optional<std::string> RangeCheck(const ir::Expr& both);
+  std::string_view UnsignedIndex() const { return shop_.arguments.wide() ? "u64" : "u32"; }
   std::string ClampedIndex(const ir::Expr& expr);
 
   // emit_memory.cpp
@@ -103,6 +109,7 @@ class Emitter {
 
   Workshop shop_;
   std::vector<Scope> scopes_;
+  ir::Index unrolled_;
   std::string text_;
   int names_ = 0;
 };

@@ -14,6 +14,7 @@ namespace {
 using namespace ir;
 
 constexpr int kQuad = 4;
+constexpr int kLongestUnrolledStore = 32;  // In lines.
 
 class ProductKernel {
  public:
@@ -54,7 +55,12 @@ class ProductKernel {
     text.Set("locate", Locate());
     text.Set("load_left", LoadLeft());
     text.Set("load_right", LoadRight());
-    text.Set("store", Store());
+    const std::string store = Store();
+    text.Set("store", store);
+    // A software device takes seconds to compile what a GPU's compiler unrolls in no time.
+    text.Set("unroll_stage", shop_.target.is_software ? "NO_UNROLL" : "UNROLL");
+    text.Set("unroll_store",
+             std::ranges::count(store, '\n') <= kLongestUnrolledStore ? "UNROLL" : "NO_UNROLL");
     return {text.Text(), Name(tiling_.schedule), groups};
   }
 
@@ -119,14 +125,22 @@ class ProductKernel {
     });
   }
 
-  /// The right side, with zeros in the padding of the depth and the columns.
-  Expr Right(const Expr& batch, const Expr& tile, const Index& k,
-             const Expr& column_in_tile) const {
-    const Expr column = tile * tiling_.columns + column_in_tile;
-    const Expr value =
-        Substitute(product_.right, product_.batch.Joined(product_.depth).Joined(product_.columns),
-                   Batch(batch).Joined(k).Joined(Columns(column)));
-    return If(k.back() < run_ && column < size_.columns, value, 0);
+  /// The right side, with zeros in the padding of the depth. It clamps where it could branch, so
+  /// that all of a stage's loads are in flight together.
+  Expr Right(const Expr& batch, const Index& k, const Expr& column) const {
+    const Index at =
+        Batch(batch).Joined(k.With(k.Rank() - 1, Min(k.back(), run_ - 1))).Joined(Columns(column));
+    const Index variables = product_.batch.Joined(product_.depth).Joined(product_.columns);
+    return Select(k.back() < run_, Substitute(product_.right, variables, at), 0);
+  }
+
+  /// A column past the end repeats an earlier one, whose sums are dropped. Whole packs stay whole.
+  Expr ClampedColumn(const Expr& pack_in_tile, int lane) const {
+    const Expr pack = tile_ * (tiling_.columns / tiling_.pack) + pack_in_tile;
+    if (KnownDivisor(size_.columns.expr()) % tiling_.pack != 0) {
+      return Min(pack * tiling_.pack + lane, size_.columns - 1);
+    }
+    return Min(pack, size_.columns / tiling_.pack - 1) * tiling_.pack + lane;
   }
 
   /// Constant weights, in the order that the kernel reads them.
@@ -137,7 +151,8 @@ class ProductKernel {
       return std::nullopt;
     }
     return Map(shape, [&](const Index& at) {
-      const Expr weight = Right(at[0], at[1], at.Slice(2, at.Rank() - 1), at.back());
+      const Expr column = Min(at[1] * tiling_.columns + at.back(), size_.columns - 1);
+      const Expr weight = Right(at[0], at.Slice(2, at.Rank() - 1), column);
       // A processor would spend longer converting each weight than multiplying by it.
       return tiling_.schedule == Schedule::kLanes ? Widen(weight) : weight;
     });
@@ -146,13 +161,20 @@ class ProductKernel {
   std::string LoadRight() const {
     return Hole([&](Emitter& emitter) {
       const std::optional<Tensor> packed = PackedWeights();
-      const Index k = Unflatten(Named(emitter, padded_depth_.Count(), "k"), padded_depth_);
       const Expr pack = Named(emitter, tiling_.columns / tiling_.pack, "column_pack");
+      Expr position = Named(emitter, padded_depth_.Count(), "k");
+      if (tiling_.schedule == Schedule::kLanes) {
+        const Expr step = Named(emitter, tiling_.pack, "step");
+        position =
+            Named(emitter, padded_depth_.Count() / tiling_.pack, "pack") * tiling_.pack + step;
+        emitter.SetUnrolled({step, pack});
+      }
+      const Index k = Unflatten(position, padded_depth_);
       std::vector<Expr> lanes;
       for (int lane = 0; lane < tiling_.pack; ++lane) {
         const Expr column = pack * tiling_.pack + lane;
         lanes.push_back(packed ? (*packed)[Index{batch_, tile_}.Joined(k).Joined({column})]
-                               : Right(batch_, tile_, k, column));
+                               : Right(batch_, k, ClampedColumn(pack, lane)));
       }
       Assign(emitter, "right", lanes);
     });

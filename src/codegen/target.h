@@ -9,6 +9,7 @@ namespace radeonml::codegen {
 struct Target {
   device::Capabilities capabilities;
   Schedule schedule = Schedule::kTiled;  ///< Never `kAuto`.
+  bool is_software = false;
   /// Indexes with 64 bits even where 32 would do, so that tests reach that code with small tensors.
   bool always_wide = false;
 };

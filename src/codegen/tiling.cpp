@@ -56,13 +56,13 @@ Tiling Tiled(const ProductSize& size, const device::Capabilities& device) {
 Tiling Matrix(const ProductSize& size, const device::Capabilities& device) {
   constexpr int kSubgroups = 4;
   const device::MatrixShape& unit = *device.matrix;
-  const int columns = EvenWidth(size.columns, kWidestTile, std::max(unit.n, 8));
+  const int columns = EvenWidth(size.columns, 4 * unit.n, unit.n);
   const int most_rows = std::clamp(device.subgroup_size, unit.m, 32);
   const int subgroup_rows = IsTooFew(size, kSubgroups * most_rows, columns) ? unit.m : most_rows;
   Tiling tiling{.schedule = Schedule::kMatrix,
                 .rows = kSubgroups * subgroup_rows,
                 .columns = columns,
-                .depth = 32,
+                .depth = 2 * unit.k,
                 .pack = 8,
                 .text = Template("product_matrix.k")};
   tiling.text.Set("threads", kSubgroups * device.subgroup_size)

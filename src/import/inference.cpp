@@ -58,6 +58,13 @@ class Context final : public onnx::InferenceContext {
         inputs_(node.input_count()),
         outputs_(output_count) {
     for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i] = ToProto(node.TypeOf(i));
+    // libonnx takes sizes of an unknown length to be empty. There must be one for each axis.
+    if (node.node().op == "Resize" && node.Has(3) && !node.Size(3, 0) && node.Rank(0)) {
+      const auto* axes = node.Find<Dims>("axes");
+      auto& shape = *inputs_[3].mutable_tensor_type()->mutable_shape();
+      shape.clear_dim();
+      shape.add_dim()->set_dim_value(axes ? std::ssize(*axes) : *node.Rank(0));
+    }
     // A rule of leniency may have corrected what the file says.
     if (const auto* kernel = node.Find<Dims>("kernel_shape")) {
       kernel_shape_.emplace().set_type(onnx::AttributeProto::INTS);

@@ -57,7 +57,7 @@ using radeonml::CeilDiv;
 
 /// One `T` for each axis, with the edits that operators make all the time.
 template <typename T, typename Self>
-class PerAxis : public std::vector<T> {
+class PerAxis : public std::vector<T> {  // NOLINT(bugprone-crtp-constructor-accessibility)
  public:
   using std::vector<T>::vector;
 

@@ -76,8 +76,13 @@ double LoopSteps(const Expr& expr) {
     if (!IsLoop(x.op())) return x->loops;
     double inner = 1;
     for (const Expr& arg : x->args) inner += LoopSteps(arg);
-    for (const Expr& variable : x->bound) {
-      if (!variable->extent.IsNull()) inner *= variable->extent->actual.high;
+    // Where data decides a count, its limit is seldom near it.
+    constexpr double kUsualCount = 64;
+    if (x.op() != Op::kFold) {
+      inner *= static_cast<double>(Extents(BoundBy(x)).Count().value());
+    } else {
+      inner *= std::min(x.arg(1)->actual.high,
+                        x.arg(1)->reads ? kUsualCount : x->bound[1]->extent->actual.high);
     }
     steps += inner;
     return false;

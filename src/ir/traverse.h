@@ -31,7 +31,7 @@ inline Index UsedBy(const Expr& expr, const Index& variables) {
 }
 /// Whether computing it may raise a fault.
 bool Raises(const Expr& expr);
-/// How many steps its loops take at most.
+/// Roughly, how many steps its loops take.
 double LoopSteps(const Expr& expr);
 
 /// Applies a rule from the top down, and simplifies what changes.

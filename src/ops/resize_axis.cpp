@@ -9,9 +9,6 @@
 namespace radeonml::ops {
 namespace {
 
-/// Repeating pixels up to this many times is a class of its own, whose index is a plain division.
-constexpr int64_t kLargestClassOfScale = 8;
-
 /// Opset 11 brings the attributes, and moves the scales from input 1 to input 2.
 bool IsLegacy(const Node& node) { return node.version() < 11; }
 
@@ -21,14 +18,12 @@ struct Request {
 };
 
 /// In lowest terms, unless that would make the kernel depend on a marked size.
-Fraction Simplified(const Node& node, const Fraction& scale) {
-  const int64_t numerator = scale.numerator.value();
-  const int64_t denominator = scale.denominator.value();
-  const int64_t common = std::gcd(numerator, denominator);
-  const int64_t largest_class = node.String("mode") == "nearest" ? kLargestClassOfScale : 1;
-  const bool is_class = common == denominator && numerator / common <= largest_class;
-  if (!is_class && (scale.numerator.marked() || scale.denominator.marked())) return scale;
-  return {numerator / common, denominator / common};
+Fraction Simplified(const Fraction& scale) {
+  const auto& [up, down] = scale;
+  const int64_t common = std::gcd(up.value(), down.value());
+  const Fraction lowest = {up.value() / common, down.value() / common};
+  const bool always_holds = AreIdentical({up * lowest.denominator}, {down * lowest.numerator});
+  return always_holds || up == down ? lowest : scale;
 }
 
 /// A float is a whole number over a power of two.
@@ -40,8 +35,7 @@ Request FromScale(const Node& node, const Size& input, const Expr& scale) {
   const auto numerator = [&] { return value * static_cast<double>(denominator); };
   while (numerator() != std::floor(numerator())) denominator *= 2;
   const auto size = [&](int64_t number) { return scale->marked ? Size::Marked(number) : number; };
-  const Fraction exact =
-      Simplified(node, {size(static_cast<int64_t>(numerator())), size(denominator)});
+  const Fraction exact = Simplified({size(static_cast<int64_t>(numerator())), size(denominator)});
   if (exact.numerator == 1 || exact.denominator == 1) {
     return {input * exact.numerator / exact.denominator, exact};
   }
@@ -135,7 +129,7 @@ ResizeAxis::ResizeAxis(const Node& node, int axis, const Size& output, const Fra
     : axis_(axis),
       input_(node.Input(0).Dim(axis)),
       output_(CheckedShape(node, {output}).front()),
-      scale_(output_ == 0 ? Fraction{} : Simplified(node, scale)),
+      scale_(output_ == 0 ? Fraction{} : Simplified(scale)),
       transformation_(
           node.OneOf("coordinate_transformation_mode",
                      {"asymmetric", "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",

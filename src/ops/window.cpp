@@ -109,7 +109,7 @@ Expr Window::IsInside(const Index& source) const {
     // Without padding or ceil_mode, the window stays inside whatever the size.
     const Size reach = axis.input + axis.pad_before - axis.Span();
     const bool stays_inside = axis.output.expr().Is((reach / axis.stride + 1).expr());
-    inside = inside && source[i] >= 0 && (stays_inside ? Bool(true) : source[i] < axis.input);
+    inside = inside && (stays_inside ? source[i] >= 0 : IsWithin(source[i], axis.input));
   }
   return inside;
 }

@@ -12,6 +12,7 @@ namespace {
 using namespace ir;
 
 constexpr size_t kMostMembers = 48;
+constexpr size_t kMostLoads = 64;
 constexpr int kDeepestValue = 160;
 
 /// A product or a reduction, its *anchor*, and the maps after it that might share its kernel.
@@ -35,7 +36,7 @@ class Region {
     if (next.IsDecided() || values_.size() == kMostMembers || !ReadsPlainly(next))
       return std::nullopt;
     const Expr value = Expanded(next.body);
-    if (value->depth > kDeepestValue) return std::nullopt;
+    if (value->depth > kDeepestValue || Loads(value).size() > kMostLoads) return std::nullopt;
     std::optional<Group> group = next.PlainGroup(value);
     if (is_product_) {
       group = value->loops ? std::nullopt : FuseProduct(anchor_.tensor, std::move(*group));
@@ -58,7 +59,7 @@ class Region {
     return expr.op() == Op::kLoad && values_.contains(expr->tensor->serial);
   }
 
-  /// Whether `next` reads the region unconditionally, at positions that its own variables decide.
+  /// Whether `next` reads the region unconditionally, at positions that no data decides.
   bool ReadsPlainly(const Work& next) const {
     const auto is_member = [&](const Expr& expr) { return IsMember(expr); };
     const auto is_awkward = [&](const Expr& expr) {
@@ -67,8 +68,7 @@ class Region {
         return !Find(expr.arg(1), is_member).empty() || !Find(expr.arg(2), is_member).empty();
       }
       return IsMember(expr) &&
-             (UsedBy(expr, next.tensor->variables).size() != expr->free.size() ||
-              std::ranges::any_of(expr->args, [](const Expr& x) { return x->reads; }));
+             std::ranges::any_of(expr->args, [](const Expr& x) { return x->reads; });
     };
     return Find(next.body, is_awkward).empty();
   }
@@ -87,7 +87,9 @@ class Region {
         Find(group.value, [](const Expr& x) { return IsLoop(x.op()); });
     std::set<uint64_t> loops;
     for (const Expr& reduction : reductions) {
-      if (!loops.insert(reduction->bound.front()->serial).second) return false;
+      const bool is_repeated = !loops.insert(reduction->bound.front()->serial).second;
+      if (is_repeated || UsedBy(reduction, group.variables).size() != reduction->free.size())
+        return false;
     }
     const Size rows = Extents(UsedBy(reductions, group.variables)).Count();
     const Size steps = Extents(BoundBy(OuterReductions(anchor_.body).front())).Count();

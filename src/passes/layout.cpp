@@ -116,7 +116,7 @@ Layouts ChooseLayouts(std::span<Group> groups, const TensorPredicate& is_visible
     if (!is_visible(group.result) && !row_major.contains(group.result.serial())) {
       const auto depth_axis = depth_axes.find(group.result.serial());
       const std::optional<int> axis = depth_axis != depth_axes.end() ? depth_axis->second
-                                      : group.product                ? AxisOfColumns(group)
+                                      : group.product ? AxisOfColumns(group)
                                                       : AxisOfOperands(group, layouts);
       if (axis) layouts.SetMinorAxis(group.result, *axis);
     }

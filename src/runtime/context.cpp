@@ -14,15 +14,15 @@ namespace {
 using codegen::Schedule;
 
 codegen::Target TargetOf(const device::Info& info, const ContextOptions& options) {
-  codegen::Target target{info.capabilities, options.schedule};
+  codegen::Target target{info.capabilities, options.schedule, info.kind == device::Kind::kSoftware};
   if (options.without_float64) target.capabilities.float64 = false;
   if (options.schedule == Schedule::kMatrix && !info.capabilities.matrix) {
     Fail(Status::kBadParameter, "{} has no matrix units", info.name);
   }
   if (options.schedule == Schedule::kAuto) {
-    target.schedule = info.kind == device::Kind::kSoftware ? Schedule::kLanes
-                      : info.capabilities.matrix           ? Schedule::kMatrix
-                                                           : Schedule::kTiled;
+    target.schedule = target.is_software         ? Schedule::kLanes
+                      : info.capabilities.matrix ? Schedule::kMatrix
+                                                 : Schedule::kTiled;
   }
   return target;
 }
@@ -50,9 +50,9 @@ bool MatrixAgreesWithTiled(Context& context) {
         [&](const ir::Index& k) { return b[{k[0], at[1]}]; });
   });
   const auto compute = [&](Schedule schedule) {
-    return Evaluate(context, {context.target().capabilities, schedule}, {&product, 1}, values)
-        .front()
-        .ToFloats();
+    codegen::Target target = context.target();
+    target.schedule = schedule;
+    return Evaluate(context, target, {&product, 1}, values).front().ToFloats();
   };
   return compute(Schedule::kMatrix) == compute(Schedule::kTiled);
 }

@@ -49,7 +49,8 @@ std::set<std::string> Definitions(const Tensor& root) {
 
 TEST_CASE("nearest resizing by a whole number divides the index, and does nothing else") {
   const Tensor x = Image(30, 50);
-  const Tensor sizes = Lower("Shape", {}, {Image(90, 150)});
+  const Shape tripled = {x.Dim(0), x.Dim(1), x.Dim(2) * 3, x.Dim(3) * 3};
+  const Tensor sizes = Lower("Shape", {}, {Input(x.dtype(), tripled)});
   for (const Tensor& y : {Lower("Resize", Resizing("nearest"), {x, {}, Scales(3)}),
                           Lower("Resize", Resizing("nearest"), {x, {}, {}, sizes})}) {
     const Index& at = y->variables;

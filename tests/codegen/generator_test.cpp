@@ -1,0 +1,145 @@
+// The variants of generated code that the device at hand would not be given by itself.
+
+#include "codegen/generator.h"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "device/registry.h"
+#include "runtime/harness.h"
+#include "runtime/runner.h"
+
+namespace radeonml::codegen {
+namespace {
+
+using namespace ir;
+using runtime::Seeded;
+using runtime::SharedDevice;
+
+/// Tensors over seeded inputs, to be computed by kernels and by the interpreter.
+class Trial {
+ public:
+  Tensor Input(DType dtype, const Shape& shape) {
+    Tensor input = ir::Input(dtype, shape);
+    inputs_.emplace(input.serial(), Seeded(dtype, shape.dims(), inputs_.size()));
+    return input;
+  }
+
+  void Check(const Tensor& result, const Target& target,
+             std::shared_ptr<device::Device> device = SharedDevice()) const {
+    runtime::Context context(std::move(device));
+    CHECK(Evaluate(context, target, {&result, 1}, inputs_).front().ToFloats() ==
+          Interpret({&result, 1}, inputs_).front().ToFloats());
+  }
+
+ private:
+  Bindings inputs_;
+};
+
+Target TargetWith(Schedule schedule) {
+  Target target = runtime::Context(SharedDevice()).target();
+  target.schedule = schedule;
+  return target;
+}
+
+Tensor Product(const Tensor& a, const Tensor& b) {
+  return Map({a.Dim(0), b.Dim(1)}, [&](const Index& at) {
+    return Dot(
+        {a.Dim(1)}, [&](const Index& k) { return a[{at[0], k[0]}]; },
+        [&](const Index& k) { return b[{k[0], at[1]}]; });
+  });
+}
+
+Tensor RowSums(const Tensor& x) {
+  return Map({x.Dim(0)}, [&](const Index& at) {
+    return Reduce(Op::kAdd, {x.Dim(1)}, [&](const Index& k) { return x[at.Joined(k)]; });
+  });
+}
+
+std::string SourceOf(const Tensor& result, const Target& target) {
+  runtime::Addresses known;
+  for (const Tensor& operand : result->operands) known[operand.serial()] = {};
+  return runtime::MakePlan({&result, 1}, known, {{result.serial(), {}}}, {target})
+      .steps.at(0)
+      .kernel->source.text;
+}
+
+TEST_CASE("64-bit indices give the same results in every kind of kernel") {
+  for (const Schedule schedule : {Schedule::kLanes, Schedule::kTiled, Schedule::kMatrix}) {
+    Target target = TargetWith(schedule);
+    if (schedule == Schedule::kMatrix && !target.capabilities.matrix) continue;
+    target.always_wide = true;
+    Trial trial;
+    const Tensor sums = RowSums(Product(trial.Input(DType::kFloat16, {Size::Marked(9), 8}),
+                                        trial.Input(DType::kFloat16, {8, Size::Marked(5)})));
+    const Tensor picks = trial.Input(DType::kInt32, {20});
+    trial.Check(
+        Map({20}, [&](const Index& at) { return sums[{(ToIndex(picks[at], 9) - at[0]) % 9}]; }),
+        target);
+  }
+}
+
+TEST_CASE("a tensor past 2 GiB gets 64-bit indices, and no other does") {
+  const auto source = [](int64_t count) {
+    const Tensor x = Input(DType::kFloat32, {Size::Marked(count)});
+    return SourceOf(Map(x.shape(), [&](const Index& at) { return -x[at]; }),
+                    TargetWith(Schedule::kTiled));
+  };
+  CHECK(source(500'000'000).starts_with("#define idx i32"));
+  CHECK(source(600'000'000).starts_with("#define idx i64"));
+}
+
+TEST_CASE("division by a marked size is exact up to the largest 32-bit index") {
+  for (const int64_t divisor : {2, 3, 7, 641, 65'536, 1'000'003, 2'000'000'000}) {
+    const Size size = Size::Marked(divisor);
+    const Tensor quotients =
+        Map({1001}, [&](const Index& at) { return (at[0] * 2'146'001 - 500) / size; });
+    CAPTURE(divisor);
+    Trial().Check(quotients, TargetWith(Schedule::kTiled));
+  }
+}
+
+TEST_CASE("rows are reduced with and without shuffles") {
+  for (const bool shuffles : {false, true}) {
+    for (const DType dtype : {DType::kFloat32, DType::kInt64}) {
+      Target target = TargetWith(Schedule::kTiled);
+      target.capabilities.subgroup_shuffle &= shuffles;
+      Trial trial;
+      trial.Check(RowSums(trial.Input(dtype, {3, Size::Marked(1001)})), target);
+    }
+  }
+}
+
+TEST_CASE("float16 needs no float16 arithmetic, and memory need not be the host's") {
+  const auto device =
+      device::OpenDevice("vulkan", {.no_unified_memory = true, .no_float16_arithmetic = true});
+  Trial trial;
+  const Tensor y =
+      Product(trial.Input(DType::kFloat16, {9, 8}), trial.Input(DType::kFloat16, {8, 12}));
+  trial.Check(y, runtime::Context(device, {.schedule = Schedule::kTiled}).target(), device);
+}
+
+TEST_CASE("a kernel may have more arguments than push constants hold") {
+  Trial trial;
+  std::vector<Tensor> terms(70);
+  std::ranges::generate(terms, [&] { return trial.Input(DType::kFloat32, {5}); });
+  const auto sum = [&](const Index& at) {
+    Expr total = Literal(DType::kFloat32, 0);
+    for (const Tensor& term : terms) total = total + term[at];
+    return total;
+  };
+  trial.Check(Map({5}, sum), TargetWith(Schedule::kTiled));
+}
+
+TEST_CASE("element-wise work moves sixteen bytes at a time, and divides nothing") {
+  const Tensor x = Input(DType::kFloat32, {Size::Marked(3), 8, Size::Marked(5), Size::Marked(7)});
+  const std::string source = SourceOf(Map(x.shape(), [&](const Index& at) { return -x[at]; }),
+                                      TargetWith(Schedule::kTiled));
+  CHECK(source.find("f32x4_p(address_of(P.t0)).v[item]") != std::string::npos);
+  CHECK(source.find("f32x4_p(address_of(P.t1)).v[item] =") != std::string::npos);
+  CHECK(source.find('/') == std::string::npos);
+}
+
+}  // namespace
+}  // namespace radeonml::codegen

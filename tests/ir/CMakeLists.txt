@@ -1,0 +1,1 @@
+rml_add_test(ir SOURCES polynomial_test.cpp tensor_test.cpp LINKS rml_ir)

@@ -1,0 +1,34 @@
+"""Products that every schedule can run, matrix units included, at sizes that fit no tile."""
+
+from typing import Any
+
+import numpy as np
+from product_check import check_product, quarters
+from suite import Suite
+
+
+def convolutions(case: Suite) -> None:
+    layers: list[tuple[tuple[int, ...], tuple[int, ...], dict[str, Any]]] = [
+        ((2, 5, 13, 11), (7, 5, 3, 3), {"pads": [1, 0, 2, 1]}),
+        ((1, 19, 17, 9), (67, 19, 3, 2), {"strides": [2, 3], "dilations": [2, 1]}),
+        ((2, 16, 21), (12, 8, 5), {"group": 2, "strides": [2], "auto_pad": "SAME_LOWER"}),
+    ]
+    for image, weights, attributes in layers:
+        operands = (quarters(case, np.float16, *shape) for shape in (image, weights, weights[:1]))
+        check_product(case, "Conv", *operands, **attributes)
+
+
+def transposed_convolutions(case: Suite) -> None:
+    x, w = quarters(case, np.float16, 1, 6, 5, 7), quarters(case, np.float16, 6, 5, 3, 4)
+    check_product(
+        case, "ConvTranspose", x, w, strides=[2, 3], pads=[1, 0, 0, 2], output_padding=[1, 0]
+    )
+
+
+def matrix_products(case: Suite) -> None:
+    for left, right in [((3, 1, 37, 45), (2, 45, 21)), ((150, 64), (64, 72))]:
+        check_product(
+            case, "MatMul", quarters(case, np.float16, *left), quarters(case, np.float16, *right)
+        )
+    a, b, c = (quarters(case, np.float16, *shape) for shape in [(33, 9), (18, 33), (18,)])
+    check_product(case, "Gemm", a, b, c, transA=1, transB=1, alpha=0.5, beta=2.0)

@@ -1,0 +1,102 @@
+#include <doctest/doctest.h>
+
+#include "runtime/harness.h"
+
+namespace radeonml::runtime {
+namespace {
+
+std::string Steps(const std::string& graph, const std::vector<Dims>& dims) {
+  return Harness(graph, {.schedule = codegen::Schedule::kTiled}).Steps(dims);
+}
+
+TEST_CASE("a convolution takes its activation and its pooling") {
+  CHECK(Steps(R"((float[1,8,H,W] x, float[8,8,3,3] w) => (y) {
+    c = Conv<pads=[1,1,1,1]>(x, w)  r = Relu(c)  y = MaxPool<kernel_shape=[2,2], strides=[2,2]>(r) })",
+              {{1, 8, 9, 12}, {8, 8, 3, 3}}) == "tiled(Conv Relu MaxPool)");
+}
+
+TEST_CASE("overlapping windows would compute sums twice, so that pooling stays apart") {
+  CHECK(Steps(R"((float[1,8,H,W] x, float[8,8,3,3] w) => (y) {
+    c = Conv(x, w)  r = Relu(c)  y = MaxPool<kernel_shape=[2,2]>(r) })",
+              {{1, 8, 9, 12}, {8, 8, 3, 3}}) == "tiled(Conv Relu) map(MaxPool)");
+}
+
+TEST_CASE("an activation goes with the product before it, and upsampling with the one after") {
+  CHECK(Steps(R"((float[1,8,H,W] x, float[8,8,1,1] w, float[1,4,Y,X] skip, float[8,12,3,3] v) => (y)
+    <float[4] twice = {1, 1, 2, 2}> {
+    c = Conv(x, w)  r = Relu(c)  u = Resize(r, , twice)  j = Concat<axis=1>(u, skip)  y = Conv(j, v) })",
+              {{1, 8, 4, 4}, {8, 8, 1, 1}, {1, 4, 8, 8}, {8, 12, 3, 3}}) ==
+        "tiled(Conv Relu) tiled(Resize Concat Conv)");
+}
+
+TEST_CASE("a pixel shuffle only changes where a product stores") {
+  CHECK(Steps(R"((float[1,8,H,W] x, float[12,8,3,3] w) => (y) {
+    c = Conv(x, w)  d = DepthToSpace<blocksize=2>(c)  y = Transpose<perm=[0,2,3,1]>(d) })",
+              {{1, 8, 7, 7}, {12, 8, 3, 3}}) == "tiled(Conv DepthToSpace Transpose)");
+}
+
+TEST_CASE("transposed and grouped convolutions are one product, and a depthwise one a map") {
+  const auto steps = [](const std::string& node, const Dims& weights) {
+    return Steps(
+        "(float[1,8,H,W] x, float[A,B,3,3] w) => (y) { c = " + node + "(x, w) y = Relu(c) }",
+        {{1, 8, 7, 7}, weights});
+  };
+  CHECK(steps("ConvTranspose<strides=[2,2]>", {8, 16, 3, 3}) == "tiled(ConvTranspose Relu)");
+  CHECK(Steps("(float[1,8,H,W] x, float[16,4,3,3] w) => (y) { y = Conv<group=2>(x, w) }",
+              {{1, 8, 7, 7}, {16, 4, 3, 3}}) == "tiled(Conv)");
+  CHECK(steps("Conv<group=8>", {8, 1, 3, 3}) == "map(Conv Relu)");
+}
+
+TEST_CASE("an epilogue may branch and join again") {
+  CHECK(Steps(R"((float[T,16] x, float[16,32] w) => (y) {
+    h = MatMul(x, w)  e = Erf(h)  y = Mul(h, e) })",
+              {{5, 16}, {16, 32}}) == "tiled(MatMul Erf Mul)");
+}
+
+TEST_CASE("a value that is also an output is stored") {
+  CHECK(Steps("(float[T,16] x, float[16,32] w) => (h, y) { h = MatMul(x, w)  y = Relu(h) }",
+              {{5, 16}, {16, 32}}) == "tiled(MatMul) map(Relu)");
+}
+
+TEST_CASE("a softmax and a norm are one kernel each, even when spelled out") {
+  CHECK(Steps("(float[N,T] x) => (y) { y = Softmax(x) }", {{4, 300}}) == "rows(Softmax)");
+  CHECK(Steps(R"((float[N,384] x) => (y) <int64[1] last = {1}> {
+    mean = ReduceMean(x, last)  d = Sub(x, mean)  square = Mul(d, d)
+    variance = ReduceMean(square, last)  deviation = Sqrt(variance)  y = Div(d, deviation) })",
+              {{4, 384}}) == "rows(ReduceMean Sub Mul ReduceMean Sqrt Div)");
+}
+
+TEST_CASE("a very long reduction is split over many groups") {
+  CHECK(Steps("(float[N] x) => (y) { y = ReduceSum(x) }", {{1'000'000}}) ==
+        "rows(ReduceSum) rows(ReduceSum)");
+}
+
+TEST_CASE("dear work is not repeated for each tap") {
+  CHECK(Steps("(float[1,8,H,W] x, float[8,8,3,3] w) => (y) { t = Tanh(x)  y = Conv(t, w) }",
+              {{1, 8, 7, 7}, {8, 8, 3, 3}}) == "map(Tanh) tiled(Conv)");
+}
+
+TEST_CASE("shape arithmetic makes no kernel") {
+  CHECK(Steps(R"((float[N,C,W] x) => (y) <int64[1] rest = {-1}> {
+    s = Shape<end=1>(x)  flat = Concat<axis=0>(s, rest)  r = Reshape(x, flat)  y = Neg(r) })",
+              {{2, 3, 4}}) == "map(Reshape Neg)");
+}
+
+TEST_CASE("a long chain is cut into kernels of bounded size") {
+  std::string nodes;
+  for (int i = 0; i < 300; ++i) nodes += fmt::format("v{} = Add(v{}, v0)\n", i + 1, i);
+  Harness model("(float[N] v0) => (v300) {" + nodes + "}");
+  CHECK(model.Run({Floats({2}, {1, -2})}).front().ToFloats() == std::vector<double>{301, -602});
+  CHECK(model.Summary().steps.size() == 7);
+}
+
+TEST_CASE("what lies between convolutions is stored channels last") {
+  Harness model("(float[1,8,H,W] x, float[8,8,3,3] w) => (y) { c = Conv(x, w)  y = Conv(c, w) }");
+  const PlanSummary summary =
+      model.executor().Summarize(model.SignatureOf({{1, 8, 7, 7}, {8, 8, 3, 3}}));
+  CHECK(summary.steps.at(0).result == "float32[1, 8, 5, 5], axis 1 last, in scratch block 0 at 0");
+  CHECK(summary.steps.at(1).result == "float32[1, 8, 3, 3], output 0");
+}
+
+}  // namespace
+}  // namespace radeonml::runtime

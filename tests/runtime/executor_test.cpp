@@ -1,0 +1,165 @@
+#include "runtime/executor.h"
+
+#include <doctest/doctest.h>
+
+#include "base/error.h"
+#include "runtime/harness.h"
+
+namespace radeonml::runtime {
+namespace {
+
+using Values = std::vector<double>;
+
+constexpr const char* kPositives = R"((float[N] x) => (y, doubled) <float zero = {0}> {
+  doubled = Add(x, x)  keep = Greater(x, zero)  kept = Compress(doubled, keep)  y = Neg(kept) })";
+
+TEST_CASE("a size that data decides is followed from run to run") {
+  Harness model(kPositives);
+  CHECK(model.Run({Floats({5}, {1, -2, 3, 4, -5})}).front().ToFloats() == Values{-2, -6, -8});
+  const uint64_t compilations = model.counters().compilations;
+  CHECK(model.Run({Floats({5}, {-1, 2, -3, 4, -5})}).front().ToFloats() == Values{-4, -8});
+  CHECK(model.Run({Floats({5}, {7, 8, 9, -1, -1})}).front().ToFloats() == Values{-14, -16, -18});
+  CHECK(model.counters().compilations == compilations);
+  const std::vector<HostTensor> none = model.Run({Floats({5}, {-1, -1, -1, -1, -1})});
+  CHECK(none[0].dims() == Dims{0});
+  CHECK(none[1].ToFloats() == Values(5, -2));
+}
+
+TEST_CASE("planning needs no data, and stops at the first read") {
+  Harness model(kPositives);
+  const uint64_t work = model.counters().compilations + model.counters().allocations;
+  const std::vector<std::optional<Dims>> dims =
+      model.executor().OutputDims(model.SignatureOf({{5}}));
+  CHECK(dims == std::vector<std::optional<Dims>>{std::nullopt, Dims{5}});
+  CHECK(model.counters().compilations + model.counters().allocations == work);
+  CHECK_FALSE(model.executor().Summarize(model.SignatureOf({{5}})).complete);
+}
+
+TEST_CASE("a shape that is an input is read anew in each run") {
+  Harness model("(float[6] x, int64[2] shape) => (y) { y = Reshape(x, shape) }");
+  const HostTensor x = Seeded(DType::kFloat32, {6});
+  CHECK(model.Run({x, Ints({2}, {2, 3})}).front().dims() == Dims{2, 3});
+  CHECK_THROWS_WITH(model.Run({x, Ints({2}, {4, 2})}), doctest::Contains("(Reshape, opset 18)"));
+  CHECK(model.Run({x, Ints({2}, {3, -1})}).front().dims() == Dims{3, 2});
+}
+
+TEST_CASE("a bad index names the first node that met one, and the model runs on") {
+  Harness model(R"((float[3] x, int64[N] i) => (y) {
+    [first] a = Gather(x, i)  n = Neg(x)  [second] b = Gather(n, i)  y = Sub(a, b) })");
+  const HostTensor x = Floats({3}, {1, 2, 3});
+  CHECK_THROWS_WITH(model.Run({x, Ints({2}, {0, 3})}), doctest::Contains("\"first\""));
+  CHECK(model.Run({x, Ints({2}, {0, -1})}).front().ToFloats() == Values{2, 6});
+}
+
+TEST_CASE("an output may be bound to the tensor of an input") {
+  Harness model("(float[N,N] x) => (y) { y = Transpose(x) }");
+  const HostTensor x = Seeded(DType::kFloat32, {70, 70});
+  const Values expected = model.Run({x}).front().ToFloats();
+  std::vector<DeviceTensor> tensors = {model.Upload(x)};
+  model.executor().Run(model.SignatureOf({x.dims()}), tensors, tensors);
+  CHECK(Harness::Download(tensors.front()).ToFloats() == expected);
+  CHECK(expected[1] == x.ToFloats()[70]);
+}
+
+TEST_CASE("weights are packed once for all sizes, and memory stays flat as sizes change") {
+  Harness model(R"((float[N,2] x) => (y) <float[2,4] w = {1, 2, 3, 4, 5, 6, 7, 8}> {
+    h = MatMul(x, w)  t = Transpose(w)  y = MatMul(h, t) })");
+  const auto run = [&](int64_t rows) {
+    return model.Run({Floats({rows, 2}, Values(2 * rows, 1))}).front().ToFloats();
+  };
+  run(400);
+  const uint64_t bytes = model.counters().live_bytes;
+  const uint64_t allocations = model.counters().allocations;
+  for (int64_t rows = 2; rows < 202; ++rows) REQUIRE(run(rows).back() == 244);
+  CHECK(model.counters().live_bytes == bytes);
+  CHECK(model.counters().allocations == allocations + 200);  // The inputs.
+}
+
+TEST_CASE("the host computes just the nodes whose type the device lacks, and says so") {
+  Harness model(R"((float[N] x) => (y) {
+    a = Neg(x)  wide = Cast<to=11>(a)  root = Sqrt(wide)  narrow = Cast<to=1>(root)  y = Add(narrow, x) })",
+                {.without_float64 = true});
+  CHECK(model.Run({Floats({2}, {-4, -9})}).front().ToFloats() == Values{-2, -6});
+  CHECK(model.Steps({{2}}) == "map(Neg) host(Cast) host(Sqrt) host(Cast) map(Add)");
+}
+
+TEST_CASE("upsampling to the size of a skip is one kernel for odd and even sizes") {
+  Harness model(R"((float[1,1,H,W] x, float[1,1,Y,X] skip) => (y) {
+    sizes = Shape(skip)  y = Resize(x, , , sizes) })");
+  const auto run = [&](int64_t width) {
+    return model
+        .Run({Floats({1, 1, 2, 2}, {1, 2, 3, 4}), Seeded(DType::kFloat32, {1, 1, 4, width})})
+        .front()
+        .ToFloats();
+  };
+  CHECK(run(4) == Values{1, 1, 2, 2, 1, 1, 2, 2, 3, 3, 4, 4, 3, 3, 4, 4});
+  const uint64_t compilations = model.counters().compilations;
+  CHECK(run(3) == Values{1, 1, 2, 1, 1, 2, 3, 3, 4, 3, 3, 4});
+  CHECK(model.counters().compilations == compilations);
+}
+
+TEST_CASE("the sizes of a Resize may be of unknown length") {
+  Harness model("(float[2] x, int64[?] sizes) => (y) { y = Resize(x, , , sizes) }");
+  CHECK(model.Run({Floats({2}, {1, 2}), Ints({1}, {4})}).front().ToFloats() == Values{1, 1, 2, 2});
+}
+
+TEST_CASE("a new image size compiles nothing, in any schedule") {
+  using enum codegen::Schedule;
+  for (const codegen::Schedule schedule : {kLanes, kTiled, kMatrix}) {
+    if (schedule == kMatrix && !SharedDevice()->info().capabilities.matrix) continue;
+    Harness model(R"((float16[N,4,H,W] x, float16[4,4,3,3] w, float16[4,8,3,3] v) => (y) {
+      c = Conv<pads=[1,1,1,1]>(x, w)  p = MaxPool<kernel_shape=[2,2], strides=[2,2]>(c)
+      d = ConvTranspose<strides=[2,2]>(p, w)  s = Shape(x)  u = Resize(d, , , s)
+      j = Concat<axis=1>(u, x)  e = Conv<auto_pad="SAME_UPPER", strides=[2,2]>(j, v)
+      m = GlobalAveragePool(e)  g = Mul(e, m)  f = Flatten(g)  y = Softmax(f) })",
+                  {.schedule = schedule});
+    const auto prepare = [&](const Dims& image) {
+      model.executor().Prepare(model.SignatureOf({image, {4, 4, 3, 3}, {4, 8, 3, 3}}));
+      return model.counters().compilations.load();
+    };
+    const uint64_t compilations = prepare({2, 4, 16, 16});
+    for (const Dims& image : {Dims{3, 4, 18, 30}, Dims{2, 4, 64, 10}, Dims{4, 4, 180, 320}}) {
+      CAPTURE(image[2]);
+      CHECK(prepare(image) == compilations);
+    }
+  }
+}
+
+/// Passes all on to the real device, but its matrix units add one to every sum.
+class Faulty : public device::Device {
+ public:
+  const device::Info& info() const override { return real_->info(); }
+  const device::Counters& counters() const override { return real_->counters(); }
+  std::shared_ptr<device::Buffer> Allocate(size_t bytes) override { return real_->Allocate(bytes); }
+  std::unique_ptr<device::Recording> Record(std::span<const device::Launch> launches) override {
+    return real_->Record(launches);
+  }
+  std::vector<std::shared_ptr<device::Kernel>> Compile(
+      std::span<const device::KernelSource> sources) override {
+    std::vector<device::KernelSource> changed(sources.begin(), sources.end());
+    for (device::KernelSource& source : changed) {
+      const std::string_view start = "SumUnit(0";
+      if (source.uses_matrix_units)
+        source.text.replace(source.text.find(start), start.size(), "SumUnit(1");
+    }
+    return real_->Compile(changed);
+  }
+
+ private:
+  std::shared_ptr<device::Device> real_ = SharedDevice();
+};
+
+TEST_CASE("matrix units that fail their proof are not used") {
+  if (!SharedDevice()->info().capabilities.matrix) return;
+  const char* graph = "(float16[2,2] x) => (y) { y = MatMul(x, x) }";
+  const HostTensor x = HostTensor::FromInts(DType::kFloat16, {2, 2}, Dims{1, 2, 3, 4});
+  Harness sound(graph, {.schedule = codegen::Schedule::kMatrix});
+  Harness faulty(graph, {.schedule = codegen::Schedule::kMatrix}, std::make_shared<Faulty>());
+  CHECK(sound.Run({x}).front().ToInts() == Dims{7, 10, 15, 22});
+  CHECK(faulty.Run({x}).front().ToInts() == Dims{7, 10, 15, 22});
+  CHECK(sound.Summary().steps.at(0).schedule == "matrix");
+  CHECK(faulty.Summary().steps.at(0).schedule == "tiled");
+}
+
+}  // namespace
+}  // namespace radeonml::runtime

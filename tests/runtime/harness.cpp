@@ -1,0 +1,85 @@
+#include "runtime/harness.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <random>
+
+#include "device/registry.h"
+#include "import/support.h"
+
+namespace radeonml::runtime {
+
+std::shared_ptr<device::Device> SharedDevice() {
+  static const std::shared_ptr<device::Device> kDevice = device::OpenDevice("vulkan");
+  return kDevice;
+}
+
+HostTensor Floats(Dims dims, const std::vector<double>& values) {
+  return HostTensor::FromFloats(DType::kFloat32, std::move(dims), values);
+}
+
+HostTensor Ints(Dims dims, const Dims& values) {
+  return HostTensor::FromInts(DType::kInt64, std::move(dims), values);
+}
+
+HostTensor Seeded(DType dtype, Dims dims, unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<double> values(ElementCount(dims));
+  for (double& value : values) value = static_cast<double>(random() % 17) / 4 - 2;
+  return HostTensor::FromFloats(dtype, std::move(dims), values);
+}
+
+Harness::Harness(const std::string& graph, ContextOptions options,
+                 std::shared_ptr<device::Device> device)
+    : model_(std::make_shared<import::CheckedModel>(
+          import::Loaded(import::LoadSyntax(graph, ImportOptions())))),
+      context_(std::make_shared<Context>(std::move(device), options)),
+      executor_(context_, model_) {}
+
+Signature Harness::SignatureOf(const std::vector<Dims>& input_dims) const {
+  Signature signature{.outputs = model_->graph.outputs};
+  for (size_t i = 0; i < input_dims.size(); ++i)
+    signature.inputs.push_back({model_->graph.inputs.at(i), input_dims[i]});
+  return signature;
+}
+
+DeviceTensor Harness::Upload(const HostTensor& value) const {
+  DeviceTensor tensor{value.dtype(), value.dims(),
+                      context_->device().Allocate(value.bytes().size())};
+  tensor.buffer->Write(0, value.bytes());
+  return tensor;
+}
+
+HostTensor Harness::Download(const DeviceTensor& tensor) {
+  std::vector<std::byte> bytes(ByteSize(tensor.dtype, tensor.dims));
+  tensor.buffer->Read(0, bytes);
+  return {tensor.dtype, tensor.dims, std::move(bytes)};
+}
+
+std::vector<HostTensor> Harness::Run(const std::vector<HostTensor>& inputs) {
+  std::vector<Dims> dims;
+  std::vector<DeviceTensor> tensors;
+  for (const HostTensor& input : inputs) {
+    dims.push_back(input.dims());
+    tensors.push_back(Upload(input));
+  }
+  last_ = SignatureOf(dims);
+  std::vector<DeviceTensor> outputs(last_.outputs.size());
+  executor_.Run(last_, tensors, outputs);
+  std::vector<HostTensor> results;
+  std::ranges::transform(outputs, std::back_inserter(results), Download);
+  return results;
+}
+
+std::string Harness::Steps(const std::vector<Dims>& input_dims) {
+  std::vector<std::string> steps;
+  for (const StepSummary& step : executor_.Summarize(SignatureOf(input_dims)).steps) {
+    std::vector<std::string> ops;
+    std::ranges::transform(step.nodes, std::back_inserter(ops), &import::Location::op);
+    steps.push_back(fmt::format("{}({})", step.schedule, fmt::join(ops, " ")));
+  }
+  return fmt::to_string(fmt::join(steps, " "));
+}
+
+}  // namespace radeonml::runtime

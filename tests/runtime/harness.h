@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/host_tensor.h"
+#include "runtime/executor.h"
+
+namespace radeonml::runtime {
+
+/// The best Vulkan device, opened once.
+std::shared_ptr<device::Device> SharedDevice();
+
+HostTensor Floats(Dims dims, const std::vector<double>& values);
+HostTensor Ints(Dims dims, const Dims& values);
+/// Small multiples of a quarter, whose sums and products are exact in any order.
+HostTensor Seeded(DType dtype, Dims dims, unsigned seed = 1);
+
+/// A model in ONNX's text syntax, on a context of its own.
+class Harness {
+ public:
+  explicit Harness(const std::string& graph, ContextOptions options = {},
+                   std::shared_ptr<device::Device> device = SharedDevice());
+
+  Signature SignatureOf(const std::vector<Dims>& input_dims) const;
+  DeviceTensor Upload(const HostTensor& value) const;
+  static HostTensor Download(const DeviceTensor& tensor);
+
+  std::vector<HostTensor> Run(const std::vector<HostTensor>& inputs);
+  /// Of the last run.
+  PlanSummary Summary() { return executor_.Summarize(last_); }
+  /// The steps of a plan that is not run, as "lanes(Conv Relu) map(Add)".
+  std::string Steps(const std::vector<Dims>& input_dims);
+
+  Executor& executor() { return executor_; }
+  const device::Counters& counters() const { return context_->device().counters(); }
+
+ private:
+  std::shared_ptr<const import::CheckedModel> model_;
+  std::shared_ptr<Context> context_;
+  Executor executor_;
+  Signature last_;
+};
+
+}  // namespace radeonml::runtime
