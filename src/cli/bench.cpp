@@ -19,7 +19,13 @@ HostTensor RandomTensor(const ShapedInput& input, std::mt19937_64& random) {
          input.name);
   }
   const int64_t count = ElementCount(input.dims);
-  std::vector<std::byte> bytes(ByteSize(input.dtype, input.dims));
+  std::vector<std::byte> bytes;
+  try {
+    bytes.resize(ByteSize(input.dtype, input.dims));
+  } catch (const std::bad_alloc&) {
+    Fail(Status::kOutOfMemory, R"(input "{}" of {} does not fit in memory)", input.name,
+         Describe(input.dtype, input.dims));
+  }
   for (int64_t i = 0; i < count; ++i) {
     // The engine's bits are the same everywhere; the standard's distributions are not.
     const uint64_t bits = random();

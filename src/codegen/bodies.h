@@ -14,7 +14,14 @@ struct Body {
   std::string text;
   std::string_view schedule;
   ir::Size groups;
+  bool needs_full_subgroups = false;
 };
+
+/// A variable that counts parts of a size. Unlike a tensor's axis, it stays a variable when a
+/// marked size happens to fit in one part.
+inline ir::Expr Counter(const ir::Size& parts) {
+  return ir::Variable(parts.marked() ? Max(parts, 2) : parts);
+}
 
 Body MapBody(const passes::Group& group, const Workshop& shop);
 Body ProductBody(const passes::Group& group, const Workshop& shop);

@@ -2,6 +2,8 @@
 // "rows", where a group of threads shares the reductions of one row.
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "codegen/bodies.h"
 #include "codegen/spelling.h"
@@ -69,8 +71,10 @@ class MapKernel {
   }
 
   /// Innermost first, since one may use another's result.
-  static std::vector<Expr> RowReductions(const Expr& value) {
-    std::vector<Expr> reductions = OuterReductions(value);
+  static std::vector<Expr> RowReductions(std::span<const Expr> values) {
+    std::vector<Expr> reductions;
+    for (const Expr& value : values)
+      std::ranges::copy(OuterReductions(value), std::back_inserter(reductions));
     for (size_t i = 0; i < reductions.size(); ++i) {
       const Expr reduction = reductions[i];
       for (const Expr& nested : OuterReductions(reduction.arg(0))) {
@@ -95,16 +99,14 @@ class MapKernel {
   Body BuildMap() {
     const int lanes = LanesPerThread();
     const Size items = Extents(outer_).Count() / lanes;
-    const Expr item = Variable(items);
+    const Expr item = Counter(items);
     emitter_.Bind(item, "item");
     std::vector<Expr> values(lanes);
     std::vector<Index> places(lanes);
     for (int lane = 0; lane < lanes; ++lane)
       std::tie(values[lane], places[lane]) = At(item * lanes + lane);
 
-    if (lanes == 1) {
-      for (const Expr& reduction : RowReductions(values[0])) emitter_.Emit(reduction);
-    }
+    emitter_.Emit(RowReductions(values));
     if (inner_.empty()) {
       emitter_.Store(group_.result, places, values);
     } else {
@@ -124,12 +126,19 @@ class MapKernel {
     emitter_.Bind(row, "row");
     const auto [value, at] = At(row);
     std::string shared;
-    for (int i = 0; const Expr& reduction : RowReductions(value)) {
+    std::set<std::string_view> types;
+    bool needs_subgroups = false;
+    for (const Expr& reduction : RowReductions({&value, 1})) {
       const DType dtype = reduction.dtype();
-      const std::string partial = fmt::format("partial{}", i++);
-      shared += fmt::format("SHARED {} {}[{}];\n", ValueType(dtype), partial, threads);
+      const std::string partial = fmt::format("partial_{}s", ValueType(dtype));
       const std::string total = emitter_.Reduce({&reduction, 1}, "THREAD", threads).front();
+      if (types.insert(ValueType(dtype)).second) {
+        shared += fmt::format("SHARED {} {}[{}];\n", ValueType(dtype), partial, threads);
+      } else {
+        emitter_.Line("barrier();");  // All have read the last total.
+      }
       const bool shuffles = shop_.target.capabilities.subgroup_shuffle && BitWidth(dtype) <= 32;
+      needs_subgroups |= shuffles;
       emitter_.Lines(Template(shuffles ? "combine_by_shuffles.k" : "combine_in_shared.k")
                          .Set("T", ValueType(dtype))
                          .Set("threads", threads)
@@ -145,7 +154,7 @@ class MapKernel {
                 .Set("rows", shop_.arguments.Uniform(rows.expr()))
                 .Set("compute", emitter_.Text())
                 .Text(),
-            "rows", rows};
+            "rows", rows, needs_subgroups};
   }
 
   const passes::Group& group_;

@@ -32,7 +32,7 @@ class ProductKernel {
         padded_depth_(
             Extents(product_.depth).With(product_.depth.Rank() - 1, RoundedUp(run_, tiling_.pack))),
         batch_(Variable(size_.batch)),
-        tile_(Variable(tiles_)) {}
+        tile_(Counter(tiles_)) {}
 
   Body Build() {
     const Size blocks = CeilDiv(size_.rows, tiling_.rows);
@@ -61,7 +61,7 @@ class ProductKernel {
     text.Set("unroll_stage", shop_.target.is_software ? "NO_UNROLL" : "UNROLL");
     text.Set("unroll_store",
              std::ranges::count(store, '\n') <= kLongestUnrolledStore ? "UNROLL" : "NO_UNROLL");
-    return {text.Text(), Name(tiling_.schedule), groups};
+    return {text.Text(), Name(tiling_.schedule), groups, tiling_.schedule == Schedule::kMatrix};
   }
 
  private:

@@ -77,7 +77,9 @@ Tiling Matrix(const ProductSize& size, const device::Capabilities& device) {
 
 Tiling ChooseTiling(const ProductSize& size, int window, const Target& target) {
   if (target.schedule == Schedule::kLanes) return Lanes(size, window);
-  if (target.schedule == Schedule::kMatrix && size.dtype == DType::kFloat16) {
+  constexpr int kMatrixSharedBytes = 32768;
+  if (target.schedule == Schedule::kMatrix && size.dtype == DType::kFloat16 &&
+      target.capabilities.shared_bytes >= kMatrixSharedBytes) {
     return Matrix(size, target.capabilities);
   }
   return Tiled(size, target.capabilities);

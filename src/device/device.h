@@ -18,7 +18,8 @@ namespace radeonml::device {
 enum class Backend : uint8_t { kHost, kVulkan, kCuda };
 enum class Kind : uint8_t { kDiscrete, kIntegrated, kVirtual, kSoftware };
 
-/// The product that one matrix instruction computes, of float16 operands into float32 sums.
+/// The product that one matrix instruction computes, of float16 operands into float32 sums. Each
+/// side is 8 or 16.
 struct MatrixShape {
   int m = 0;
   int n = 0;
@@ -29,7 +30,7 @@ struct MatrixShape {
 struct Capabilities {
   bool float64 = false;
   bool subgroup_shuffle = false;  ///< For 32-bit types.
-  int subgroup_size = 1;          ///< Certain only for kernels that use matrix units.
+  int subgroup_size = 1;          ///< Certain only for kernels that need full subgroups.
   int max_group_size = 128;
   int shared_bytes = 16384;
   uint64_t max_buffer_bytes = 0;
@@ -73,6 +74,8 @@ struct KernelSource {
   std::string text;
   size_t argument_bytes = 0;  ///< The size of every launch's `arguments`: a multiple of 4.
   bool uses_matrix_units = false;
+  /// Whether it shuffles or uses matrix units. Its group is then a multiple of the subgroup size.
+  bool needs_full_subgroups = false;
 };
 
 class Kernel {

@@ -3,7 +3,8 @@ find_package(ONNX CONFIG REQUIRED)
 
 rml_add_layer(import OWN_PRECOMPILED_HEADERS USES base SOURCES
   attribute_proto.cpp check_call.cpp check_graph.cpp check_node.cpp conditions.cpp
-  conditions_attributes.cpp conditions_einsum.cpp conditions_layers.cpp describe.cpp files.cpp
+  conditions_attributes.cpp conditions_einsum.cpp conditions_layers.cpp corrections.cpp
+  describe.cpp files.cpp
   functions.cpp import.cpp inference.cpp leniency.cpp model_file.cpp order.cpp report.cpp schema.cpp
   tensor_proto.cpp text.cpp type_proto.cpp types.cpp value_file.cpp value_table.cpp)
 target_link_libraries(rml_import PRIVATE

@@ -51,6 +51,7 @@ constexpr Code kShapeMismatch{"shape-mismatch"};
 constexpr Code kRecursiveFunction{"recursive-function"};
 constexpr Code kLimit{"limit"};
 constexpr Code kOutOfMemory{"out-of-memory", Status::kOutOfMemory};
+constexpr Code kTensorFlowGraph{"tensorflow-graph", Status::kNotImplemented};
 constexpr Code kNewerOpset{"newer-opset", Status::kNotImplemented};
 constexpr Code kCustomOperator{"custom-operator", Status::kNotImplemented};
 constexpr Code kUnimplementedOperator{"unimplemented-operator", Status::kNotImplemented};

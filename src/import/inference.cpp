@@ -4,6 +4,7 @@
 #include <list>
 
 #include "import/conditions.h"
+#include "import/corrections.h"
 #include "import/fault.h"
 #include "import/schema.h"
 #include "import/tensor_proto.h"
@@ -171,13 +172,6 @@ Type ReadOutput(const onnx::TypeProto& proto) {
   return ReadType(proto);
 }
 
-/// For a 3-D Attention, libonnx takes an unknown width of V to be zero.
-void ForgetFalseWidth(const NodeView& node, Type& output) {
-  if (node.node().op == "Attention" && node.Rank(0) == 3 && !node.Size(2, 2) && output.shape) {
-    output.shape->back() = {};
-  }
-}
-
 }  // namespace
 
 std::optional<std::vector<Type>> InferTypes(const onnx::OpSchema& schema, const NodeView& node,
@@ -196,7 +190,7 @@ std::optional<std::vector<Type>> InferTypes(const onnx::OpSchema& schema, const 
   if (context.HasFaultySubgraph()) return std::nullopt;
   std::vector<Type> types(output_count);
   std::ranges::transform(context.outputs(), types.begin(), ReadOutput);
-  if (!types.empty()) ForgetFalseWidth(node, types.front());
+  CorrectSizes(node, types);
   CompleteOutputTypes(schema, node, types);
   return types;
 }

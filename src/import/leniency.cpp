@@ -101,12 +101,12 @@ Type Leniency::MendDeclaration(const std::string& name, Type type) {
   if (type.element) type.element = std::make_shared<Type>(MendDeclaration(name, *type.element));
   if (!type.shape) return type;
   for (Dim& dim : *type.shape) {
-    if (dim.name != "?") continue;
-    dim.name.clear();
+    if (dim.name != "?" && dim.name != "None" && dim.name != "-1") continue;
+    const std::string placeholder = std::exchange(dim.name, "");
     if (std::exchange(noted_placeholder_, true)) continue;
     Note(codes::kPlaceholderDimension, nullptr,
-         fmt::format("{} has a dimension named \"?\", which makes all of that name equal",
-                     Quote(name)),
+         fmt::format("{} has a dimension named {}, which makes all of that name equal", Quote(name),
+                     Quote(placeholder)),
          "each is taken to be unknown, and unrelated to the others");
   }
   return type;

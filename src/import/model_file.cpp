@@ -27,6 +27,15 @@ bool BeginsLikeModel(std::string_view head) {
   return head.size() >= 2 && head[0] == '\x08' && head[1] > 0 && head[1] < ' ';
 }
 
+/// Whether `head` begins with a node, and that with its name: field 1 within field 1.
+bool BeginsLikeGraphDef(std::string_view head) {
+  if (!head.starts_with('\n')) return false;
+  size_t length_end = 1;
+  while (length_end < head.size() && (head[length_end] & 0x80) != 0) ++length_end;
+  return length_end + 2 < head.size() && head[length_end + 1] == '\n' &&
+         head.find('\x12', length_end) != std::string_view::npos;
+}
+
 /// Throws unless the bytes that begin with `head` gave a whole model.
 void CheckParsed(const onnx::ModelProto& model, bool parsed, std::string_view head) {
   if (parsed && model.has_graph()) {
@@ -37,6 +46,10 @@ void CheckParsed(const onnx::ModelProto& model, bool parsed, std::string_view he
   if (head.starts_with("version https://git-lfs.")) {
     throw Fault(codes::kNotOnnx, "it is a Git LFS pointer, not the model itself",
                 {"run \"git lfs pull\" in its repository"});
+  }
+  if (BeginsLikeGraphDef(head)) {
+    Reject(codes::kTensorFlowGraph,
+           "it looks like a TensorFlow graph, which is not implemented; convert it to ONNX");
   }
   if (BeginsLikeModel(head)) {
     Reject(codes::kDamagedFile, "it begins like an ONNX model, but is truncated or damaged");

@@ -71,23 +71,26 @@ bool Raises(const Expr& expr) {
 }
 
 double LoopSteps(const Expr& expr) {
-  double steps = 0;
-  Visit(expr, [&](const Expr& x) {
-    if (!IsLoop(x.op())) return x->loops;
-    double inner = 1;
-    for (const Expr& arg : x->args) inner += LoopSteps(arg);
+  if (!expr->loops) return 0;
+  const auto count = [](const Expr& loop) {
+    if (loop.op() != Op::kFold) return static_cast<double>(Extents(BoundBy(loop)).Count().value());
     // Where data decides a count, its limit is seldom near it.
     constexpr double kUsualCount = 64;
-    if (x.op() != Op::kFold) {
-      inner *= static_cast<double>(Extents(BoundBy(x)).Count().value());
-    } else {
-      inner *= std::min(x.arg(1)->actual.high,
-                        x.arg(1)->reads ? kUsualCount : x->bound[1]->extent->actual.high);
+    const Expr& steps = loop.arg(1);
+    return std::min(steps->actual.high,
+                    steps->reads ? kUsualCount : loop->bound[1]->extent->actual.high);
+  };
+  const std::vector<Expr> loops = Find(expr, [](const Expr& x) { return IsLoop(x.op()); });
+  double total = 0;
+  for (const Expr& loop : loops) {
+    double steps = count(loop);
+    // A loop that uses no variable of the one around it is computed once, ahead of that.
+    for (const Expr& outer : loops) {
+      if (!UsedBy(loop, BoundBy(outer)).empty()) steps *= count(outer);
     }
-    steps += inner;
-    return false;
-  });
-  return steps;
+    total += steps;
+  }
+  return total;
 }
 
 Expr Rewriter::operator()(const Expr& expr) {

@@ -1,7 +1,9 @@
 #include "ops/resize_axis.h"
 
+#include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "ops/common.h"
 #include "ops/maths.h"
@@ -26,17 +28,30 @@ Fraction Simplified(const Fraction& scale) {
   return always_holds || up == down ? lowest : scale;
 }
 
-/// A float is a whole number over a power of two.
+/// The simplest fraction that rounds to a float, by continued fractions. Whoever wrote 1.2 meant
+/// 6/5, and with the float's own 1.20000005, output 6 would show pixel 4 and not 5.
+std::pair<int64_t, int64_t> Meant(float scale) {
+  std::pair<int64_t, int64_t> before = {0, 1};
+  std::pair<int64_t, int64_t> best = {1, 0};
+  for (double rest = scale;; rest = 1 / (rest - std::floor(rest))) {
+    const auto whole = static_cast<int64_t>(rest);
+    before = std::exchange(
+        best, {whole * best.first + before.first, whole * best.second + before.second});
+    if (static_cast<float>(static_cast<double>(best.first) / static_cast<double>(best.second)) ==
+        scale)
+      return best;
+  }
+}
+
 Request FromScale(const Node& node, const Size& input, const Expr& scale) {
   const double value = scale->value.AsFloat();
   constexpr double kSmallest = 0x1p-24;
   node.Require(value >= kSmallest && value <= 1 / kSmallest, "a scale is {}", value);
-  int64_t denominator = 1;
-  const auto numerator = [&] { return value * static_cast<double>(denominator); };
-  while (numerator() != std::floor(numerator())) denominator *= 2;
+  const auto [numerator, denominator] = Meant(static_cast<float>(value));
   const auto size = [&](int64_t number) { return scale->marked ? Size::Marked(number) : number; };
-  const Fraction exact = Simplified({size(static_cast<int64_t>(numerator())), size(denominator)});
-  if (exact.numerator == 1 || exact.denominator == 1) {
+  const Fraction exact = {size(numerator), size(denominator)};
+  if (denominator == 1 ||
+      (numerator == 1 && std::has_single_bit(static_cast<uint64_t>(denominator)))) {
     return {input * exact.numerator / exact.denominator, exact};
   }
   // The product is rounded to float32 first, so that 10 times 0.7 is 7.

@@ -2,6 +2,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/hash.h"
 #include "ir/polynomial.h"
 #include "ir/traverse.h"
 #include "passes/worklist.h"
@@ -24,9 +25,10 @@ constexpr size_t kMostNodes = 2048;
 /// Where an expression stands in a group.
 struct Place {
   size_t group = 0;
-  Index scope;     ///< The variables that it is computed anew for.
-  int budget = 0;  ///< What is left for repeated work.
-  int level = 0;   ///< How many maps were inlined to get here.
+  Index scope;          ///< The variables that it is computed anew for.
+  int budget = 0;       ///< What is left for repeated work.
+  int level = 0;        ///< How many maps were inlined to get here.
+  uint64_t branch = 0;  ///< Which arms of which branches lead here. Each arm has its own code.
 };
 
 struct Access {
@@ -113,8 +115,16 @@ class Inliner {
     Visit(root, [&](const Expr& expr) {
       ++sizes_[place.group];
       if (expr.op() == Op::kLoad) Record(expr, place);
-      if (!IsLoop(expr.op())) return expr->reads;
-      if (!loops_.emplace(place.group, expr.id()).second) return false;
+      if (!IsLoop(expr.op()) && expr.op() != Op::kIf) return expr->reads;
+      if (!entered_.emplace(place.group, HashCombine(place.branch, expr.id())).second) return false;
+      if (expr.op() == Op::kIf) {
+        for (size_t i = 0; i < expr->args.size(); ++i) {
+          Place arm = place;
+          if (i > 0) arm.branch = HashCombine(HashCombine(place.branch, expr.arg(0).id()), i);
+          Collect(expr.arg(i), arm);
+        }
+        return false;
+      }
       Place inside = place;
       inside.scope = UsedBy(expr, place.scope);
       for (const Expr& variable : expr->bound) {
@@ -128,7 +138,9 @@ class Inliner {
   void Record(const Expr& load, const Place& place) {
     std::vector<Access>& accesses = accesses_[load->tensor->serial];
     for (Access& access : accesses | std::views::reverse | std::views::take(kMostRepeats)) {
-      if (access.place.group != place.group || !access.load.Is(load)) continue;
+      if (access.place.group != place.group || access.place.branch != place.branch ||
+          !access.load.Is(load))
+        continue;
       access.place.budget = std::min(access.place.budget, place.budget);
       access.place.level = std::max(access.place.level, place.level);
       if (place.scope.size() > access.place.scope.size()) access.place.scope = place.scope;
@@ -173,8 +185,8 @@ class Inliner {
   Worklist& worklist_;
   std::vector<size_t> sizes_;                                   ///< Of each group, in nodes.
   std::unordered_map<uint64_t, std::vector<Access>> accesses_;  ///< By the tensor that they read.
-  std::set<std::pair<size_t, uint64_t>> loops_;                 ///< Those collected, by group.
-  std::unordered_map<uint64_t, Expr> replacements_;             ///< By the load that they replace.
+  std::set<std::pair<size_t, uint64_t>> entered_;  ///< The loops and branches collected, by group.
+  std::unordered_map<uint64_t, Expr> replacements_;  ///< By the load that they replace.
 };
 
 }  // namespace

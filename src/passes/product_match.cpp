@@ -117,7 +117,8 @@ std::optional<Group> FuseProduct(const Tensor& dot, Group consumer) {
       at[axis] = at[axis] + product.window.back();
     }
     // The sums that the guard drops are computed too, so they must exist.
-    const bool may_overshoot = at[axis]->actual.high >= static_cast<double>(dot.Dim(axis).value());
+    const bool may_overshoot = at[axis]->actual.low < 0 ||
+                               at[axis]->actual.high >= static_cast<double>(dot.Dim(axis).value());
     if (may_overshoot && !consumer.guard.IsLiteral()) return std::nullopt;
   }
   const Expr restated = dot.Inlined(at);

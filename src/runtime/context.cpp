@@ -1,7 +1,5 @@
 #include "runtime/context.h"
 
-#include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "base/error.h"
@@ -30,21 +28,20 @@ codegen::Target TargetOf(const device::Info& info, const ContextOptions& options
 /// A product whose sizes fit no tile. Its operands are small whole numbers, so every right answer
 /// has the same bits, in whatever order it is summed.
 bool MatrixAgreesWithTiled(Context& context) {
-  constexpr int64_t kRows = 203;
+  const ir::Size height = ir::Size::Marked(203);  // Marked, so that it gets the tiles of an image.
   constexpr int64_t kColumns = 83;
   constexpr int64_t kDepth = 77;
   ir::Bindings values;
-  const auto input = [&](int64_t rows, int64_t columns) {
-    std::vector<int64_t> elements(rows * columns);
+  const auto input = [&](const ir::Shape& shape) {
+    std::vector<int64_t> elements(shape.Count().value());
     for (int64_t i = 0; int64_t& element : elements) element = (++i * 7919 % 1009) % 7 - 3;
-    ir::Tensor tensor = ir::Input(DType::kFloat16, {rows, columns});
-    values.emplace(tensor.serial(),
-                   HostTensor::FromInts(DType::kFloat16, {rows, columns}, elements));
+    ir::Tensor tensor = ir::Input(DType::kFloat16, shape);
+    values.emplace(tensor.serial(), HostTensor::FromInts(DType::kFloat16, shape.dims(), elements));
     return tensor;
   };
-  const ir::Tensor a = input(kRows, kDepth);
-  const ir::Tensor b = input(kDepth, kColumns);
-  const ir::Tensor product = ir::Map({kRows, kColumns}, [&](const ir::Index& at) {
+  const ir::Tensor a = input({height, kDepth});
+  const ir::Tensor b = input({kDepth, kColumns});
+  const ir::Tensor product = ir::Map({height, kColumns}, [&](const ir::Index& at) {
     return ir::Dot(
         {kDepth}, [&](const ir::Index& k) { return a[{at[0], k[0]}]; },
         [&](const ir::Index& k) { return b[{k[0], at[1]}]; });
@@ -54,7 +51,14 @@ bool MatrixAgreesWithTiled(Context& context) {
     target.schedule = schedule;
     return Evaluate(context, target, {&product, 1}, values).front().ToFloats();
   };
-  return compute(Schedule::kMatrix) == compute(Schedule::kTiled);
+  const std::vector<double> expected = compute(Schedule::kTiled);
+  try {
+    return compute(Schedule::kMatrix) == expected;
+  } catch (const Error& error) {
+    if (error.status() != Status::kInternal) throw;
+    Log(error.what());  // The driver could not compile it.
+    return false;
+  }
 }
 
 }  // namespace
@@ -85,7 +89,7 @@ bool Context::MatrixUnitsAreSound() {
   std::call_once(matrix_units_tried_, [this] {
     matrix_units_sound_ = MatrixAgreesWithTiled(*this);
     if (matrix_units_sound_) return;
-    Log(fmt::format("the matrix units of {} ({}) gave a wrong result, and will not be used",
+    Log(fmt::format("the matrix units of {} ({}) failed their check, and will not be used",
                     device_->info().name, device_->info().driver));
   });
   return matrix_units_sound_;

@@ -27,21 +27,20 @@ void ForEachPointer(const Plan& plan, const Function& function) {
 void Runner::Prepare(Program& program) {
   if (program.is_prepared) return;
   const Plan& plan = program.plan;
-  for (size_t block = 0; block < plan.scratch_blocks.size(); ++block) {
-    Reserve(scratch_, block, plan.scratch_blocks[block]);
-  }
   std::vector<device::KernelSource> sources;
   for (const Step& step : plan.steps) {
-    const Address& result = plan.addresses.at(step.group.result.serial());
-    if (result.space == Space::kCarried)
-      Reserve(carried_, result.index, ByteSize(step.group.result));
     if (step.kernel) sources.push_back(step.kernel->source);
   }
-
   const std::vector<std::shared_ptr<device::Kernel>> kernels = context_.Compile(sources);
   program.kernels.clear();
   for (auto kernel = kernels.begin(); const Step& step : plan.steps) {
     program.kernels.push_back(step.kernel ? *kernel++ : nullptr);
+    const ir::Tensor& result = step.group.result;
+    const Address& address = plan.addresses.at(result.serial());
+    if (address.space == Space::kCarried) Reserve(carried_, address.index, ByteSize(result));
+  }
+  for (size_t block = 0; block < plan.scratch_blocks.size(); ++block) {
+    Reserve(scratch_, block, plan.scratch_blocks[block]);
   }
   program.constants = constants_.Upload(plan.constants);
 

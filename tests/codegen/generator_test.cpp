@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "device/registry.h"
+#include "ir/traverse.h"
 #include "runtime/harness.h"
 #include "runtime/runner.h"
 
@@ -88,6 +89,29 @@ TEST_CASE("a tensor past 2 GiB gets 64-bit indices, and no other does") {
   };
   CHECK(source(500'000'000).starts_with("#define idx i32"));
   CHECK(source(600'000'000).starts_with("#define idx i64"));
+}
+
+TEST_CASE("a wide kernel multiplies its counters in 64 bits") {
+  const Tensor product =
+      Product(Input(DType::kFloat32, {40'000, 8}), Input(DType::kFloat32, {8, 40'000}));
+  CHECK(SourceOf(product, TargetWith(Schedule::kTiled)).find("at.axis[0] * 10000l") !=
+        std::string::npos);
+}
+
+TEST_CASE("a product's text is the same for one tile and for many") {
+  const auto source = [](int64_t length) {
+    const Size size = Size::Marked(length);
+    return SourceOf(Product(Input(DType::kFloat32, {size, 16}), Input(DType::kFloat32, {16, size})),
+                    TargetWith(Schedule::kTiled));
+  };
+  CHECK(source(20) == source(1000));
+}
+
+TEST_CASE("a softmax is not charged for its inner loop at each step of the outer one") {
+  const Tensor x = Input(DType::kFloat32, {1000});
+  const Expr greatest = Reduce(Op::kMax, x.shape(), [&](const Index& k) { return x[k]; });
+  CHECK(LoopSteps(Reduce(Op::kAdd, x.shape(), [&](const Index& k) { return x[k] - greatest; })) ==
+        2000);
 }
 
 TEST_CASE("division by a marked size is exact up to the largest 32-bit index") {

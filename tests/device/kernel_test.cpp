@@ -210,7 +210,7 @@ TEST_CASE("matrix units multiply in the shape that the device names") {
     }})",
                                      m, n, k, capabilities.subgroup_size),
                          24};
-  source.uses_matrix_units = true;
+  source.uses_matrix_units = source.needs_full_subgroups = true;
 
   std::vector<float> a(m * k);
   std::vector<float> b(k * n);

@@ -116,9 +116,21 @@ TEST_CASE("the matrix shape is 16x16x16 if offered, and always sums in float32")
   CHECK(MatrixOf(WithMatrices({Shape(32, 32, 16), Shape(16, 16, 16)})) == "16x16x16");
   CHECK(MatrixOf(WithMatrices({Shape(16, 16, 16, VK_COMPONENT_TYPE_FLOAT16_KHR), Shape(8, 8, 16),
                                Shape(8, 16, 16)})) == "8x16x16");
+  CHECK(MatrixOf(WithMatrices({Shape(16, 32, 32)})) == "none");
   Offer unpinnable = WithMatrices({Shape(16, 16, 16)});
   unpinnable.v13.requiredSubgroupSizeStages = 0;
   CHECK(MatrixOf(unpinnable) == "none");
+}
+
+TEST_CASE("shuffles are offered only where subgroups can be made full") {
+  Offer offer = WithMatrices({});
+  offer.v11.subgroupSupportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
+  offer.v11.subgroupSupportedOperations =
+      VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+  CHECK(MakeProfile(offer).info.capabilities.subgroup_shuffle);
+  CHECK(MakeProfile(offer).features.v13.computeFullSubgroups);
+  offer.features.v13.computeFullSubgroups = VK_FALSE;
+  CHECK_FALSE(MakeProfile(offer).info.capabilities.subgroup_shuffle);
 }
 
 TEST_CASE("a driver's errors become statuses") {

@@ -23,8 +23,9 @@ std::string ResizeToSkip(int weight_channels, const std::string& more = "") {
 }
 
 TEST_CASE("dimensions named with a question mark have no name") {
-  const CheckedModel model = Tolerated(
-      R"((float["?","?",3] x) => (float["?","?",3] y) { y = Neg(x) })", "placeholder-dimension");
+  const CheckedModel model =
+      Tolerated(R"((float["?","None",3] x) => (float["-1","?",3] y) { y = Neg(x) })",
+                "placeholder-dimension");
   CHECK(Named(model, "x").type.shape->at(0).name.empty());
   CHECK(Named(model, "y").type.shape->at(1).name.empty());
 }

@@ -57,6 +57,7 @@ TEST_CASE("a file that is no model is named, with what it is") {
   CHECK(missing.report.FailureStatus() == Status::kFileNotFound);
   CheckOneEntry(LoadFile(root.path(), Without()), "unreadable-file", "a folder");
   CheckOneEntry(load(""), "not-onnx", "empty");
+  CheckOneEntry(load("\n\x10\n\x01x\x12\x0bPlaceholder"), "tensorflow-graph", "convert it to ONNX");
   CheckOneEntry(load("<html></html>"), "not-onnx", "not an ONNX model");
   CheckOneEntry(load("version https://git-lfs.github.com/spec/v1\n"), "not-onnx",
                 "Git LFS pointer");

@@ -90,6 +90,40 @@ TEST_CASE("a long chain is cut into kernels of bounded size") {
   CHECK(model.Summary().steps.size() == 7);
 }
 
+TEST_CASE("a value that both arms of a branch use does not double the kernel at each level") {
+  std::string nodes;
+  for (int i = 0; i < 14; ++i) {
+    nodes += fmt::format(
+        "n{0} = Neg(v{0})  c{0} = Concat<axis=0>(v{0}, n{0})  v{1} = Gather(c{0}, pick)\n", i,
+        i + 1);
+  }
+  Harness model("(float[1,2] v0, int64[1] pick) => (v14) {" + nodes + "}");
+  CHECK(model.Run({Floats({1, 2}, {1, -2}), Ints({1}, {1})}).front().ToFloats() ==
+        std::vector<double>{1, -2});
+  for (const StepSummary& step : model.Summary().steps) CHECK(step.source.size() < 40'000);
+}
+
+TEST_CASE("many reductions of one row each run once, in one shared array") {
+  std::string nodes;
+  for (int i = 0; i < 24; ++i)
+    nodes += fmt::format("m{0} = ReduceMax(v{0}, last)  v{1} = Sub(v{0}, m{0})\n", i, i + 1);
+  Harness model("(float[N,T] v0) => (v24) <int64[1] last = {1}> {" + nodes + "}");
+  CHECK(model.Run({Floats({1, 3}, {1, 5, 2})}).front().ToFloats() ==
+        std::vector<double>{-4, 0, -3});
+  const std::string source = model.Summary().steps.front().source;
+  CHECK(source.find("SHARED") == source.rfind("SHARED"));
+}
+
+TEST_CASE("a thread with four pixels computes their softmax ahead of the reduction after it") {
+  Harness model(
+      "(float[1,20,32,32] x) => (y) <int64[1] one = {1}> { s = Softmax<axis=1>(x)  y = "
+      "ReduceMax(s, one) }");
+  const PlanSummary summary = model.executor().Summarize(model.SignatureOf({{1, 20, 32, 32}}));
+  REQUIRE(summary.steps.size() == 1);
+  CHECK(summary.steps[0].source.find("\n  for (") != std::string::npos);
+  CHECK(summary.steps[0].source.find("\n    for (") == std::string::npos);
+}
+
 TEST_CASE("what lies between convolutions is stored channels last") {
   Harness model("(float[1,8,H,W] x, float[8,8,3,3] w) => (y) { c = Conv(x, w)  y = Conv(c, w) }");
   const PlanSummary summary =

@@ -98,6 +98,24 @@ TEST_CASE("upsampling to the size of a skip is one kernel for odd and even sizes
   CHECK(model.counters().compilations == compilations);
 }
 
+TEST_CASE("the check agrees with the lowering on scaled and ceiled sizes") {
+  Harness scaled(
+      "(float[10] x, float[7] b) => (y) <float[1] s = {0.7}> { r = Resize(x, , s)  y = Add(r, b) "
+      "}");
+  CHECK(scaled.executor().OutputDims(scaled.SignatureOf({{10}, {7}})).front() == Dims{7});
+  Harness pooled(R"((float[1,1,5] x, float[3] b) => (y) {
+    p = MaxPool<kernel_shape=[2], strides=[2], pads=[1,1], ceil_mode=1>(x)  y = Add(p, b) })");
+  CHECK(pooled.executor().OutputDims(pooled.SignatureOf({{1, 1, 5}, {3}})).front() ==
+        Dims{1, 1, 3});
+}
+
+TEST_CASE("a scale of 1.2 means six fifths") {
+  Harness model(R"((float[N] x) => (y) <float[1] s = {1.2}> {
+    y = Resize<coordinate_transformation_mode="asymmetric", nearest_mode="floor">(x, , s) })");
+  CHECK(model.Run({Floats({7}, {0, 1, 2, 3, 4, 5, 6})}).front().ToFloats() ==
+        Values{0, 0, 1, 2, 3, 4, 5, 5});
+}
+
 TEST_CASE("the sizes of a Resize may be of unknown length") {
   Harness model("(float[2] x, int64[?] sizes) => (y) { y = Resize(x, , , sizes) }");
   CHECK(model.Run({Floats({2}, {1, 2}), Ints({1}, {4})}).front().ToFloats() == Values{1, 1, 2, 2});

@@ -11,8 +11,11 @@
 namespace radeonml::runtime {
 
 std::shared_ptr<device::Device> SharedDevice() {
-  static const std::shared_ptr<device::Device> kDevice = device::OpenDevice("vulkan");
-  return kDevice;
+  // Not kept until exit, when the validation layer is torn down first.
+  static std::weak_ptr<device::Device> open;
+  std::shared_ptr<device::Device> device = open.lock();
+  if (!device) open = device = device::OpenDevice("vulkan");
+  return device;
 }
 
 HostTensor Floats(Dims dims, const std::vector<double>& values) {

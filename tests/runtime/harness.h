@@ -9,7 +9,7 @@
 
 namespace radeonml::runtime {
 
-/// The best Vulkan device, opened once.
+/// The best Vulkan device, which all who hold it share.
 std::shared_ptr<device::Device> SharedDevice();
 
 HostTensor Floats(Dims dims, const std::vector<double>& values);

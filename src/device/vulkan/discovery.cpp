@@ -84,7 +84,8 @@ VkDevice CreateDeviceHandle(const Instance& instance, VkPhysicalDevice physical_
   Features features = profile.features;
   const VkDeviceCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = features.Chain(profile.info.capabilities.matrix.has_value()),
+      .pNext = features.Chain(features.v13.subgroupSizeControl == VK_TRUE,
+                              profile.info.capabilities.matrix.has_value()),
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
       .enabledExtensionCount = static_cast<uint32_t>(profile.extensions.size()),

@@ -17,7 +17,7 @@ Owned<VkShaderModule> CreateModule(const Gpu& gpu, std::span<const uint32_t> spi
 }
 
 Owned<VkPipeline> CreatePipeline(const Services& services, std::span<const uint32_t> spirv,
-                                 bool uses_matrix_units) {
+                                 bool needs_full_subgroups) {
   const Gpu& gpu = services.gpu();
   const Owned<VkShaderModule> module = CreateModule(gpu, spirv);
   VkComputePipelineCreateInfo info{
@@ -28,11 +28,11 @@ Owned<VkPipeline> CreatePipeline(const Services& services, std::span<const uint3
                 .module = module.get(),
                 .pName = "main"},
       .layout = services.layout()};
-  // A matrix is spread over a whole subgroup, and the kernel's tiles assume how many there are.
+  // Otherwise a driver may run fewer lanes than it reports, as Intel's do.
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo pinned{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
       .requiredSubgroupSize = static_cast<uint32_t>(gpu.profile.info.capabilities.subgroup_size)};
-  if (uses_matrix_units) {
+  if (needs_full_subgroups) {
     info.stage.pNext = &pinned;
     info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   }
@@ -50,7 +50,7 @@ VulkanKernel::VulkanKernel(std::shared_ptr<Services> services, const KernelSourc
          "matrix units for a kernel that uses them");
   spirv_ = CompileToSpirv(source, gpu.profile);
   if (gpu.validation) ValidateSpirv(spirv_);
-  pipeline_ = CreatePipeline(*services_, spirv_, source.uses_matrix_units);
+  pipeline_ = CreatePipeline(*services_, spirv_, source.needs_full_subgroups);
   ++services_->counters().compilations;
 }
 

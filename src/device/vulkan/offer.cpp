@@ -25,11 +25,11 @@ std::vector<VkQueueFamilyProperties> QueueFamilies(const InstanceFunctions& vk,
 
 }  // namespace
 
-VkPhysicalDeviceFeatures2* Features::Chain(bool with_matrix_units) {
+VkPhysicalDeviceFeatures2* Features::Chain(bool with_v13, bool with_matrix_units) {
   core.pNext = &v11;
   v11.pNext = &v12;
-  v12.pNext = with_matrix_units ? &v13 : nullptr;
-  v13.pNext = &matrix;
+  v12.pNext = with_v13 ? &v13 : nullptr;
+  v13.pNext = with_matrix_units ? &matrix : nullptr;
   return &core;
 }
 
@@ -44,13 +44,13 @@ Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device) {
 
   const auto extensions =
       Enumerate(VkExtensionProperties{}, vk.EnumerateDeviceExtensionProperties, device, nullptr);
+  const bool has_v13 = offer.core.apiVersion >= VK_API_VERSION_1_3;
   const bool has_matrices =
-      offer.core.apiVersion >= VK_API_VERSION_1_3 &&
-      std::ranges::any_of(extensions, [](const VkExtensionProperties& extension) {
+      has_v13 && std::ranges::any_of(extensions, [](const VkExtensionProperties& extension) {
         return std::string_view(extension.extensionName) ==
                VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
       });
-  vk.GetPhysicalDeviceFeatures2(device, offer.features.Chain(has_matrices));
+  vk.GetPhysicalDeviceFeatures2(device, offer.features.Chain(has_v13, has_matrices));
   if (has_matrices) {
     offer.matrix_shapes = Enumerate(
         VkCooperativeMatrixPropertiesKHR{VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR},

@@ -71,15 +71,18 @@ std::string WhyUnusable(const Offer& offer, std::span<const std::string_view> mi
   return ComputeFamily(offer) ? "" : "it has no compute queue";
 }
 
-bool CanRunMatrixKernels(const Offer& offer) {
-  const Features& has = offer.features;
-  return has.matrix.cooperativeMatrix && has.v12.shaderFloat16 && has.v12.vulkanMemoryModel &&
-         has.v12.vulkanMemoryModelDeviceScope && has.v13.subgroupSizeControl &&
-         has.v13.computeFullSubgroups &&
+bool CanFillSubgroups(const Offer& offer) {
+  return offer.features.v13.subgroupSizeControl && offer.features.v13.computeFullSubgroups &&
          HasAll(offer.v13.requiredSubgroupSizeStages, VK_SHADER_STAGE_COMPUTE_BIT);
 }
 
-/// 16x16x16 if it is offered, and otherwise the largest.
+bool CanRunMatrixKernels(const Offer& offer) {
+  const Features& has = offer.features;
+  return has.matrix.cooperativeMatrix && has.v12.shaderFloat16 && has.v12.vulkanMemoryModel &&
+         has.v12.vulkanMemoryModelDeviceScope && CanFillSubgroups(offer);
+}
+
+/// The largest whose sides are all 8 or 16.
 std::optional<MatrixShape> ChooseMatrixShape(const Offer& offer) {
   std::optional<MatrixShape> best;
   if (!CanRunMatrixKernels(offer)) return best;
@@ -91,7 +94,8 @@ std::optional<MatrixShape> ChooseMatrixShape(const Offer& offer) {
     }
     const MatrixShape shape{static_cast<int>(entry.MSize), static_cast<int>(entry.NSize),
                             static_cast<int>(entry.KSize)};
-    if (shape.m == 16 && shape.n == 16 && shape.k == 16) return shape;
+    const auto is_usual = [](int side) { return side == 8 || side == 16; };
+    if (!is_usual(shape.m) || !is_usual(shape.n) || !is_usual(shape.k)) continue;
     if (!best || shape.m * shape.n * shape.k > best->m * best->n * best->k) best = shape;
   }
   return best;
@@ -101,10 +105,11 @@ void EnableOptional(const Offer& offer, Profile& profile) {
   Features& enabled = profile.features;
   enabled.core.features.shaderFloat64 = offer.features.core.features.shaderFloat64;
   enabled.v12.shaderFloat16 = offer.features.v12.shaderFloat16;
+  if (!CanFillSubgroups(offer)) return;
+  enabled.v13.subgroupSizeControl = enabled.v13.computeFullSubgroups = VK_TRUE;
   if (!profile.info.capabilities.matrix) return;
   enabled.matrix.cooperativeMatrix = VK_TRUE;
   enabled.v12.vulkanMemoryModel = enabled.v12.vulkanMemoryModelDeviceScope = VK_TRUE;
-  enabled.v13.subgroupSizeControl = enabled.v13.computeFullSubgroups = VK_TRUE;
   profile.extensions.push_back(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
 }
 
@@ -113,7 +118,8 @@ Capabilities CapabilitiesOf(const Offer& offer) {
   const uint64_t allocation_limit = offer.v11.maxMemoryAllocationSize;
   return {
       .float64 = offer.features.core.features.shaderFloat64 == VK_TRUE,
-      .subgroup_shuffle = HasAll(offer.v11.subgroupSupportedStages, VK_SHADER_STAGE_COMPUTE_BIT) &&
+      .subgroup_shuffle = CanFillSubgroups(offer) &&
+                          HasAll(offer.v11.subgroupSupportedStages, VK_SHADER_STAGE_COMPUTE_BIT) &&
                           HasAll(offer.v11.subgroupSupportedOperations,
                                  VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT),
       .subgroup_size = static_cast<int>(offer.v11.subgroupSize),

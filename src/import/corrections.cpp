@@ -1,0 +1,61 @@
+#include "import/corrections.h"
+
+#include <cmath>
+
+namespace radeonml::import {
+namespace {
+
+/// libonnx multiplies in float64, which makes 10 times 0.7f into 6.
+void CorrectScaled(const NodeView& node, std::vector<Dim>& shape) {
+  std::vector<double> scales;
+  if (const HostTensor* input = node.Constant(node.version() < 11 ? 1 : 2)) {
+    scales = input->ToFloats();
+  } else if (const auto* attribute = node.Find<std::vector<float>>("scales")) {
+    scales.assign(attribute->begin(), attribute->end());
+  }
+  const auto* axes = node.Find<Dims>("axes");
+  if (scales.size() != (axes ? axes->size() : shape.size())) return;
+  for (int64_t i = 0; const double scale : scales) {
+    const int64_t axis = axes ? (*axes)[i] : i;
+    ++i;
+    const std::optional<int64_t> input = node.Size(0, axis);
+    if (!input || scale == std::floor(scale)) continue;
+    Dim& output = shape.at(axis < 0 ? axis + std::ssize(shape) : axis);
+    const float size = std::floor(static_cast<float>(*input) * static_cast<float>(scale));
+    if (output.size && size == static_cast<float>(*output.size) + 1) ++*output.size;
+  }
+}
+
+/// Before opset 22, libonnx counts a last window that starts in the padding.
+void CorrectCeiled(const NodeView& node, std::vector<Dim>& shape) {
+  const auto entry = [&](std::string_view name, size_t axis, int64_t fallback) {
+    const auto* values = node.Find<Dims>(name);
+    return values && axis - 2 < values->size() ? (*values)[axis - 2] : fallback;
+  };
+  for (size_t axis = 2; axis < shape.size(); ++axis) {
+    const std::optional<int64_t> input = node.Size(0, static_cast<int64_t>(axis));
+    std::optional<int64_t>& output = shape[axis].size;
+    if (!input || !output) continue;
+    const int64_t starts =
+        CeilDiv(CheckedAdd(*input, entry("pads", axis, 0)), entry("strides", axis, 1));
+    if (*output > starts) output.reset();
+  }
+}
+
+}  // namespace
+
+void CorrectSizes(const NodeView& node, std::span<Type> outputs) {
+  const std::string& op = node.node().op;
+  for (Type& output : outputs) {
+    if (!output.shape) continue;
+    if (op == "Resize" || op == "Upsample") CorrectScaled(node, *output.shape);
+    if (node.Int("ceil_mode", 0) != 0) CorrectCeiled(node, *output.shape);
+  }
+  // For a 3-D Attention, libonnx takes an unknown width of V to be zero.
+  if (op == "Attention" && node.Rank(0) == 3 && !node.Size(2, 2) && !outputs.empty() &&
+      outputs.front().shape) {
+    outputs.front().shape->back() = {};
+  }
+}
+
+}  // namespace radeonml::import
