@@ -1,5 +1,7 @@
 #include "codegen/arguments.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>

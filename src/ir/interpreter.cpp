@@ -26,7 +26,10 @@ class Odometer {
     std::vector<Lanes> columns(at_.size(), Lanes(count));
     for (size_t lane = 0; lane < count; ++lane) {
       for (size_t i = 0; i < at_.size(); ++i) columns[i][lane] = Scalar::FromInt(at_[i]);
-      for (size_t i = at_.size(); i-- > 0 && ++at_[i] == extents_[i];) at_[i] = 0;
+      for (size_t i = at_.size(); i-- > 0;) {
+        if (++at_[i] < extents_[i]) break;
+        at_[i] = 0;
+      }
     }
     return columns;
   }

@@ -192,7 +192,8 @@ std::vector<Tensor> Reachable(std::span<const Tensor> roots,
   };
   std::ranges::for_each(roots, visit);
   for (size_t next = 0; next < found.size();) {
-    const Tensor tensor = found[next++];
+    const Tensor& tensor = found[next++];
+    // The operands belong to the node, which stays where it is as `found` grows.
     if (!is_leaf(tensor)) std::ranges::for_each(tensor->operands, visit);
   }
   std::ranges::sort(found, {}, &Tensor::serial);

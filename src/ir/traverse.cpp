@@ -1,6 +1,7 @@
 #include "ir/traverse.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 #include "ir/build.h"
@@ -14,7 +15,7 @@ void Visit(const Expr& root, const std::function<bool(const Expr&)>& visit) {
     const Expr& expr = *stack.back();
     stack.pop_back();
     if (!seen.insert(expr.id()).second || !visit(expr)) continue;
-    for (auto arg = expr->args.rbegin(); arg != expr->args.rend(); ++arg) stack.push_back(&*arg);
+    for (const Expr& arg : expr->args | std::views::reverse) stack.push_back(&arg);
   }
 }
 

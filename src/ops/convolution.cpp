@@ -28,7 +28,7 @@ Tensor Conv(const Node& node) {
   const Tensor& x = node.Input(0);
   const Tensor& w = node.Input(1);
   const Size groups = Groups(node);
-  const Size inputs = w.Dim(1);
+  const Size& inputs = w.Dim(1);
   const Size outputs = w.Dim(0) / groups;
   node.Require(x.Dim(1) == inputs * groups, "the input has {} channels, and the weights need {}",
                x.Dim(1), inputs * groups);
@@ -88,7 +88,7 @@ Tensor ConvTranspose(const Node& node) {
   const Tensor& w = node.Input(1);
   const Size groups = Groups(node);
   const Size inputs = w.Dim(0) / groups;
-  const Size outputs = w.Dim(1);
+  const Size& outputs = w.Dim(1);
   node.Require(x.Dim(1) == w.Dim(0), "the input has {} channels, and the weights need {}", x.Dim(1),
                w.Dim(0));
   node.Require(w.Dim(0) % groups == 0, "{} channels do not divide into {} groups", w.Dim(0),

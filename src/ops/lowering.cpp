@@ -67,6 +67,7 @@ std::vector<Origin> Lowering::CountUses(std::span<const import::ValueId> outputs
 void Lowering::LowerNode(Origin origin) {
   const import::Node& node = model_.graph.nodes[origin];
   std::vector<Tensor> inputs;
+  inputs.reserve(node.inputs.size());
   for (const import::ValueId input : node.inputs) {
     inputs.push_back(input == import::kNoValue ? Tensor() : ValueOf(input));
   }

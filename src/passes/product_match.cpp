@@ -1,6 +1,7 @@
 #include "passes/product_match.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/traverse.h"
 

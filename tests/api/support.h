@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <string>
@@ -65,7 +66,8 @@ std::vector<T> Contents(rml_tensor tensor) {
   void* data = nullptr;
   size_t size = 0;
   Check(rmlMapTensor(tensor, &data, &size));
-  std::vector<T> values(static_cast<T*>(data), static_cast<T*>(data) + size / sizeof(T));
+  std::vector<T> values(size / sizeof(T));
+  std::copy_n(static_cast<const T*>(data), values.size(), values.begin());
   Check(rmlUnmapTensor(tensor, data));
   return values;
 }

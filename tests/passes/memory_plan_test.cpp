@@ -8,8 +8,8 @@ namespace radeonml::passes {
 namespace {
 
 TEST_CASE("a chain needs room for two tensors") {
-  std::vector<Lifetime> chain;
-  for (size_t i = 0; i < 50; ++i) chain.push_back({1024, i, i + 1});
+  std::vector<Lifetime> chain(50);
+  for (size_t i = 0; i < chain.size(); ++i) chain[i] = {1024, i, i + 1};
   CHECK(PlanMemory(chain, 1 << 20).block_bytes == std::vector<size_t>{2048});
 }
 

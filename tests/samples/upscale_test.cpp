@@ -26,6 +26,7 @@ Outcome Upscale(const char* model, const char* input, const char* output) {
   std::remove(output);
   const std::string command =
       fmt::format("'{}' '{}' '{}' '{}' 2>&1", RML_UPSCALE_PROGRAM, model, input, output);
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is our own.
   FILE* pipe = popen(command.c_str(), "r");
   REQUIRE(pipe != nullptr);
   std::string text;

@@ -16,8 +16,8 @@ struct Features {
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrix{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
 
-  /// Links the structures, as each copy must anew, and returns the first. The last two need Vulkan 1.3
-  /// and the extension for matrix units.
+  /// Links the structures, as each copy must anew, and returns the first. The last two need
+  /// Vulkan 1.3 and the extension for matrix units.
   VkPhysicalDeviceFeatures2* Chain(bool with_v13, bool with_matrix_units);
 };
 

@@ -10,6 +10,7 @@
 #include <RadeonML_graph.h>
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are parts of declarations. */
 #define HOLDS(name, condition) typedef char name[(condition) ? 1 : -1];
 
 #define ENUMERATOR(type, name, value) \
@@ -22,6 +23,7 @@
   expected_##type##_##field* type_of_##type##_##field = &holder_of_##type##_##field.field;
 
 #define FUNCTION(result, name, parameters) result(*type_of_##name) parameters = name;
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #include "abi_tables.inc"
 
