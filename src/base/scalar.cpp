@@ -106,8 +106,9 @@ void StoreScalar(DType dtype, std::byte* array, int64_t index, Scalar value) {
 }
 
 Scalar Convert(Scalar value, DType from, DType to) {
-  if (to == DType::kBool)
+  if (to == DType::kBool) {
     return {(IsFloat(from) ? value.AsFloat() != 0 : value.bits != 0) ? 1U : 0U};
+  }
   if (IsFloat(from) && !IsFloat(to)) return SaturateToInteger(value.AsFloat(), to);
   if (!IsFloat(from) && IsFloat(to)) {
     return IsSigned(from) ? IntegerToFloat(value.AsInt(), to) : IntegerToFloat(value.bits, to);

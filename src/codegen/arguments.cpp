@@ -17,8 +17,9 @@ std::string Arguments::Uniform(const ir::Expr& expr) {
   const DType dtype = ir::ComputeType(expr.dtype());
   if (dtype == DType::kIndex) NoteIndex(expr);
   // A template's own counters have 32 bits, so a wide kernel's literals must widen their products.
-  if (expr.IsLiteral())
+  if (expr.IsLiteral()) {
     return Spell(dtype == DType::kIndex && wide_ ? DType::kInt64 : dtype, expr->value);
+  }
   const bool is_long = dtype == DType::kIndex ? wide_ : BitWidth(dtype) == 64;
   const bool is_bool = dtype == DType::kBool;
   const std::string operand = Add(expr.id(), 'n',

@@ -34,8 +34,9 @@ std::vector<Emitter::Pack> Emitter::PacksOf(const Expr& load) const {
   std::vector<Pack> packs;
   for (const int width : {kOctet, kQuad}) {
     if (width == kOctet && load.dtype() != DType::kFloat16) continue;
-    if (const std::optional<Pack> pack = PackOf(offset, load.dtype(), width))
+    if (const std::optional<Pack> pack = PackOf(offset, load.dtype(), width)) {
       packs.push_back(*pack);
+    }
   }
   return packs;
 }
@@ -50,8 +51,9 @@ std::string Emitter::Element(const ir::Tensor& tensor, std::string_view type, in
   for (const ir::Term& term : ir::Polynomial::Of(position).terms) {
     const bool is_unrolled =
         std::ranges::count(unrolled_, term.factors.front().id(), &Expr::id) > 0;
-    if (is_unrolled && term.factors.size() == 1 && term.coefficient > 0)
+    if (is_unrolled && term.factors.size() == 1 && term.coefficient > 0) {
       immediate.terms.push_back(term);
+    }
   }
   const std::string at = Operand(position - immediate.ToExpr());
   const std::string pointer = shop_.arguments.PointerTo(tensor);
@@ -99,8 +101,9 @@ void Emitter::Store(const ir::Tensor& tensor, std::span<const ir::Index> at, Lan
   const std::optional<Pack> quad =
       offsets.size() == kQuad ? PackOf(offsets[0], dtype, kQuad) : std::nullopt;
   bool is_whole = quad && quad->lane == 0;
-  for (int lane = 1; is_whole && lane < kQuad; ++lane)
+  for (int lane = 1; is_whole && lane < kQuad; ++lane) {
     is_whole = offsets[lane].Is(offsets[0] + lane);
+  }
   if (is_whole) {
     const std::string type = fmt::format("{}x4", StoredType(dtype));
     std::string value = fmt::format("{}x4({})", ValueType(dtype), fmt::join(operands, ", "));

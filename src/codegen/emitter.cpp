@@ -19,8 +19,9 @@ Emitter::Operands Emitter::Emit(Lanes lanes) {
   if (lanes.size() > 1) {
     ir::VisitUnconditional(lanes, [&](const Expr& expr) {
       if (Known(expr.id()) != nullptr) return;
-      if (expr.op() == Op::kIf || expr.op() == Op::kReduce)
+      if (expr.op() == Op::kIf || expr.op() == Op::kReduce) {
         scopes_.back().compounds.push_back(expr);
+      }
       if (expr.op() != Op::kLoad) return;
       for (const Pack& pack : PacksOf(expr)) ++scopes_.back().pack_readers[KeyOf(expr, pack)];
     });
@@ -48,8 +49,9 @@ void Emitter::Lines(std::string_view text) {
 
 const std::string* Emitter::Known(uint64_t id) const {
   for (const Scope& scope : scopes_ | std::views::reverse) {
-    if (const auto known = scope.operands.find(id); known != scope.operands.end())
+    if (const auto known = scope.operands.find(id); known != scope.operands.end()) {
       return &known->second;
+    }
   }
   return nullptr;
 }

@@ -57,9 +57,8 @@ class MapKernel {
     if (!inner_.empty() || !HasQuads(group_.result.dtype())) return 1;
     if (!count.marked() && count < kFewestForQuads) return 1;
     // Loops and branches are shared only by lanes that differ in the last variable alone.
-    const bool is_straight = !group_.value->loops && Find(group_.value, [](const Expr& x) {
-                                                       return x.op() == Op::kIf;
-                                                     }).empty();
+    const auto is_compound = [](const Expr& x) { return x.op() == Op::kIf || IsLoop(x.op()); };
+    const bool is_straight = Find(group_.value, is_compound).empty();
     const Size run = is_straight ? count : Extents(outer_).back();
     return KnownDivisor(run.expr()) % kQuad == 0 ? kQuad : 1;
   }
@@ -73,8 +72,9 @@ class MapKernel {
   /// Innermost first, since one may use another's result.
   static std::vector<Expr> RowReductions(std::span<const Expr> values) {
     std::vector<Expr> reductions;
-    for (const Expr& value : values)
+    for (const Expr& value : values) {
       std::ranges::copy(OuterReductions(value), std::back_inserter(reductions));
+    }
     for (size_t i = 0; i < reductions.size(); ++i) {
       const Expr reduction = reductions[i];
       for (const Expr& nested : OuterReductions(reduction.arg(0))) {
@@ -103,8 +103,9 @@ class MapKernel {
     emitter_.Bind(item, "item");
     std::vector<Expr> values(lanes);
     std::vector<Index> places(lanes);
-    for (int lane = 0; lane < lanes; ++lane)
+    for (int lane = 0; lane < lanes; ++lane) {
       std::tie(values[lane], places[lane]) = At(item * lanes + lane);
+    }
 
     emitter_.Emit(RowReductions(values));
     if (inner_.empty()) {

@@ -75,8 +75,9 @@ class ProductKernel {
     Emitter emitter(shop_);
     emitter.Bind(batch_, "batch");
     emitter.Bind(tile_, "tile");
-    for (int i = 0; i < all_rows_.Rank(); ++i)
+    for (int i = 0; i < all_rows_.Rank(); ++i) {
       emitter.Bind(all_rows_[i], fmt::format("at.axis[{}]", i));
+    }
     emitter.Block("", [&] { write(emitter); });
     return emitter.Text();
   }
@@ -182,8 +183,9 @@ class ProductKernel {
 
   static void Guarded(Emitter& emitter, const Expr& condition, const std::function<void()>& body) {
     if (condition.Is(Bool(true))) return body();
-    if (!condition.IsLiteral())
+    if (!condition.IsLiteral()) {
       emitter.Block(fmt::format("if ({})", emitter.Emit(condition)), body);
+    }
   }
 
   std::string Store() const {

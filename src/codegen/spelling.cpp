@@ -64,8 +64,9 @@ std::string Bitcast(DType from, DType to, std::string_view a) {
   std::string bits = format("{}({})", UnsignedType(from), a);
   if (from == DType::kFloat16) bits = format("pack_f16(round_to_f16_f32({}), 0.0f)", a);
   if (from == DType::kBFloat16) bits = format("bf16_bits_of_f32({})", a);
-  if (from == DType::kFloat32 || from == DType::kFloat64)
+  if (from == DType::kFloat32 || from == DType::kFloat64) {
     bits = format("bits_of_{}({})", ValueType(from), a);
+  }
 
   if (to == DType::kFloat16) return format("low_f16({})", bits);
   if (to == DType::kBFloat16) return format("f32_of_bf16_bits({} & 0xffffu)", bits);

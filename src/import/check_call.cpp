@@ -20,12 +20,14 @@ void CheckSignature(const onnx::NodeProto& call, const BoundAttributes& attribut
            function.input_size(), function.output_size());
   }
   std::vector<std::string_view> known(function.attribute().begin(), function.attribute().end());
-  for (const onnx::AttributeProto& formal : function.attribute_proto())
+  for (const onnx::AttributeProto& formal : function.attribute_proto()) {
     known.push_back(formal.name());
+  }
   std::ranges::sort(known);
   for (const auto& [name, attribute] : attributes) {
-    if (!std::ranges::binary_search(known, std::string_view(name)))
+    if (!std::ranges::binary_search(known, std::string_view(name))) {
       throw UnknownAttribute(name, known);
+    }
   }
 }
 
@@ -91,8 +93,9 @@ std::vector<ValueId> Checker::Expand(Site& site, std::span<const Type> types) {
   }
   if (embeds) {
     for (const auto& [domain, version] : caller.opsets) frame.opsets[domain] = version;
-    if (caller.arguments)
+    if (caller.arguments) {
       frame.arguments->insert(caller.arguments->begin(), caller.arguments->end());
+    }
   }
   BindInputs(*function, site.node.inputs, body);
 
@@ -111,8 +114,9 @@ std::vector<ValueId> Checker::Expand(Site& site, std::span<const Type> types) {
   }
   // The operator's own inference often knows more than that of its parts.
   for (size_t i = 0; i < std::min(outputs.size(), types.size()); ++i) {
-    if (outputs[i] != kNoValue)
+    if (outputs[i] != kNoValue) {
       values_[outputs[i]].type = Merge(values_[outputs[i]].type, types[i]);
+    }
   }
   return outputs;
 }

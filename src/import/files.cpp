@@ -52,8 +52,9 @@ std::ifstream OpenFile(const fs::path& path) {
   const fs::file_type type = fs::status(path, error).type();
   if (type == fs::file_type::not_found) Reject(codes::kUnreadableFile, "the file does not exist");
   if (error) Reject(codes::kUnreadableFile, "the file cannot be reached: {}", error.message());
-  if (type == fs::file_type::directory)
+  if (type == fs::file_type::directory) {
     Reject(codes::kUnreadableFile, "it is a folder, not a file");
+  }
   if (type != fs::file_type::regular) Reject(codes::kUnreadableFile, "it is not a regular file");
   std::ifstream file(path, std::ios::binary);
   if (!file) Reject(codes::kUnreadableFile, "the file cannot be opened for reading");

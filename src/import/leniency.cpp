@@ -142,8 +142,9 @@ void Leniency::MendKernelShape(Node& conv) {
 }
 
 void Leniency::MendGraph(Graph& graph) {
-  if (std::ranges::none_of(graph.nodes, [](const Node& node) { return Is(node, "Resize"); }))
+  if (std::ranges::none_of(graph.nodes, [](const Node& node) { return Is(node, "Resize"); })) {
     return;
+  }
   Links links(graph);
   std::vector<Node> nodes;
   for (Node node : graph.nodes) {

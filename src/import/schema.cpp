@@ -151,8 +151,9 @@ std::vector<Fault> AttributeFaults(const OpSchema& schema, const BoundAttributes
   for (const std::string_view name : known) {
     const OpSchema::Attribute& formal = schema.attributes().at(std::string(name));
     // One that is only misspelt has its entry already.
-    if (!formal.required || attributes.contains(name) || !DidYouMean(name, unknown).empty())
+    if (!formal.required || attributes.contains(name) || !DidYouMean(name, unknown).empty()) {
       continue;
+    }
     faults.emplace_back(codes::kMissingAttribute,
                         fmt::format("the required attribute {} ({}) is missing", Quote(name),
                                     AttributeTypeName(formal.type)));
@@ -207,8 +208,9 @@ void CheckInputTypes(const OpSchema& schema, const NodeView& node) {
 void CompleteOutputTypes(const OpSchema& schema, const NodeView& node, std::span<Type> types) {
   for (size_t i = 0; i < types.size(); ++i) {
     Type& type = types[i];
-    if (!IsKnown(type))
+    if (!IsKnown(type)) {
       type = Merge(type, ImpliedType(schema, node, ParameterAt(schema.outputs(), i)));
+    }
     if (!IsKnown(type)) {
       Reject(codes::kBadType, "nothing decides the type of output {}", Label(schema.outputs(), i));
     }

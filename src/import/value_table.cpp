@@ -41,8 +41,9 @@ std::vector<std::string> ValueTable::Tabulate(std::span<const ValueId> ids,
     if (ids[i] == kNoValue) continue;
     const Value& value = values_[ids[i]];
     rows.push_back({labels[i], Quote(value.name), Describe(value.type), DescribeOrigin(ids[i])});
-    for (size_t c = 0; c < widths.size(); ++c)
+    for (size_t c = 0; c < widths.size(); ++c) {
       widths[c] = std::max(widths[c], rows.back()[c].size());
+    }
   }
   std::vector<std::string> lines;
   lines.reserve(rows.size() + 1);

@@ -51,8 +51,9 @@ class Frame {
         sources_(std::move(sources)) {}
 
   void Bind(const std::vector<Expr>& variables, std::vector<Lanes> columns) {
-    for (size_t i = 0; i < variables.size(); ++i)
+    for (size_t i = 0; i < variables.size(); ++i) {
       values_[variables[i].id()] = std::move(columns[i]);
+    }
     bound_ = variables;
   }
 

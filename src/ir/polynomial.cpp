@@ -164,8 +164,9 @@ std::optional<Division> DivideByPart(const Polynomial& dividend, int64_t divisor
 Division DivideRest(const Expr& rest, const Expr& divisor) {
   if (IsBelow(rest, divisor)) return {IndexLiteral(0), rest};
   if (divisor.IsLiteral()) {
-    if (auto division = DivideByPart(Polynomial::Of(rest), divisor->value.AsInt()))
+    if (auto division = DivideByPart(Polynomial::Of(rest), divisor->value.AsInt())) {
       return *division;
+    }
   }
   const bool nested = rest.op() == Op::kDiv && rest.arg(1).IsUniform();
   return {

@@ -51,7 +51,7 @@ Expr Resolved(const Expr& expr) {
   return Rewriter([](const Expr& x, Rewriter& rewrite) -> std::optional<Expr> {
     if (x.op() != Op::kLoad) return std::nullopt;
     const Tensor tensor(x->tensor);
-    const Index at = rewrite(Index(x->args.begin(), x->args.end()));
+    const Index at = rewrite(IndexOf(x));
     for (int axis = 0; axis < at.Rank(); ++axis) {
       if (!at[axis].IsLiteral() || !IsWithin(at[axis], tensor.Dim(axis)).Is(Bool(true))) return x;
     }
@@ -141,8 +141,9 @@ Tensor FromElements(DType dtype, Shape shape, std::vector<Expr> elements) {
   node.variables = Variables(node.shape);
   const Expr position = Flatten(node.variables, node.shape);
   node.body = elements.front();
-  for (size_t i = 1; i < elements.size(); ++i)
+  for (size_t i = 1; i < elements.size(); ++i) {
     node.body = Select(position == i, elements[i], node.body);
+  }
   node.elements = std::move(elements);
   return Make(std::move(node));
 }

@@ -26,8 +26,9 @@ bool Contains(const Labels& labels, int label) { return std::ranges::count(label
 
 std::vector<int> Positions(const Labels& labels, const Labels& among) {
   std::vector<int> positions;
-  for (const int label : labels)
+  for (const int label : labels) {
     positions.push_back(std::ranges::find(among, label) - among.begin());
+  }
   return positions;
 }
 
@@ -80,8 +81,9 @@ Sizes SizesOf(const Node& node, const std::vector<Factor>& factors) {
 /// The labels of `factors`, each as often as it appears.
 Labels AllLabels(std::span<const Factor> factors) {
   Labels all;
-  for (const Factor& factor : factors)
+  for (const Factor& factor : factors) {
     all.insert(all.end(), factor.labels.begin(), factor.labels.end());
+  }
   return all;
 }
 

@@ -76,8 +76,9 @@ std::vector<Tensor> DynamicQuantizeLinear(const Node& node) {
 Tensor Along(const Node& node, int input, const Shape& shape, int axis) {
   Tensor parameter = node.Input(input);
   if (parameter.shape().Count() == 1) return Reshaped(parameter, {});
-  if (parameter.Rank() == 1)
+  if (parameter.Rank() == 1) {
     parameter = Reshaped(parameter, Shape(-axis, Size(1)).With(0, parameter.Dim(0)));
+  }
   node.Require(BroadcastShape(node, std::array{shape, parameter.shape()}) == shape,
                "input {} does not fit the tensor that it belongs to", input);
   return parameter;

@@ -38,8 +38,9 @@ std::pair<int64_t, int64_t> Meant(float scale) {
     before = std::exchange(
         best, {whole * best.first + before.first, whole * best.second + before.second});
     if (static_cast<float>(static_cast<double>(best.first) / static_cast<double>(best.second)) ==
-        scale)
+        scale) {
       return best;
+    }
   }
 }
 

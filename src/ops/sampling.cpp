@@ -77,8 +77,9 @@ Tensor GridSample(const Node& node) {
         source.push_back(axis.Pixel(whole));
         has_pixel = has_pixel && axis.HasPixel(whole);
         const Expr distance = Cast(place - whole, real);
-        if (taps > 1)
+        if (taps > 1) {
           weight = weight * (taps == 2 ? LinearWeight(distance) : CubicWeight(distance, -0.75));
+        }
       }
       return Select(has_pixel, taps == 1 ? x[source] : weight * Real(x[source]), 0);
     });

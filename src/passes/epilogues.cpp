@@ -33,8 +33,9 @@ class Region {
 
   /// Adds `next`, and returns the group that would end in it; or does nothing, if there is none.
   std::optional<Group> Extend(const Work& next) {
-    if (next.IsDecided() || values_.size() == kMostMembers || !ReadsPlainly(next))
+    if (next.IsDecided() || values_.size() == kMostMembers || !ReadsPlainly(next)) {
       return std::nullopt;
+    }
     const Expr value = Expanded(next.body);
     if (value->depth > kDeepestValue || Loads(value).size() > kMostLoads) return std::nullopt;
     std::optional<Group> group = next.PlainGroup(value);
@@ -88,8 +89,9 @@ class Region {
     std::set<uint64_t> loops;
     for (const Expr& reduction : reductions) {
       const bool is_repeated = !loops.insert(reduction->bound.front()->serial).second;
-      if (is_repeated || UsedBy(reduction, group.variables).size() != reduction->free.size())
+      if (is_repeated || UsedBy(reduction, group.variables).size() != reduction->free.size()) {
         return false;
+      }
     }
     const Size rows = Extents(UsedBy(reductions, group.variables)).Count();
     const Size steps = Extents(BoundBy(OuterReductions(anchor_.body).front())).Count();
@@ -134,8 +136,9 @@ void Grow(size_t anchor, const Consumers& consumers, Worklist& worklist) {
 void FuseEpilogues(Worklist& worklist) {
   Consumers consumers;
   for (size_t i = 0; i < worklist.size(); ++i) {
-    for (const Tensor& operand : Operands(worklist[i].body))
+    for (const Tensor& operand : Operands(worklist[i].body)) {
       consumers[operand.serial()].push_back(i);
+    }
   }
   for (size_t i = 0; i < worklist.size(); ++i) {
     if (!worklist[i].IsDecided() && worklist[i].body->loops) Grow(i, consumers, worklist);

@@ -139,8 +139,9 @@ class Inliner {
     std::vector<Access>& accesses = accesses_[load->tensor->serial];
     for (Access& access : accesses | std::views::reverse | std::views::take(kMostRepeats)) {
       if (access.place.group != place.group || access.place.branch != place.branch ||
-          !access.load.Is(load))
+          !access.load.Is(load)) {
         continue;
+      }
       access.place.budget = std::min(access.place.budget, place.budget);
       access.place.level = std::max(access.place.level, place.level);
       if (place.scope.size() > access.place.scope.size()) access.place.scope = place.scope;

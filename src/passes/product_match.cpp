@@ -66,8 +66,9 @@ struct Window {
 
   int64_t PositionOf(const Expr& load) const {
     Index offsets;
-    for (int axis = 0; axis < corner.Rank(); ++axis)
+    for (int axis = 0; axis < corner.Rank(); ++axis) {
       offsets.push_back(load.arg(axis) - corner[axis]);
+    }
     return Flatten(offsets, Shape::Of(extents))->value.AsInt();
   }
 };
@@ -98,15 +99,17 @@ bool AssignRoles(const Tensor& dot, const Index& at, const Index& variables, Pro
 
 std::optional<Group> FuseProduct(const Tensor& dot, Group consumer) {
   std::vector<Expr> loads = LoadsFrom(dot, consumer.value);
-  if (loads.empty() || kLargestWindow % loads.size() != 0 || !Window::Of(loads))
+  if (loads.empty() || kLargestWindow % loads.size() != 0 || !Window::Of(loads)) {
     return std::nullopt;
+  }
   while (SplitOneVariable(dot, consumer)) {
   }
   loads = LoadsFrom(dot, consumer.value);
   const std::optional<Window> window = Window::Of(loads);
   Product product{.depth = BoundBy(dot->body)};
-  if (!window || !AssignRoles(dot, window->corner, consumer.variables, product))
+  if (!window || !AssignRoles(dot, window->corner, consumer.variables, product)) {
     return std::nullopt;
+  }
   if (Extents(consumer.variables).Count() * loads.size() > dot.shape().Count()) return std::nullopt;
   if (!UsedBy(consumer.guard, product.columns).empty()) return std::nullopt;
 

@@ -15,8 +15,9 @@ std::unordered_map<uint64_t, uint64_t> Fingerprints(std::span<const ir::Tensor> 
                                       : std::hash<std::string>{}(Definition(tensor));
     print = HashCombine(print, static_cast<uint64_t>(tensor.dtype()));
     for (const ir::Size& size : tensor.shape()) print = HashCombine(print, size.value());
-    for (const ir::Tensor& operand : tensor->operands)
+    for (const ir::Tensor& operand : tensor->operands) {
       print = HashCombine(print, prints.at(operand.serial()));
+    }
     prints[tensor.serial()] = print;
   }
   return prints;

@@ -72,8 +72,9 @@ std::vector<std::shared_ptr<device::Kernel>> Context::Compile(
   std::vector<device::KernelSource> missing;
   std::set<std::string_view> listed;
   for (const device::KernelSource& source : sources) {
-    if (!kernels_.contains(source.text) && listed.insert(source.text).second)
+    if (!kernels_.contains(source.text) && listed.insert(source.text).second) {
       missing.push_back(source);
+    }
   }
   if (!missing.empty()) {
     for (size_t i = 0; std::shared_ptr<device::Kernel>& kernel : device_->Compile(missing)) {

@@ -109,8 +109,9 @@ Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const
       groups, [&](const ir::Tensor& tensor) { return wanted.contains(tensor.serial()); });
   for (passes::Group& group : groups) {
     Step& step = plan.steps.emplace_back(Step{std::move(group)});
-    if (!step.group.on_host)
+    if (!step.group.on_host) {
       step.kernel = codegen::Generate(step.group, plan.layouts, options.target);
+    }
   }
   // Small blocks are easier to find on a busy card, and 1 GiB is the most that all of them grant.
   constexpr uint64_t kLargestBlock = uint64_t{1} << 30U;

@@ -89,8 +89,9 @@ device::Buffer& Runner::BufferOf(const Program& program, const Address& address)
 /// buffer is still there for the programs that fit it.
 void Runner::Reserve(Buffers& buffers, size_t index, size_t bytes) const {
   buffers.resize(std::max(buffers.size(), index + 1));
-  if (!buffers[index] || buffers[index]->size() < bytes)
+  if (!buffers[index] || buffers[index]->size() < bytes) {
     buffers[index] = context_.device().Allocate(bytes);
+  }
 }
 
 bool Runner::IsRecorded(const Program& program) const {
@@ -165,8 +166,9 @@ std::vector<HostTensor> Evaluate(Context& context, const codegen::Target& target
   Program program{MakePlan(results, known, wanted, {target})};
   runner.Run(program);
   std::vector<HostTensor> values;
-  for (const ir::Tensor& result : results)
+  for (const ir::Tensor& result : results) {
     values.push_back(runner.Read(program, wanted.at(result.serial()), result));
+  }
   return values;
 }
 

@@ -64,8 +64,9 @@ class Tracer {
     Addresses wanted;
     for (const ir::Tensor& kept : live) {
       if (kept->knowledge != ir::Knowledge::kData || stored_.contains(kept.serial()) ||
-          wanted.contains(kept.serial()))
+          wanted.contains(kept.serial())) {
         continue;
+      }
       wanted[kept.serial()] = {Space::kCarried, TakeSlot()};
       results.push_back(kept);
     }

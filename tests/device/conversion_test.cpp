@@ -60,8 +60,9 @@ TEST_CASE_TEMPLATE("rounding to float16 is right around every value and every ti
   if (!DeviceHas<T>()) return;
   std::vector<T> values{INFINITY, NAN};
   for (int exponent = -25; exponent <= 5; ++exponent) {
-    for (int n = exponent == -25 ? 0 : 2048; n < 4096; ++n)
+    for (int n = exponent == -25 ? 0 : 2048; n < 4096; ++n) {
       values.push_back(std::ldexp(T(n), exponent));
+    }
   }
   CheckExact<float, T>({{"round_to_f16_$(a)", [](T a, T) { return RoundTo(a, 11, -14, 15); }}},
                        Around(values));
@@ -69,8 +70,9 @@ TEST_CASE_TEMPLATE("rounding to float16 is right around every value and every ti
 
 TEST_CASE("rounding to bfloat16 is right around every value and every tie") {
   std::vector<float> values;
-  for (uint32_t bits = 0; bits < 1U << 31; bits += 1U << 15)
+  for (uint32_t bits = 0; bits < 1U << 31; bits += 1U << 15) {
     values.push_back(std::bit_cast<float>(bits));
+  }
   values.push_back(std::bit_cast<float>(0x7fffffffU));
   CheckExact<float, float>(
       {{"round_to_bf16_$(a)", [](float a, float) { return RoundTo(a, 8, -126, 127); }}},

@@ -14,8 +14,9 @@ template <typename T>
 Operands<T> IntegerOperands() {
   using Limits = std::numeric_limits<T>;
   std::vector<T> values{Limits::min(), Limits::min() + 1, Limits::max() - 1, Limits::max()};
-  for (const int x : {0, 1, 2, 3, 7, 31, 32, 33, 63, 64, 65})
+  for (const int x : {0, 1, 2, 3, 7, 31, 32, 33, 63, 64, 65}) {
     values.insert(values.end(), {T(x), T(-x)});
+  }
   std::mt19937_64 random(3);
   for (int shift = 0; shift < Limits::digits; ++shift) values.push_back(T(random()) >> shift);
   Operands<T> operands;

@@ -23,8 +23,9 @@ struct Twin {
 class RandomIndices {
  public:
   explicit RandomIndices(unsigned seed) : random_(seed) {
-    for (int i = 0; i < 3; ++i)
+    for (int i = 0; i < 3; ++i) {
       shape_.push_back(Pick(2) == 0 ? Size(2 + Pick(7)) : Size::Marked(2 + Pick(7)));
+    }
   }
 
   const Shape& shape() const { return shape_; }

@@ -105,8 +105,9 @@ TEST_CASE("a value that both arms of a branch use does not double the kernel at 
 
 TEST_CASE("many reductions of one row each run once, in one shared array") {
   std::string nodes;
-  for (int i = 0; i < 24; ++i)
+  for (int i = 0; i < 24; ++i) {
     nodes += fmt::format("m{0} = ReduceMax(v{0}, last)  v{1} = Sub(v{0}, m{0})\n", i, i + 1);
+  }
   Harness model("(float[N,T] v0) => (v24) <int64[1] last = {1}> {" + nodes + "}");
   CHECK(model.Run({Floats({1, 3}, {1, 5, 2})}).front().ToFloats() ==
         std::vector<double>{-4, 0, -3});

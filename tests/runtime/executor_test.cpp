@@ -157,8 +157,9 @@ class Faulty : public device::Device {
     std::vector<device::KernelSource> changed(sources.begin(), sources.end());
     for (device::KernelSource& source : changed) {
       const std::string_view start = "SumUnit(0";
-      if (source.uses_matrix_units)
+      if (source.uses_matrix_units) {
         source.text.replace(source.text.find(start), start.size(), "SumUnit(1");
+      }
     }
     return real_->Compile(changed);
   }

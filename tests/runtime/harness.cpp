@@ -42,8 +42,9 @@ Harness::Harness(const std::string& graph, ContextOptions options,
 
 Signature Harness::SignatureOf(const std::vector<Dims>& input_dims) const {
   Signature signature{.outputs = model_->graph.outputs};
-  for (size_t i = 0; i < input_dims.size(); ++i)
+  for (size_t i = 0; i < input_dims.size(); ++i) {
     signature.inputs.push_back({model_->graph.inputs.at(i), input_dims[i]});
+  }
   return signature;
 }
 
