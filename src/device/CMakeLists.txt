@@ -18,3 +18,9 @@ rml_add_layer(device
   USES base shaders)
 target_link_libraries(rml_device PRIVATE rml_vulkan_headers Vulkan::Vulkan SPIRV-Tools
   glslang::glslang glslang::glslang-default-resource-limits Threads::Threads)
+
+if(RML_SANITIZE)
+  # glslang is built without the type information that this check needs.
+  set_source_files_properties(vulkan/spirv.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=vptr SKIP_PRECOMPILE_HEADERS ON)
+endif()
