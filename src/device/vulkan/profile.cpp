@@ -29,19 +29,17 @@ std::vector<std::string_view> EnableRequired(const Features& offered, Features& 
   std::vector<std::string_view> missing;
 #define RML_REQUIRE(group, feature)              \
   enabled.group.feature = offered.group.feature; \
-  if (!offered.group.feature) {                  \
-  missing.emplace_back(#feature)
+  if (!offered.group.feature) missing.emplace_back(#feature)
   RML_REQUIRE(core.features, shaderInt16);
-}
-RML_REQUIRE(core.features, shaderInt64);
-RML_REQUIRE(v11, storageBuffer16BitAccess);
-RML_REQUIRE(v12, storageBuffer8BitAccess);
-RML_REQUIRE(v12, shaderInt8);
-RML_REQUIRE(v12, bufferDeviceAddress);
-RML_REQUIRE(v12, timelineSemaphore);
+  RML_REQUIRE(core.features, shaderInt64);
+  RML_REQUIRE(v11, storageBuffer16BitAccess);
+  RML_REQUIRE(v12, storageBuffer8BitAccess);
+  RML_REQUIRE(v12, shaderInt8);
+  RML_REQUIRE(v12, bufferDeviceAddress);
+  RML_REQUIRE(v12, timelineSemaphore);
 #undef RML_REQUIRE
-return missing;
-}  // namespace
+  return missing;
+}
 
 /// The first family that computes. That is the general one, which no driver runs at low priority.
 std::optional<uint32_t> ComputeFamily(const Offer& offer) {
@@ -196,7 +194,7 @@ FloatControls FloatControlsOf(const VkPhysicalDeviceVulkan12Properties& has) {
 /// 200 and at 20 GFLOP/s, well below what the slowest card of each kind sustains.
 double WorkPerSubmission(Kind kind) { return kind == Kind::kDiscrete ? 1e11 : 1e10; }
 
-}  // namespace radeonml::device::vulkan
+}  // namespace
 
 Profile MakeProfile(const Offer& offer) {
   Profile profile;
