@@ -14,6 +14,10 @@ dependencies:
   - vulkan-memory-allocator=3.3
   - fmt=12
   - nlohmann_json=3.12
+  # NVIDIA's headers. The tests also use the compiler and the disassembler.
+  - cuda-cudart-dev_linux-64=13.2
+  - cuda-nvrtc-dev=13.2
+  - cuda-nvdisasm=13.2
   # The command line and the samples
   - cli11=2
   - libpng=1.6
@@ -22,6 +26,7 @@ dependencies:
   - cmake>=3.25
   - ninja
   - ccache
+  - patchelf
   # Testing: a software Vulkan driver, and ONNX's backend tests
   - doctest=2
   - mesa-lavapipe=26.2

@@ -11,11 +11,8 @@ struct Row { idx axis[${row_axes}]; };
 T multiply_add(T a, T b, T c) { return ${multiply_add}; }
 
 KERNEL(${threads}) {
-  idx group = idx(GROUP);
-  if (group >= ${groups}) return;
-  idx tile = group % ${tiles};
-  idx batch = group / ${tiles} / ${blocks};
-  idx first_row = group / ${tiles} % ${blocks} * ${tile_rows} + THREAD * WINDOW;
+  #include "product_place.k"
+  first_row += THREAD * WINDOW;
   if (first_row >= ${rows}) return;
 
   Row at;

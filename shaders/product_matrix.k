@@ -39,20 +39,8 @@ SHARED f32x4 sum_stage[SUBGROUPS * M * QUADS];
 struct Row { idx axis[${row_axes}]; };
 
 KERNEL(THREADS) {
-  idx group = idx(GROUP);
-  if (group >= ${groups}) return;
-  idx tile = group % ${tiles};
-  idx batch = group / ${tiles} / ${blocks};
-  idx first_row = group / ${tiles} % ${blocks} * ROWS;
-
-  Row fetched_rows[LEFT_LOADS];
-  UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
-    idx row = first_row + (THREAD + i * THREADS) / PACKS;
-    row = row < ${rows} ? row : ${rows} - 1;
-    Row at;
-    ${locate}
-    fetched_rows[i] = at;
-  }
+  #include "product_place.k"
+  #include "product_fetched_rows.k"
 
   i32 own_row = SUBGROUP * DOWN * M;
   SumUnit sums[DOWN][ACROSS];
@@ -120,11 +108,8 @@ KERNEL(THREADS) {
         ${locate}
         f32 sum[WINDOW * 4];
         UNROLL for (i32 position = 0; position < WINDOW; position++) {
-          f32x4 staged = sum_stage[own_stage + (r + position) * QUADS + quad];
-          sum[position * 4] = staged.x;
-          sum[position * 4 + 1] = staged.y;
-          sum[position * 4 + 2] = staged.z;
-          sum[position * 4 + 3] = staged.w;
+          f32x4 sum_quad = sum_stage[own_stage + (r + position) * QUADS + quad];
+          #include "product_unpack_sums.k"
         }
         ${store}
       }

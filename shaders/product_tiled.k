@@ -29,21 +29,8 @@ Quad add_scaled(T a, Quad b, Quad c) {
 }
 
 KERNEL(THREADS) {
-  idx group = idx(GROUP);
-  if (group >= ${groups}) return;
-  idx tile = group % ${tiles};
-  idx batch = group / ${tiles} / ${blocks};
-  idx first_row = group / ${tiles} % ${blocks} * ROWS;
-
-  // A thread fetches the same rows in every stage. One past the end repeats the last, and is dropped.
-  Row fetched_rows[LEFT_LOADS];
-  UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
-    idx row = first_row + (THREAD + i * THREADS) / PACKS;
-    row = row < ${rows} ? row : ${rows} - 1;
-    Row at;
-    ${locate}
-    fetched_rows[i] = at;
-  }
+  #include "product_place.k"
+  #include "product_fetched_rows.k"
 
   i32 own_row = THREAD / QUADS * THREAD_ROWS;
   i32 quad = THREAD % QUADS;
@@ -102,10 +89,8 @@ KERNEL(THREADS) {
     ${locate}
     T sum[WINDOW * 4];
     UNROLL for (i32 position = 0; position < WINDOW; position++) {
-      sum[position * 4] = sums[position].x;
-      sum[position * 4 + 1] = sums[position].y;
-      sum[position * 4 + 2] = sums[position].z;
-      sum[position * 4 + 3] = sums[position].w;
+      Quad sum_quad = sums[position];
+      #include "product_unpack_sums.k"
     }
     ${store}
     UNROLL for (i32 i = WINDOW; i < THREAD_ROWS; i++) sums[i - WINDOW] = sums[i];

@@ -49,11 +49,17 @@ typedef struct _rml_device_info {
   uint32_t device_idx; /**< What opens it, in rml_context_params; 0 if only the selector does. */
 } rml_device_info;
 
+/** Lets the convolutions and matrix products of float32 models round their operands to float16,
+ *  which is what matrix units take. Sums, and all else, stay float32. An operand beyond 65,504 may
+ *  become infinite. */
+#define RML_CONTEXT_FLOAT16_OPERANDS 1u
+
 typedef struct _rml_context_options {
   size_t struct_size;
   /** "vulkan[:N]", "cuda[:N]" or "host", with N from 0. NULL and "auto" take the selector in the
    *  environment variable RML_DEVICE, or else the best device: never a software one over a GPU. */
   const char* device;
+  uint64_t flags; /**< RML_CONTEXT_FLOAT16_OPERANDS, or 0. */
 } rml_context_options;
 
 /** Lists the devices. A back end that offers none is one entry, with no name, that says why.

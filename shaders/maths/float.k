@@ -52,6 +52,7 @@ $T refine_quotient_$T($T a, $T b, $T q) {
 
 // A GPU multiplies by an estimate of 1 / b, so b is first moved away from the ends of the range.
 $T div_$T($T a, $T b) {
+  if (HAS_EXACT_DIVISION) return a / b;
   $T k = abs(b) < pow2_$T(63 - $B) ? pow2_$T(2 * $M + 2) : $T(1);
   k = abs(b) > pow2_$T($B - 63) ? pow2_$T(-48) : k;
   PRECISE $T dividend = a * k;

@@ -70,8 +70,14 @@ rml_status rmlCreateDefaultContext(const rml_context_params* params, rml_context
 rml_status rmlCreateContext(const rml_context_options* options, rml_context* context) {
   return Guard(__func__, [&] {
     rml_context& result = NewHandle(context, "context");
-    const char* selector = ReadOptions(options).device;
-    result = new _rml_context(selector != nullptr ? selector : "auto", {});
+    const rml_context_options given = ReadOptions(options);
+    if ((given.flags & ~uint64_t{RML_CONTEXT_FLOAT16_OPERANDS}) != 0) {
+      Fail(Status::kNotImplemented, "the context flags {:#x} are not all known to this library",
+           given.flags);
+    }
+    result =
+        new _rml_context(given.device != nullptr ? given.device : "auto",
+                         {.float16_operands = (given.flags & RML_CONTEXT_FLOAT16_OPERANDS) != 0});
   });
 }
 

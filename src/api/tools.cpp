@@ -30,6 +30,7 @@ rml_status rmlToolsCreateContext(const tools::ContextOptions* options, rml_conte
     rml_context& result = NewHandle(context, "context");
     NotNull(options, "options");
     result = new _rml_context(options->device, {.schedule = options->schedule,
+                                                .float16_operands = options->float16_operands,
                                                 .without_float64 = options->without_float64});
   });
 }

@@ -18,6 +18,7 @@ namespace radeonml::tools {
 struct ContextOptions {
   std::string device = "auto";
   codegen::Schedule schedule = codegen::Schedule::kAuto;
+  bool float16_operands = false;
   bool without_float64 = false;
 };
 

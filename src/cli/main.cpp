@@ -89,6 +89,12 @@ class CommandLine {
            "How convolutions and matrix products run")
         ->type_name("auto|matrix|tiled|lanes")
         ->check(CLI::IsMember(schedules).description(""));
+    sub.add_option_function<std::string>(
+           "--precision",
+           [this](const auto& name) { common_.context.float16_operands = name == "fp16"; },
+           "fp16 lets float32 products take float16 operands; their sums stay float32")
+        ->type_name("fp32|fp16")
+        ->check(CLI::IsMember({"fp32", "fp16"}).description(""));
   }
 
   void AddShapes(CLI::App& sub) {

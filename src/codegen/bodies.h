@@ -14,6 +14,7 @@ struct Body {
   std::string text;
   std::string_view schedule;
   ir::Size groups;
+  int threads = 0;  ///< Of a group.
   bool needs_full_subgroups = false;
 };
 

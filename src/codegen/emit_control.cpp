@@ -26,13 +26,17 @@ bool AreAlike(const Expr& a, const Expr& b) {
   return a.op() == Op::kIf ? a.arg(0).Is(b.arg(0)) : a->bound.front().Is(b->bound.front());
 }
 
-std::vector<Expr> Arms(Emitter::Lanes choices, size_t arm) {
+bool IsSumOfProducts(const Expr& reduction) {
+  return reduction->combiner == Op::kAdd && reduction.arg(0).op() == Op::kMul;
+}
+
+}  // namespace
+
+std::vector<Expr> Emitter::Arms(Lanes choices, size_t arm) {
   std::vector<Expr> arms;
   for (const Expr& choice : choices) arms.push_back(choice.arg(arm));
   return arms;
 }
-
-}  // namespace
 
 /// `compound` first, then those of the other lanes that can share its branch or loop.
 std::vector<Expr> Emitter::Siblings(const Expr& compound) const {
@@ -90,20 +94,19 @@ Emitter::Operands Emitter::Reduce(Lanes reductions, std::string_view first, int 
 
   const auto accumulate = [&](const ir::Index& at) {
     ir::Rewriter substitute = ir::Substitution(variables, at);
-    std::vector<Expr>
-        lanes;  // Two for each reduction: the factors of a sum of products, or one twice.
+    // Two for each reduction: the factors of a sum of products, or one term twice.
+    std::vector<Expr> lanes;
     for (const Expr& reduction : reductions) {
       const Expr& term = reduction.arg(0);
-      const bool is_product = reduction->combiner == Op::kAdd && term.op() == Op::kMul;
+      const bool is_product = IsSumOfProducts(reduction);
       lanes.push_back(substitute(is_product ? term.arg(0) : term));
       lanes.push_back(substitute(is_product ? term.arg(1) : term));
     }
     const Operands operands = Emit(lanes);
     for (size_t i = 0; i < names.size(); ++i) {
       const Expr& reduction = reductions[i];
-      const bool is_product = reduction->combiner == Op::kAdd && reduction.arg(0).op() == Op::kMul;
       Line("{} = {};", names[i],
-           is_product
+           IsSumOfProducts(reduction)
                ? SpellMultiplyAdd(reduction.dtype(), operands[2 * i], operands[2 * i + 1], names[i])
                : Spell(reduction->combiner, reduction.dtype(), names[i], operands[2 * i]));
     }

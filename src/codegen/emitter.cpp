@@ -31,6 +31,11 @@ Emitter::Operands Emitter::Emit(Lanes lanes) {
   return operands;
 }
 
+void Emitter::FillArray(std::string_view name, Lanes lanes) {
+  for (int i = 0; const std::string& operand : Emit(lanes))
+    Line("{}[{}] = {};", name, i++, operand);
+}
+
 void Emitter::Block(const std::string& header, const std::function<void()>& body) {
   Lines(header.empty() ? "{" : header + " {");
   scopes_.emplace_back();

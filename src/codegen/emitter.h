@@ -44,6 +44,12 @@ class Emitter {
   Operands Emit(Lanes lanes);
   std::string Emit(const ir::Expr& expr) { return Emit({&expr, 1}).front(); }
 
+  /// `name[i] = lanes[i]`
+  void FillArray(std::string_view name, Lanes lanes);
+  /// Fills a `Pack` of shaders/tensor_cores.k with eight lanes of float16. Wherever they lie side
+  /// by side in memory, it gets only their address.
+  void FillPack(std::string_view name, Lanes lanes);
+
   /// `tensor[at[i]] = values[i]`, for each lane.
   void Store(const ir::Tensor& tensor, std::span<const ir::Index> at, Lanes values);
 
@@ -99,9 +105,15 @@ class Emitter {
   static uint64_t KeyOf(const ir::Expr& load, const Pack& pack);
   std::string Element(const ir::Tensor& tensor, std::string_view type, int bytes,
                       const ir::Expr& position);
+  void CheckIndices(const ir::Expr& load);
   std::string Load(const ir::Expr& load);
 
+  // emit_copy.cpp
+  std::optional<Pack> OctetOf(Lanes lanes) const;
+  bool MayCopy(Lanes lanes) const;
+
   // emit_control.cpp
+  static std::vector<ir::Expr> Arms(Lanes choices, size_t arm);
   std::vector<ir::Expr> Siblings(const ir::Expr& compound) const;
   void Branches(Lanes choices);
   std::string Fold(const ir::Expr& fold);

@@ -33,6 +33,7 @@ Kernel Generate(const passes::Group& group, const passes::Layouts& layouts, cons
       Fail(Status::kOutOfMemory, "a kernel of {} groups is too large to launch", body.groups);
     }
     Kernel kernel = arguments.Complete(body.text);
+    kernel.source.threads = body.threads;
     kernel.source.uses_matrix_units = body.schedule == Name(Schedule::kMatrix);
     kernel.source.needs_full_subgroups = body.needs_full_subgroups;
     kernel.schedule = body.schedule;

@@ -17,7 +17,6 @@ namespace {
 using namespace ir;
 
 constexpr int kMapThreads = 128;
-constexpr int kQuad = 4;
 /// Fewer elements than this are better spread over four times the threads.
 constexpr int64_t kFewestForQuads = 1024;
 /// A row up to this long gets a small group, or one thread if its elements lie far apart.
@@ -34,7 +33,10 @@ class MapKernel {
     }
   }
 
-  Body Build() { return ThreadsPerRow() == 1 ? BuildMap() : BuildRows(ThreadsPerRow()); }
+  Body Build() {
+    const int threads = ThreadsPerRow();
+    return threads == 1 ? BuildMap() : BuildRows(threads);
+  }
 
  private:
   int ThreadsPerRow() const {
@@ -118,7 +120,7 @@ class MapKernel {
                 .Set("items", shop_.arguments.Uniform(items.expr()))
                 .Set("compute", emitter_.Text())
                 .Text(),
-            "map", CeilDiv(items, kMapThreads)};
+            "map", CeilDiv(items, kMapThreads), kMapThreads};
   }
 
   Body BuildRows(int threads) {
@@ -155,7 +157,7 @@ class MapKernel {
                 .Set("rows", shop_.arguments.Uniform(rows.expr()))
                 .Set("compute", emitter_.Text())
                 .Text(),
-            "rows", rows, needs_subgroups};
+            "rows", rows, threads, needs_subgroups};
   }
 
   const passes::Group& group_;

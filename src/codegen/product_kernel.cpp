@@ -1,4 +1,4 @@
-// Fills the holes that the three templates of a product share. shaders/README.md lists them.
+// Fills the holes that the templates of a product share. shaders/README.md lists them.
 
 #include <algorithm>
 
@@ -13,7 +13,6 @@ namespace {
 
 using namespace ir;
 
-constexpr int kQuad = 4;
 constexpr int kLongestUnrolledStore = 32;  // In lines.
 
 class ProductKernel {
@@ -45,7 +44,8 @@ class ProductKernel {
                                      {"depth", padded_depth_.Count()}}) {
       text.Set(hole, shop_.arguments.Uniform(size.expr()));
     }
-    text.Set("tile_rows", tiling_.rows)
+    text.Set("threads", tiling_.threads)
+        .Set("tile_rows", tiling_.rows)
         .Set("tile_columns", tiling_.columns)
         .Set("tile_depth", tiling_.depth)
         .Set("window", window_)
@@ -54,6 +54,7 @@ class ProductKernel {
         .Set("multiply_add", SpellMultiplyAdd(size_.dtype, "a", "b", "c"));
     text.Set("locate", Locate());
     text.Set("load_left", LoadLeft());
+    text.Set("left_is_reread", product_.depth.Rank() > 1);  // By the other taps of a window.
     text.Set("load_right", LoadRight());
     const std::string store = Store();
     text.Set("store", store);
@@ -61,7 +62,8 @@ class ProductKernel {
     text.Set("unroll_stage", shop_.target.is_software ? "NO_UNROLL" : "UNROLL");
     text.Set("unroll_store",
              std::ranges::count(store, '\n') <= kLongestUnrolledStore ? "UNROLL" : "NO_UNROLL");
-    return {text.Text(), Name(tiling_.schedule), groups, tiling_.schedule == Schedule::kMatrix};
+    return {text.Text(), Name(tiling_.schedule), groups, tiling_.threads,
+            tiling_.schedule == Schedule::kMatrix};
   }
 
  private:
@@ -82,9 +84,11 @@ class ProductKernel {
     return emitter.Text();
   }
 
-  static void Assign(Emitter& emitter, std::string_view array, const std::vector<Expr>& values) {
-    for (int i = 0; const std::string& operand : emitter.Emit(values)) {
-      emitter.Line("{}[{}] = {};", array, i++, operand);
+  void FillOperand(Emitter& emitter, std::string_view name, Emitter::Lanes lanes) const {
+    if (tiling_.copies_packs) {
+      emitter.FillPack(name, lanes);
+    } else {
+      emitter.FillArray(name, lanes);
     }
   }
 
@@ -99,7 +103,8 @@ class ProductKernel {
 
   std::string Locate() const {
     return Hole([&](Emitter& emitter) {
-      Assign(emitter, "at.axis", Unflatten(Named(emitter, size_.rows, "row"), Extents(all_rows_)));
+      emitter.FillArray("at.axis",
+                        Unflatten(Named(emitter, size_.rows, "row"), Extents(all_rows_)));
     });
   }
 
@@ -122,7 +127,7 @@ class ProductKernel {
         lanes.push_back(If(k.back() < whole_packs, element(k.back() * pack + lane),
                            If(tail < run_, element(tail), 0)));
       }
-      Assign(emitter, "left", lanes);
+      FillOperand(emitter, "left", lanes);
     });
   }
 
@@ -177,7 +182,7 @@ class ProductKernel {
         lanes.push_back(packed ? (*packed)[Index{batch_, tile_}.Joined(k).Joined({column})]
                                : Right(batch_, k, ClampedColumn(pack, lane)));
       }
-      Assign(emitter, "right", lanes);
+      FillOperand(emitter, "right", lanes);
     });
   }
 
@@ -200,7 +205,7 @@ class ProductKernel {
         const Expr column = tile_ * tiling_.columns + quad * kQuad + lane;
         Index operands = Batch(batch_).Joined(Columns(column));
         for (int position = 0; position < window_; ++position) {
-          operands.push_back(Placeholder(size_.dtype));
+          operands.push_back(Placeholder(product_.sums.front().dtype()));
           emitter.Bind(operands.back(), fmt::format("sum[{}]", position * kQuad + lane));
         }
         Rewriter substitute = Substitution(variables, operands);

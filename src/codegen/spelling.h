@@ -8,6 +8,10 @@
 
 namespace radeonml::codegen {
 
+/// How many neighbouring elements move as one: of 32 bits or float16, and of float16 alone.
+constexpr int kQuad = 4;
+constexpr int kOctet = 8;
+
 /// The type that values of `dtype` are computed in. Narrow integers are kept wrapped in 32 bits.
 /// An index is `idx`, which each kernel defines as i32 or i64.
 std::string_view ValueType(DType dtype);

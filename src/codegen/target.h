@@ -10,6 +10,7 @@ struct Target {
   device::Capabilities capabilities;
   Schedule schedule = Schedule::kTiled;  ///< Never `kAuto`.
   bool is_software = false;
+  bool float16_operands = false;  ///< For float32 products.
   /// Indexes with 64 bits even where 32 would do, so that tests reach that code with small tensors.
   bool always_wide = false;
 };

@@ -7,15 +7,22 @@
 
 namespace radeonml::codegen {
 
-std::string Template::Text() const {
+std::string Template::Expand(std::string_view file, size_t margin) const {
+  constexpr std::string_view kInclude = "#include \"";
   std::string text;
-  for (std::string_view rest = shaders::Text(file_); !rest.empty();) {
+  for (std::string_view rest = shaders::Text(file); !rest.empty();) {
     std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     line = line.substr(0, line.find("//"));
     const size_t indent = line.find_first_not_of(' ');
     if (indent == std::string_view::npos) continue;
+    if (line.substr(indent).starts_with(kInclude)) {
+      line.remove_prefix(indent + kInclude.size());
+      text += Expand(line.substr(0, line.find('"')), margin + indent);
+      continue;
+    }
 
+    text.append(margin, ' ');
     for (size_t open = line.find("${"); open != std::string_view::npos; open = line.find("${")) {
       const size_t close = line.find('}', open);
       const auto filling = fillings_.find(line.substr(open + 2, close - open - 2));
@@ -23,7 +30,7 @@ std::string Template::Text() const {
       text += line.substr(0, open);
       for (const char c : filling->second) {
         text += c;
-        if (c == '\n') text.append(indent, ' ');
+        if (c == '\n') text.append(margin + indent, ' ');
       }
       line.remove_prefix(close + 1);
     }

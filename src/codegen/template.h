@@ -19,10 +19,13 @@ class Template {
     return *this;
   }
 
-  /// Drops the comments, and indents each filling like its hole.
-  std::string Text() const;
+  /// Drops the comments, and indents each filling like its hole. A line `#include "file"` gives
+  /// way to that file, with the same fillings.
+  std::string Text() const { return Expand(file_, 0); }
 
  private:
+  std::string Expand(std::string_view file, size_t margin) const;
+
   std::string_view file_;
   std::map<std::string_view, std::string> fillings_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace radeonml::codegen {
 namespace {
@@ -25,13 +26,12 @@ bool IsTooFew(const ProductSize& size, int tile_rows, int tile_columns) {
 
 Tiling Lanes(const ProductSize& size, int window) {
   constexpr int kThreads = 32;
-  Tiling tiling{.schedule = Schedule::kLanes,
-                .rows = kThreads * window,
-                .columns = EvenWidth(size.columns, kWidestTile, 4),
-                .depth = 4,
-                .text = Template("product_lanes.k")};
-  tiling.text.Set("threads", kThreads);
-  return tiling;
+  return {.schedule = Schedule::kLanes,
+          .threads = kThreads,
+          .rows = kThreads * window,
+          .columns = EvenWidth(size.columns, kWidestTile, 4),
+          .depth = 4,
+          .text = Template("product_lanes.k")};
 }
 
 Tiling Tiled(const ProductSize& size, const device::Capabilities& device) {
@@ -45,31 +45,57 @@ Tiling Tiled(const ProductSize& size, const device::Capabilities& device) {
       columns == kWidestTile && !is_small ? std::min(256, device.max_group_size) : 128;
   const int thread_rows = columns == 16 || is_small || is_wide_type ? 4 : 8;
   Tiling tiling{.schedule = Schedule::kTiled,
+                .threads = threads,
                 .rows = threads / (columns / 4) * thread_rows,
                 .columns = columns,
                 .depth = is_wide_type ? 8 : 16,  // Keeps within the 16 KiB that every device has.
                 .text = Template("product_tiled.k")};
-  tiling.text.Set("threads", threads).Set("thread_rows", thread_rows);
+  tiling.text.Set("thread_rows", thread_rows);
   return tiling;
 }
 
-Tiling Matrix(const ProductSize& size, const device::Capabilities& device) {
+Tiling CooperativeMatrices(const ProductSize& size, const device::Capabilities& device) {
   constexpr int kSubgroups = 4;
   const device::MatrixShape& unit = *device.matrix;
   const int columns = EvenWidth(size.columns, 4 * unit.n, unit.n);
   const int most_rows = std::clamp(device.subgroup_size, unit.m, 32);
   const int subgroup_rows = IsTooFew(size, kSubgroups * most_rows, columns) ? unit.m : most_rows;
   Tiling tiling{.schedule = Schedule::kMatrix,
+                .threads = kSubgroups * device.subgroup_size,
                 .rows = kSubgroups * subgroup_rows,
                 .columns = columns,
                 .depth = 2 * unit.k,
                 .pack = 8,
                 .text = Template("product_matrix.k")};
-  tiling.text.Set("threads", kSubgroups * device.subgroup_size)
-      .Set("subgroups", kSubgroups)
+  tiling.text.Set("subgroups", kSubgroups)
       .Set("unit_rows", unit.m)
       .Set("unit_columns", unit.n)
       .Set("unit_depth", unit.k);
+  return tiling;
+}
+
+Tiling TensorCores(const ProductSize& size) {
+  // The largest tile of which there are enough. 128 x 128 takes 128 registers for its sums alone.
+  int rows = 0;
+  int columns = 0;
+  for (const auto& [height, widest] : {std::pair{128, 128}, {128, 64}, {64, 64}, {64, 32}}) {
+    rows = height;
+    columns = EvenWidth(size.columns, widest, 8);
+    if (!IsTooFew(size, rows, columns)) break;
+  }
+  Tiling tiling{.schedule = Schedule::kMatrix,
+                .threads = 128,
+                .rows = rows,
+                .columns = columns,
+                .depth = 32,
+                .pack = 8,
+                .copies_packs = true,
+                .text = Template("product_mma.k")};
+  // Three stages of the largest tile fill the 48 KiB that every card gives a group. Small tiles are
+  // few, so no other group hides their waits, and they look further ahead.
+  tiling.text.Set("stages", rows == 128 ? 3 : 5);
+  // The squarer a warp's share, the fewer fragments it loads.
+  tiling.text.Set("warps_across", columns % 16 == 0 && 2 * columns > rows ? 2 : 1);
   return tiling;
 }
 
@@ -80,7 +106,8 @@ Tiling ChooseTiling(const ProductSize& size, int window, const Target& target) {
   constexpr int kMatrixSharedBytes = 32768;
   if (target.schedule == Schedule::kMatrix && size.dtype == DType::kFloat16 &&
       target.capabilities.shared_bytes >= kMatrixSharedBytes) {
-    return Matrix(size, target.capabilities);
+    return target.capabilities.matrix->is_mma ? TensorCores(size)
+                                              : CooperativeMatrices(size, target.capabilities);
   }
   return Tiled(size, target.capabilities);
 }

@@ -17,11 +17,14 @@ struct ProductSize {
 /// The part of a product that one group of threads computes.
 struct Tiling {
   Schedule schedule;
+  int threads = 0;
   int rows = 0;
   int columns = 0;
   int depth = 0;  ///< Of one pass of the main loop.
   /// How many elements of an operand a thread loads at once, along the depth or the columns.
   int pack = 4;
+  /// Whether the template takes the address of a pack that lies in memory as it is needed.
+  bool copies_packs = false;
   /// The schedule's template, with its own sizes filled in.
   Template text;
 };

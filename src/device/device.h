@@ -4,6 +4,7 @@
 // Buffers, kernels and recordings keep their device alive, so any order of release is safe.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -24,6 +25,8 @@ struct MatrixShape {
   int m = 0;
   int n = 0;
   int k = 0;
+  /// Whether kernels reach it through `shaders/tensor_cores.k`, and not as a cooperative matrix.
+  bool is_mma = false;
 };
 
 /// What generated kernels may rely on, besides 8-, 16- and 64-bit storage and 64-bit integers.
@@ -44,6 +47,8 @@ struct Info {
   std::string name;
   std::string driver;
   uint64_t memory_bytes = 0;
+  /// The same in each back end that offers this card. Zeros if it is not known.
+  std::array<uint8_t, 16> uuid{};
   Capabilities capabilities;
   std::string unusable;  ///< Why the device cannot be opened; empty if it can.
 };
@@ -69,10 +74,11 @@ class Buffer {
 };
 
 struct KernelSource {
-  /// In the dialect of `shaders/prelude.k`. The device puts that before it, and then what the text
-  /// needs of the maths library.
+  /// In the dialect of `shaders/prelude_glsl.k`. The device puts its prelude before it, and then
+  /// what the text needs of the maths library.
   std::string text;
   size_t argument_bytes = 0;  ///< The size of every launch's `arguments`: a multiple of 4.
+  int threads = 0;            ///< Of a group: the number in the text's `KERNEL`.
   bool uses_matrix_units = false;
   /// Whether it shuffles or uses matrix units. Its group is then a multiple of the subgroup size.
   bool needs_full_subgroups = false;
@@ -125,6 +131,9 @@ class Device {
   virtual std::shared_ptr<Buffer> Allocate(size_t bytes) = 0;
   virtual std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) = 0;
   virtual std::unique_ptr<Recording> Record(std::span<const Launch> launches) = 0;
+  /// Runs the launches once, each after the last has finished, and returns the seconds that each
+  /// took by the device's own clock.
+  virtual std::vector<double> Time(std::span<const Launch> launches) = 0;
 };
 
 }  // namespace radeonml::device

@@ -78,6 +78,10 @@ class HostDevice final : public Device {
     ++counters_->recordings;
     return std::make_unique<EmptyRecording>();
   }
+  std::vector<double> Time(std::span<const Launch> launches) override {
+    Expect(launches.empty(), "no kernel to be launched on the host");
+    return {};
+  }
 
  private:
   Info info_;

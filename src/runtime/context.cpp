@@ -12,7 +12,8 @@ namespace {
 using codegen::Schedule;
 
 codegen::Target TargetOf(const device::Info& info, const ContextOptions& options) {
-  codegen::Target target{info.capabilities, options.schedule, info.kind == device::Kind::kSoftware};
+  codegen::Target target{info.capabilities, options.schedule, info.kind == device::Kind::kSoftware,
+                         options.float16_operands};
   if (options.without_float64) target.capabilities.float64 = false;
   if (options.schedule == Schedule::kMatrix && !info.capabilities.matrix) {
     Fail(Status::kBadParameter, "{} has no matrix units", info.name);

@@ -16,6 +16,8 @@ namespace radeonml::runtime {
 struct ContextOptions {
   /// Forcing `kMatrix` on a device without matrix units throws `kBadParameter`.
   codegen::Schedule schedule = codegen::Schedule::kAuto;
+  /// Lets float32 products take float16 operands.
+  bool float16_operands = false;
   /// Plans as for a device without float64, so that tests reach the host's share of such a plan.
   bool without_float64 = false;
 };

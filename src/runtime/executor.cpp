@@ -152,9 +152,9 @@ class Executor::Impl {
     const auto is_float16 = [](const import::Value& value) {
       return value.type.dtype == DType::kFloat16;
     };
-    if (std::ranges::any_of(model_->values, is_float16) && !context_->MatrixUnitsAreSound()) {
-      schedule_ = codegen::Schedule::kTiled;
-    }
+    const bool may_use_them =
+        context_->target().float16_operands || std::ranges::any_of(model_->values, is_float16);
+    if (may_use_them && !context_->MatrixUnitsAreSound()) schedule_ = codegen::Schedule::kTiled;
     is_proven_ = true;
   }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "passes/fusion.h"
 #include "passes/memory_plan.h"
+#include "passes/precision.h"
 
 namespace radeonml::runtime {
 namespace {
@@ -103,6 +104,11 @@ Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const
       [&](const ir::Tensor& tensor) {
         return options.on_host || !CanCompute(tensor->body, options.target);
       });
+  if (options.target.float16_operands) {
+    passes::NarrowOperands(groups, [&](const ir::Tensor& tensor) {
+      return std::ranges::count(results, tensor.serial(), &ir::Tensor::serial) > 0;
+    });
+  }
 
   Plan plan;
   plan.layouts = passes::ChooseLayouts(

@@ -152,6 +152,9 @@ class Faulty : public device::Device {
   std::unique_ptr<device::Recording> Record(std::span<const device::Launch> launches) override {
     return real_->Record(launches);
   }
+  std::vector<double> Time(std::span<const device::Launch> launches) override {
+    return real_->Time(launches);
+  }
   std::vector<std::shared_ptr<device::Kernel>> Compile(
       std::span<const device::KernelSource> sources) override {
     std::vector<device::KernelSource> changed(sources.begin(), sources.end());

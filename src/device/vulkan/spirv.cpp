@@ -27,7 +27,7 @@ std::string WholeText(const KernelSource& source, const Profile& profile) {
   if (capabilities.subgroup_shuffle) text += "#define HAS_SUBGROUP_SHUFFLE\n";
   if (source.uses_matrix_units) text += "#define USES_MATRIX_UNITS\n";
   if (NeedsArgumentBuffer(source.argument_bytes, profile)) text += "#define ARGUMENTS_IN_BUFFER\n";
-  return fmt::format("{}{}{}#line 1\n{}", text, shaders::Text("prelude.k"),
+  return fmt::format("{}{}{}#line 1\n{}", text, shaders::Text("prelude_glsl.k"),
                      shaders::LibraryFor(source.text), source.text);
 }
 

@@ -68,6 +68,8 @@
 // Marks a variable whose + - * / must be neither reordered, contracted nor folded (as x - x is to 0
 // otherwise). It does not reach into fma or any other call.
 #define PRECISE precise
+// Whether / is correctly rounded.
+#define HAS_EXACT_DIVISION false
 #define atomic_min atomicMin
 // Scalars also have abs, ceil, floor, fma, isnan, max, min and sqrt, as C++ has.
 #define round_even roundEven

@@ -1,0 +1,98 @@
+// The dialect that every kernel is written in, as CUDA C++. prelude_glsl.k says what each name means.
+//
+// It is compiled with -default-device, so that functions need no qualifier, and with --fmad=false,
+// so that only fma fuses. Many kernels share one program: the device gives each a namespace, and
+// defines KERNEL_NAME and KERNEL_PARAMETER before it.
+using f32 = float;
+using f64 = double;
+using i32 = int;
+using u32 = unsigned;
+using i64 = long long;
+using u64 = unsigned long long;
+using i16 = short;
+using u16 = unsigned short;
+using i8 = signed char;
+using u8 = unsigned char;
+
+struct f16 {
+  u16 bits;
+  f16() = default;
+  explicit f16(f32 x) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); }
+  explicit operator f32() const {
+    f32 x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+    return x;
+  }
+};
+
+template <typename T>
+struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) Four {
+  T x, y, z, w;
+  Four() = default;
+  Four(T a, T b, T c, T d) : x(a), y(b), z(c), w(d) {}
+  // By value, so that a source in memory is read in one access.
+  template <typename From>
+  explicit Four(Four<From> v) : x(T(v.x)), y(T(v.y)), z(T(v.z)), w(T(v.w)) {}
+};
+using f32x4 = Four<f32>;
+using f16x4 = Four<f16>;
+using i32x4 = Four<i32>;
+using u32x4 = Four<u32>;
+using f64x4 = Four<f64>;
+using i64x4 = Four<i64>;
+using u64x4 = Four<u64>;
+
+#define F64(literal) f64(literal)
+#define F32(literal) f32(literal)
+
+// An address that has been a number must be named global again, or its loads become generic ones.
+#define POINTER(T, name, bytes) \
+  struct name { \
+    T* v; \
+    name() = default; \
+    explicit name(u64 address) : v((T*)__cvta_global_to_generic(address)) {} \
+  };
+#define address_of(pointer) u64((pointer).v)
+
+#define ARGUMENTS(members) struct Arguments { members };
+// The two values of KERNEL_PARAMETER. A reference is passed as the address of a buffer.
+#define ARGUMENTS_BY_VALUE const Arguments P
+#define ARGUMENTS_IN_BUFFER const Arguments& __restrict__ P
+
+#define KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads) KERNEL_NAME(KERNEL_PARAMETER)
+#define THREAD i32(threadIdx.x)
+#define GROUP blockIdx.x
+#define SHARED __shared__
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+#define PRECISE
+#define HAS_EXACT_DIVISION true
+#define barrier __syncthreads
+#define atomic_min(word, value) atomicMin(&(word), value)
+#define round_even rint
+
+#define bits_of_f32 __float_as_uint
+#define f32_of_bits __uint_as_float
+#define bits_of_f64(x) u64(__double_as_longlong(x))
+#define f64_of_bits(bits) __longlong_as_double(i64(bits))
+
+inline u32 pack_f16(f32 low, f32 high) {
+#if __CUDA_ARCH__ >= 800
+  u32 pair;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  return pair;
+#else
+  return u32(f16(low).bits) | u32(f16(high).bits) << 16;
+#endif
+}
+inline f32 low_f16(u32 pair) {
+  f16 x;
+  x.bits = u16(pair);
+  return f32(x);
+}
+inline f32 high_f16(u32 pair) { return low_f16(pair >> 16); }
+
+#define SUBGROUP_SIZE 32
+#define SUBGROUP i32(threadIdx.x / 32)
+#define LANE i32(threadIdx.x % 32)
+#define shuffle_xor(value, mask) __shfl_xor_sync(0xffffffffu, value, mask)

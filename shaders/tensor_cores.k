@@ -1,0 +1,112 @@
+// The instructions that product_mma.k is built on, for sm_75 and later. The CUDA device puts this
+// after the prelude when a kernel uses matrix units. Fragments are laid out as in the PTX manual.
+
+inline u32 shared_address(const void* pointer) { return u32(__cvta_generic_to_shared(pointer)); }
+
+// Four 8x8 matrices of float16. Lane i names row i % 8 of matrix i / 8.
+inline u32x4 load_matrices(const u32x4* row) {
+  u32x4 m;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(m.x), "=r"(m.y), "=r"(m.z), "=r"(m.w) : "r"(shared_address(row)) : "memory");
+  return m;
+}
+inline u32x4 load_matrices_transposed(const u32x4* row) {
+  u32x4 m;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(m.x), "=r"(m.y), "=r"(m.z), "=r"(m.w) : "r"(shared_address(row)) : "memory");
+  return m;
+}
+
+#if __CUDA_ARCH__ >= 800
+
+// sums (16x8) += a (16x16) * b (16x8)
+inline void multiply_matrices(f32x4& sums, u32x4 a, u32 b0, u32 b1) {
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+               "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+               : "+f"(sums.x), "+f"(sums.y), "+f"(sums.z), "+f"(sums.w)
+               : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
+}
+
+#define HAS_ASYNC_COPY true
+
+// Starts to copy 16 bytes to shared memory, or zeros if `source` is 0. Only what will be read again
+// is worth a place in the first-level cache.
+template <bool kCached>
+inline void copy_async(u32x4* slot, u64 source) {
+  u32 bytes = source == 0 ? 0 : 16;
+  if (kCached) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;"
+                 : : "r"(shared_address(slot)), "l"(source), "r"(bytes) : "memory");
+  } else {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                 : : "r"(shared_address(slot)), "l"(source), "r"(bytes) : "memory");
+  }
+}
+// Makes a batch of the copies that this thread has started since the last.
+inline void commit_copies() { asm volatile("cp.async.commit_group;" : : : "memory"); }
+// Waits for all of this thread's batches but the newest few.
+template <i32 kPending>
+inline void await_copies() { asm volatile("cp.async.wait_group %0;" : : "n"(kPending) : "memory"); }
+
+#else
+
+inline void multiply_8_deep(f32x4& sums, u32 a0, u32 a1, u32 b) {
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+               "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+               : "+f"(sums.x), "+f"(sums.y), "+f"(sums.z), "+f"(sums.w) : "r"(a0), "r"(a1), "r"(b));
+}
+inline void multiply_matrices(f32x4& sums, u32x4 a, u32 b0, u32 b1) {
+  multiply_8_deep(sums, a.x, a.y, b0);
+  multiply_8_deep(sums, a.z, a.w, b1);
+}
+
+#define HAS_ASYNC_COPY false
+inline void commit_copies() {}
+template <i32 kPending>
+inline void await_copies() {}
+
+#endif
+
+// Where a pack lies in a tile with kPacks of them to a row. Shared memory serves eight packs at once if
+// their places differ modulo 8. That holds for eight packs in the tile's order, as they are written,
+// and for one pack of eight rows, as they are read.
+template <u32 kPacks>
+inline u32 swizzled(u32 row, u32 pack) {
+  constexpr u32 kSpread = kPacks % 8 == 0 ? 8 : kPacks & (0 - kPacks);
+  return row * kPacks + (pack ^ (row % 8 * kSpread / 8));
+}
+
+// Eight elements of an operand, as a hole leaves them: computed, at an address, or else zeros.
+struct Pack {
+  f32 values[8] = {};
+  bool is_computed = false;
+  u64 source = 0;
+
+  f32& operator[](i32 i) { return values[i]; }
+};
+
+// A pack on its way to shared memory.
+struct Transfer {
+  u32x4 bits;
+  bool is_held;
+
+  template <bool kCached>
+  void start(u32x4* slot, const Pack& pack) {
+    const f32* v = pack.values;
+    bits = u32x4(pack_f16(v[0], v[1]), pack_f16(v[2], v[3]), pack_f16(v[4], v[5]), pack_f16(v[6], v[7]));
+    is_held = pack.is_computed || !HAS_ASYNC_COPY;
+#if HAS_ASYNC_COPY
+    if (!is_held) copy_async<kCached>(slot, pack.source);
+#else
+    if (pack.source != 0) bits = *(const u32x4*)__cvta_global_to_generic(pack.source);
+#endif
+  }
+  void finish(u32x4* slot) const {
+    if (is_held) *slot = bits;
+  }
+};
+
+inline void store_pair(f32x4* row, i32 position, f32 a, f32 b) {
+  struct alignas(8) Pair { f32 a, b; };
+  ((Pair*)row)[position] = {a, b};
+}

@@ -1,0 +1,82 @@
+#include "passes/precision.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "ir/traverse.h"
+
+namespace radeonml::passes {
+namespace {
+
+using namespace ir;
+
+using Serials = std::unordered_set<uint64_t>;
+/// The float16 tensors that are stored in place of float32 ones, by the serials of those.
+using Twins = std::unordered_map<uint64_t, Tensor>;
+
+bool IsNarrowable(const Group& group) {
+  return group.product && group.product->left.dtype() == DType::kFloat32;
+}
+
+/// As padding and Concat are: it passes one of two values on as it is.
+bool IsChoice(const Expr& expr) { return expr.op() == Op::kIf || expr.op() == Op::kSelect; }
+
+void AddLoads(const Expr& expr, Serials& serials) {
+  for (const Expr& load : Loads(expr)) serials.insert(load->tensor->serial);
+}
+
+/// Adds the tensors that an operand computes with, and not those that it only passes on.
+void AddComputedWith(const Expr& operand, Serials& serials) {
+  Visit(operand, [&](const Expr& expr) {
+    if (expr.dtype() == DType::kFloat32 && (IsChoice(expr) || expr.op() == Op::kLoad)) return true;
+    AddLoads(expr, serials);
+    return false;
+  });
+}
+
+Serials ReadInFull(std::span<const Group> groups) {
+  Serials serials;
+  for (const Group& group : groups) {
+    if (group.on_host) serials.insert(group.result.serial());
+    AddLoads(group.value, serials);
+    if (!group.product) continue;
+    for (const Expr& operand : {group.product->left, group.product->right}) {
+      (IsNarrowable(group) ? AddComputedWith : AddLoads)(operand, serials);
+    }
+  }
+  return serials;
+}
+
+Expr Narrowed(const Expr& operand, const Twins& twins) {
+  return Rewriter([&](const Expr& expr, Rewriter& narrow) -> std::optional<Expr> {
+    if (IsChoice(expr)) {
+      return (expr.op() == Op::kIf ? If : Select)(expr.arg(0), narrow(expr.arg(1)),
+                                                  narrow(expr.arg(2)));
+    }
+    const auto twin = expr.op() == Op::kLoad ? twins.find(expr->tensor->serial) : twins.end();
+    return twin != twins.end() ? twin->second[IndexOf(expr)] : Narrow(expr, DType::kFloat16);
+  })(operand);
+}
+
+}  // namespace
+
+void NarrowOperands(std::span<Group> groups, const TensorPredicate& is_result) {
+  const Serials read_in_full = ReadInFull(groups);
+  Twins twins;
+  for (Group& group : groups) {
+    if (IsNarrowable(group)) {
+      group.product->left = Narrowed(group.product->left, twins);
+      group.product->right = Narrowed(group.product->right, twins);
+    }
+    const Tensor wide = group.result;
+    if (wide.dtype() != DType::kFloat32 || is_result(wide) ||
+        read_in_full.contains(wide.serial())) {
+      continue;
+    }
+    group.result = twins[wide.serial()] = Input(DType::kFloat16, wide.shape());
+    group.value = Narrow(group.value, DType::kFloat16);
+  }
+}
+
+}  // namespace radeonml::passes

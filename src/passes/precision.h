@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "passes/fusion.h"
+
+namespace radeonml::passes {
+
+/// Gives the float32 products float16 operands. Their sums, and all else, stay float32.
+///
+/// A tensor that is read only as such an operand is stored as float16, unless `is_result` accepts
+/// it. That rounds no differently, halves its traffic, and lets a kernel copy it without a look.
+void NarrowOperands(std::span<Group> groups, const TensorPredicate& is_result);
+
+}  // namespace radeonml::passes
