@@ -9,15 +9,26 @@ target_link_libraries(rml_vulkan_headers INTERFACE Vulkan::Headers)
 target_include_directories(rml_vulkan_headers SYSTEM INTERFACE ${VMA_INCLUDE_DIR})
 target_compile_definitions(rml_vulkan_headers INTERFACE VK_NO_PROTOTYPES)
 
+# NVIDIA's declarations alone: the driver and NVRTC are opened at run time, and never linked.
+set(cuda_roots ${CUDAToolkit_ROOT} $ENV{CUDA_PATH} ${CMAKE_PREFIX_PATH} /usr/local/cuda)
+set(cuda_folders include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include targets/sbsa-linux/include)
+find_path(CUDA_INCLUDE_DIR cudaTypedefs.h HINTS ${cuda_roots} PATH_SUFFIXES ${cuda_folders} REQUIRED)
+find_path(NVRTC_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES ${cuda_folders} REQUIRED)
+add_library(rml_cuda_headers INTERFACE)
+target_include_directories(rml_cuda_headers SYSTEM INTERFACE ${CUDA_INCLUDE_DIR} ${NVRTC_INCLUDE_DIR})
+
 rml_add_layer(device
   SOURCES host.cpp registry.cpp
+          cuda/api.cpp cuda/buffer.cpp cuda/compiler.cpp cuda/context.cpp cuda/copier.cpp
+          cuda/cuda_device.cpp cuda/discovery.cpp cuda/graph.cpp cuda/kernel.cpp cuda/library.cpp
+          cuda/program.cpp
           vulkan/api.cpp vulkan/batches.cpp vulkan/buffer.cpp vulkan/copier.cpp vulkan/discovery.cpp
           vulkan/kernel.cpp vulkan/memory.cpp vulkan/offer.cpp vulkan/profile.cpp vulkan/queue.cpp
           vulkan/recording.cpp vulkan/services.cpp vulkan/spirv.cpp vulkan/validation.cpp
-          vulkan/vma.cpp vulkan/vulkan_device.cpp
+          vulkan/timestamps.cpp vulkan/vma.cpp vulkan/vulkan_device.cpp
   USES base shaders)
-target_link_libraries(rml_device PRIVATE rml_vulkan_headers Vulkan::Vulkan SPIRV-Tools
-  glslang::glslang glslang::glslang-default-resource-limits Threads::Threads)
+target_link_libraries(rml_device PRIVATE rml_cuda_headers rml_vulkan_headers Vulkan::Vulkan SPIRV-Tools
+  glslang::glslang glslang::glslang-default-resource-limits Threads::Threads ${CMAKE_DL_LIBS})
 
 if(RML_SANITIZE)
   # glslang is built without the type information that this check needs.

@@ -2,12 +2,14 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <utility>
 
 #include "base/error.h"
 #include "device/candidate.h"
+#include "device/cuda/discovery.h"
 #include "device/host.h"
 #include "device/vulkan/discovery.h"
 
@@ -47,7 +49,7 @@ Selector Parse(std::string_view text) {
 std::vector<Candidate> Discover(Backend backend) {
   switch (backend) {
     case Backend::kVulkan: return vulkan::Discover();
-    case Backend::kCuda: Fail(Status::kDeviceNotFound, "this build has no CUDA back end");
+    case Backend::kCuda: return cuda::Discover();
     case Backend::kHost: break;
   }
   return {HostCandidate()};
@@ -78,6 +80,12 @@ Survey TakeSurvey(std::optional<Backend> only) {
 /// `Kind` is declared from the most capable to the least.
 bool IsBetter(const Info& a, const Info& b) {
   return a.kind != b.kind ? a.kind < b.kind : a.memory_bytes > b.memory_bytes;
+}
+
+/// Whether `cuda` reaches the same card as `other`, which is of another back end.
+bool Supersedes(const Info& cuda, const Info& other) {
+  return cuda.backend == Backend::kCuda && other.backend != Backend::kCuda &&
+         cuda.uuid == other.uuid && cuda.uuid != Info().uuid;
 }
 
 std::vector<std::string> ReasonsForNone(const Inventory& inventory, const Selector& selector) {
@@ -123,10 +131,16 @@ std::string SelectorOf(const Info& info) {
 
 size_t Choose(const Inventory& inventory, std::string_view selector) {
   const Selector wanted = Parse(selector);
+  const auto will_do = [&](const Info& info) {
+    return wanted.Admits(info) && info.unusable.empty();
+  };
   std::optional<size_t> best;
   for (size_t i = 0; i < inventory.devices.size(); ++i) {
     const Info& info = inventory.devices[i];
-    if (!wanted.Admits(info) || !info.unusable.empty()) continue;
+    const auto supersedes = [&](const Info& other) {
+      return will_do(other) && Supersedes(other, info);
+    };
+    if (!will_do(info) || std::ranges::any_of(inventory.devices, supersedes)) continue;
     if (!best || IsBetter(info, inventory.devices[*best])) best = i;
   }
   if (!best) {

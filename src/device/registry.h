@@ -36,8 +36,9 @@ std::string_view Name(Kind kind);
 std::string SelectorOf(const Info& info);
 
 /// Opens "auto", "vulkan[:N]", "cuda[:N]" or "host". Without an index it takes the best usable
-/// device: never a software one over a GPU, and never the host. Throws `kBadParameter` for a
-/// selector of another form, and `kDeviceNotFound` with the reason.
+/// device: never a software one over a GPU, never the host, and CUDA for a card that both back ends
+/// can use. Throws `kBadParameter` for a selector of another form, and `kDeviceNotFound` with the
+/// reason.
 std::shared_ptr<Device> OpenDevice(std::string_view selector,
                                    const Restrictions& restrictions = {});
 

@@ -1,0 +1,26 @@
+#include "device/cuda/context.h"
+
+namespace radeonml::device::cuda {
+
+Context::Context(const Driver& driver, CUdevice device) : driver_(driver), device_(device) {
+  driver_.Check(driver_.DevicePrimaryCtxRetain(&handle_, device_), "open the device");
+}
+
+Context::~Context() { driver_.DevicePrimaryCtxRelease(device_); }
+
+Context::Visit::Visit(const Context& context) noexcept
+    : driver_(context.driver_),
+      result_(driver_.CtxPushCurrent(context.handle_)),
+      pushed_(result_ == CUDA_SUCCESS) {
+  // While any thread of the application captures a stream, an allocation or a wait in another mode
+  // would fail, and spoil that capture. Ours touch no stream but our own.
+  if (pushed_) result_ = driver_.ThreadExchangeStreamCaptureMode(&mode_);
+}
+
+Context::Visit::~Visit() {
+  if (result_ == CUDA_SUCCESS) driver_.ThreadExchangeStreamCaptureMode(&mode_);
+  CUcontext popped = nullptr;
+  if (pushed_) driver_.CtxPopCurrent(&popped);
+}
+
+}  // namespace radeonml::device::cuda

@@ -1,0 +1,86 @@
+#include "device/cuda/copier.h"
+
+#include <algorithm>
+
+namespace radeonml::device::cuda {
+namespace {
+
+template <typename Byte>
+std::span<Byte> PieceAt(size_t offset, std::span<Byte> bytes) {
+  return bytes.subspan(offset, std::min(Copier::kPieceBytes, bytes.size() - offset));
+}
+
+/// A copy that fails must leave no transfer in flight, as the next one takes the slots to be free.
+template <typename Copy>
+void DrainOnFailure(const Stream& stream, Copy copy) {
+  try {
+    copy();
+  } catch (...) {
+    stream.Drain();
+    throw;
+  }
+}
+
+}  // namespace
+
+PinnedMemory::PinnedMemory(const Context& context, size_t bytes)
+    : handle_(context.Create("pin host memory", &Driver::MemFreeHost, &Driver::MemHostAlloc, bytes,
+                             0U)) {}
+
+Copier::Copier(const Context& context, const Stream& stream)
+    : context_(context), stream_(stream), slots_{Slot(context), Slot(context)} {}
+
+void Copier::Write(CUdeviceptr to, std::span<const std::byte> bytes) {
+  const std::scoped_lock lock(mutex_);
+  DrainOnFailure(stream_, [&] {
+    for (size_t at = 0; at < bytes.size(); at += kPieceBytes) {
+      const std::span<const std::byte> piece = PieceAt(at, bytes);
+      Slot& slot = SlotFor(at);
+      slot.transferred.Wait();
+      std::ranges::copy(piece, slot.memory.data());
+      StartWrite(to + at, slot.memory, piece.size());
+      slot.transferred.Record(stream_);
+    }
+    stream_.Wait();
+  });
+}
+
+void Copier::Read(CUdeviceptr from, std::span<std::byte> bytes) {
+  const auto start = [&](size_t at) {
+    if (at >= bytes.size()) return;
+    StartRead(from + at, SlotFor(at).memory, PieceAt(at, bytes).size());
+    SlotFor(at).transferred.Record(stream_);
+  };
+  const std::scoped_lock lock(mutex_);
+  DrainOnFailure(stream_, [&] {
+    start(0);
+    for (size_t at = 0; at < bytes.size(); at += kPieceBytes) {
+      start(at + kPieceBytes);
+      const std::span<std::byte> piece = PieceAt(at, bytes);
+      SlotFor(at).transferred.Wait();
+      std::copy_n(SlotFor(at).memory.data(), piece.size(), piece.data());
+    }
+  });
+}
+
+void Copier::Write(CUdeviceptr to, const PinnedMemory& from, size_t bytes) const {
+  if (bytes > 0) StartWrite(to, from, bytes);
+  stream_.Wait();
+}
+
+void Copier::Read(CUdeviceptr from, const PinnedMemory& to, size_t bytes) const {
+  if (bytes > 0) StartRead(from, to, bytes);
+  stream_.Wait();
+}
+
+void Copier::StartWrite(CUdeviceptr to, const PinnedMemory& from, size_t bytes) const {
+  context_.Call("copy to the device", &Driver::MemcpyHtoDAsync, to, from.data(), bytes,
+                stream_.get());
+}
+
+void Copier::StartRead(CUdeviceptr from, const PinnedMemory& to, size_t bytes) const {
+  context_.Call("copy from the device", &Driver::MemcpyDtoHAsync, to.data(), from, bytes,
+                stream_.get());
+}
+
+}  // namespace radeonml::device::cuda

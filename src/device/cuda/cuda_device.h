@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "device/cuda/services.h"
+#include "device/device.h"
+
+namespace radeonml::device::cuda {
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(std::shared_ptr<Services> services) : services_(std::move(services)) {}
+
+  const Info& info() const override { return services_->info; }
+  const Counters& counters() const override { return services_->counters; }
+
+  std::shared_ptr<Buffer> Allocate(size_t bytes) override;
+  std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override;
+  std::unique_ptr<Recording> Record(std::span<const Launch> launches) override;
+  std::vector<double> Time(std::span<const Launch> launches) override;
+
+ private:
+  std::shared_ptr<Services> services_;
+};
+
+}  // namespace radeonml::device::cuda

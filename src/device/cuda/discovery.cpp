@@ -1,0 +1,116 @@
+#include "device/cuda/discovery.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "base/error.h"
+#include "device/cuda/api.h"
+#include "device/cuda/compiler.h"
+#include "device/cuda/cuda_device.h"
+
+namespace radeonml::device::cuda {
+namespace {
+
+/// Turing, the first with `ldmatrix`.
+constexpr int kOldestArchitecture = 75;
+
+/// What the driver tells of a card without a context.
+class Card {
+ public:
+  Card(const Driver& cu, int index) : cu_(cu), index_(index) {
+    Check(cu.DeviceGet(&device_, index));
+  }
+
+  CUdevice device() const { return device_; }
+
+  int Architecture() const {
+    return 10 * Attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           Attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  }
+
+  std::string WhyUnusable() const {
+    if (Architecture() < kOldestArchitecture) {
+      return fmt::format("it is sm_{}, and sm_{} or later is needed", Architecture(),
+                         kOldestArchitecture);
+    }
+    const bool prohibited =
+        Attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED;
+    return prohibited ? "its compute mode is Prohibited" : "";
+  }
+
+  Info Describe() const {
+    std::array<char, 256> name{};
+    size_t bytes = 0;
+    CUuuid uuid{};
+    Check(cu_.DeviceGetName(name.data(), name.size() - 1, device_));
+    Check(cu_.DeviceTotalMem(&bytes, device_));
+    Check(cu_.DeviceGetUuid(&uuid, device_));
+    return {
+        .backend = Backend::kCuda,
+        .index = index_,
+        .kind =
+            Attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0 ? Kind::kIntegrated : Kind::kDiscrete,
+        .name = name.data(),
+        .driver = fmt::format("CUDA {}", VersionText(cu_.version)),
+        .memory_bytes = bytes,
+        .uuid = std::bit_cast<decltype(Info::uuid)>(uuid),
+        .capabilities = {.float64 = true,
+                         .subgroup_shuffle = true,
+                         .subgroup_size = 32,
+                         .max_group_size = Attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                         .shared_bytes = Attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+                         .max_buffer_bytes = bytes,
+                         .matrix = MatrixShape{.m = 16, .n = 8, .k = 16, .is_mma = true}},
+        .unusable = WhyUnusable()};
+  }
+
+ private:
+  void Check(CUresult result) const { cu_.Check(result, "describe a card"); }
+
+  int Attribute(CUdevice_attribute attribute) const {
+    int value = 0;
+    Check(cu_.DeviceGetAttribute(&value, attribute, device_));
+    return value;
+  }
+
+  const Driver& cu_;
+  int index_;
+  CUdevice device_ = 0;
+};
+
+Candidate CandidateFor(const Driver& cu, int index, const std::filesystem::path& folder) {
+  const Card card(cu, index);
+  Info info = card.Describe();
+  if (!info.unusable.empty()) return {info};
+  try {
+    const Compiler compiler(Nvrtc::Load(folder, cu.version), card.Architecture());
+    info.driver +=
+        fmt::format(", NVRTC {} for {}", VersionText(compiler.version()), compiler.target());
+    return {info, [=, device = card.device()](const Restrictions&) {
+              return std::make_shared<CudaDevice>(
+                  std::make_shared<Services>(cu, device, info, compiler));
+            }};
+  } catch (const Error& error) {
+    info.unusable = error.what();
+    return {info};
+  }
+}
+
+}  // namespace
+
+std::vector<Candidate> Discover(const std::filesystem::path& folder) {
+  const Driver cu = Driver::Load(folder);
+  int count = 0;
+  cu.Check(cu.DeviceGetCount(&count), "count the cards");
+  if (count == 0) cu.Check(CUDA_ERROR_NO_DEVICE, "start");
+  std::vector<Candidate> candidates(count);
+  for (int i = 0; i < count; ++i) candidates[i] = CandidateFor(cu, i, folder);
+  return candidates;
+}
+
+}  // namespace radeonml::device::cuda

@@ -1,0 +1,99 @@
+#include "device/cuda/graph.h"
+
+#include <cstdint>
+#include <utility>
+
+#include "base/dims.h"
+#include "base/error.h"
+#include "device/cuda/kernel.h"
+#include "device/cuda/program.h"
+#include "device/launches.h"
+
+namespace radeonml::device::cuda {
+namespace {
+
+using Bytes = std::vector<std::byte>;
+
+/// Builds a graph in stages. The nodes of one may run together, after all those of the last.
+class Builder {
+ public:
+  explicit Builder(const Context& context)
+      : context_(context),
+        graph_(context.Create("create a graph", &Driver::GraphDestroy, &Driver::GraphCreate, 0U)) {}
+
+  void StartStage() {
+    if (!stage_.empty()) before_ = std::exchange(stage_, {});
+  }
+
+  void AddKernel(const CudaKernel& kernel, uint32_t groups, Bytes parameter) {
+    // The driver reads the whole struct, and so the padding after its last member.
+    parameter.resize(RoundUp(parameter.size(), kBufferAlignment));
+    void* address = parameter.data();
+    const CUDA_KERNEL_NODE_PARAMS node{.func = kernel.function(),
+                                       .gridDimX = groups,
+                                       .gridDimY = 1,
+                                       .gridDimZ = 1,
+                                       .blockDimX = static_cast<unsigned>(kernel.threads()),
+                                       .blockDimY = 1,
+                                       .blockDimZ = 1,
+                                       .kernelParams = parameter.empty() ? nullptr : &address};
+    // Two wide stages meet in one empty node, and not in an edge for each pair.
+    if (before_.size() > 1 && !stage_.empty()) before_ = {AddNode(&Driver::GraphAddEmptyNode)};
+    stage_.push_back(AddNode(&Driver::GraphAddKernelNode, &node));
+  }
+
+  /// Records the event in a stage of its own.
+  void AddClock(const Event& clock) {
+    StartStage();
+    before_ = {AddNode(&Driver::GraphAddEventRecordNode, clock.get())};
+  }
+
+  Owned<CUgraphExec> Instantiate() const {
+    return context_.Create("instantiate a graph", &Driver::GraphExecDestroy,
+                           &Driver::GraphInstantiateWithFlags, graph_.get(), 0ULL);
+  }
+
+ private:
+  template <typename Function, typename... Arguments>
+  CUgraphNode AddNode(Function Driver::* add, Arguments... arguments) {
+    CUgraphNode node = nullptr;
+    context_.Call("add to a graph", add, &node, graph_.get(),
+                  before_.empty() ? nullptr : before_.data(), before_.size(), arguments...);
+    return node;
+  }
+
+  const Context& context_;
+  Owned<CUgraph> graph_;
+  std::vector<CUgraphNode> before_;
+  std::vector<CUgraphNode> stage_;
+};
+
+}  // namespace
+
+Graph::Graph(std::shared_ptr<Services> services, std::span<const Launch> launches,
+             std::span<const Event> clocks)
+    : services_(std::move(services)) {
+  std::vector<Bytes> parameters = PlaceArguments(
+      launches, NeedsArgumentBuffer,
+      [this](size_t bytes) -> Buffer& { return spilled_.emplace(services_, bytes); });
+  Builder builder(services_->context);
+  if (!clocks.empty()) builder.AddClock(clocks.front());
+  for (size_t i = 0; i < launches.size(); ++i) {
+    const Launch& launch = launches[i];
+    const auto& kernel = KernelOf<CudaKernel>(launch, *services_);
+    if (launch.waits) builder.StartStage();
+    if (launch.groups > 0) builder.AddKernel(kernel, launch.groups, std::move(parameters[i]));
+    if (!clocks.empty()) builder.AddClock(clocks[i + 1]);
+  }
+  executable_ = builder.Instantiate();
+  // Otherwise the first run would allocate.
+  services_->context.Call("upload a graph", &Driver::GraphUpload, executable_.get(),
+                          services_->stream.get());
+}
+
+void Graph::Start() const {
+  services_->context.Call("start a run", &Driver::GraphLaunch, executable_.get(),
+                          services_->stream.get());
+}
+
+}  // namespace radeonml::device::cuda

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <utility>
+
+#include "device/cuda/compiler.h"
+#include "device/cuda/context.h"
+#include "device/cuda/copier.h"
+#include "device/cuda/stream.h"
+#include "device/device.h"
+
+namespace radeonml::device::cuda {
+
+/// What a device and its buffers, kernels and recordings share. The last of them releases it.
+struct Services {
+  Services(const Driver& driver, CUdevice device, Info card, Compiler card_compiler)
+      : info(std::move(card)),
+        compiler(std::move(card_compiler)),
+        context(driver, device),
+        stream(context),
+        copier(context, stream) {}
+
+  Info info;
+  Compiler compiler;
+  Counters counters;
+  Context context;
+  Stream stream;
+  Copier copier;
+};
+
+}  // namespace radeonml::device::cuda
