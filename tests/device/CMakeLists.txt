@@ -1,11 +1,25 @@
 add_library(rml_device_test_support OBJECT support.cpp)
-target_link_libraries(rml_device_test_support PUBLIC rml_device rml_vulkan_headers doctest::doctest)
+target_link_libraries(rml_device_test_support
+  PUBLIC rml_device rml_cuda_headers rml_vulkan_headers doctest::doctest)
 target_include_directories(rml_device_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
-rml_add_test(device
-  SOURCES batches_test.cpp buffer_test.cpp kernel_test.cpp profile_test.cpp registry_test.cpp
-          validation_test.cpp
-  LINKS rml_device_test_support)
-rml_add_test(maths
+rml_add_test(device ON_DEVICES SOURCES buffer_test.cpp kernel_test.cpp LINKS rml_device_test_support)
+rml_add_test(maths ON_DEVICES
   SOURCES conversion_test.cpp float_maths_test.cpp integer_maths_test.cpp library_test.cpp
   LINKS rml_device_test_support)
+
+rml_add_test(vulkan_backend
+  SOURCES batches_test.cpp profile_test.cpp registry_test.cpp validation_test.cpp
+  LINKS rml_device_test_support)
+rml_run_on(vulkan_backend vulkan)
+
+rml_add_test(cuda_backend
+  SOURCES cuda/context_test.cpp cuda/discovery_test.cpp cuda/graph_test.cpp
+  LINKS rml_device_test_support)
+target_compile_definitions(cuda_backend_test PRIVATE RML_CUDA_SIM_DIR="${PROJECT_BINARY_DIR}/cuda-sim")
+rml_run_on(cuda_backend cuda)
+
+find_library(NVRTC_LIBRARY nvrtc HINTS ${NVRTC_INCLUDE_DIR}/../lib ${NVRTC_INCLUDE_DIR}/../lib64 REQUIRED)
+cmake_path(GET NVRTC_LIBRARY PARENT_PATH nvrtc_folder)
+rml_add_test(cuda_compiler SOURCES cuda/compiler_test.cpp LINKS rml_device_test_support)
+target_compile_definitions(cuda_compiler_test PRIVATE RML_NVRTC_DIR="${nvrtc_folder}")

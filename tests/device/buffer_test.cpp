@@ -1,9 +1,11 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <set>
 
+#include "device/cuda/copier.h"
 #include "device/support.h"
 #include "device/vulkan/copier.h"
 
@@ -14,8 +16,8 @@ namespace {
 template <typename Test>
 void OnEachDevice(Test test) {
   SUBCASE("host") { test(*OpenDevice("host")); }
-  SUBCASE("vulkan") { test(*OpenValidated()); }
-  SUBCASE("vulkan, staged") { test(*OpenValidated({.no_unified_memory = true})); }
+  SUBCASE("device") { test(*OpenValidated()); }
+  SUBCASE("device, staged") { test(*OpenValidated({.no_unified_memory = true})); }
 }
 
 TEST_CASE("a buffer gives back what was written, at any offset") {
@@ -29,9 +31,11 @@ TEST_CASE("a buffer gives back what was written, at any offset") {
   });
 }
 
-TEST_CASE("a copy may be larger than the staging buffer") {
+TEST_CASE("a copy may be several times as large as the staging memory") {
+  constexpr size_t kStagingBytes =
+      std::max(vulkan::Copier::kStagingBytes, 2 * cuda::Copier::kPieceBytes);
   OnEachDevice([](Device& device) {
-    std::vector<uint64_t> values(vulkan::Copier::kStagingBytes / 4 + 3);
+    std::vector<uint64_t> values(kStagingBytes / 4 + 3);
     std::iota(values.begin(), values.end(), 1);
     CHECK(Download<uint64_t>(*Upload(device, values)) == values);
   });

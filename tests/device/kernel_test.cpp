@@ -7,6 +7,8 @@
 #include <future>
 #include <limits>
 #include <numeric>
+#include <string>
+#include <vector>
 
 #include "base/scalar.h"
 #include "device/support.h"
@@ -14,21 +16,7 @@
 namespace radeonml::device::testing {
 namespace {
 
-using Words = std::vector<uint32_t>;
-
-/// Each of the first `count` groups turns its word x into 3x + its number. Running a group twice,
-/// or not at all, shows.
-KernelSource StepSource() {
-  return {R"(
-    ARGUMENTS(u32_p x; u32 count;)
-    KERNEL(1) { if (GROUP < P.count) P.x.v[GROUP] = 3u * P.x.v[GROUP] + GROUP; })",
-          12};
-}
-
-Launch Step(const Kernel& kernel, const Buffer& x, double work = 0) {
-  const auto count = static_cast<uint32_t>(x.size() / 4);
-  return {&kernel, count, Pack(x.address(), count), true, work};
-}
+bool OnCuda() { return SharedDevice().info().backend == Backend::kCuda; }
 
 std::vector<uint16_t> AsFloat16(const std::vector<float>& values) {
   std::vector<uint16_t> bits(values.size());
@@ -73,13 +61,16 @@ TEST_CASE("each group runs once, however a launch is folded or split") {
   }
 }
 
-TEST_CASE("arguments too large for push constants reach each launch") {
+TEST_CASE_TEMPLATE("arguments reach each launch, on both sides of the size that a launch carries",
+                   Table, std::array<uint32_t, 1022>, std::array<uint32_t, 1023>,
+                   std::array<uint32_t, 2001>) {
   const auto device = OpenValidated({.no_unified_memory = true});
-  std::array<uint32_t, 2001> table{};
-  const auto kernel = CompileOne(*device, {R"(
-    ARGUMENTS(u32_p y; u32 table[2001];)
-    KERNEL(1) { P.y.v[P.table[0]] = P.table[2000]; })",
-                                           8 + sizeof table});
+  Table table{};
+  const std::string text = fmt::format(R"(
+    ARGUMENTS(u32_p y; u32 table[{0}];)
+    KERNEL(1) {{ P.y.v[P.table[0]] = P.table[{0} - 1]; }})",
+                                       table.size());
+  const auto kernel = CompileOne(*device, {text, 8 + sizeof table, 1});
   const auto y = Upload(*device, Words(3));
   std::vector<Launch> launches;
   for (uint32_t i = 0; i < 3; ++i) {
@@ -91,19 +82,85 @@ TEST_CASE("arguments too large for push constants reach each launch") {
   CHECK(Download<uint32_t>(*y) == Words{10, 11, 12});
 }
 
-TEST_CASE("a batch compiles in order, and a fault in one kernel is reported with its line") {
+TEST_CASE("a batch compiles in order, and its kernels share neither macros nor names") {
   Device& device = SharedDevice();
-  std::vector<KernelSource> sources(8);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    sources[i].text = fmt::format("KERNEL({}) {{}}", i + 1);
+  std::vector<KernelSource> sources;
+  for (int i = 0; i < 100; ++i) {
+    // Odd kernels use as a variable what even ones define as a macro.
+    const std::string text =
+        fmt::format(R"(
+      {0}
+      #define SCALED(x) ((x) * {1}u)
+      ARGUMENTS(u32_p y;)
+      u32 own_value() {{ {2} return SCALED(FACTOR); }}
+      KERNEL(1) {{ P.y.v[{1}] = own_value(); }})",
+                    i % 2 == 0 ? "#define FACTOR 2u" : "", i, i % 2 == 0 ? "" : "u32 FACTOR = 3u;");
+    sources.push_back({text, 8, 1});
   }
   const auto kernels = device.Compile(sources);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    CHECK(kernels[i]->Disassemble().find(fmt::format("LocalSize {} 1 1", i + 1)) !=
-          std::string::npos);
+  const auto y = Upload(device, Words(sources.size()));
+  Words expected(sources.size());
+  for (uint32_t i = 0; i < sources.size(); ++i) {
+    Run(device, {{kernels[i].get(), 1, Pack(y->address())}});
+    expected[i] = i * (2 + i % 2);
+    CHECK(Download<uint32_t>(*y) == expected);
   }
+}
+
+TEST_CASE("a fault in one kernel of a batch is reported with its line and its text") {
+  std::vector<KernelSource> sources(8, {"KERNEL(1) {}", 0, 1});
   sources[5].text = "KERNEL(1) {\n nonsense; }";
-  CheckFails(Status::kInternal, "0:2: 'nonsense'", [&] { device.Compile(sources); });
+  for (const char* words :
+       {OnCuda() ? "kernel_5(2): error" : "0:2: 'nonsense'", "{\n nonsense; }"}) {
+    CheckFails(Status::kInternal, words, [&] { SharedDevice().Compile(sources); });
+  }
+}
+
+TEST_CASE("a kernel may take no arguments, and shows its compiled form") {
+  const auto kernel = CompileOne(SharedDevice(), {"KERNEL(7) {}", 0, 7});
+  Run(SharedDevice(), {{kernel.get(), 2}});
+  CHECK(doctest::String(kernel->Disassemble()) ==
+        doctest::Contains(OnCuda() ? ".maxntid 7" : "LocalSize 7 1 1"));
+}
+
+TEST_CASE("a launch that waits sees all before it, even if it has no groups") {
+  Device& device = SharedDevice();
+  const auto copy = CompileOne(device, {R"(
+    ARGUMENTS(u32_p x; u32 from; u32 to;)
+    KERNEL(1) { P.x.v[P.to] = P.x.v[P.from] + 1u; })",
+                                        16, 1});
+  const auto x = Upload(device, Words{10, 20, 0, 0, 0, 0, 0, 0});
+  const auto launch = [&](uint32_t from, uint32_t to, bool waits, uint32_t groups = 1) {
+    return Launch{copy.get(), groups, Pack(x->address(), from, to), waits};
+  };
+  Run(device, {launch(0, 2, true), launch(1, 3, false), launch(3, 4, true), launch(2, 5, false),
+               launch(0, 1, true, 0), launch(5, 6, false), launch(4, 7, false)});
+  CHECK(Download<uint32_t>(*x) == Words{10, 20, 11, 21, 22, 12, 13, 23});
+}
+
+TEST_CASE("a recording may be empty, and may be waited for before it runs") {
+  const auto recording = SharedDevice().Record({});
+  CHECK_NOTHROW(recording->Wait());
+  CHECK_NOTHROW(recording->Submit());
+  CHECK_NOTHROW(recording->Wait());
+}
+
+TEST_CASE("timing runs each launch once, alone, and gives a longer one more time") {
+  Device& device = SharedDevice();
+  const auto kernel = CompileOne(device, StepSource());
+  const auto small = Upload(device, Words{1});
+  const auto large = Upload(device, Words(1 << 20));
+  std::vector launches{Step(*kernel, *small), Step(*kernel, *small), Step(*kernel, *large),
+                       Step(*kernel, *small)};
+  launches[1].waits = false;
+  launches[3].groups = 0;
+  const std::vector<double> seconds = device.Time(launches);
+  CHECK(Download<uint32_t>(*small) == Words{9});
+  REQUIRE(seconds.size() == 4);
+  CHECK(seconds[1] >= 0);
+  CHECK(seconds[2] > seconds[1]);
+  CHECK(seconds[2] < 10);
+  CHECK(device.Time({}).empty());
 }
 
 TEST_CASE("threads share a device") {
@@ -151,7 +208,7 @@ TEST_CASE("a loop runs past 65,535 iterations") {
       for (u32 x = P.x.v[THREAD]; x != 0u; x -= x > 100u ? 2u : 1u) steps++;
       P.x.v[THREAD] = steps;
     })",
-                                          8});
+                                          8, 8});
   const auto x = Upload(device, Words(8, 400000));
   Run(device, {{kernel.get(), 1, Pack(x->address())}});
   CHECK(Download<uint32_t>(*x) == Words(8, 200050));
@@ -166,7 +223,7 @@ TEST_CASE("the driver folds neither x * 0 nor a precise x - x") {
       PRECISE f32 difference = P.x.v[1] - P.x.v[1];
       P.x.v[1] = difference;
     })",
-                                          8});
+                                          8, 1});
   const auto x = Upload(device, std::vector(2, std::numeric_limits<float>::infinity()));
   Run(device, {{kernel.get(), 1, Pack(x->address())}});
   for (const float y : Download<float>(*x)) CHECK(std::isnan(y));
@@ -183,21 +240,36 @@ TEST_CASE("float16 is loaded and stored, ties to even, without float16 arithmeti
       P.x.v[4] = f16(f32(P.x.v[4]) * 2.0f);
       P.x.v[5] = f16(7.0f);
     })",
-                                           8});
+                                           8, 1});
   const auto x = Upload(*device, AsFloat16({2048, 2050, 3, 4, 5, 6}));
   Run(*device, {{kernel.get(), 1, Pack(x->address())}});
   CHECK(Download<uint16_t>(*x) == AsFloat16({2048, 2052, 3, 0, 10, 7}));
 }
 
-TEST_CASE("matrix units multiply in the shape that the device names") {
-  Device& device = SharedDevice();
-  const Capabilities& capabilities = device.info().capabilities;
-  if (!capabilities.matrix) {
-    CheckFails(Status::kInternal, "matrix units", [&] { CompileOne(device, {"", 0, true}); });
-    return;
+/// c += a * b, all row-major, by one subgroup.
+std::string MatrixProduct(const Capabilities& capabilities) {
+  const auto [m, n, k, is_mma] = *capabilities.matrix;
+  if (is_mma) {
+    return R"(
+      ARGUMENTS(u32x4_p a; u32x4_p b; f32_p c;)
+      SHARED u32x4 a_rows[32];
+      SHARED u32x4 b_rows[32];
+      KERNEL(32) {
+        a_rows[LANE] = P.a.v[LANE % 16 * 2 + LANE / 16];
+        b_rows[LANE] = P.b.v[LANE % 16];
+        barrier();
+        u32x4 a = load_matrices(&a_rows[LANE]);
+        u32x4 b = load_matrices_transposed(&b_rows[LANE]);
+        i32 at = 2 * LANE;
+        f32x4 c = f32x4(P.c.v[at], P.c.v[at + 1], P.c.v[at + 64], P.c.v[at + 65]);
+        multiply_matrices(c, a, b.x, b.y);
+        P.c.v[at] = c.x;
+        P.c.v[at + 1] = c.y;
+        P.c.v[at + 64] = c.z;
+        P.c.v[at + 65] = c.w;
+      })";
   }
-  const auto [m, n, k] = *capabilities.matrix;
-  KernelSource source = {fmt::format(R"(
+  return fmt::format(R"(
     ARGUMENTS(f16_p a; f16_p b; f32_p c;)
     KERNEL({3}) {{
       coopmat<f16, gl_ScopeSubgroup, {0}, {2}, gl_MatrixUseA> a;
@@ -208,9 +280,22 @@ TEST_CASE("matrix units multiply in the shape that the device names") {
       coopMatLoad(c, P.c.v, 0, {1}, gl_CooperativeMatrixLayoutRowMajor);
       coopMatStore(coopMatMulAdd(a, b, c), P.c.v, 0, {1}, gl_CooperativeMatrixLayoutRowMajor);
     }})",
-                                     m, n, k, capabilities.subgroup_size),
-                         24};
-  source.uses_matrix_units = source.needs_full_subgroups = true;
+                     m, n, k, capabilities.subgroup_size);
+}
+
+TEST_CASE("matrix units multiply in the shape that the device names") {
+  Device& device = SharedDevice();
+  const Capabilities& capabilities = device.info().capabilities;
+  KernelSource source{.argument_bytes = 24,
+                      .threads = capabilities.subgroup_size,
+                      .uses_matrix_units = true,
+                      .needs_full_subgroups = true};
+  if (!capabilities.matrix) {
+    CheckFails(Status::kInternal, "matrix units", [&] { CompileOne(device, source); });
+    return;
+  }
+  source.text = MatrixProduct(capabilities);
+  const auto [m, n, k, is_mma] = *capabilities.matrix;
 
   std::vector<float> a(m * k);
   std::vector<float> b(k * n);

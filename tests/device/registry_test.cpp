@@ -10,7 +10,7 @@ namespace {
 Inventory Workstation() {
   return {{{Backend::kVulkan, 0, Kind::kSoftware, "llvmpipe", "", 64},
            {Backend::kVulkan, 1, Kind::kIntegrated, "small", "", 32},
-           {Backend::kVulkan, 2, Kind::kDiscrete, "old", "", 16, {}, "it lacks shaderInt64"},
+           {Backend::kVulkan, 2, Kind::kDiscrete, "old", "", 16, {}, {}, "it lacks shaderInt64"},
            {Backend::kVulkan, 3, Kind::kDiscrete, "middling", "", 4},
            {Backend::kVulkan, 4, Kind::kDiscrete, "large", "", 8},
            {Backend::kHost, 0, Kind::kSoftware, "host"}},
@@ -24,6 +24,28 @@ TEST_CASE("a selector takes its device, or else the best usable one") {
   CHECK(Choose(Workstation(), "host") == 5);
 }
 
+TEST_CASE("auto takes a card that both back ends offer through CUDA, if that is usable") {
+  // The two back ends count a card's memory differently.
+  Inventory inventory{{{Backend::kVulkan, 0, Kind::kSoftware, "llvmpipe", "", 64, {1}},
+                       {Backend::kVulkan, 1, Kind::kDiscrete, "green", "", 16, {2}},
+                       {Backend::kVulkan, 2, Kind::kDiscrete, "red", "", 8, {3}},
+                       {Backend::kCuda, 0, Kind::kDiscrete, "green", "", 15, {2}}}};
+  CHECK(Choose(inventory, "auto") == 3);
+  CHECK(Choose(inventory, "vulkan") == 1);
+  SUBCASE("not over a better card") {
+    inventory.devices[2].memory_bytes = 24;
+    CHECK(Choose(inventory, "auto") == 2);
+  }
+  SUBCASE("not if it is unusable") {
+    inventory.devices[3].unusable = "NVRTC is missing";
+    CHECK(Choose(inventory, "auto") == 1);
+  }
+  SUBCASE("not if the card is unidentified") {
+    inventory.devices[1].uuid = inventory.devices[3].uuid = {};
+    CHECK(Choose(inventory, "auto") == 1);
+  }
+}
+
 TEST_CASE("auto never takes the host, and says why each device will not do") {
   Inventory inventory = Workstation();
   inventory.devices = {inventory.devices[2], inventory.devices[5]};
@@ -35,7 +57,7 @@ TEST_CASE("a missing or unusable device is refused with the reason") {
   CheckFails(Status::kDeviceNotFound, "shaderInt64", [] { Choose(Workstation(), "vulkan:2"); });
   CheckFails(Status::kDeviceNotFound, "vulkan:4 is large",
              [] { Choose(Workstation(), "vulkan:5"); });
-  CheckFails(Status::kDeviceNotFound, "no CUDA back end", [] { OpenDevice("cuda:0"); });
+  CheckFails(Status::kDeviceNotFound, "cuda: no driver", [] { Choose(Workstation(), "cuda:0"); });
 }
 
 TEST_CASE("a malformed selector is a bad parameter") {
@@ -56,13 +78,17 @@ TEST_CASE("each usable device in the list opens by its selector, and the host is
   }
 }
 
+TEST_CASE("a Vulkan device is identified") {
+  CHECK(OpenDevice("vulkan")->info().uuid != Info().uuid);
+}
+
 TEST_CASE("a machine with no Vulkan driver lists the reason") {
   const ScopedVariable no_driver("VK_LOADER_DRIVERS_DISABLE", "*");
   const Inventory inventory = ListDevices();
-  CHECK(inventory.devices.size() == 1);
+  CHECK(inventory.devices.front().backend != Backend::kVulkan);
   REQUIRE(!inventory.unavailable.empty());
   CHECK(inventory.unavailable.front().backend == Backend::kVulkan);
-  CheckFails(Status::kDeviceNotFound, "no Vulkan driver", [] { OpenDevice("auto"); });
+  CheckFails(Status::kDeviceNotFound, "no Vulkan driver", [] { OpenDevice("vulkan"); });
 }
 
 }  // namespace

@@ -6,7 +6,8 @@ namespace radeonml::device::testing {
 
 std::shared_ptr<Device> OpenValidated(const Restrictions& restrictions) {
   const ScopedVariable validate("RML_VALIDATE", "1");
-  return OpenDevice("vulkan", restrictions);
+  const char* selector = std::getenv("RML_DEVICE");
+  return OpenDevice(selector != nullptr ? selector : "vulkan", restrictions);
 }
 
 Device& SharedDevice() {
@@ -23,6 +24,18 @@ void Run(Device& device, const std::vector<Launch>& launches) {
   const std::unique_ptr<Recording> recording = device.Record(launches);
   recording->Submit();
   recording->Wait();
+}
+
+KernelSource StepSource() {
+  return {R"(
+    ARGUMENTS(u32_p x; u32 count;)
+    KERNEL(1) { if (GROUP < P.count) P.x.v[GROUP] = 3u * P.x.v[GROUP] + GROUP; })",
+          12, 1};
+}
+
+Launch Step(const Kernel& kernel, const Buffer& x, double work) {
+  const auto count = static_cast<uint32_t>(x.size() / 4);
+  return {&kernel, count, Pack(x.address(), count), true, work};
 }
 
 ScopedVariable::ScopedVariable(const char* name, const char* value) : name_(name) {

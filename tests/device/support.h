@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,13 +16,21 @@
 
 namespace radeonml::device::testing {
 
-/// The best Vulkan device, under the validation layer.
+/// The device that RML_DEVICE selects, or else the best of Vulkan's. A Vulkan device runs under
+/// the validation layer.
 std::shared_ptr<Device> OpenValidated(const Restrictions& restrictions = {});
 /// One such device for the tests that need no fresh one.
 Device& SharedDevice();
 
 std::shared_ptr<Kernel> CompileOne(Device& device, const KernelSource& source);
 void Run(Device& device, const std::vector<Launch>& launches);
+
+using Words = std::vector<uint32_t>;
+
+/// Each group turns its word x into 3x + its number. Running a group twice, or not at all, shows.
+KernelSource StepSource();
+/// A launch of that kernel over all of `x`.
+Launch Step(const Kernel& kernel, const Buffer& x, double work = 0);
 
 /// The values, one after another with no padding.
 template <typename... T>

@@ -37,11 +37,12 @@ TEST_CASE("the validation layer reports a kernel that outgrows the device") {
   const std::string text =
       fmt::format("SHARED f32 tile[{}]; KERNEL(1) {{ tile[THREAD] = 1.0f; }}", floats);
   CheckFails(Status::kInternal, "VUID-RuntimeSpirv-Workgroup",
-             [&] { CompileOne(SharedDevice(), {text}); });
+             [&] { CompileOne(SharedDevice(), {text, 0, 1}); });
 }
 
 TEST_CASE("the SPIR-V validator refuses a module that is cut short") {
-  auto module = vulkan::CompileToSpirv({"KERNEL(1) {}"}, ServicesOf(SharedDevice()).gpu().profile);
+  auto module =
+      vulkan::CompileToSpirv({"KERNEL(1) {}", 0, 1}, ServicesOf(SharedDevice()).gpu().profile);
   CHECK_NOTHROW(vulkan::ValidateSpirv(module));
   module.pop_back();
   CheckFails(Status::kInternal, "not valid SPIR-V", [&] { vulkan::ValidateSpirv(module); });

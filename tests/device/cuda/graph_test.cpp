@@ -1,0 +1,95 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "device/cuda/stand_in.h"
+#include "device/support.h"
+
+namespace radeonml::device::testing {
+namespace {
+
+/// For each node, in the order of their making, the nodes that it follows.
+using Edges = std::vector<std::vector<size_t>>;
+
+/// The graph of some launches: 'w' waits, '+' does not, and '0' waits but has no groups.
+Edges EdgesOf(std::string_view pattern) {
+  static cuda::Driver real;
+  static std::vector<CUgraphNode> nodes;
+  static Edges edges;
+  static constexpr auto kNote = [](CUgraphNode node, const CUgraphNode* before, size_t count) {
+    nodes.push_back(node);
+    edges.emplace_back();
+    for (size_t i = 0; i < count; ++i) {
+      edges.back().push_back(std::ranges::find(nodes, before[i]) - nodes.begin());
+    }
+  };
+  StandIn stand_in;
+  real = stand_in.cu;
+  nodes.clear();
+  stand_in.cu.GraphAddKernelNode = [](CUgraphNode* node, CUgraph graph, const CUgraphNode* before,
+                                      size_t count, const CUDA_KERNEL_NODE_PARAMS* parameters) {
+    const CUresult result = real.GraphAddKernelNode(node, graph, before, count, parameters);
+    kNote(*node, before, count);
+    return result;
+  };
+  stand_in.cu.GraphAddEmptyNode = [](CUgraphNode* node, CUgraph graph, const CUgraphNode* before,
+                                     size_t count) {
+    const CUresult result = real.GraphAddEmptyNode(node, graph, before, count);
+    kNote(*node, before, count);
+    return result;
+  };
+
+  const auto device = stand_in.Open();
+  const auto kernel = CompileOne(*device, {"KERNEL(1) {}", 0, 1});
+  std::vector<Launch> launches;
+  for (const char c : pattern) launches.push_back({kernel.get(), c == '0' ? 0U : 1U, {}, c != '+'});
+  Run(*device, launches);
+  return std::exchange(edges, {});
+}
+
+TEST_CASE("launches that do not wait are branches of the graph") {
+  CHECK(EdgesOf("www") == Edges{{}, {0}, {1}});
+  CHECK(EdgesOf("++w") == Edges{{}, {}, {0, 1}});
+  CHECK(EdgesOf("ww++w") == Edges{{}, {0}, {0}, {0}, {1, 2, 3}});
+}
+
+TEST_CASE("a launch with no groups makes no node, but still divides the stages") {
+  CHECK(EdgesOf("00") == Edges{});
+  CHECK(EdgesOf("w00++") == Edges{{}, {0}, {0}});
+}
+
+TEST_CASE("two wide stages are joined by a linear number of edges") {
+  CHECK(EdgesOf("w++w+++") == Edges{{}, {}, {}, {0, 1, 2}, {0, 1, 2}, {4}, {4}, {4}});
+}
+
+TEST_CASE_FIXTURE(StandIn, "a run is one launch of a graph, and makes no object") {
+  const auto device = Open();
+  const auto kernel = CompileOne(*device, StepSource());
+  const auto x = Upload(*device, Words{1});
+  const auto recording = device->Record(std::vector(4, Step(*kernel, *x)));
+  const int launches = Calls("cuGraphLaunch");
+  const int live = Live("");
+  recording->Submit();
+  CHECK(Calls("cuGraphLaunch") == launches + 1);
+  CHECK(Download<uint32_t>(*x) == Words{81});
+  CHECK(Live("") == live);
+}
+
+TEST_CASE_FIXTURE(StandIn, "kernels share a module, which lasts as long as any of them") {
+  const auto device = Open();
+  auto kernels = device->Compile(std::vector(40, StepSource()));
+  CHECK(device->counters().compilations.load() == 40);
+  CHECK(Live("module") == 1);
+  kernels.erase(kernels.begin(), kernels.end() - 1);
+  const auto x = Upload(*device, Words{2});
+  Run(*device, {Step(*kernels.front(), *x)});
+  CHECK(Download<uint32_t>(*x) == Words{6});
+  kernels.clear();
+  CHECK(Live("module") == 0);
+}
+
+}  // namespace
+}  // namespace radeonml::device::testing
