@@ -34,18 +34,23 @@ namespace radeonml::device::vulkan {
   X(CmdDispatchBase)            \
   X(CmdPipelineBarrier)         \
   X(CmdPushConstants)           \
+  X(CmdResetQueryPool)          \
+  X(CmdWriteTimestamp)          \
   X(CreateCommandPool)          \
   X(CreateComputePipelines)     \
   X(CreatePipelineLayout)       \
+  X(CreateQueryPool)            \
   X(CreateSemaphore)            \
   X(CreateShaderModule)         \
   X(DestroyCommandPool)         \
   X(DestroyPipeline)            \
   X(DestroyPipelineLayout)      \
+  X(DestroyQueryPool)           \
   X(DestroySemaphore)           \
   X(DestroyShaderModule)        \
   X(EndCommandBuffer)           \
   X(GetBufferDeviceAddress)     \
+  X(GetQueryPoolResults)        \
   X(QueueSubmit)                \
   X(WaitSemaphores)
 

@@ -204,6 +204,7 @@ Profile MakeProfile(const Offer& offer) {
   info.name = offer.core.deviceName;
   info.driver = fmt::format("{} {}", offer.v12.driverName, offer.v12.driverInfo);
   info.memory_bytes = LargestLocalHeap(offer.memory);
+  std::ranges::copy(offer.v11.deviceUUID, info.uuid.begin());
   info.unusable = WhyUnusable(offer, EnableRequired(offer.features, profile.features));
   if (!info.unusable.empty()) return profile;
 
@@ -214,6 +215,8 @@ Profile MakeProfile(const Offer& offer) {
   profile.float_controls = FloatControlsOf(offer.v12);
   profile.unified_memory_types = UnifiedMemoryTypes(offer.memory);
   profile.work_per_submission = WorkPerSubmission(info.kind);
+  profile.timestamp_bits = offer.queue_families[profile.queue_family].timestampValidBits;
+  profile.seconds_per_tick = offer.core.limits.timestampPeriod * 1e-9;
   return profile;
 }
 

@@ -28,6 +28,8 @@ struct Profile {
   uint32_t unified_memory_types = 0;
   /// The most `Launch::work` that one submission takes.
   double work_per_submission = 0;
+  uint32_t timestamp_bits = 0;  ///< 0 if the queue has no clock.
+  double seconds_per_tick = 0;
 };
 
 Profile MakeProfile(const Offer& offer);

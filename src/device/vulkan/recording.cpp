@@ -1,5 +1,6 @@
 #include "device/vulkan/recording.h"
 
+#include <ranges>
 #include <utility>
 
 #include "base/dims.h"
@@ -32,24 +33,43 @@ void RecordDispatch(const Services& services, VkCommandBuffer commands, const Di
 }  // namespace
 
 VulkanRecording::VulkanRecording(std::shared_ptr<Services> services,
-                                 std::span<const Launch> launches)
+                                 std::span<const Launch> launches, bool timed)
     : services_(std::move(services)),
+      launch_count_(launches.size()),
       pool_(services_->gpu()),
       in_flight_(services_->engine().queue) {
   const Gpu& gpu = services_->gpu();
   const auto constants = PlaceArguments(launches);
-  for (const Batch& batch : CutIntoBatches(launches, gpu.profile.work_per_submission)) {
+  const std::vector<Batch> batches = CutIntoBatches(launches, gpu.profile.work_per_submission);
+  if (timed && !batches.empty()) {
+    for (const Dispatch& dispatch : std::views::join(batches)) {
+      launch_of_dispatch_.push_back(dispatch.launch);
+    }
+    timestamps_.emplace(gpu, launch_of_dispatch_.size());
+  }
+  for (uint32_t interval = 0; const Batch& batch : batches) {
     VkCommandBuffer commands = batches_.emplace_back(pool_.Allocate());
     pool_.Begin(commands);
     for (const Dispatch& dispatch : batch) {
       // `Begin` has recorded the first one's barrier.
-      if (dispatch.waits && &dispatch != &batch.front()) RecordBarrier(gpu, commands);
+      if ((dispatch.waits || timed) && &dispatch != &batch.front()) RecordBarrier(gpu, commands);
+      if (timed) timestamps_->RecordStart(commands, interval);
       RecordDispatch(*services_, commands, dispatch,
                      KernelOf(launches[dispatch.launch], *services_), constants[dispatch.launch]);
+      if (timed) timestamps_->RecordEnd(commands, interval++);
     }
     pool_.End(commands);
   }
   ++services_->counters().recordings;
+}
+
+std::vector<double> VulkanRecording::Seconds() const {
+  std::vector<double> seconds(launch_count_);
+  if (!timestamps_) return seconds;
+  for (size_t i = 0; const double interval : timestamps_->Read()) {
+    seconds[launch_of_dispatch_[i++]] += interval;
+  }
+  return seconds;
 }
 
 void VulkanRecording::Submit() {

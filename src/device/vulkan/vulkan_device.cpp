@@ -39,4 +39,11 @@ std::unique_ptr<Recording> VulkanDevice::Record(std::span<const Launch> launches
   return std::make_unique<VulkanRecording>(services_, launches);
 }
 
+std::vector<double> VulkanDevice::Time(std::span<const Launch> launches) {
+  VulkanRecording recording(services_, launches, /*timed=*/true);
+  recording.Submit();
+  recording.Wait();
+  return recording.Seconds();
+}
+
 }  // namespace radeonml::device::vulkan

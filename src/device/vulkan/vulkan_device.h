@@ -19,6 +19,7 @@ class VulkanDevice final : public Device {
   std::shared_ptr<Buffer> Allocate(size_t bytes) override;
   std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override;
   std::unique_ptr<Recording> Record(std::span<const Launch> launches) override;
+  std::vector<double> Time(std::span<const Launch> launches) override;
 
  private:
   std::shared_ptr<Services> services_;
