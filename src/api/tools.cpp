@@ -14,6 +14,8 @@ tools::Step ToStep(const runtime::StepSummary& summary, const runtime::Model& mo
       .schedule = summary.schedule,
       .result = summary.result,
       .groups = summary.groups,
+      .flops = summary.flops,
+      .bytes = summary.bytes,
       .definition = summary.definition,
       .source = summary.source,
       .disassembly = disassemble && summary.kernel ? summary.kernel->Disassemble() : "",
@@ -54,6 +56,13 @@ rml_status rmlToolsGetPlan(rml_model model, bool disassemble, tools::Plan* plan)
     for (const runtime::StepSummary& step : summary.steps) {
       plan->steps.push_back(ToStep(step, ours, disassemble));
     }
+  });
+}
+
+rml_status rmlToolsTimeSteps(rml_model model, std::vector<double>* seconds) {
+  return WithModel(__func__, model, [&](runtime::Model& ours) {
+    NotNull(seconds, "seconds")->clear();
+    ours.Infer(seconds);
   });
 }
 

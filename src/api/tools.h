@@ -36,6 +36,8 @@ struct Step {
   std::vector<std::string> nodes;
   std::string result;
   uint32_t groups = 0;
+  double flops = 0;
+  uint64_t bytes = 0;
   std::string definition;
   std::string source;
   std::string disassembly;
@@ -63,6 +65,9 @@ RML_API_ENTRY rml_status rmlToolsGetCounters(rml_context context,
 /// The plan of the last run or, before one, of `rmlPrepareModel`.
 RML_API_ENTRY rml_status rmlToolsGetPlan(rml_model model, bool disassemble,
                                          radeonml::tools::Plan* plan);
+
+/// As `rmlInfer`, but a kernel at a time. Gives the seconds of each step of `rmlToolsGetPlan`.
+RML_API_ENTRY rml_status rmlToolsTimeSteps(rml_model model, std::vector<double>* seconds);
 
 /// ONNX's tensor message as a file.
 RML_API_ENTRY rml_status

@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
+#include <optional>
 #include <random>
 
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/overview.h"
+#include "cli/profile.h"
 #include "cli/session.h"
 
 namespace radeonml::cli {
@@ -43,6 +46,26 @@ double TimeRun(Session& session) {
   return stopwatch.Milliseconds();
 }
 
+/// Calls `run` as often as the options say, and at least once.
+template <typename Function>
+void Repeat(const BenchOptions& options, const Function& run) {
+  const Stopwatch stopwatch;
+  for (int i = 0; i < options.runs; ++i) {
+    run();
+    if (stopwatch.Milliseconds() >= 1e3 * options.max_seconds) break;
+  }
+}
+
+Json Profile(const Session& session, const tools::Plan& plan, const BenchOptions& options) {
+  std::vector<double> best(plan.steps.size(), std::numeric_limits<double>::infinity());
+  Repeat(options, [&] {
+    const auto seconds = Get<std::vector<double>>(rmlToolsTimeSteps, session.model());
+    Expect(seconds.size() == best.size(), "the same inputs to take the same steps");
+    for (size_t i = 0; i < best.size(); ++i) best[i] = std::min(best[i], seconds[i]);
+  });
+  return ProfileJson(plan, best);
+}
+
 struct Measurement {
   std::vector<ShapedInput> inputs;
   double load_ms = 0;
@@ -50,6 +73,8 @@ struct Measurement {
   double median_ms = 0;
   tools::Plan plan;
   uint64_t device_bytes = 0;
+  size_t runs = 0;
+  std::optional<Json> profile;
 };
 
 Measurement Measure(rml_context context, const CommonOptions& common, const BenchOptions& options) {
@@ -62,32 +87,36 @@ Measurement Measure(rml_context context, const CommonOptions& common, const Benc
   }
   result.load_ms += TimeRun(session);
 
-  std::vector<double> times(options.runs);
-  for (double& time : times) time = TimeRun(session);
+  std::vector<double> times;
+  Repeat(options, [&] { times.push_back(TimeRun(session)); });
+  result.runs = times.size();
   std::ranges::sort(times);
   result.min_ms = times.front();
   result.median_ms = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
   result.plan = session.Plan();
   result.device_bytes = Get<tools::Counters>(rmlToolsGetCounters, context).live_bytes;
+  if (options.profile) result.profile = Profile(session, result.plan, options);
   return result;
 }
 
-Json ToJson(rml_context context, const Measurement& result, int runs) {
+Json ToJson(rml_context context, const Measurement& result) {
   Json json = OverviewJson(context, result.inputs, result.plan);
-  json.update({{"runs", runs},
+  json.update({{"runs", result.runs},
                {"load_ms", result.load_ms},
                {"min_ms", result.min_ms},
                {"median_ms", result.median_ms},
                {"device_bytes", result.device_bytes}});
+  if (result.profile) json["profile"] = *result.profile;
   return json;
 }
 
-void Print(rml_context context, const Measurement& result, int runs) {
+void Print(rml_context context, const Measurement& result) {
   PrintOverview(context, result.inputs, result.plan);
   fmt::println("load:    {:.1f} ms, up to the first result", result.load_ms);
   fmt::println("run:     {:.3f} ms at best, {:.3f} ms the median of {}", result.min_ms,
-               result.median_ms, runs);
+               result.median_ms, result.runs);
   fmt::println("memory:  {}", DescribeBytes(result.device_bytes));
+  if (result.profile) fmt::print("\n{}", ProfileTable(*result.profile));
 }
 
 }  // namespace
@@ -96,9 +125,9 @@ int BenchCommand(const CommonOptions& common, const BenchOptions& options) {
   const ContextHandle context = OpenContext(common.context);
   const Measurement result = Measure(context, common, options);
   if (common.json) {
-    PrintJson(ToJson(context, result, options.runs));
+    PrintJson(ToJson(context, result));
   } else {
-    Print(context, result, options.runs);
+    Print(context, result);
   }
   return kExitSuccess;
 }

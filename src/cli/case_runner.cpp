@@ -10,6 +10,7 @@
 #include "cli/compare.h"
 #include "cli/files.h"
 #include "cli/output.h"
+#include "cli/overview.h"
 #include "cli/session.h"
 
 namespace radeonml::cli {
@@ -89,7 +90,7 @@ void CheckOutputs(const Session& session, const fs::path& data_set, Tolerance to
 }
 
 void CheckPlan(const tools::Plan& plan, std::set<std::string>& schedules) {
-  for (const tools::Step& step : plan.steps) schedules.insert(step.schedule);
+  schedules.merge(SchedulesOf(plan));
   for (const tools::Step& step : plan.steps) {
     if (!step.needlessly_on_host) continue;
     FailCase("the host computed {}, in types that the device has", fmt::join(step.nodes, ", "));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <sstream>
@@ -57,6 +58,27 @@ std::vector<Case> FindCases(std::span<const fs::path> roots) {
     }
   }
   return cases;
+}
+
+std::optional<Shard> ParseShard(std::string_view text) {
+  const auto read = [](std::string_view digits, uint32_t& value) {
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    return error == std::errc{} && end == digits.data() + digits.size();
+  };
+  const size_t slash = text.find('/');
+  uint32_t number = 0;
+  uint32_t count = 0;
+  if (slash == std::string_view::npos || !read(text.substr(0, slash), number) ||
+      !read(text.substr(slash + 1), count) || number < 1 || number > count) {
+    return std::nullopt;
+  }
+  return Shard{number, count};
+}
+
+std::vector<Case> TakeShard(std::span<const Case> cases, Shard shard) {
+  std::vector<Case> taken;
+  for (size_t i = shard.number - 1; i < cases.size(); i += shard.count) taken.push_back(cases[i]);
+  return taken;
 }
 
 std::vector<fs::path> Numbered(const fs::path& folder, std::string_view prefix,

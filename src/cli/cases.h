@@ -1,7 +1,9 @@
 // Finding test cases, and the lists that name them.
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +19,16 @@ struct Case {
 /// The folders at any depth that hold a model.onnx, or a data.json and data sets. Each root must
 /// lead to one.
 std::vector<Case> FindCases(std::span<const std::filesystem::path> roots);
+
+/// One of `count` parts that a list is dealt into, like cards. `number` counts from 1.
+struct Shard {
+  size_t number = 1;
+  size_t count = 1;
+};
+
+/// "2/8". None if it is malformed, or there is no such part.
+std::optional<Shard> ParseShard(std::string_view text);
+std::vector<Case> TakeShard(std::span<const Case> cases, Shard shard);
 
 /// The entries of `folder` named PREFIX<number>SUFFIX, in the order of their numbers.
 std::vector<std::filesystem::path> Numbered(const std::filesystem::path& folder,

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <string>
 #include <vector>
 
 #include "api/tools.h"
+#include "cli/cases.h"
 #include "cli/shapes.h"
 
 namespace radeonml::cli {
@@ -38,12 +40,16 @@ struct TestOptions {
   std::filesystem::path models;
   std::vector<std::filesystem::path> exclude;
   std::vector<std::filesystem::path> known_failures;
+  Shard shard;
   bool verbose = false;
+  bool json_lines = false;
 };
 
 struct BenchOptions {
   int runs = 10;
+  double max_seconds = std::numeric_limits<double>::infinity();
   uint64_t seed = 0;
+  bool profile = false;
 };
 
 struct ExplainOptions {

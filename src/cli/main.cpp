@@ -154,7 +154,17 @@ class CommandLine {
                    "Cases that must fail, one a line, like node/test_abs")
         ->type_name("FILE")
         ->allow_extra_args(false);
+    const auto take_shard = [this](const std::string& text) {
+      const std::optional<Shard> shard = ParseShard(text);
+      if (!shard) throw CLI::ValidationError("--shard", text + " is not K/N, with K from 1 to N");
+      test_.shard = *shard;
+    };
+    sub.add_option_function<std::string>("--shard", take_shard, "Run every Nth case, from the Kth")
+        ->type_name("K/N");
     sub.add_flag("-v,--verbose", test_.verbose, "Print a line for every case");
+    sub.add_flag("--json-lines", test_.json_lines,
+                 "Print a line of JSON for the device, and then for each case as it ends")
+        ->excludes("--json");
     AddDeviceOptions(sub);
   }
 
@@ -167,7 +177,10 @@ class CommandLine {
     sub.add_option("--runs", bench_.runs, "How many runs to time, after the first")
         ->capture_default_str()
         ->check(CLI::Range(1, INT_MAX).description(""));
+    sub.add_option("--max-seconds", bench_.max_seconds, "Time fewer runs if they take this long")
+        ->check(CLI::PositiveNumber.description(""));
     sub.add_option("--seed", bench_.seed, "For the inputs")->capture_default_str();
+    sub.add_flag("--profile", bench_.profile, "Also time each kernel, by the device's clock");
     AddDeviceOptions(sub);
   }
 

@@ -3,13 +3,21 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cstdio>
 
 #include "cli/handles.h"
 
 namespace radeonml::cli {
 
-void PrintJson(const Json& json) {
-  fmt::println("{}", json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace));
+std::string FormatJson(const Json& json, int indent) {
+  return json.dump(indent, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
+
+void PrintJson(const Json& json) { fmt::println("{}", FormatJson(json)); }
+
+void PrintJsonLine(const Json& json) {
+  fmt::println("{}", FormatJson(json, /*indent=*/-1));
+  (void)std::fflush(stdout);
 }
 
 bool IsGpu(const rml_device_info& device) {

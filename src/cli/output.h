@@ -13,7 +13,10 @@ namespace radeonml::cli {
 using Json = nlohmann::ordered_json;
 
 /// Names from a model need not be UTF-8; a bad byte becomes U+FFFD.
+std::string FormatJson(const Json& json, int indent = 2);
 void PrintJson(const Json& json);
+/// On one line, which a reader of the pipe gets at once.
+void PrintJsonLine(const Json& json);
 
 /// "llvmpipe (vulkan:0), a software device, not a GPU"
 std::string DescribeDevice(rml_context context);

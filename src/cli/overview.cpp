@@ -44,4 +44,10 @@ Json OverviewJson(rml_context context, std::span<const ShapedInput> inputs,
   return json;
 }
 
+std::set<std::string> SchedulesOf(const tools::Plan& plan) {
+  std::set<std::string> schedules;
+  for (const tools::Step& step : plan.steps) schedules.insert(step.schedule);
+  return schedules;
+}
+
 }  // namespace radeonml::cli

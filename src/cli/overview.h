@@ -1,7 +1,9 @@
 // What `bench` and `explain` both say of a plan.
 #pragma once
 
+#include <set>
 #include <span>
+#include <string>
 
 #include "api/tools.h"
 #include "cli/output.h"
@@ -14,5 +16,7 @@ void PrintOverview(rml_context context, std::span<const ShapedInput> inputs,
                    const tools::Plan& plan);
 Json OverviewJson(rml_context context, std::span<const ShapedInput> inputs,
                   const tools::Plan& plan);
+
+std::set<std::string> SchedulesOf(const tools::Plan& plan);
 
 }  // namespace radeonml::cli

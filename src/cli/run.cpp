@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/overview.h"
 #include "cli/session.h"
 
 namespace radeonml::cli {
@@ -40,6 +41,7 @@ int RunCommand(const CommonOptions& common, const RunOptions& options) {
     if (common.json) continue;
     fmt::println(R"({}: "{}" {})", path.string(), name, Describe(value.dtype(), value.dims()));
   }
+  json["schedules"] = SchedulesOf(session.Plan());
   if (common.json) PrintJson(json);
   return kExitSuccess;
 }

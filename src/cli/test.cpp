@@ -62,29 +62,34 @@ void PrintTotals(const std::vector<Verdict>& verdicts) {
                known + excluded > 0 ? fmt::format(", {} skipped", known + excluded) : "");
 }
 
+Json ToJson(const Verdict& verdict) {
+  return {{"name", verdict.name},
+          {"status", verdict.status},
+          {"cause", verdict.cause},
+          {"schedules", verdict.schedules},
+          {"ms", verdict.milliseconds}};
+}
+
 Json ToJson(rml_context context, const std::vector<Verdict>& verdicts) {
   Json json = DeviceJson(context);
   json["passed"] = Count(verdicts, kPassed);
   json["failed"] = Count(verdicts, kFailed);
   json["skipped"] = Count(verdicts, kKnownFailure) + Count(verdicts, kExcluded);
-  for (const Verdict& verdict : verdicts) {
-    json["cases"].push_back({{"name", verdict.name},
-                             {"status", verdict.status},
-                             {"cause", verdict.cause},
-                             {"schedules", verdict.schedules},
-                             {"ms", verdict.milliseconds}});
-  }
+  json["cases"] = Json::array();
+  for (const Verdict& verdict : verdicts) json["cases"].push_back(ToJson(verdict));
   return json;
 }
 
 }  // namespace
 
 int TestCommand(const CommonOptions& common, const TestOptions& options) {
-  const std::vector<Case> cases = FindCases(options.folders);
+  const std::vector<Case> cases = TakeShard(FindCases(options.folders), options.shard);
   const std::vector<std::string> excluded = ReadLists(options.exclude);
   const std::vector<std::string> known = ReadLists(options.known_failures);
   const ContextHandle context = OpenContext(common.context);
-  if (!common.json) fmt::println("device: {}", DescribeDevice(context));
+  const bool as_text = !common.json && !options.json_lines;
+  if (as_text) fmt::println("device: {}", DescribeDevice(context));
+  if (options.json_lines) PrintJsonLine(DeviceJson(context));
 
   std::vector<Verdict> verdicts;
   for (const Case& test_case : cases) {
@@ -92,13 +97,11 @@ int TestCommand(const CommonOptions& common, const TestOptions& options) {
     verdicts.push_back(MatchesAny(test_case.name, excluded)
                            ? Verdict{test_case.name, kExcluded}
                            : Judge(context, test_case, options.models, known_to_fail));
-    if (!common.json) PrintVerdict(verdicts.back(), options.verbose);
+    if (as_text) PrintVerdict(verdicts.back(), options.verbose);
+    if (options.json_lines) PrintJsonLine(ToJson(verdicts.back()));
   }
-  if (common.json) {
-    PrintJson(ToJson(context, verdicts));
-  } else {
-    PrintTotals(verdicts);
-  }
+  if (as_text) PrintTotals(verdicts);
+  if (common.json) PrintJson(ToJson(context, verdicts));
   return Count(verdicts, kFailed) == 0 ? kExitSuccess : kExitFault;
 }
 

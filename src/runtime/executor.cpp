@@ -70,7 +70,7 @@ class Executor::Impl {
   }
 
   void Run(const Signature& signature, std::span<const DeviceTensor> inputs,
-           std::span<DeviceTensor> outputs) {
+           std::span<DeviceTensor> outputs, std::vector<double>* step_seconds) {
     ProveMatrixUnits();
     const bool in_order = OverwritesAnInput(inputs, outputs);
     const Binding binding(runner_, inputs);
@@ -82,7 +82,10 @@ class Executor::Impl {
     std::vector<HostTensor> reads;
     const auto run = [&](const std::shared_ptr<Stretch>& stretch) -> std::optional<HostTensor> {
       if (!stretch->read) BindOutputs(*stretch, signature, outputs);
-      NamingFaults([&] { runner_.Run(stretch->program); });
+      NamingFaults([&] {
+        step_seconds ? runner_.Time(stretch->program, *step_seconds)
+                     : runner_.Run(stretch->program);
+      });
       last_run_.push_back(stretch);
       if (!stretch->read) {
         last_signature_ = Hash(signature);
@@ -214,8 +217,8 @@ std::vector<std::optional<Dims>> Executor::OutputDims(const Signature& signature
 void Executor::Prepare(const Signature& signature) { impl_->Prepare(signature); }
 
 void Executor::Run(const Signature& signature, std::span<const DeviceTensor> inputs,
-                   std::span<DeviceTensor> outputs) {
-  impl_->Run(signature, inputs, outputs);
+                   std::span<DeviceTensor> outputs, std::vector<double>* step_seconds) {
+  impl_->Run(signature, inputs, outputs, step_seconds);
 }
 
 PlanSummary Executor::Summarize(const Signature& signature) { return impl_->Summarize(signature); }

@@ -46,8 +46,10 @@ struct StepSummary {
   std::vector<std::shared_ptr<const import::Location>> nodes;  ///< Those fused into it.
   std::string result;                                          ///< What it writes, and where.
   uint32_t groups = 0;
-  std::string definition;                  ///< In the IR.
-  std::string source;                      ///< Empty on the host.
+  double flops = 0;        ///< Of its convolution or product, if it has one.
+  uint64_t bytes = 0;      ///< Of the tensors that its kernel reads or writes, each counted once.
+  std::string definition;  ///< In the IR.
+  std::string source;      ///< Empty on the host.
   std::shared_ptr<device::Kernel> kernel;  ///< Null on the host.
 };
 
@@ -82,8 +84,11 @@ class Executor {
   /// result's throws `kBadParameter`. Its buffer may also be an input's. An output without a buffer
   /// is set to a tensor that the executor owns, and overwrites in a later run unless the caller
   /// still holds it.
+  ///
+  /// With `step_seconds` the kernels run one at a time, and the time of each step is appended to
+  /// it.
   void Run(const Signature& signature, std::span<const DeviceTensor> inputs,
-           std::span<DeviceTensor> outputs);
+           std::span<DeviceTensor> outputs, std::vector<double>* step_seconds = nullptr);
 
   /// The steps of the last run with this signature or, before one, of its prepared plan.
   PlanSummary Summarize(const Signature& signature);

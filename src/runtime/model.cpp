@@ -212,11 +212,11 @@ void Model::GatherTensors() {
   }
 }
 
-void Model::Infer() {
+void Model::Infer(std::vector<double>* step_seconds) {
   const BufferRelease inputs_release(run_inputs_);
   const BufferRelease outputs_release(run_outputs_);
   GatherTensors();
-  executor_.Run(*signature_, run_inputs_, run_outputs_);
+  executor_.Run(*signature_, run_inputs_, run_outputs_, step_seconds);
   for (size_t i = 0; i < outputs_.size(); ++i) {
     if (outputs_[i].requested) outputs_[i].tensor = run_outputs_[i];
   }

@@ -54,8 +54,9 @@ class Model {
   Tensor Result(PortName name);
 
   void Prepare();
-  /// Allocates nothing, unless a shape has changed since the last run.
-  void Infer();
+  /// Allocates nothing, unless a shape has changed since the last run. `step_seconds` is as for
+  /// `Executor::Run`.
+  void Infer(std::vector<double>* step_seconds = nullptr);
   PlanSummary Summarize();
   /// Of weights and scratch. It prepares the model.
   size_t DeviceBytes();

@@ -22,6 +22,10 @@ void ForEachPointer(const Plan& plan, const Function& function) {
   }
 }
 
+bool StartsLaunches(const Plan& plan, size_t step) {
+  return plan.steps[step].kernel && (step == 0 || !plan.steps[step - 1].kernel);
+}
+
 }  // namespace
 
 void Runner::Prepare(Program& program) {
@@ -62,8 +66,21 @@ void Runner::Run(Program& program) {
     if (!program.recordings[i]) continue;
     program.recordings[i]->Submit();
     program.recordings[i]->Wait();
-    const ir::Origin fault = program.may_fault ? TakeFault() : ir::kNoOrigin;
-    if (fault != ir::kNoOrigin) throw ir::IndexFault(fault);
+    ThrowFault(program);
+  }
+}
+
+void Runner::Time(Program& program, std::vector<double>& seconds) {
+  Prepare(program);
+  for (size_t i = 0; i < program.plan.steps.size(); ++i) {
+    if (!program.kernels[i]) {
+      RunOnHost(program, program.plan.steps[i].group.result);
+      seconds.push_back(0);
+    } else if (StartsLaunches(program.plan, i)) {
+      const std::vector<double> times = context_.device().Time(LaunchesFrom(program, i));
+      seconds.insert(seconds.end(), times.begin(), times.end());
+      ThrowFault(program);
+    }
   }
 }
 
@@ -104,28 +121,33 @@ bool Runner::IsRecorded(const Program& program) const {
   return is_current;
 }
 
-void Runner::Record(Program& program) const {
+std::vector<device::Launch> Runner::LaunchesFrom(const Program& program, size_t first) const {
   const std::vector<Step>& steps = program.plan.steps;
-  program.recordings.clear();
-  program.recorded_addresses.clear();
-  std::vector<std::unique_ptr<device::Recording>> recordings(steps.size());
   std::vector<device::Launch> launches;
-  for (size_t i = 0; i < steps.size(); ++i) {
-    if (!steps[i].kernel) continue;
+  for (size_t i = first; i < steps.size() && steps[i].kernel; ++i) {
     const codegen::Kernel& kernel = *steps[i].kernel;
     launches.push_back(
         {program.kernels[i].get(), kernel.groups, kernel.arguments, steps[i].waits, kernel.work});
     for (const codegen::Pointer& pointer : kernel.pointers) {
       const Address address = program.plan.AddressOf(pointer);
-      const uint64_t base =
-          program.recorded_addresses.emplace_back(BufferOf(program, address).address());
-      const uint64_t device_address = base + address.offset;
+      const uint64_t device_address = BufferOf(program, address).address() + address.offset;
       std::memcpy(&launches.back().arguments[pointer.offset], &device_address,
                   sizeof(device_address));
     }
-    if (i + 1 < steps.size() && steps[i + 1].kernel) continue;
-    recordings[i + 1 - launches.size()] = context_.device().Record(launches);
-    launches.clear();
+  }
+  return launches;
+}
+
+void Runner::Record(Program& program) const {
+  const Plan& plan = program.plan;
+  program.recordings.clear();
+  program.recorded_addresses.clear();
+  ForEachPointer(plan, [&](const codegen::Pointer& pointer) {
+    program.recorded_addresses.push_back(BufferOf(program, plan.AddressOf(pointer)).address());
+  });
+  std::vector<std::unique_ptr<device::Recording>> recordings(plan.steps.size());
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    if (StartsLaunches(plan, i)) recordings[i] = context_.device().Record(LaunchesFrom(program, i));
   }
   program.recordings = std::move(recordings);
 }
@@ -142,11 +164,13 @@ void Runner::RunOnHost(const Program& program, const ir::Tensor& result) const {
       .Write(address.offset, ir::Interpret({&result, 1}, std::move(operands)).front().bytes());
 }
 
-ir::Origin Runner::TakeFault() const {
+void Runner::ThrowFault(const Program& program) const {
+  if (!program.may_fault) return;
   ir::Origin fault = ir::kNoOrigin;
   fault_word_->Read(0, std::as_writable_bytes(std::span(&fault, 1)));
-  if (fault != ir::kNoOrigin) ClearFaultWord(*fault_word_);
-  return fault;
+  if (fault == ir::kNoOrigin) return;
+  ClearFaultWord(*fault_word_);
+  throw ir::IndexFault(fault);
 }
 
 std::vector<HostTensor> Evaluate(Context& context, const codegen::Target& target,

@@ -38,6 +38,9 @@ class Runner {
 
   /// Runs to completion, and records only if a buffer has moved. Throws `ir::IndexFault`.
   void Run(Program& program);
+  /// The same, a kernel at a time. Appends each step's seconds on the device: 0 for one on the
+  /// host.
+  void Time(Program& program, std::vector<double>& seconds);
 
   HostTensor Read(const Program& program, const Address& address, const ir::Tensor& tensor) const;
 
@@ -49,10 +52,12 @@ class Runner {
   device::Buffer& BufferOf(const Program& program, const Address& address) const;
   void Reserve(Buffers& buffers, size_t index, size_t bytes) const;
   bool IsRecorded(const Program& program) const;
+  /// The launches of the kernels from step `first` up to the next step on the host.
+  std::vector<device::Launch> LaunchesFrom(const Program& program, size_t first) const;
   void Record(Program& program) const;
   void RunOnHost(const Program& program, const ir::Tensor& result) const;
-  /// Returns the origin that the fault word held, and clears it.
-  ir::Origin TakeFault() const;
+  /// Throws for the origin that the fault word holds, if any, and clears it.
+  void ThrowFault(const Program& program) const;
 
   Context& context_;
   Constants constants_;

@@ -22,6 +22,15 @@ std::string DescribeResult(const ir::Tensor& result, const Plan& plan) {
                      address.index);
 }
 
+uint64_t BytesTouched(const codegen::Kernel& kernel) {
+  std::set<uint64_t> counted;
+  uint64_t bytes = 0;
+  for (const auto& [offset, tensor] : kernel.pointers) {
+    if (!tensor.IsNull() && counted.insert(tensor.serial()).second) bytes += ByteSize(tensor);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 void AddToSummary(const Program& program, const import::CheckedModel& model, PlanSummary& summary) {
@@ -31,6 +40,8 @@ void AddToSummary(const Program& program, const import::CheckedModel& model, Pla
         StepSummary{.schedule = std::string(step.kernel ? step.kernel->schedule : "host"),
                     .result = DescribeResult(step.group.result, plan),
                     .groups = step.kernel ? step.kernel->groups : 0,
+                    .flops = step.kernel && step.group.product ? step.kernel->work : 0,
+                    .bytes = step.kernel ? BytesTouched(*step.kernel) : 0,
                     .definition = Describe(step.group),
                     .source = step.kernel ? step.kernel->source.text : "",
                     .kernel = program.kernels[i++]});

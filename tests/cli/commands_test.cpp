@@ -122,6 +122,36 @@ TEST_CASE("bench gives the contract's JSON") {
   CHECK(json.at("host_nodes") == nlohmann::json::array());
 }
 
+TEST_CASE("bench --profile gives each kernel's time, nodes and traffic") {
+  Arguments arguments = {"bench", GainCase("model.onnx"), "--shape", "x=100000x4", "--profile"};
+  CHECK(Rml(arguments).Says("TFLOP/s"));
+  arguments.emplace_back("--json");
+  const nlohmann::json profile = Rml(arguments).Json().at("profile");
+  REQUIRE(profile.size() == 1);
+  const nlohmann::json& kernel = profile[0];
+  CHECK(kernel.at("schedule") == "map");
+  CHECK(kernel.at("nodes").dump().find("Mul") != std::string::npos);
+  CHECK(kernel.at("flops") == 0);
+  // x and y, and a few bytes of gain and bias.
+  CHECK(kernel.at("bytes") >= 3'200'000);
+  CHECK(kernel.at("bytes") <= 3'200'032);
+  const double ms = kernel.at("ms");
+  CHECK(ms > 0);
+  CHECK(kernel.at("gb_per_s").get<double>() == doctest::Approx(3.2 / ms).epsilon(1e-4));
+}
+
+TEST_CASE("a profile leaves out the steps on the host") {
+  const Outcome outcome =
+      Rml({"bench", GainCase("model.onnx"), "--device", "host", "--profile", "--json"});
+  CHECK(outcome.Json().at("profile") == nlohmann::json::array());
+}
+
+TEST_CASE("bench stops early at --max-seconds, after one run at least") {
+  const Outcome outcome =
+      Rml({"bench", GainCase("model.onnx"), "--runs", "1000", "--max-seconds", "1e-9", "--json"});
+  CHECK(outcome.Json().at("runs") == 1);
+}
+
 TEST_CASE("bench lists the nodes that the host computes, and says which sizes it assumed") {
   const Outcome outcome = Rml({"bench", GainCase("model.onnx"), "--device", "host", "--json"});
   CHECK(outcome.Says("float32[1, 4]"));

@@ -1,5 +1,6 @@
 // `rml test` judges everything else, so it must be seen to fail.
 #include <filesystem>
+#include <sstream>
 
 #include "cli/rml_program.h"
 #include "cli/session.h"
@@ -76,6 +77,39 @@ TEST_CASE_FIXTURE(Suite, "the list of known failures can only shrink") {
   const Outcome stale = test_with("suite/off\nsuite/good\n");
   CheckEnd(stale, 1, "0 passed, 1 failed, 1 skipped");
   CHECK(stale.Says("FAIL suite/good: it passes now"));
+}
+
+TEST_CASE_FIXTURE(Suite, "shards share the cases out evenly, and known failures hold in each") {
+  for (const std::string name : {"a", "b", "c"}) Copy(good, "suite/" + name);
+  const std::string known = folder.Write("list", "suite/off\n");
+  const auto names_in = [&](const std::string& shard) {
+    const Outcome outcome =
+        Rml({"test", folder.Path(), "--known-failures", known, "--shard", shard, "--json"});
+    CHECK(outcome.status == 0);
+    const nlohmann::json json = outcome.Json();
+    std::string names;
+    for (const auto& one : json.at("cases")) names += one.at("name").get<std::string>() + " ";
+    return names;
+  };
+  CHECK(names_in("1/2") == "suite/off suite/b suite/good ");
+  CHECK(names_in("2/2") == "suite/a suite/c ");
+  CHECK(names_in("6/6").empty());
+  for (const std::string wrong : {"0/2", "3/2", "1/0", "2", "1/", "-1/2", "1/2/3", "a/b"}) {
+    CHECK_MESSAGE(Rml({"test", good, "--shard", wrong}).status == 2, wrong);
+  }
+}
+
+TEST_CASE_FIXTURE(Suite, "JSON lines give the device, and then the cases in the order asked for") {
+  const Outcome outcome = Rml({"test", good, off, "--json-lines", "--device", "host"});
+  CHECK(outcome.status == 1);
+  std::istringstream text(outcome.out);
+  std::vector<nlohmann::json> lines;
+  for (std::string line; std::getline(text, line);) lines.push_back(nlohmann::json::parse(line));
+  REQUIRE(lines.size() == 3);
+  CHECK(lines[0].at("selector") == "host");
+  CHECK(lines[1].at("status") == "passed");
+  CHECK(lines[2].at("name") == "suite/off");
+  CHECK(lines[2].at("status") == "failed");
 }
 
 TEST_CASE_FIXTURE(Suite, "a refusal must come at its stage, with every word") {

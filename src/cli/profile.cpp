@@ -1,0 +1,72 @@
+#include "cli/profile.h"
+
+#include <fmt/ranges.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "cli/table.h"
+
+namespace radeonml::cli {
+namespace {
+
+/// A kernel that is too short for the clock has no rate.
+Json Rates(double seconds, double flops, uint64_t bytes) {
+  const auto per_second = [&](double amount) { return seconds > 0 ? amount / seconds : 0; };
+  return {{"ms", seconds * 1e3},
+          {"flops", flops},
+          {"bytes", bytes},
+          {"tflop_per_s", per_second(flops) / 1e12},
+          {"gb_per_s", per_second(bytes) / 1e9}};
+}
+
+Table::Row RowOf(const std::string& step, const Json& kernel, double total_ms) {
+  const double ms = kernel.at("ms");
+  const double tflops = kernel.at("tflop_per_s");
+  return {step,
+          kernel.value("schedule", ""),
+          fmt::format("{:.4f}", ms),
+          fmt::format("{:.1f}", total_ms > 0 ? 100 * ms / total_ms : 0),
+          tflops > 0 ? fmt::format("{:.3f}", tflops) : "",
+          fmt::format("{:.1f}", kernel.at("gb_per_s").get<double>()),
+          fmt::to_string(fmt::join(kernel.value("nodes", std::vector<std::string>()), ", "))};
+}
+
+}  // namespace
+
+Json ProfileJson(const tools::Plan& plan, std::span<const double> seconds) {
+  Json profile = Json::array();
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    const tools::Step& step = plan.steps[i];
+    if (step.on_host) continue;
+    Json kernel = {{"step", i},
+                   {"schedule", step.schedule},
+                   {"nodes", step.nodes},
+                   {"result", step.result},
+                   {"groups", step.groups}};
+    kernel.update(Rates(seconds[i], step.flops, step.bytes));
+    profile.push_back(std::move(kernel));
+  }
+  return profile;
+}
+
+std::string ProfileTable(const Json& profile) {
+  double ms = 0;
+  double flops = 0;
+  uint64_t bytes = 0;
+  for (const Json& kernel : profile) {
+    ms += kernel.at("ms").get<double>();
+    flops += kernel.at("flops").get<double>();
+    bytes += kernel.at("bytes").get<uint64_t>();
+  }
+  Table table{{"Step", "Schedule", "ms", "%", "TFLOP/s", "GB/s", "Nodes"}};
+  for (const Json& kernel : profile) {
+    table.rows.push_back(RowOf(kernel.at("step").dump(), kernel, ms));
+  }
+  table.rows.push_back(RowOf("all", Rates(ms / 1e3, flops, bytes), ms));
+  return table.Text();
+}
+
+}  // namespace radeonml::cli
