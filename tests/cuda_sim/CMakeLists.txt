@@ -46,5 +46,6 @@ set_target_properties(cuda_sim PROPERTIES
 add_dependencies(cuda_sim cuda_sim_nvrtc cuda_sim_support)
 
 rml_add_test(cuda_sim
-  SOURCES kernel_test.cpp matrix_test.cpp session.cpp
+  SOURCES driver_test.cpp kernel_test.cpp matrix_test.cpp session.cpp
   LINKS cuda_sim cuda_sim_nvrtc rml_cuda_headers ${CMAKE_DL_LIBS})
+target_compile_definitions(cuda_sim_test PRIVATE CUDA_SIM_LIBRARY="$<TARGET_FILE:cuda_sim>")

@@ -55,6 +55,8 @@ void __asan_register_globals(const cuda_sim::Variable* variables, Address count)
 }
 void __asan_unregister_globals(const cuda_sim::Variable*, Address) {}
 void __asan_handle_no_return() {}
+void __asan_before_dynamic_init(const char*) {}
+void __asan_after_dynamic_init() {}
 
 void __ubsan_handle_type_mismatch_v1_abort(const void*, Address address) {
   program_link.services.misaligned(address);
