@@ -234,7 +234,7 @@ TEST_CASE("float16 is loaded and stored, ties to even, without float16 arithmeti
   const auto kernel = CompileOne(*device, {R"(
     ARGUMENTS(f16_p x;)
     KERNEL(1) {
-      f16x4_p quads = f16x4_p(u64(P.x));
+      f16x4_p quads = f16x4_p(address_of(P.x));
       f32x4 q = f32x4(quads.v[0]);
       quads.v[0] = f16x4(f32x4(q.x + 1.0f, q.y + 1.0f, q.z, 0.0f));
       P.x.v[4] = f16(f32(P.x.v[4]) * 2.0f);
@@ -295,7 +295,8 @@ TEST_CASE("matrix units multiply in the shape that the device names") {
     return;
   }
   source.text = MatrixProduct(capabilities);
-  const auto [m, n, k, is_mma] = *capabilities.matrix;
+  const auto [m, n, unit_depth, is_mma] = *capabilities.matrix;
+  const int k = is_mma ? 16 : unit_depth;  // On sm_75, `multiply_matrices` is two instructions.
 
   std::vector<float> a(m * k);
   std::vector<float> b(k * n);

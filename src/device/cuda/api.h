@@ -98,6 +98,7 @@ struct Nvrtc {
   void Check(nvrtcResult result, std::string_view action, std::string_view log = {}) const;
 
   int version = 0;  ///< Numbered as the driver's.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name being declared.
 #define RML_DECLARE_FUNCTION(name) decltype(&nvrtc##name) name = nullptr;
   RML_NVRTC_FUNCTIONS(RML_DECLARE_FUNCTION)
 #undef RML_DECLARE_FUNCTION

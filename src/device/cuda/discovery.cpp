@@ -65,7 +65,10 @@ class Card {
                          .max_group_size = Attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
                          .shared_bytes = Attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
                          .max_buffer_bytes = bytes,
-                         .matrix = MatrixShape{.m = 16, .n = 8, .k = 16, .is_mma = true}},
+                         .matrix = MatrixShape{.m = 16,
+                                               .n = 8,
+                                               .k = Architecture() < 80 ? 8 : 16,
+                                               .is_mma = true}},
         .unusable = WhyUnusable()};
   }
 
@@ -87,8 +90,9 @@ Candidate CandidateFor(const Driver& cu, int index, const std::filesystem::path&
   const Card card(cu, index);
   Info info = card.Describe();
   if (!info.unusable.empty()) return {info};
+  const int architecture = card.Architecture();
   try {
-    const Compiler compiler(Nvrtc::Load(folder, cu.version), card.Architecture());
+    const Compiler compiler(Nvrtc::Load(folder, cu.version), architecture);
     info.driver +=
         fmt::format(", NVRTC {} for {}", VersionText(compiler.version()), compiler.target());
     return {info, [=, device = card.device()](const Restrictions&) {

@@ -12,9 +12,9 @@
 namespace radeonml::device::cuda {
 namespace {
 
-/// About one product kernel, or a dozen maps: several times the cost of starting NVRTC.
+/// About one product kernel, or a dozen maps, which cost as much as starting NVRTC does.
 constexpr size_t kTextPerProgram = size_t{8} << 10;
-/// Each holds some 100 MB while it compiles.
+/// Each holds tens of megabytes while it compiles.
 constexpr size_t kMostPrograms = 16;
 
 std::set<std::string_view> MacrosDefinedBy(std::string_view text) {

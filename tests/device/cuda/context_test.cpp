@@ -27,7 +27,8 @@ struct Session {
     recording = device->Record(std::vector{launches[0], beside, launches[0], beside});
     recording->Submit();
     recording->Wait();
-    CHECK(Download<uint32_t>(*x) == Words{27});
+    const Words result = Download<uint32_t>(*x);  // Outside the check, which would catch an error.
+    CHECK(result == Words{27});
   }
 
   std::shared_ptr<Device> device = cuda::Discover(StandInFolder()).at(0).open({});
@@ -65,6 +66,27 @@ TEST_CASE_FIXTURE(Application, "the caller's stack of contexts and its capture m
     CHECK(mode == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
     CHECK(PopContexts() == depth);
   }
+}
+
+TEST_CASE_FIXTURE(StandIn,
+                  "a context of the caller's own stays current, and holds nothing of ours") {
+  const auto library = cuda::Library::OpenDriver(StandInFolder());
+  decltype(&cuCtxCreate_v4) create = nullptr;
+  decltype(&cuCtxDestroy_v2) destroy = nullptr;
+  decltype(&cuCtxGetCurrent) get_current = nullptr;
+  library.Bind(create, "cuCtxCreate_v4");
+  library.Bind(destroy, "cuCtxDestroy_v2");
+  library.Bind(get_current, "cuCtxGetCurrent");
+
+  CUcontext own = nullptr;
+  REQUIRE(create(&own, nullptr, 0, 0) == CUDA_SUCCESS);
+  const Session session;
+  CUcontext current = nullptr;
+  get_current(&current);
+  CHECK(current == own);
+  destroy(own);
+  session.recording->Submit();
+  CHECK(Download<uint32_t>(*session.x) == Words{243});
 }
 
 TEST_CASE_FIXTURE(StandIn, "an allocation cannot spoil another thread's capture") {
@@ -108,6 +130,7 @@ TEST_CASE_FIXTURE(StandIn, "a buffer, a kernel or a recording may be released du
 /// those that destructors call.
 std::vector<std::string> FallibleFunctions() {
 #define RML_NAME(name, suffix, version) "cu" #name,
+  // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): each name is pasted from two literals.
   std::vector<std::string> names{RML_DRIVER_FUNCTIONS(RML_NAME)};
 #undef RML_NAME
   for (const char* word :

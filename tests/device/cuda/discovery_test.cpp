@@ -23,7 +23,7 @@ void CheckUnavailable(const char* words) {
 
 /// A folder with the stand-in's driver, and with its NVRTC under the name `nvrtc`.
 fs::path InstallationWith(const std::string& nvrtc) {
-  const fs::path folder = fs::current_path() / "installations" / nvrtc;
+  const fs::path folder = StandInFolder().parent_path() / "tests/device/installations" / nvrtc;
   fs::remove_all(folder);
   fs::create_directories(folder);
   fs::create_symlink(StandInFolder() / "libcuda.so.1", folder / "libcuda.so.1");
