@@ -21,6 +21,8 @@
 #define DOWN (ROWS / 16 / (WARPS / WARPS_ACROSS))
 #define ACROSS (COLUMN_PACKS / WARPS_ACROSS)
 #define QUADS (ACROSS * 2)
+#define LANE_QUADS ((ACROSS + WINDOW - 1) / WINDOW)
+#define TOGETHER (${finish_is_long} ? 1 : LANE_QUADS > 4 ? (LANE_QUADS + 1) / 2 : LANE_QUADS)
 
 struct Row { idx axis[${row_axes}]; };
 struct Stage {
@@ -40,7 +42,7 @@ KERNEL(THREADS) {
   #include "product_fetched_rows.k"
 
   const auto left_slot = [](Stage& stage, i32 i) {
-    return &stage.left[swizzled<PACKS>(THREAD / PACKS + i * (THREADS / PACKS), THREAD % PACKS)];
+    return &stage.left[swizzled<PACKS>(THREAD / PACKS, THREAD % PACKS) + i * THREADS];
   };
   const auto right_slot = [](Stage& stage, i32 i) {
     i32 item = THREAD + i * THREADS;
@@ -57,7 +59,8 @@ KERNEL(THREADS) {
       Pack left;
       Row at = fetched_rows[i];
       idx pack = first_k / 8 + THREAD % PACKS;
-      if (pack < ${depth} / 8) ${load_left}
+      bool is_inside = pack < ${depth} / 8;
+      ${load_left}
       left_transfers[i].start<${left_is_reread}>(left_slot(stage, i), left);
     }
     UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
@@ -65,7 +68,8 @@ KERNEL(THREADS) {
       Pack right;
       i32 column_pack = (THREAD + i * THREADS) % COLUMN_PACKS;
       idx k = first_k + (THREAD + i * THREADS) / COLUMN_PACKS;
-      if (k < ${depth}) ${load_right}
+      bool is_inside = k < ${depth};
+      ${load_right}
       right_transfers[i].start<false>(right_slot(stage, i), right);
     }
     commit_copies();
@@ -112,9 +116,12 @@ KERNEL(THREADS) {
   barrier();
 
   // A lane holds pairs of sums from scattered rows. Each warp turns 16 rows at a time into quads that
-  // lie side by side. The fused store may be long, so it is written once, and the sums shift up to it.
+  // lie side by side. The fused store may be long, so the sums shift up to one copy of it.
   auto& staged = memory.sums[SUBGROUP];
   NO_UNROLL for (i32 y = 0; y < DOWN; y++) {
+    const idx top = first_row + own_row + y * 16;
+    if (top >= ${rows}) return;
+    const i32 items = i32(${rows} - top < 16 ? ${rows} - top : 16) / WINDOW * QUADS;
     __syncwarp();
     UNROLL for (i32 x = 0; x < ACROSS; x++) {
       store_pair(staged[LANE / 4], x * 4 + LANE % 4, sums[0][x].x, sums[0][x].y);
@@ -122,20 +129,33 @@ KERNEL(THREADS) {
       UNROLL for (i32 i = 1; i < DOWN; i++) sums[i - 1][x] = sums[i][x];
     }
     __syncwarp();
-    NO_UNROLL for (i32 item = LANE; item < 16 / WINDOW * QUADS; item += 32) {
-      i32 r = u32(item) / QUADS * WINDOW;
-      i32 own_quad = u32(item) % QUADS;
-      i32 quad = own_pack * 2 + own_quad;
-      idx row = first_row + own_row + y * 16 + r;
-      if (row >= ${rows}) break;
-      Row at;
-      ${locate}
-      f32 sum[WINDOW * 4];
-      UNROLL for (i32 position = 0; position < WINDOW; position++) {
-        f32x4 sum_quad = staged[r + position][own_quad];
-        #include "product_unpack_sums.k"
+
+    // Few warps fit beside these sums, too few to hide the wait for a bias or a residual. So a lane
+    // finishes several quads, with all their loads in flight, before it stores one.
+    NO_UNROLL for (i32 first = LANE; first < items; first += TOGETHER * 32) {
+      Row places[TOGETHER];
+      ${Result} results[TOGETHER][4] = {};
+      UNROLL for (i32 i = 0; i < TOGETHER; i++) {
+        u32 item = min(first + i * 32, items - 1);
+        i32 r = item / QUADS * WINDOW;
+        i32 quad = own_pack * 2 + item % QUADS;
+        idx row = top + r;
+        Row& at = places[i];
+        ${locate}
+        f32 sum[WINDOW * 4];
+        UNROLL for (i32 position = 0; position < WINDOW; position++) {
+          f32x4 sum_quad = staged[r + position][item % QUADS];
+          #include "product_unpack_sums.k"
+        }
+        auto& result = results[i];
+        ${finish}
       }
-      ${store}
+      UNROLL for (i32 i = 0; i < TOGETHER; i++) {
+        i32 quad = own_pack * 2 + u32(first + i * 32) % QUADS;
+        const Row& at = places[i];
+        const auto& result = results[i];
+        if (first + i * 32 < items) ${put}
+      }
     }
   }
 }

@@ -29,11 +29,11 @@ inline void multiply_matrices(f32x4& sums, u32x4 a, u32 b0, u32 b1) {
 
 #define HAS_ASYNC_COPY true
 
-// Starts to copy 16 bytes to shared memory, or zeros if `source` is 0. Only what will be read again
-// is worth a place in the first-level cache.
+// Starts to copy 16 bytes to shared memory, or zeros if there is nothing at `source`. Only what will
+// be read again is worth a place in the first-level cache.
 template <bool kCached>
-inline void copy_async(u32x4* slot, u64 source) {
-  u32 bytes = source == 0 ? 0 : 16;
+inline void copy_async(u32x4* slot, u64 source, bool is_there) {
+  u32 bytes = is_there ? 16 : 0;
   if (kCached) {
     asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;"
                  : : "r"(shared_address(slot)), "l"(source), "r"(bytes) : "memory");
@@ -81,8 +81,15 @@ struct Pack {
   f32 values[8] = {};
   bool is_computed = false;
   u64 source = 0;
+  bool is_at_source = false;
+  bool may_be_copied = false;  // The compiler knows this one.
 
   f32& operator[](i32 i) { return values[i]; }
+  void copy_if(bool condition, u64 address) {
+    source = condition || !may_be_copied ? address : source;
+    is_at_source |= condition;
+    may_be_copied = true;
+  }
 };
 
 // A pack on its way to shared memory.
@@ -94,11 +101,11 @@ struct Transfer {
   void start(u32x4* slot, const Pack& pack) {
     const f32* v = pack.values;
     bits = u32x4(pack_f16(v[0], v[1]), pack_f16(v[2], v[3]), pack_f16(v[4], v[5]), pack_f16(v[6], v[7]));
-    is_held = pack.is_computed || !HAS_ASYNC_COPY;
+    is_held = pack.is_computed || !pack.may_be_copied || !HAS_ASYNC_COPY;
 #if HAS_ASYNC_COPY
-    if (!is_held) copy_async<kCached>(slot, pack.source);
+    if (!is_held) copy_async<kCached>(slot, pack.source, pack.is_at_source);
 #else
-    if (pack.source != 0) bits = *(const u32x4*)__cvta_global_to_generic(pack.source);
+    if (pack.is_at_source) bits = *(const u32x4*)__cvta_global_to_generic(pack.source);
 #endif
   }
   void finish(u32x4* slot) const {

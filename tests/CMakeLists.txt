@@ -18,13 +18,20 @@ target_compile_options(rml_test_options INTERFACE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 add_library(rml_test_main OBJECT main.cpp)
 target_link_libraries(rml_test_main PUBLIC rml_test_options)
 
-# rml_add_test(NAME SOURCES file... LINKS target...) makes the program NAME_test, and its CTest entry.
+include(Devices.cmake)
+
+# rml_add_test(NAME [ON_DEVICES] SOURCES file... LINKS target...) makes the program NAME_test, and its
+# CTest entry: with ON_DEVICES, one for each back end.
 function(rml_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg ON_DEVICES "" "SOURCES;LINKS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE rml_test_main ${arg_LINKS})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND ${name}_test)
+  if(arg_ON_DEVICES)
+    rml_add_device_test(${name} COMMAND ${name}_test)
+  else()
+    add_test(NAME ${name} COMMAND ${name}_test)
+  endif()
 endfunction()
 
 # rml_write_cases(FIXTURE SCRIPT ARGUMENT...) has a Python script write cases for `rml test`, before
@@ -34,7 +41,7 @@ function(rml_write_cases fixture)
   set_tests_properties(${fixture}_write PROPERTIES FIXTURES_SETUP ${fixture})
 endfunction()
 
-foreach(folder base import ir ops passes device codegen runtime api cli conformance samples tools)
+foreach(folder cuda_sim base import ir ops passes device codegen runtime api cli conformance samples tools)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

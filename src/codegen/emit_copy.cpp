@@ -1,6 +1,7 @@
 // Packs that a kernel can copy without looking at them.
 
 #include <algorithm>
+#include <array>
 
 #include "codegen/emitter.h"
 #include "codegen/spelling.h"
@@ -12,16 +13,16 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-bool AreZeros(Emitter::Lanes lanes) {
-  return std::ranges::all_of(lanes,
-                             [](const Expr& x) { return x.IsLiteral() && x->value.bits == 0; });
-}
+bool IsZero(const Expr& x) { return x.IsLiteral() && x->value.bits == 0; }
 
-/// Whether all lanes choose by one condition, and may leave the other side uncomputed.
+bool ReadsData(const Expr& x) { return x->reads; }
+
+/// Whether all lanes branch on one condition, of positions alone. Padding by `Select` may as well.
 bool ChooseTogether(Emitter::Lanes lanes) {
   return std::ranges::all_of(lanes, [&](const Expr& x) {
-    const bool is_choice = x.op() == Op::kIf || (x.op() == Op::kSelect && !ir::Raises(x));
-    return is_choice && x.arg(0).Is(lanes.front().arg(0));
+    const bool is_padding = x.op() == Op::kSelect && IsZero(x.arg(2)) && !ir::Raises(x);
+    return (x.op() == Op::kIf || is_padding) && x.arg(0).Is(lanes.front().arg(0)) &&
+           !ReadsData(x.arg(0));
   });
 }
 
@@ -33,6 +34,7 @@ std::optional<Emitter::Pack> Emitter::OctetOf(Lanes lanes) const {
   const Expr offset = shop_.layouts.Offset(first);
   for (int lane = 0; const Expr& load : lanes) {
     const bool is_next = load.op() == Op::kLoad && load->tensor == first->tensor &&
+                         std::ranges::none_of(load->args, ReadsData) &&
                          shop_.layouts.Offset(load).Is(offset + lane++);
     if (!is_next) return std::nullopt;
   }
@@ -45,20 +47,24 @@ bool Emitter::MayCopy(Lanes lanes) const {
          (ChooseTogether(lanes) && (MayCopy(Arms(lanes, 1)) || MayCopy(Arms(lanes, 2))));
 }
 
-void Emitter::FillPack(std::string_view name, Lanes lanes) {
-  if (AreZeros(lanes)) return;
+// An address is worked out whether or not it is used. Without branches, a thread's packs share most
+// of that arithmetic, and the compiler spreads it between the matrix instructions.
+void Emitter::FillPack(std::string_view name, Lanes lanes, const Expr& condition) {
+  if (std::ranges::all_of(lanes, IsZero)) return;
   if (const std::optional<Pack> octet = OctetOf(lanes)) {
-    for (const Expr& load : lanes) CheckIndices(load);
-    const std::string position = Operand(octet->position);
-    Line("{}.source = address_of({}) + u64({}({})) * 16;", name,
-         shop_.arguments.PointerTo(ir::Tensor(lanes.front()->tensor)), UnsignedIndex(), position);
+    const Operands operands = Emit(std::array{condition, octet->position});
+    Line("{}.copy_if({}, address_of({}) + u64({}({})) * 16);", name, operands[0],
+         shop_.arguments.PointerTo(ir::Tensor(lanes.front()->tensor)), UnsignedIndex(),
+         operands[1]);
   } else if (MayCopy(lanes)) {
-    Block(fmt::format("if ({})", Operand(lanes.front().arg(0))),
-          [&] { FillPack(name, Arms(lanes, 1)); });
-    if (!AreZeros(Arms(lanes, 2))) Block("else", [&] { FillPack(name, Arms(lanes, 2)); });
+    const Expr& choice = lanes.front().arg(0);
+    FillPack(name, Arms(lanes, 1), condition && choice);
+    FillPack(name, Arms(lanes, 2), condition && !choice);
   } else {
-    FillArray(name, lanes);
-    Line("{}.is_computed = true;", name);
+    Block(fmt::format("if ({})", Operand(condition)), [&] {
+      FillArray(name, lanes);
+      Line("{}.is_computed = true;", name);
+    });
   }
 }
 

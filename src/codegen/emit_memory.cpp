@@ -62,17 +62,13 @@ std::string Emitter::Element(const ir::Tensor& tensor, std::string_view type, in
   return fmt::format("{}_p(address_of({})).v[{}]", type, pointer, at);
 }
 
-void Emitter::CheckIndices(const Expr& load) {
-  for (const Expr& index : load->args) {
-    if (index->reads) Operand(index);  // Its check counts even if the offset does not use it.
-  }
-}
-
 std::string Emitter::Load(const Expr& load) {
   const ir::Tensor tensor(load->tensor);
   const DType dtype = load.dtype();
   const int bytes = BitWidth(dtype) / 8;
-  CheckIndices(load);
+  for (const Expr& index : load->args) {
+    if (index->reads) Operand(index);  // Its check counts even if the offset does not use it.
+  }
   for (const Pack& pack :
        scopes_.back().pack_readers.empty() ? std::vector<Pack>{} : PacksOf(load)) {
     const uint64_t key = KeyOf(load, pack);

@@ -46,9 +46,9 @@ class Emitter {
 
   /// `name[i] = lanes[i]`
   void FillArray(std::string_view name, Lanes lanes);
-  /// Fills a `Pack` of shaders/tensor_cores.k with eight lanes of float16. Wherever they lie side
-  /// by side in memory, it gets only their address.
-  void FillPack(std::string_view name, Lanes lanes);
+  /// Fills a `Pack` of shaders/tensor_cores.k with eight lanes of float16, if `condition` holds.
+  /// Wherever they lie side by side in memory, it gets only their address.
+  void FillPack(std::string_view name, Lanes lanes, const ir::Expr& condition);
 
   /// `tensor[at[i]] = values[i]`, for each lane.
   void Store(const ir::Tensor& tensor, std::span<const ir::Index> at, Lanes values);
@@ -105,7 +105,6 @@ class Emitter {
   static uint64_t KeyOf(const ir::Expr& load, const Pack& pack);
   std::string Element(const ir::Tensor& tensor, std::string_view type, int bytes,
                       const ir::Expr& position);
-  void CheckIndices(const ir::Expr& load);
   std::string Load(const ir::Expr& load);
 
   // emit_copy.cpp

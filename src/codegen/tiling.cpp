@@ -74,8 +74,8 @@ Tiling CooperativeMatrices(const ProductSize& size, const device::Capabilities& 
   return tiling;
 }
 
-Tiling TensorCores(const ProductSize& size) {
-  // The largest tile of which there are enough. 128 x 128 takes 128 registers for its sums alone.
+Tiling TensorCores(const ProductSize& size, const device::MatrixShape& unit) {
+  // The largest tile of which there are enough.
   int rows = 0;
   int columns = 0;
   for (const auto& [height, widest] : {std::pair{128, 128}, {128, 64}, {64, 64}, {64, 32}}) {
@@ -83,13 +83,16 @@ Tiling TensorCores(const ProductSize& size) {
     columns = EvenWidth(size.columns, widest, 8);
     if (!IsTooFew(size, rows, columns)) break;
   }
+  // The sums of a wide tile leave four warps no registers for packs on their way to shared memory.
+  // Packs take that way if they are computed, and always on the cards whose units are 8 deep.
+  const bool holds_packs = !size.has_plain_packs || unit.k == 8;
   Tiling tiling{.schedule = Schedule::kMatrix,
-                .threads = 128,
+                .threads = holds_packs && columns > 96 ? 256 : 128,
                 .rows = rows,
                 .columns = columns,
                 .depth = 32,
                 .pack = 8,
-                .copies_packs = true,
+                .is_mma = true,
                 .text = Template("product_mma.k")};
   // Three stages of the largest tile fill the 48 KiB that every card gives a group. Small tiles are
   // few, so no other group hides their waits, and they look further ahead.
@@ -106,7 +109,7 @@ Tiling ChooseTiling(const ProductSize& size, int window, const Target& target) {
   constexpr int kMatrixSharedBytes = 32768;
   if (target.schedule == Schedule::kMatrix && size.dtype == DType::kFloat16 &&
       target.capabilities.shared_bytes >= kMatrixSharedBytes) {
-    return target.capabilities.matrix->is_mma ? TensorCores(size)
+    return target.capabilities.matrix->is_mma ? TensorCores(size, *target.capabilities.matrix)
                                               : CooperativeMatrices(size, target.capabilities);
   }
   return Tiled(size, target.capabilities);

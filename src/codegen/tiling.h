@@ -12,6 +12,7 @@ struct ProductSize {
   ir::Size batch;
   ir::Size rows;  ///< With those of the window.
   ir::Size columns;
+  bool has_plain_packs = false;  ///< Whether its operands are likely to be copied as they lie.
 };
 
 /// The part of a product that one group of threads computes.
@@ -23,8 +24,8 @@ struct Tiling {
   int depth = 0;  ///< Of one pass of the main loop.
   /// How many elements of an operand a thread loads at once, along the depth or the columns.
   int pack = 4;
-  /// Whether the template takes the address of a pack that lies in memory as it is needed.
-  bool copies_packs = false;
+  /// Whether the template is product_mma.k, which has holes of its own.
+  bool is_mma = false;
   /// The schedule's template, with its own sizes filled in.
   Template text;
 };

@@ -49,14 +49,15 @@ Serials ReadInFull(std::span<const Group> groups) {
 }
 
 Expr Narrowed(const Expr& operand, const Twins& twins) {
-  return Rewriter([&](const Expr& expr, Rewriter& narrow) -> std::optional<Expr> {
-    if (IsChoice(expr)) {
-      return (expr.op() == Op::kIf ? If : Select)(expr.arg(0), narrow(expr.arg(1)),
-                                                  narrow(expr.arg(2)));
+  // Rewriting passes uniform values by, so each of its results is narrowed too.
+  const auto half = [](const Expr& x) { return Narrow(x, DType::kFloat16); };
+  return half(Rewriter([&](const Expr& x, Rewriter& rewrite) -> std::optional<Expr> {
+    if (IsChoice(x)) {
+      return WithArgs(x, {x.arg(0), half(rewrite(x.arg(1))), half(rewrite(x.arg(2)))});
     }
-    const auto twin = expr.op() == Op::kLoad ? twins.find(expr->tensor->serial) : twins.end();
-    return twin != twins.end() ? twin->second[IndexOf(expr)] : Narrow(expr, DType::kFloat16);
-  })(operand);
+    const auto twin = x.op() == Op::kLoad ? twins.find(x->tensor->serial) : twins.end();
+    return twin != twins.end() ? twin->second[IndexOf(x)] : x;
+  })(operand));
 }
 
 }  // namespace

@@ -26,35 +26,42 @@ codegen::Target TargetOf(const device::Info& info, const ContextOptions& options
   return target;
 }
 
-/// A product whose sizes fit no tile. Its operands are small whole numbers, so every right answer
-/// has the same bits, in whatever order it is summed.
-bool MatrixAgreesWithTiled(Context& context) {
-  const ir::Size height = ir::Size::Marked(203);  // Marked, so that it gets the tiles of an image.
+/// A product whose sizes fit no tile, and which is deeper than any pipeline. Its left side can be
+/// copied in packs, and its right side cannot. The operands are small whole numbers, so the sums
+/// are exact in any order, even in float16.
+bool MultipliesRightly(Context& context) {
+  constexpr int64_t kRows = 203;
   constexpr int64_t kColumns = 83;
-  constexpr int64_t kDepth = 77;
-  ir::Bindings values;
-  const auto input = [&](const ir::Shape& shape) {
-    std::vector<int64_t> elements(shape.Count().value());
-    for (int64_t i = 0; int64_t& element : elements) element = (++i * 7919 % 1009) % 7 - 3;
-    ir::Tensor tensor = ir::Input(DType::kFloat16, shape);
-    values.emplace(tensor.serial(), HostTensor::FromInts(DType::kFloat16, shape.dims(), elements));
-    return tensor;
+  constexpr int64_t kDepth = 200;
+  const auto elements = [](int64_t count) {
+    std::vector<int64_t> values(count);
+    for (int64_t i = 0; int64_t& value : values) value = (++i * 7919 % 1009) % 7 - 3;
+    return values;
   };
-  const ir::Tensor a = input({height, kDepth});
-  const ir::Tensor b = input({kDepth, kColumns});
+  const std::vector<int64_t> left = elements(kRows * kDepth);
+  const std::vector<int64_t> right = elements(kDepth * kColumns);
+  std::vector<double> expected(kRows * kColumns);
+  for (int64_t i = 0; i < kRows * kColumns; ++i) {
+    for (int64_t k = 0; k < kDepth; ++k) {
+      expected[i] +=
+          static_cast<double>(left[i / kColumns * kDepth + k] * right[k * kColumns + i % kColumns]);
+    }
+  }
+
+  const ir::Size height = ir::Size::Marked(kRows);  // So that it gets the tiles of an image.
+  const ir::Tensor a = ir::Input(DType::kFloat16, {height, kDepth});
+  const ir::Tensor b = ir::Input(DType::kFloat16, {kDepth, kColumns});
   const ir::Tensor product = ir::Map({height, kColumns}, [&](const ir::Index& at) {
     return ir::Dot(
         {kDepth}, [&](const ir::Index& k) { return a[{at[0], k[0]}]; },
         [&](const ir::Index& k) { return b[{k[0], at[1]}]; });
   });
-  const auto compute = [&](Schedule schedule) {
-    codegen::Target target = context.target();
-    target.schedule = schedule;
-    return Evaluate(context, target, {&product, 1}, values).front().ToFloats();
-  };
-  const std::vector<double> expected = compute(Schedule::kTiled);
+  const ir::Bindings values = {
+      {a.serial(), HostTensor::FromInts(a.dtype(), a.shape().dims(), left)},
+      {b.serial(), HostTensor::FromInts(b.dtype(), b.shape().dims(), right)}};
   try {
-    return compute(Schedule::kMatrix) == expected;
+    return Evaluate(context, context.target(), {&product, 1}, values).front().ToFloats() ==
+           expected;
   } catch (const Error& error) {
     if (error.status() != Status::kInternal) throw;
     Log(error.what());  // The driver could not compile it.
@@ -89,7 +96,7 @@ std::vector<std::shared_ptr<device::Kernel>> Context::Compile(
 
 bool Context::MatrixUnitsAreSound() {
   std::call_once(matrix_units_tried_, [this] {
-    matrix_units_sound_ = MatrixAgreesWithTiled(*this);
+    matrix_units_sound_ = MultipliesRightly(*this);
     if (matrix_units_sound_) return;
     Log(fmt::format("the matrix units of {} ({}) failed their check, and will not be used",
                     device_->info().name, device_->info().driver));

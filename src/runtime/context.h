@@ -34,7 +34,7 @@ class Context {
   std::vector<std::shared_ptr<device::Kernel>> Compile(
       std::span<const device::KernelSource> sources);
 
-  /// Whether matrix units give the answers of the tiled schedule. Tried once, when first asked.
+  /// Whether matrix units get a known product right. Tried once, when first asked.
   bool MatrixUnitsAreSound();
 
  private:

@@ -77,6 +77,25 @@ TEST_CASE("RML_DEVICE stands in for the automatic choice only") {
   CheckRefused(rmlCreateContext(nullptr, &context), RML_ERROR_BAD_PARAMETER, {"RML_DEVICE=abacus"});
 }
 
+TEST_CASE("a context's flag lets products round their operands, and an unknown one is refused") {
+  const std::string text =
+      ModelText(Declare("input", "x", "2 2") + Node("MatMul", {"x", "x"}, "y") +
+                Declare("output", "y", "2 2"));
+  const auto square = [&](uint64_t flags) {
+    const rml_context_options options{sizeof options, nullptr, flags};
+    const auto context = ContextHandle::From(rmlCreateContext, &options);
+    const ModelHandle model = MakeModel(text, context);
+    Check(rmlSetModelInput(model, nullptr, FloatTensor({2, 2}, {2049, 0, 0, 3}, context)));
+    return Contents(InferResult(model));
+  };
+  CHECK(square(0) == Floats{2049 * 2049, 0, 0, 9});
+  CHECK(square(RML_CONTEXT_FLOAT16_OPERANDS) == Floats{2048 * 2048, 0, 0, 9});
+
+  const rml_context_options unknown{sizeof unknown, nullptr, 6};
+  rml_context context = nullptr;
+  CheckRefused(rmlCreateContext(&unknown, &context), RML_ERROR_NOT_IMPLEMENTED, {"0x6"});
+}
+
 TEST_CASE("a struct that the library fills may be smaller or larger than its own") {
   rml_device_info older{.struct_size = offsetof(rml_device_info, name), .name = "untouched"};
   Check(rmlGetContextDeviceInfo(SharedContext(), &older));

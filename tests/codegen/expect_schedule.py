@@ -1,6 +1,8 @@
 """Runs `rml test` in a schedule, and checks that every product of every case really used it.
 
 expect_schedule.py RML SCHEDULE ARGUMENT...
+
+The device is the one that RML_DEVICE or an argument names.
 """
 
 import json
@@ -11,7 +13,7 @@ SKIPPED = 77
 
 
 def main(rml: str, schedule: str, *arguments: str) -> int:
-    command = [rml, "test", "--json", "--device", "vulkan", "--schedule", schedule, *arguments]
+    command = [rml, "test", "--json", "--schedule", schedule, *arguments]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if "has no matrix units" in result.stdout + result.stderr:
         return SKIPPED

@@ -67,9 +67,8 @@ std::string SourceOf(const Tensor& result, const Target& target) {
 }
 
 TEST_CASE("64-bit indices give the same results in every kind of kernel") {
-  for (const Schedule schedule : {Schedule::kLanes, Schedule::kTiled, Schedule::kMatrix}) {
+  for (const Schedule schedule : runtime::Schedules()) {
     Target target = TargetWith(schedule);
-    if (schedule == Schedule::kMatrix && !target.capabilities.matrix) continue;
     target.always_wide = true;
     Trial trial;
     const Tensor sums = RowSums(Product(trial.Input(DType::kFloat16, {Size::Marked(9), 8}),

@@ -1,17 +1,21 @@
-rml_add_test(passes SOURCES fusion_test.cpp memory_plan_test.cpp LINKS rml_test_harness)
+rml_add_test(passes ON_DEVICES SOURCES fusion_test.cpp memory_plan_test.cpp precision_test.cpp
+             LINKS rml_test_harness)
 
 if(NOT RML_BUILD_CLI)
   return()
 endif()
 
-function(rml_add_random_graphs name first count schedule)
+function(rml_add_random_graphs name first count schedule precision)
   set(cases ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  rml_write_cases(${name} ${CMAKE_CURRENT_SOURCE_DIR}/random_graphs.py ${first} ${count} ${cases})
-  add_test(NAME ${name} COMMAND rml test ${cases} --device vulkan --schedule ${schedule})
-  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED ${name} LABELS "${ARGN}")
+  rml_write_cases(${name} ${CMAKE_CURRENT_SOURCE_DIR}/random_graphs.py ${first} ${count} ${precision}
+                  ${cases})
+  rml_add_device_test(${name} CASES ${name} ${ARGN}
+    COMMAND rml test ${cases} --schedule ${schedule} --precision ${precision})
 endfunction()
 
-rml_add_random_graphs(random_graphs_lanes 0 40 lanes)
-rml_add_random_graphs(random_graphs_tiled 40 15 tiled)
-rml_add_random_graphs(more_random_graphs_lanes 100 200 lanes full)
-rml_add_random_graphs(more_random_graphs_tiled 300 60 tiled full)
+rml_add_random_graphs(random_graphs_lanes 0 40 lanes fp32 CUDA_PART 8)
+rml_add_random_graphs(random_graphs_tiled 40 15 tiled fp32 CUDA_PART 2)
+rml_add_random_graphs(random_graphs_fp16 60 15 auto fp16)
+rml_add_random_graphs(more_random_graphs_lanes 100 200 lanes fp32 FULL)
+rml_add_random_graphs(more_random_graphs_tiled 300 60 tiled fp32 FULL)
+rml_add_random_graphs(more_random_graphs_fp16 400 80 auto fp16 FULL)

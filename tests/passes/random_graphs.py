@@ -1,4 +1,6 @@
-"""Writes random image networks, with ONNX Runtime's answers: random_graphs.py FIRST COUNT FOLDER.
+"""Writes random image networks, with ONNX Runtime's answers.
+
+random_graphs.py FIRST COUNT fp32|fp16 FOLDER
 
 They put products, reductions, views and branches next to each other in every order, which is where
 fusion and layout can go wrong.
@@ -169,7 +171,7 @@ class Graph:
             else:
                 del self.nodes[before:]
 
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path, precision: str) -> None:
         read = {name for node in self.nodes for name in node.input}
         outputs = [
             y.name for y in self.images[1:] if y.name not in read or self.random.random() < 0.1
@@ -194,19 +196,23 @@ class Graph:
         data.mkdir(parents=True)
         onnx.save(model, folder / "model.onnx")
         # The answers are float32 too, and their sums round in another order.
-        (folder / "data.json").write_text(json.dumps({"rtol": 1e-3, "atol": 1e-4}))
+        tolerance = {"rtol": 1e-3, "atol": 1e-4}
+        if precision == "fp16":
+            # Each operand is off by up to 2^-11 of itself, however small the sum that it is in.
+            tolerance["atol"] = 8 * 2**-11 * max(1.0, *(float(abs(y).max()) for y in answers))
+        (folder / "data.json").write_text(json.dumps(tolerance))
         onnx.save_tensor(numpy_helper.from_array(x), data / "input_0.pb")
         for i, y in enumerate(answers):
             onnx.save_tensor(numpy_helper.from_array(y), data / f"output_{i}.pb")
 
 
-def main(first: int, count: int, folder: Path) -> None:
+def main(first: int, count: int, precision: str, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     for seed in range(first, first + count):
         graph = Graph(seed)
         graph.grow(8)
-        graph.write(folder / f"seed_{seed}")
+        graph.write(folder / f"seed_{seed}", precision)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]))
+    main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], Path(sys.argv[4]))

@@ -143,7 +143,7 @@ TEST_CASE("a new image size compiles nothing, in any schedule") {
   }
 }
 
-/// Passes all on to the real device, but its matrix units add one to every sum.
+/// Passes all on to the real device, but its matrix units start their sums at 1.
 class Faulty : public device::Device {
  public:
   const device::Info& info() const override { return real_->info(); }
@@ -159,10 +159,9 @@ class Faulty : public device::Device {
       std::span<const device::KernelSource> sources) override {
     std::vector<device::KernelSource> changed(sources.begin(), sources.end());
     for (device::KernelSource& source : changed) {
-      const std::string_view start = "SumUnit(0";
-      if (source.uses_matrix_units) {
-        source.text.replace(source.text.find(start), start.size(), "SumUnit(1");
-      }
+      if (!source.uses_matrix_units) continue;
+      const std::string_view start = info().capabilities.matrix->is_mma ? "= f32x4(0" : "SumUnit(0";
+      source.text.at(source.text.find(start) + start.size() - 1) = '1';
     }
     return real_->Compile(changed);
   }

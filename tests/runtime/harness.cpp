@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <random>
 
-#include "device/registry.h"
 #include "import/support.h"
+#include "runtime/device_choice.h"
 
 namespace radeonml::runtime {
 
@@ -14,8 +14,14 @@ std::shared_ptr<device::Device> SharedDevice() {
   // Not kept until exit, when the validation layer is torn down first.
   static std::weak_ptr<device::Device> open;
   std::shared_ptr<device::Device> device = open.lock();
-  if (!device) open = device = device::OpenDevice("vulkan");
+  if (!device) open = device = OpenChosenDevice("auto");
   return device;
+}
+
+std::vector<codegen::Schedule> Schedules() {
+  using enum codegen::Schedule;
+  if (SharedDevice()->info().capabilities.matrix) return {kMatrix, kTiled, kLanes};
+  return {kTiled, kLanes};
 }
 
 HostTensor Floats(Dims dims, const std::vector<double>& values) {

@@ -9,8 +9,10 @@
 
 namespace radeonml::runtime {
 
-/// The best Vulkan device, which all who hold it share.
+/// The device that RML_DEVICE names, or else the best, which all who hold it share.
 std::shared_ptr<device::Device> SharedDevice();
+/// Those that it can run.
+std::vector<codegen::Schedule> Schedules();
 
 HostTensor Floats(Dims dims, const std::vector<double>& values);
 HostTensor Ints(Dims dims, const Dims& values);

@@ -32,3 +32,16 @@ def matrix_products(case: Suite) -> None:
         )
     a, b, c = (quarters(case, np.float16, *shape) for shape in [(33, 9), (18, 33), (18,)])
     check_product(case, "Gemm", a, b, c, transA=1, transB=1, alpha=0.5, beta=2.0)
+
+
+def whole_packs(case: Suite) -> None:
+    """Operands in eights are copied as they lie. This is deeper than any pipeline."""
+    a, b = quarters(case, np.float16, 131, 168), quarters(case, np.float16, 168, 128)
+    check_product(case, "MatMul", a, b)
+
+
+def shallow_products(case: Suite) -> None:
+    """Fewer stages than a pipeline holds."""
+    for depth in (2, 40):
+        a, b = quarters(case, np.float16, 2, 19, depth), quarters(case, np.float16, 2, depth, 40)
+        check_product(case, "MatMul", a, b)

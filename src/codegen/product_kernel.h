@@ -1,0 +1,73 @@
+// Fills the holes that the templates of a product share. shaders/README.md lists them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "codegen/bodies.h"
+#include "codegen/tiling.h"
+
+namespace radeonml::codegen {
+
+class ProductKernel {
+ public:
+  ProductKernel(const passes::Group& group, const Workshop& shop);
+
+  Body Build();
+
+ private:
+  /// Four neighbouring elements of the result.
+  struct Quad {
+    std::vector<ir::Expr> values;
+    std::vector<ir::Index> places;
+    std::vector<ir::Expr> guards;
+  };
+  enum class Step : uint8_t { kFinish, kPut, kBoth };
+
+  // product_kernel.cpp
+  /// A hole, which knows the group's batch and tile, and the coordinates of the row `at`.
+  std::string Hole(const std::function<void(Emitter&)>& write) const;
+  /// An index or a value that the template provides.
+  static ir::Expr Named(Emitter& emitter, const ir::Size& extent, std::string name);
+  static ir::Expr Named(Emitter& emitter, DType dtype, std::string name);
+  ir::Index Batch(const ir::Expr& batch) const;
+  ir::Index Columns(const ir::Expr& column) const;
+  std::string Locate() const;
+
+  // product_operands.cpp
+  bool HasPlainPacks() const;
+  ir::Expr Rounded(const ir::Expr& operand) const;
+  void FillOperand(Emitter& emitter, std::string_view name, Emitter::Lanes lanes) const;
+  std::string LoadLeft() const;
+  ir::Expr Right(const ir::Expr& batch, const ir::Index& k, const ir::Expr& column) const;
+  ir::Expr ClampedColumn(const ir::Expr& pack_in_tile, int lane) const;
+  std::optional<ir::Tensor> PackedWeights() const;
+  std::string LoadRight() const;
+
+  // product_store.cpp
+  Quad BindQuad(Emitter& emitter) const;
+  std::string Store(Step step) const;
+  void FillStore(Template& text) const;
+
+  const passes::Group& group_;
+  const passes::Product& product_;
+  const Workshop& shop_;
+  int window_;
+  ir::Index all_rows_;
+  ir::Size
+      run_;  ///< The last axis of the depth, which is cut into packs: a convolution's channels.
+  ProductSize size_;
+  Tiling tiling_;
+  ir::Expr left_;
+  ir::Expr right_;
+  ir::Size tiles_;
+  ir::Shape padded_depth_;
+  ir::Expr batch_;
+  ir::Expr tile_;
+};
+
+}  // namespace radeonml::codegen

@@ -1,0 +1,45 @@
+# The one list of back ends that tests run on. CUDA is the stand-in of cuda_sim/, with or without a
+# card; `./dev gpu-check` is what tests a card.
+
+# rml_run_on(TEST DEVICE) makes DEVICE the automatic choice of a test.
+function(rml_run_on test device)
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT RML_DEVICE=${device})
+  if(device STREQUAL cuda)
+    set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT CUDA_SIM_BANK_CONFLICTS=error)
+    set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT_MODIFICATION
+                 LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/cuda-sim)
+  endif()
+endfunction()
+
+# rml_add_device_test(NAME [FULL] [ON_HOST] [ON_SM_75] [CUDA_PART N] [CASES fixture] COMMAND word...)
+# runs one command as NAME_vulkan and as NAME_cuda.
+#   FULL       Leaves it out of the quick tier.
+#   ON_HOST    Runs it on the interpreter too.
+#   ON_SM_75   Runs it also on the oldest card, whose tensor cores have other instructions.
+#   CUDA_PART  For `rml test`: the quick tier gives CUDA one case in N.
+function(rml_add_device_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "FULL;ON_HOST;ON_SM_75" "CUDA_PART;CASES" COMMAND)
+  macro(add_run suffix is_full device)
+    add_test(NAME ${name}_${suffix} COMMAND ${arg_COMMAND} ${ARGN})
+    set_tests_properties(${name}_${suffix} PROPERTIES FIXTURES_REQUIRED "${arg_CASES}" SKIP_RETURN_CODE 77)
+    rml_run_on(${name}_${suffix} ${device})
+    if(${is_full} OR arg_FULL)
+      set_property(TEST ${name}_${suffix} PROPERTY LABELS full)
+    endif()
+  endmacro()
+
+  add_run(vulkan FALSE vulkan)
+  if(arg_CUDA_PART)
+    add_run(cuda_part FALSE cuda --shard 1/${arg_CUDA_PART})
+    add_run(cuda TRUE cuda)
+  else()
+    add_run(cuda FALSE cuda)
+  endif()
+  if(arg_ON_HOST)
+    add_run(host FALSE host)
+  endif()
+  if(arg_ON_SM_75)
+    add_run(cuda_sm_75 FALSE cuda)
+    set_property(TEST ${name}_cuda_sm_75 APPEND PROPERTY ENVIRONMENT CUDA_SIM_ARCH=75)
+  endif()
+endfunction()
