@@ -6,7 +6,8 @@
 #include "ptx.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): CUDA chose these names.
-#define __global__
+// Inlined, a helper's operands stay in registers, and need no check.
+#define __global__ __attribute__((flatten))
 #define __device__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
