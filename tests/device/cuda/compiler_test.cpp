@@ -71,6 +71,25 @@ TEST_CASE("only fma fuses, denormals are kept, and quotients and roots are round
   CHECK(text.find(".ftz") == std::string::npos);
 }
 
+// The stand-in has overloads of its own, so it would hide a float that became an int or a double.
+TEST_CASE("each scalar function of the dialect is the instruction for its own type") {
+  for (const std::string type : {"f32", "f64"}) {
+    const std::string text = CompilerFor(80).Disassemble({fmt::format(R"(
+      ARGUMENTS({0}_p x;)
+      KERNEL(1) {{
+        {0} a = ceil(abs(P.x.v[0]) * P.x.v[1]) * floor(P.x.v[2]) * round_even(P.x.v[3]);
+        P.x.v[0] = fma(min(a, P.x.v[4]), max(a, P.x.v[5]), sqrt(a));
+      }})",
+                                                                      type),
+                                                          8, 1});
+    for (const std::string name :
+         {"abs.", "min.", "max.", "fma.rn.", "sqrt.rn.", "cvt.rpi.", "cvt.rmi.", "cvt.rni."}) {
+      CHECK(doctest::String(text) == doctest::Contains((name + type).c_str()));
+    }
+    CHECK(text.find(type == "f32" ? ".f64" : ".f32") == std::string::npos);
+  }
+}
+
 TEST_CASE("a fault is reported with the text of its kernel, and of no other") {
   const std::vector<KernelSource> sources{{"KERNEL(1) { /* sound */ }", 0, 1},
                                           {"KERNEL(1) {\n nonsense; }", 0, 1}};
