@@ -3,21 +3,13 @@
 #include <ranges>
 #include <utility>
 
-#include "base/dims.h"
-#include "base/error.h"
+#include "device/launches.h"
 #include "device/vulkan/batches.h"
 #include "device/vulkan/kernel.h"
 #include "device/vulkan/spirv.h"
 
 namespace radeonml::device::vulkan {
 namespace {
-
-const VulkanKernel& KernelOf(const Launch& launch, const Services& services) {
-  const auto* kernel = dynamic_cast<const VulkanKernel*>(launch.kernel);
-  Expect(kernel != nullptr && &kernel->services() == &services, "a kernel of this device");
-  Expect(launch.arguments.size() == kernel->argument_bytes(), "the arguments that a kernel takes");
-  return *kernel;
-}
 
 void RecordDispatch(const Services& services, VkCommandBuffer commands, const Dispatch& dispatch,
                     const VulkanKernel& kernel, std::span<const std::byte> constants) {
@@ -39,7 +31,9 @@ VulkanRecording::VulkanRecording(std::shared_ptr<Services> services,
       pool_(services_->gpu()),
       in_flight_(services_->engine().queue) {
   const Gpu& gpu = services_->gpu();
-  const auto constants = PlaceArguments(launches);
+  const auto constants = PlaceArguments(
+      launches, [&](size_t bytes) { return NeedsArgumentBuffer(bytes, gpu.profile); },
+      [this](size_t bytes) -> Buffer& { return spilled_.emplace(services_, bytes); });
   const std::vector<Batch> batches = CutIntoBatches(launches, gpu.profile.work_per_submission);
   if (timed && !batches.empty()) {
     for (const Dispatch& dispatch : std::views::join(batches)) {
@@ -55,7 +49,8 @@ VulkanRecording::VulkanRecording(std::shared_ptr<Services> services,
       if ((dispatch.waits || timed) && &dispatch != &batch.front()) RecordBarrier(gpu, commands);
       if (timed) timestamps_->RecordStart(commands, interval);
       RecordDispatch(*services_, commands, dispatch,
-                     KernelOf(launches[dispatch.launch], *services_), constants[dispatch.launch]);
+                     KernelOf<VulkanKernel>(launches[dispatch.launch], *services_),
+                     constants[dispatch.launch]);
       if (timed) timestamps_->RecordEnd(commands, interval++);
     }
     pool_.End(commands);
@@ -75,32 +70,6 @@ std::vector<double> VulkanRecording::Seconds() const {
 void VulkanRecording::Submit() {
   in_flight_.Wait();  // A command buffer may not be submitted while it is pending.
   for (VkCommandBuffer commands : batches_) in_flight_.Add(commands);
-}
-
-std::vector<std::vector<std::byte>> VulkanRecording::PlaceArguments(
-    std::span<const Launch> launches) {
-  std::vector<std::vector<std::byte>> constants(launches.size());
-  std::vector<std::byte> spilled;
-  std::vector<std::pair<size_t, size_t>> offsets;
-  for (size_t i = 0; i < launches.size(); ++i) {
-    const std::vector<std::byte>& arguments = launches[i].arguments;
-    if (NeedsArgumentBuffer(arguments.size(), services_->gpu().profile)) {
-      offsets.emplace_back(i, spilled.size());
-      spilled.insert(spilled.end(), arguments.begin(), arguments.end());
-      spilled.resize(RoundUp(spilled.size(), kBufferAlignment));
-    } else {
-      constants[i] = arguments;
-    }
-  }
-  if (spilled.empty()) return constants;
-
-  spilled_.emplace(services_, spilled.size()).Write(0, spilled);
-  for (const auto& [launch, offset] : offsets) {
-    const uint64_t address = spilled_->address() + offset;
-    const auto bytes = std::as_bytes(std::span(&address, 1));
-    constants[launch].assign(bytes.begin(), bytes.end());
-  }
-  return constants;
 }
 
 }  // namespace radeonml::device::vulkan

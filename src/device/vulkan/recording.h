@@ -25,9 +25,6 @@ class VulkanRecording final : public Recording {
   std::vector<double> Seconds() const;
 
  private:
-  /// Returns the push constants of each launch: its arguments, or their address in `spilled_`.
-  std::vector<std::vector<std::byte>> PlaceArguments(std::span<const Launch> launches);
-
   std::shared_ptr<Services> services_;
   std::optional<VulkanBuffer> spilled_;
   size_t launch_count_;
