@@ -1,4 +1,9 @@
-# The stand-in driver and NVRTC, as README.md describes them. They need g++ on x86-64 Linux.
+# The stand-in driver and NVRTC, as README.md describes them.
+if(NOT "${CMAKE_CXX_COMPILER_ID} ${CMAKE_SYSTEM_PROCESSOR} ${CMAKE_SYSTEM_NAME}" STREQUAL "GNU x86_64 Linux")
+  message(WARNING "The stand-in CUDA driver needs g++ on x86-64 Linux; CUDA's tests cannot run")
+  return()
+endif()
+
 set(folder ${PROJECT_BINARY_DIR}/cuda-sim)
 
 find_library(NVRTC_LIBRARY nvrtc HINTS ${NVRTC_INCLUDE_DIR}/../lib REQUIRED)

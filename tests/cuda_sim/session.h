@@ -5,6 +5,7 @@
 #include <nvrtc.h>
 
 #include <cstdlib>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,14 +26,16 @@ inline bool LastErrorSays(const char* text) {
 class ScopedSetting {
  public:
   ScopedSetting(const char* name, const std::string& value) : name_(name) {
+    if (const char* old = std::getenv(name)) old_ = old;
     setenv(name, value.c_str(), 1);
   }
   ScopedSetting(const ScopedSetting&) = delete;
   ScopedSetting& operator=(const ScopedSetting&) = delete;
-  ~ScopedSetting() { unsetenv(name_); }
+  ~ScopedSetting() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
 
  private:
   const char* name_;
+  std::optional<std::string> old_;
 };
 
 struct Compiled {

@@ -1,5 +1,6 @@
 // Entry points: graphs.
 #include <algorithm>
+#include <iterator>
 #include <span>
 
 #include "driver/driver.h"

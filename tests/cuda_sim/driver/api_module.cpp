@@ -1,6 +1,7 @@
 // Entry points: modules and launches.
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "common/files.h"
 #include "common/image.h"

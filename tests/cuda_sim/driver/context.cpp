@@ -1,5 +1,6 @@
 #include "driver/context.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace cuda_sim {
@@ -57,7 +58,7 @@ WorkPtr Context::Enqueue(Queue& queue, std::function<void()> action) {
 }
 
 void Context::CompleteAll() {
-  for (auto queue = queues.rbegin(); queue != queues.rend(); ++queue) Complete((*queue)->last);
+  std::for_each(queues.rbegin(), queues.rend(), [](const auto& queue) { Complete(queue->last); });
   Complete(default_queue.last);
 }
 

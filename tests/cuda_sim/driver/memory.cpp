@@ -42,7 +42,9 @@ void Mapping::Close(Range range) { Protect(range, PROT_NONE); }
 
 void Mapping::Discard(Range range) {
   const auto [begin, end] = Pages(range);
-  static_cast<void>(mmap(Pointer(begin), end - begin, PROT_NONE, kReserve | MAP_FIXED, -1, 0));
+  // Unlike madvise, this also frees the page tables, which opening the heap would walk.
+  const void* fresh = mmap(Pointer(begin), end - begin, PROT_NONE, kReserve | MAP_FIXED, -1, 0);
+  if (fresh == MAP_FAILED) Close(range);
 }
 
 Address Heap::Allocate(size_t size, bool is_open) {

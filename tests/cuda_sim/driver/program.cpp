@@ -79,11 +79,11 @@ void Compile(const std::string& text, bool optimise, const fs::path& library) {
   const bool compiled = Succeeds(command, log);
   const std::string errors = ReadFile(log).value_or("");
   fs::remove(log);
+  fs::remove(source);
   if (!compiled) {
     throw Failure(CUDA_ERROR_NOT_SUPPORTED,
                   "the program uses something that the stand-in lacks:\n" + errors.substr(0, 4000));
   }
-  fs::remove(source);
   fs::rename(output, library);
 }
 

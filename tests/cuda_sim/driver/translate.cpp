@@ -164,11 +164,12 @@ std::string Translate(std::string_view source, std::span<const Signature> kernel
       const std::string_view name = tokens.Next();
       if (IsInWord(name[0])) scopes.push_back(name);
     } else if (token == "asm") {
+      const char* start = tokens.position() - token.size();
       if (tokens.Next() == "volatile") tokens.Next();
       const std::string_view inside = tokens.Enclosed();
       std::string replacement = Replacement(Parse(inside));
       std::ranges::replace(replacement, '\n', ' ');
-      text.append(copied, token.data()).append(replacement);
+      text.append(copied, start).append(replacement);
       for (auto lines = std::ranges::count(inside, '\n'); lines > 0; lines--) text += "\\\n";
       copied = tokens.position();
     }

@@ -17,8 +17,8 @@
 #include "common/files.h"
 #include "common/image.h"
 
-struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming):
-                        // nvrtc.h
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): nvrtc.h names it.
+struct _nvrtcProgram {
   std::string source, name;
   cuda_sim::Image image;
   std::string packed;  ///< Empty, as a real cubin is, for a virtual architecture.
@@ -81,6 +81,8 @@ std::string Fetch(nvrtcProgram real, decltype(&nvrtcGetPTXSize) get_size,
   return bytes;
 }
 
+std::string Text(const std::string& bytes) { return bytes.substr(0, bytes.find('\0')); }
+
 nvrtcResult CompileForReal(_nvrtcProgram& program, std::vector<const char*> options) {
   nvrtcProgram real = nullptr;
   nvrtcResult result = REAL(nvrtcCreateProgram)(&real, program.source.c_str(), program.name.c_str(),
@@ -90,8 +92,8 @@ nvrtcResult CompileForReal(_nvrtcProgram& program, std::vector<const char*> opti
   options.push_back("--no-cache");
   result = REAL(nvrtcCompileProgram)(real, static_cast<int>(options.size()), options.data());
   program.image = Describe(program.source, options);
-  program.image.log = Fetch(real, REAL(nvrtcGetProgramLogSize), REAL(nvrtcGetProgramLog)).c_str();
-  program.image.ptx = Fetch(real, REAL(nvrtcGetPTXSize), REAL(nvrtcGetPTX)).c_str();
+  program.image.log = Text(Fetch(real, REAL(nvrtcGetProgramLogSize), REAL(nvrtcGetProgramLog)));
+  program.image.ptx = Text(Fetch(real, REAL(nvrtcGetPTXSize), REAL(nvrtcGetPTX)));
   program.image.cubin = Fetch(real, REAL(nvrtcGetCUBINSize), REAL(nvrtcGetCUBIN));
   REAL(nvrtcDestroyProgram)(&real);
   return result;
