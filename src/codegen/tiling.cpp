@@ -85,9 +85,11 @@ Tiling TensorCores(const ProductSize& size, const device::MatrixShape& unit) {
   }
   // The sums of a wide tile leave four warps no registers for packs on their way to shared memory.
   // Packs take that way if they are computed, and always on the cards whose units are 8 deep.
-  const bool holds_packs = !size.has_plain_packs || unit.k == 8;
+  const bool has_eight_warps = (!size.has_plain_packs || unit.k == 8) && columns > 96;
+  // Eight must stand two abreast, or their sums do not fit in shared memory.
+  if (has_eight_warps) columns = static_cast<int>(RoundUp(columns, 16));
   Tiling tiling{.schedule = Schedule::kMatrix,
-                .threads = holds_packs && columns > 96 ? 256 : 128,
+                .threads = has_eight_warps ? 256 : 128,
                 .rows = rows,
                 .columns = columns,
                 .depth = 32,

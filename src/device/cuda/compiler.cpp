@@ -54,10 +54,12 @@ class Program {
         "create a program");
     handle_.reset(handle);
 
-    // The defaults keep denormals, and round divisions and square roots correctly.
+    // The defaults keep denormals, and round divisions and square roots correctly. Left to
+    // itself, NVRTC lifts the stack limit of the whole process while it works.
     const std::string architecture = "--gpu-architecture=" + target;
-    options.insert(options.end(), {architecture.c_str(), "-default-device", "--fmad=false",
-                                   "--std=c++17", "--disable-warnings"});
+    options.insert(options.end(),
+                   {architecture.c_str(), "-default-device", "--fmad=false", "--std=c++17",
+                    "--disable-warnings", "--modify-stack-limit=false"});
     const nvrtcResult result =
         nvrtc.CompileProgram(handle, static_cast<int>(options.size()), options.data());
     if (result == NVRTC_SUCCESS) return;

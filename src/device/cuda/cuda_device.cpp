@@ -45,11 +45,12 @@ std::vector<std::shared_ptr<Kernel>> CudaDevice::Compile(std::span<const KernelS
       kernels[i] = std::make_shared<CudaKernel>(module, i / programs.size(), sources[i]);
     }
   };
+  // None compiles on the caller's thread, whose stack may be too small for NVRTC.
   // A future of `std::async` waits in its destructor, so no thread outlives an exception.
   std::vector<std::future<void>> loads;
   loads.reserve(programs.size());
   for (size_t i = 0; i < programs.size(); ++i) {
-    loads.push_back(std::async(i == 0 ? std::launch::deferred : std::launch::async, load, i));
+    loads.push_back(std::async(std::launch::async, load, i));
   }
   for (std::future<void>& loaded : loads) loaded.get();
   return kernels;

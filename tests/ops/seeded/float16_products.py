@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from product_check import check_product, quarters
-from suite import Suite
+from suite import Constant, Suite
 
 
 def convolutions(case: Suite) -> None:
@@ -38,6 +38,12 @@ def whole_packs(case: Suite) -> None:
     """Operands in eights are copied as they lie. This is deeper than any pipeline."""
     a, b = quarters(case, np.float16, 131, 168), quarters(case, np.float16, 168, 128)
     check_product(case, "MatMul", a, b)
+
+
+def odd_number_of_units(case: Suite) -> None:
+    """A wide tile that two warps cannot halve, of operands that must be computed."""
+    a, b = quarters(case, np.float16, 9, 20), quarters(case, np.float16, 20, 120)
+    case("MatMul", a, Constant(b)).gives(a @ b, dynamic_only=True)
 
 
 def shallow_products(case: Suite) -> None:
