@@ -21,7 +21,10 @@ tools::Step ToStep(const runtime::StepSummary& summary, const runtime::Model& mo
       .disassembly = disassemble && summary.kernel ? summary.kernel->Disassemble() : "",
       .on_host = !summary.kernel,
       .needlessly_on_host = IsNeedlesslyOnHost(summary, model.checked(), model.context())};
-  for (const auto& node : summary.nodes) step.nodes.push_back(Describe(*node));
+  for (const auto& node : summary.nodes) {
+    step.nodes.push_back(Describe(*node));
+    step.operators.push_back(node->op);
+  }
   return step;
 }
 

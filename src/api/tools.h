@@ -34,6 +34,7 @@ struct Counters {
 struct Step {
   std::string schedule;
   std::vector<std::string> nodes;
+  std::vector<std::string> operators;  ///< Of each node.
   std::string result;
   uint32_t groups = 0;
   double flops = 0;

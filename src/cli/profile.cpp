@@ -22,6 +22,13 @@ Json Rates(double seconds, double flops, uint64_t bytes) {
           {"gb_per_s", per_second(bytes) / 1e9}};
 }
 
+/// The first in full, and the operators of the rest.
+std::string NodesInShort(const Json& kernel) {
+  std::vector<std::string> words = kernel.value("operators", std::vector<std::string>());
+  if (!words.empty()) words[0] = kernel.at("nodes").at(0);
+  return fmt::to_string(fmt::join(words, " + "));
+}
+
 Table::Row RowOf(const std::string& step, const Json& kernel, double total_ms) {
   const double ms = kernel.at("ms");
   const double tflops = kernel.at("tflop_per_s");
@@ -31,7 +38,7 @@ Table::Row RowOf(const std::string& step, const Json& kernel, double total_ms) {
           fmt::format("{:.1f}", total_ms > 0 ? 100 * ms / total_ms : 0),
           tflops > 0 ? fmt::format("{:.3f}", tflops) : "",
           fmt::format("{:.1f}", kernel.at("gb_per_s").get<double>()),
-          fmt::to_string(fmt::join(kernel.value("nodes", std::vector<std::string>()), ", "))};
+          NodesInShort(kernel)};
 }
 
 }  // namespace
@@ -44,6 +51,7 @@ Json ProfileJson(const tools::Plan& plan, std::span<const double> seconds) {
     Json kernel = {{"step", i},
                    {"schedule", step.schedule},
                    {"nodes", step.nodes},
+                   {"operators", step.operators},
                    {"result", step.result},
                    {"groups", step.groups}};
     kernel.update(Rates(seconds[i], step.flops, step.bytes));
