@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ["include", "samples", "shaders", "src", "tests"]
+FOLDERS = ["include", "samples", "shaders", "src", "tests", "tools"]
 SUFFIXES = {".c", ".cpp", ".h", ".hpp"}
 
 

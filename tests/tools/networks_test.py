@@ -27,6 +27,12 @@ class NetworksTest(unittest.TestCase):
         self.assertEqual(self.networks["unet"].shape, (1, 9, 256, 256))
         self.assertLessEqual(self.checked("unet").kernels, 18)
 
+    def test_a_profile_counts_the_arithmetic_that_the_layers_have(self) -> None:
+        unet = self.networks["unet"]  # Its count is for 256 by 256 pixels.
+        rml = Rml(Path(os.environ["RML_PROGRAM"]), "vulkan")
+        profile = rml.call("bench", unet.path, "--shape=1x9x64x64", "--runs=1", "--profile")
+        self.assertAlmostEqual(sum(k["flops"] for k in profile["profile"]) / 1e9, unet.gflop / 16)
+
     def test_resnet50_matches_on_the_device(self) -> None:
         self.checked("resnet50")
 

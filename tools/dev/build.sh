@@ -21,10 +21,10 @@ configure() {
   echo "$wanted" >"$folder/.configured"
 }
 
-# compile TARGET: progress goes to standard error, so that `./dev bench --json` prints JSON alone.
+# compile TARGET...: progress goes to standard error, so that `./dev bench --json` prints JSON alone.
 compile() {
   configure "$build"
-  ninja -C "$build" -j "$jobs" "$1" >&2
+  ninja -C "$build" -j "$jobs" "$@" >&2
 }
 
 # run_tests FOLDER CTEST_OPTION...

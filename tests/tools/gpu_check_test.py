@@ -1,0 +1,188 @@
+"""The GPU check reports truly whatever a driver does. fake_rml.py plays rml and PyTorch."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+CARD = {"selector": "cuda:0", "name": "Fake card"}
+LAVAPIPE = {"selector": "vulkan:0", "name": "llvmpipe", "is_gpu": False, "kind": "software"}
+STAND_IN = {**CARD, "name": "Stand-in (not a GPU)", "needs": {"LD_LIBRARY_PATH": "cuda-sim"}}
+
+
+class GpuCheckTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" with a space")))
+        self.root, self.out = self.folder / "archive", self.folder / "out"
+        fake = f'#!/bin/sh\nexec "{sys.executable}" -BS "{HERE}/fake_rml.py" "$@"\n'
+        self.write("archive/bin/rml", fake).chmod(0o755)
+        program = Path(os.environ["RML_PROGRAM"]).with_name("gpu-check")
+        (self.root / "bin/gpu-check").symlink_to(program)
+        shutil.copy(HERE.parents[1] / "tools/gpu_check/run", self.root)
+        self.write("archive/networks/net.onnx")
+        self.write("archive/networks/net.json", '{"weights": []}')
+        (self.folder / "tmp").mkdir()
+        (self.folder / "cuda-sim").mkdir()
+        self.suite = {"name": "all", "folders": ["cases"], "options": [], "schedule": ""}
+        self.add_cases("good")
+
+    def write(self, name: str, text: str = "") -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def add_cases(self, *names: str) -> None:
+        for name in names:
+            self.write(f"archive/cases/{name}/model.onnx")
+
+    def start(self, options: str, settings: dict[str, Any]) -> subprocess.Popen[str]:
+        sizes = [("net", False, 0), ("huge", False, 9 << 30), ("tiny", True, 0)]
+        workloads = [
+            {"name": name, "network": "net", "shape": [2], "is_small": small, "memory_bytes": size}
+            for name, small, size in sizes
+        ]
+        contents = {"commit": "c0ffee", "first_of_inputs": 0, "lists": {}, "workloads": workloads}
+        self.write("archive/contents.json", json.dumps({**contents, "suites": [self.suite]}))
+        file = self.write("settings.json", json.dumps({"devices": [CARD], **settings}))
+        variables = {"PATH": os.defpath, "FAKE_SETTINGS": str(file), "TMPDIR": f"{self.folder}/tmp"}
+        variables |= {name: value for name, value in os.environ.items() if "SAN_OPTIONS" in name}
+        paths = ["--python", f"{self.root}/bin/rml", "--stand-in", f"{self.folder}/cuda-sim"]
+        command = [f"{self.root}/run", str(self.out), *paths, *options.split()]
+        return subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True)
+
+    def check(self, status: int, options: str = "", **settings: Any) -> dict[str, Any]:
+        """Runs it, and returns the results by their part and name."""
+        with self.start(options, settings) as process:
+            self.printed = process.communicate()[0]
+        self.assertEqual(process.returncode, status, self.printed)
+        self.assertEqual([*(self.folder / "tmp").iterdir()], [])
+        return {f"{result['part']} {result['name']}": result for result in self.report()["results"]}
+
+    def report(self) -> Any:
+        return json.loads((self.out / "report.json").read_text())
+
+    def failures(self, results: dict[str, Any]) -> dict[str, str]:
+        return {one["name"]: one["cause"] for one in results["cases all"]["failures"]}
+
+    def used_devices(self) -> set[str]:
+        return {result["device"] for result in self.report()["results"] if result.get("device")}
+
+    def test_a_clean_run_leaves_three_files_with_the_card_and_the_ratio(self) -> None:
+        results = self.check(0, pytorch={})
+        names = sorted(path.name for path in self.out.iterdir())
+        self.assertEqual(names, ["log.txt", "report.json", "report.md"])
+        self.assertEqual(results["timings net fp16"]["tflop_per_s"], 2)
+        self.assertEqual(results["timings huge fp16"]["status"], "skipped")
+        self.assertEqual(results["pytorch net tf32"]["status"], "passed")
+        text = (self.out / "report.md").read_text()
+        self.assertRegex(text, r"net fp32 .* 2\.000 .* 5\.000 \| +2\.5 \|")
+        for words in ("c0ffee", "Fake card", "580", "the node", "Status: passed"):
+            self.assertIn(words, text)
+        self.assertNotIn("NOT GPU", text)
+
+    def test_a_crash_a_hang_or_a_lost_device_fails_its_own_case_alone(self) -> None:
+        self.add_cases("a", "b_crash", "c", "d_hang", "e", "f_loses_the_device", "g", "h_wrong")
+        results = self.check(1, "--part cases --jobs 1 --patience 3")
+        self.assertEqual(
+            self.failures(results),
+            {
+                "cases/b_crash": "it crashed (Segmentation fault)",
+                "cases/d_hang": "it hung (silent for 3 s)",
+                "cases/f_loses_the_device": "the device was lost",
+                "cases/h_wrong": "1 of 2 elements differ",
+            },
+        )
+        self.assertEqual(results["cases all"]["passed"], 5)
+
+    def test_shards_run_each_case_once(self) -> None:
+        self.add_cases(*(f"case_{i}" for i in range(49)), "case_7_wrong")
+        results = self.check(1, "--part cases --jobs 3")
+        self.assertEqual([*self.failures(results)], ["cases/case_7_wrong"])
+        self.assertEqual(results["cases all"]["passed"], 50)
+
+    def test_a_crash_after_the_last_case_is_a_failure(self) -> None:
+        results = self.check(1, "--part cases", at_exit="crash")
+        self.assertIn("after its work, it crashed", results["cases all"]["cause"])
+
+    def test_a_case_fails_in_another_schedule_than_its_suite_asserts(self) -> None:
+        self.suite.update(options=["--schedule", "matrix"], schedule="matrix")
+        self.add_cases("falls_back")
+        self.assertEqual([*self.failures(self.check(1, "--part cases"))], ["cases/falls_back"])
+
+    def test_a_part_that_overruns_is_cut_and_leaves_time_for_the_next(self) -> None:
+        self.add_cases(*(f"slow_{i}" for i in range(200)))
+        start = time.monotonic()
+        results = self.check(3, "--part cases,timings --precision fp16 --jobs 1 --seconds 12")
+        self.assertLess(time.monotonic() - start, 20)
+        cases = results["cases all"]
+        self.assertEqual((cases["status"], cases["passed"] + cases["not_run"]), ("cut", 201))
+        self.assertGreater(cases["not_run"], 150)
+        self.assertEqual(results["timings net fp16"]["status"], "passed")
+        self.assertIn("Status: cut", self.printed)
+
+    def test_a_crash_in_one_timing_loses_no_other(self) -> None:
+        settings: dict[str, Any] = {"bench fp16": "crash", "pytorch": {"fp32": "crash"}}
+        results = self.check(1, "--part timings,pytorch --network net", **settings)
+        failed = [name for name, result in results.items() if result["status"] == "failed"]
+        self.assertEqual(failed, ["timings net fp16", "pytorch net fp32"])
+        self.assertEqual(results["timings net fp32"]["status"], "passed")
+        self.assertEqual(results["pytorch net tf32"]["status"], "passed")
+
+    def test_another_output_in_pytorch_gives_no_ratio(self) -> None:
+        self.check(1, "--part timings,pytorch", pytorch={"off": 0.5})
+        self.assertNotRegex(self.printed, r" 2\.5 \|")
+
+    def test_a_schedule_fails_if_it_is_off_or_did_not_run(self) -> None:
+        # The plain schedule gives [10, 1].
+        settings = {"gives fp32 lanes": 1.01, "gives fp16 lanes": 1.01, "gives fp16 tiled": "nan"}
+        settings["uses fp16 matrix"] = "tiled"
+        results = self.check(1, "--part schedules --network net", **settings)
+        passed = [name for name, result in results.items() if result["status"] == "passed"]
+        self.assertEqual(passed, ["schedules net fp32 tiled", "schedules net fp16 lanes"])
+        self.assertAlmostEqual(results["schedules net fp32 lanes"]["off_plain"], 1e-3)
+
+    def test_an_interrupted_run_leaves_what_it_had_found(self) -> None:
+        with self.start("", {"bench fp16": "hang"}) as process:
+            assert process.stdout
+            next(line for line in process.stdout if "timings on" in line)
+            process.terminate()
+        self.assertEqual(self.report()["status"], "unfinished")
+        self.assertRegex((self.out / "report.md").read_text(), r"cuda:0 \| all +\| passed")
+
+    def test_software_runs_only_with_no_gpu_and_says_so(self) -> None:
+        results = self.check(0, "--part timings", devices=[LAVAPIPE, STAND_IN])
+        self.assertEqual(self.used_devices(), {"cuda:0", "vulkan:0"})
+        self.assertEqual([*results], ["timings tiny fp16", "timings tiny fp32"])
+        self.assertIn("NOT GPU FIGURES", self.printed)
+
+        card = {"selector": "vulkan:1", "name": "Fake card", "kind": "integrated"}
+        results = self.check(0, "--part cases", devices=[LAVAPIPE, STAND_IN, card])
+        self.assertEqual(self.used_devices(), {"vulkan:1"})
+        self.assertEqual(results["devices cuda"]["status"], "skipped")
+
+    def test_drivers_are_found_where_the_loaders_do_not_look(self) -> None:
+        self.write("site/nvidia/cu13/lib/libnvrtc.so.13")
+        cuda = {**CARD, "needs": {"LD_LIBRARY_PATH": "site/nvidia/cu13/lib"}}
+        needs = {"VK_DRIVER_FILES": "vulkan_egl.json", "LD_LIBRARY_PATH": "spare/nvidia"}
+        devices = [cuda, {**CARD, "selector": "vulkan:0", "needs": needs}]
+        self.check(0, "--part cases", devices=devices, python_path=[f"{self.folder}/site"])
+        self.assertEqual(self.used_devices(), {"cuda:0", "vulkan:0"})
+
+    def test_a_vulkan_driver_that_crashes_does_not_cost_cuda(self) -> None:
+        results = self.check(1, "--part cases", vulkan_driver="crash")
+        self.assertIn("crashed", results["devices vulkan"]["cause"])
+        self.assertEqual(results["cases all"]["status"], "passed")
+
+    def test_running_nothing_is_no_pass(self) -> None:
+        self.check(1, devices=[])
+        self.assertEqual(self.check(1, devices=[LAVAPIPE])["devices cuda"]["status"], "failed")
+        self.check(1, "--device cuda:7")
+        self.assertEqual(self.check(1, "--part pytorch")["pytorch all"]["status"], "skipped")

@@ -1,0 +1,90 @@
+#include "gpu_check/bundle.h"
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "base/host_tensor.h"
+#include "cli/files.h"
+#include "cli/npy.h"
+#include "gpu_check/tensors.h"
+
+namespace radeonml::gpu_check {
+namespace {
+
+namespace fs = std::filesystem;
+using cli::Json;
+
+void WriteWeights(const fs::path& layers, const fs::path& path) {
+  const Json description = Json::parse(cli::ReadFile(layers));
+  std::vector<float> values;
+  for (const Json& weight : description.at("weights")) {
+    AppendSeeded(weight.at("first"), weight.at("shape"), weight.at("scale"), values);
+  }
+  cli::WriteFile(path,
+                 {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)});
+}
+
+}  // namespace
+
+Bundle::Bundle(const fs::path& root, fs::path scratch)
+    : root_(fs::absolute(root)),
+      scratch_(std::move(scratch)),
+      contents_(Json::parse(cli::ReadFile(root_ / "contents.json"))) {}
+
+std::vector<std::string> Bundle::ListOptions() const {
+  std::vector<std::string> options;
+  for (const auto& [file, option] : contents_.at("lists").items()) {
+    options.insert(options.end(), {option.get<std::string>(), (root_ / file).string()});
+  }
+  return options;
+}
+
+std::vector<Suite> Bundle::Suites() const {
+  std::vector<Suite> suites;
+  for (const Json& entry : contents_.at("suites")) {
+    Suite suite{entry.at("name"), {}, entry.at("options"), entry.at("schedule")};
+    for (const Json& folder : entry.at("folders")) {
+      suite.folders.push_back(root_ / folder.get<std::string>());
+    }
+    suites.push_back(std::move(suite));
+  }
+  return suites;
+}
+
+std::vector<Workload> Bundle::Workloads() const {
+  std::vector<Workload> workloads;
+  for (const Json& entry : contents_.at("workloads")) {
+    workloads.push_back({entry.at("name"), entry.at("network"), entry.at("shape"),
+                         entry.at("is_small"), entry.at("memory_bytes")});
+  }
+  return workloads;
+}
+
+WorkloadFiles Bundle::Files(const Workload& workload) const {
+  const fs::path packed = root_ / "networks";
+  WorkloadFiles files{.model = scratch_ / (workload.network + ".onnx"),
+                      .weights = scratch_ / (workload.network + ".weights"),
+                      .layers = packed / (workload.network + ".json"),
+                      .answer = packed / (workload.name + ".npy"),
+                      .plain = scratch_ / (workload.name + ".plain.npy")};
+  if (!fs::exists(files.model)) {
+    WriteWeights(files.layers, files.weights);
+    fs::copy_file(packed / files.model.filename(), files.model);  // Its weights must be beside it.
+  }
+  return files;
+}
+
+fs::path Bundle::Input(const Workload& workload) const {
+  fs::path path = scratch_ / (workload.name + ".input.npy");
+  if (!fs::exists(path)) {
+    std::vector<float> values;
+    AppendSeeded(contents_.at("first_of_inputs"), workload.shape, 1, values);
+    cli::WriteNpyFile(path, HostTensor(DType::kFloat32, workload.shape,
+                                       std::as_bytes(std::span(values)), nullptr));
+  }
+  return path;
+}
+
+}  // namespace radeonml::gpu_check

@@ -1,0 +1,66 @@
+// The unpacked archive, as pack.py describes it in contents.json.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/dims.h"
+#include "cli/output.h"
+
+namespace radeonml::gpu_check {
+
+/// Cases that run with the same options.
+struct Suite {
+  std::string name;
+  std::vector<std::filesystem::path> folders;
+  std::vector<std::string> options;  ///< For `rml test`.
+  std::string schedule;              ///< If set, every product of every case must use it.
+};
+
+/// A network at one size.
+struct Workload {
+  std::string name;
+  std::string network;
+  Dims shape;
+  bool is_small = false;      ///< One for software devices.
+  uint64_t memory_bytes = 0;  ///< That the device needs. 0 for a size that any device runs.
+};
+
+/// The files that run a workload.
+struct WorkloadFiles {
+  std::filesystem::path model;
+  std::filesystem::path weights;
+  std::filesystem::path layers;
+  std::filesystem::path answer;  ///< ONNX Runtime's. It does not exist for the large sizes.
+  std::filesystem::path plain;   ///< Where the plain schedule's answer is kept, once there is one.
+};
+
+class Bundle {
+ public:
+  /// What it makes goes into `scratch`, so the archive's folder may be read-only.
+  Bundle(const std::filesystem::path& root, std::filesystem::path scratch);
+
+  const std::filesystem::path& root() const { return root_; }
+  const std::filesystem::path& scratch() const { return scratch_; }
+  std::filesystem::path rml() const { return root_ / "bin/rml"; }
+  std::string commit() const { return contents_.at("commit"); }
+
+  /// The options that give `rml test` the lists of excluded and failing cases.
+  std::vector<std::string> ListOptions() const;
+  std::vector<Suite> Suites() const;
+  /// The most valuable first.
+  std::vector<Workload> Workloads() const;
+
+  /// These two fill a file from the seed when it is first asked for. One thread may call them.
+  WorkloadFiles Files(const Workload& workload) const;
+  std::filesystem::path Input(const Workload& workload) const;
+
+ private:
+  std::filesystem::path root_;
+  std::filesystem::path scratch_;
+  cli::Json contents_;
+};
+
+}  // namespace radeonml::gpu_check

@@ -1,0 +1,202 @@
+"""Times networks in PyTorch at their best: time_pytorch.py DEVICE JOB...
+
+It prints a line of JSON when it is ready, and one for each job. A job is JSON too, and names the
+files of a network as networks.py has described it, its input, its answer and a precision:
+
+fp32  Products in float32, as RadeonML's: TF32 is off.
+tf32  float32 with TF32 on, which is PyTorch's default for convolutions and has float16's mantissa.
+fp16  Weights and every tensor in float16.
+
+The input is on the device beforehand, in the type and the layout that suit the network.
+"""
+
+import json
+import math
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+SECONDS = 0.5
+MOST_RUNS = 5000
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    channels_last: bool = True
+    fused: bool = False  # cuDNN's convolution with bias, sum and ReLU in one call.
+
+
+PLAIN = Variant("channels last")
+FUSED = Variant("channels last, fused ReLU", fused=True)
+PLANAR = Variant("channels first", channels_last=False)
+
+
+class Layers:
+    """A method for each kind of layer."""
+
+    def __init__(self, fused: bool) -> None:
+        self.fused = fused
+
+    def conv(
+        self, x: Any, w: Any, b: Any, plus: Any = None, *, stride: int, pad: int, relu: bool
+    ) -> Any:
+        window = [stride] * 2, [pad] * 2, [1, 1], 1
+        if self.fused and relu and plus is None:
+            return torch.cudnn_convolution_relu(x, w, b, *window)
+        if self.fused and relu:
+            return torch.cudnn_convolution_add_relu(x, w, plus, 1.0, b, *window)
+        y = functional.conv2d(x, w, b, *window)
+        if plus is not None:
+            y += plus
+        return y.relu_() if relu else y
+
+    def max_pool(self, x: Any, *, size: int, pad: int) -> Any:
+        return functional.max_pool2d(x, size, 2, pad)
+
+    def enlarge_and_join(self, x: Any, skip: Any) -> Any:
+        return torch.cat([functional.interpolate(x, scale_factor=2.0, mode="nearest"), skip], 1)
+
+    def average(self, x: Any) -> Any:
+        return x.mean((2, 3))
+
+    def linear(self, x: Any, w: Any, b: Any) -> Any:
+        return functional.linear(x, w.t(), b)
+
+    def attention(self, *qkv: Any, heads: int) -> Any:
+        q, k, v = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in qkv)
+        return functional.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2)
+
+    def gelu(self, x: Any) -> Any:
+        return functional.gelu(x)
+
+    def add_and_norm(self, x: Any, other: Any, scale: Any, shift: Any) -> Any:
+        return functional.layer_norm(x + other, scale.shape, scale, shift)
+
+
+def load(job: dict[str, str], device: Any) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The layers, and the input and weights by their names."""
+    description = json.loads(Path(job["layers"]).read_text())
+    stream = np.fromfile(job["weights"], np.float32)
+    arrays = {description["input"]: np.load(job["input"])}
+    for i, weight in enumerate(description["weights"]):
+        first, shape = weight["first"], weight["shape"]
+        arrays[f"w{i}"] = stream[first : first + math.prod(shape)].reshape(shape)
+    dtype = torch.float16 if job["precision"] == "fp16" else torch.float32
+    tensors = {name: torch.from_numpy(array).to(device).to(dtype) for name, array in arrays.items()}
+    return description["layers"], tensors
+
+
+def arrange(tensor: Any, variant: Variant) -> Any:
+    if tensor.dim() == 2:  # As torch.nn.Linear keeps its weights.
+        return tensor.t().contiguous().t()
+    if tensor.dim() == 4 and variant.channels_last:
+        return tensor.contiguous(memory_format=torch.channels_last)
+    return tensor
+
+
+def forward(layers: list[dict[str, Any]], tensors: dict[str, Any], fused: bool) -> Any:
+    """Lets go of each value after its last use, as a hand-written module would."""
+    last_use = {name: i for i, layer in enumerate(layers) for name in layer["inputs"]}
+    values, methods = dict(tensors), Layers(fused)
+    for i, layer in enumerate(layers):
+        inputs = [values.pop(n) if last_use[n] == i else values[n] for n in layer["inputs"]]
+        values[layer["output"]] = getattr(methods, layer["kind"])(*inputs, **layer["options"])
+    return values[layers[-1]["output"]]
+
+
+def capture(function: Callable[[], Any]) -> tuple[Callable[[], None], Any]:
+    """A function that replays a CUDA graph and waits for it, and the tensor that it fills."""
+    stream = torch.cuda.Stream()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(2):  # cuDNN's search cannot run during a capture.
+            function()
+    torch.cuda.synchronize()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        output = function()
+
+    def replay() -> None:
+        graph.replay()
+        torch.cuda.synchronize()
+
+    return replay, output
+
+
+def measure(
+    layers: list[dict[str, Any]], tensors: dict[str, Any], variant: Variant, answer: Any
+) -> dict[str, Any]:
+    """By the host's clock, from the start of a run to its end, as `rml bench` does."""
+    arranged = {name: arrange(tensor, variant) for name, tensor in tensors.items()}
+
+    def eager() -> Any:
+        return forward(layers, arranged, variant.fused)
+
+    run, output = capture(eager) if next(iter(tensors.values())).is_cuda else (eager, eager())
+    times: list[float] = []
+    end = time.perf_counter() + SECONDS
+    while not times or (len(times) < MOST_RUNS and time.perf_counter() < end):
+        start = time.perf_counter()
+        run()
+        times.append(1e3 * (time.perf_counter() - start))
+    result = {"variant": variant.name, "min_ms": min(times), "median_ms": statistics.median(times)}
+    if answer is not None:
+        off = ((output.float() - answer).abs().max() / answer.abs().max()).item()
+        if not math.isfinite(off):
+            raise RuntimeError("the output is not finite")
+        result["off_answer"] = off
+    return result
+
+
+def variants_of(layers: list[dict[str, Any]], precision: str, device: Any) -> list[Variant]:
+    if all(layer["kind"] != "conv" for layer in layers):
+        return [Variant("as it is")]
+    # Without tensor cores, cuDNN's best kernels take channels first.
+    planar = [PLANAR] if precision == "fp32" else []
+    return [PLAIN, *planar, *([FUSED] if device.type == "cuda" else [])]
+
+
+def fastest(job: dict[str, str], device: Any) -> dict[str, Any]:
+    torch.backends.cudnn.allow_tf32 = job["precision"] == "tf32"
+    torch.backends.cuda.matmul.allow_tf32 = job["precision"] == "tf32"
+    layers, tensors = load(job, device)
+    has_answer = Path(job["answer"]).exists()
+    answer = torch.from_numpy(np.load(job["answer"])).to(device) if has_answer else None
+    results, errors = [], []
+    for variant in variants_of(layers, job["precision"], device):
+        try:
+            results.append(measure(layers, tensors, variant, answer))
+        except RuntimeError as error:  # Such as a shape that cuDNN cannot fuse.
+            errors.append(f"{variant.name}: {str(error)[:300]}")
+    if not results:
+        return {"error": "; ".join(errors)}
+    best = min(results, key=lambda result: result["median_ms"])
+    return {**best, "variants": results, "variants_that_failed": errors}
+
+
+def main(device_name: str, *jobs: str) -> None:
+    device = torch.device(device_name)
+    facts = {"version": torch.__version__, "device": "the processor"}
+    if device.type == "cuda":
+        if not torch.cuda.is_available():
+            sys.exit(f"PyTorch {torch.__version__} finds no CUDA device")
+        torch.cuda.set_device(device.index or 0)
+        torch.backends.cudnn.benchmark = True
+        facts.update(device=torch.cuda.get_device_name(), cudnn=torch.backends.cudnn.version())
+    print(json.dumps(facts), flush=True)
+    with torch.inference_mode():
+        for job in jobs:
+            print(json.dumps(fastest(json.loads(job), device)), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
