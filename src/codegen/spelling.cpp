@@ -19,7 +19,8 @@ std::string Wrapped(DType dtype, const std::string& value) {
   if (!IsNarrowInteger(dtype)) return value;
   const int spare = 32 - BitWidth(dtype);
   if (IsSigned(dtype)) return format("i32(u32({0}) << {1}) >> {1}", value, spare);
-  return format("({}) & {:#x}u", value, ~0U >> spare);
+  // Not bare parentheses: to C++, `(u32(u32(x))) & y` casts an address to a function type.
+  return format("u32({}) & {:#x}u", value, ~0U >> spare);
 }
 
 /// Signed overflow is undefined in CUDA, so integers are added and multiplied as unsigned.
