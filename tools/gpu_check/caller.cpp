@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 namespace radeonml::gpu_check {
@@ -11,13 +10,12 @@ namespace {
 /// Gives no object for what is not one.
 Json Parse(std::string_view text) { return Json::parse(text, nullptr, /*allow_exceptions=*/false); }
 
-/// With its last words, which are most often the reason. The log has them all.
+/// With its last line of errors, which is most often the reason. The log has the rest.
 Verdict Blame(const Outcome& outcome) {
   if (outcome.ending == Ending::kCut) return {kCut, outcome.cause};
-  constexpr size_t kLastWords = 300;
-  std::string words = outcome.errors.substr(0, outcome.errors.find_last_not_of('\n') + 1);
-  words.erase(0, words.size() - std::min(words.size(), kLastWords));
-  return {kFailed, words.empty() ? outcome.cause : fmt::format("{}: {}", outcome.cause, words)};
+  std::string line = outcome.errors.substr(0, outcome.errors.find_last_not_of('\n') + 1);
+  line.erase(0, line.rfind('\n') + 1);
+  return {kFailed, line.empty() ? outcome.cause : fmt::format("{}: {:.300}", outcome.cause, line)};
 }
 
 }  // namespace
@@ -47,7 +45,8 @@ Progress Caller::Run(const Errand& errand) const {
     const Outcome outcome = Execute(command, limits, [&](const std::string& line) {
       const Json json = Parse(line);
       if (!json.is_object() || !std::exchange(is_ready, true)) return true;
-      return done < errand.count && errand.take(done++, json);
+      if (done == errand.count) return true;
+      return errand.take(done++, json);
     });
     report.Log(command, outcome);
     if (outcome.ending == Ending::kDismissed) continue;

@@ -80,7 +80,7 @@ int Check(const Options& options, const Bundle& bundle) {
   const std::vector<Device> devices =
       ChooseDevices(options, bundle, {report, {start + length / 3, Patience(options, true)}});
   const bool on_gpu = std::ranges::all_of(devices, &Device::is_gpu);
-  report.SetFact("on_gpu", on_gpu && !devices.empty());
+  if (!devices.empty()) report.SetFact("on_gpu", on_gpu);
   if (!on_gpu) report.Say("NOT A GPU: small sizes and a part of the cases run in software");
 
   const Plan plan = PlanStages(options, devices);

@@ -30,6 +30,7 @@ struct Survey {
   std::string WhyNoGpu() const {
     if (verdict.status != kPassed) return verdict.cause;
     std::vector<std::string> reasons;
+    reasons.reserve(listed.size());
     for (const Json& device : listed) {
       reasons.push_back(device.at("available") ? device.value("name", "") + " is not a GPU"
                                                : device.value("reason", ""));

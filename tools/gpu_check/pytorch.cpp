@@ -79,11 +79,10 @@ void TimePyTorch(const Stage& stage) {
   const Command script{{stage.options.python, "-B", stage.bundle.root() / "time_pytorch.py",
                         TorchDevice(stage.device)}};
   const Reply found = caller.Call(script);
-  if (found.status == kCut) return Add(stage, "all", found);
-  if (found.status == kFailed) {
-    return Add(stage, "all",
-               {kSkipped, fmt::format("not with {}: {}", stage.options.python, found.cause)});
+  if (found.cause.starts_with("ended")) {  // By itself: it lacks PyTorch, or that lacks CUDA.
+    return Add(stage, "all", {kSkipped, fmt::format("{} {}", stage.options.python, found.cause)});
   }
+  if (found.status != kPassed) return Add(stage, "all", found);
   caller.report.SetFact("pytorch", found.json);
 
   const std::vector<Job> jobs = JobsOf(stage);
