@@ -184,6 +184,17 @@ Tensor Copy(const Tensor& tensor) {
                .operands = {tensor}});
 }
 
+Tensor Stored(const Tensor& tensor) {
+  if (!tensor->IsMap() || tensor->is_stored || tensor->knowledge != Knowledge::kData) return tensor;
+  const Index at = Variables(tensor.shape());
+  return Make({.dtype = tensor.dtype(),
+               .shape = tensor.shape(),
+               .is_stored = true,
+               .variables = at,
+               .body = tensor[at],
+               .operands = {tensor}});
+}
+
 std::vector<Tensor> Reachable(std::span<const Tensor> roots,
                               const std::function<bool(const Tensor&)>& is_leaf) {
   std::vector<Tensor> found;

@@ -54,6 +54,7 @@ struct TensorNode {
   Shape shape;
   Knowledge knowledge = Knowledge::kData;
   Origin origin = kNoOrigin;
+  bool is_stored = false;  ///< Whether it is never fused into its readers.
 
   std::optional<HostTensor> constant;
   /// For a short tensor of constants and sizes: each element, as a uniform expression.
@@ -89,6 +90,10 @@ std::vector<Tensor> Operands(const Expr& expr);
 
 /// A map with the same elements, which is never folded.
 Tensor Copy(const Tensor& tensor);
+
+/// The same elements, which go to memory before anything reads them. Between the passes of a long
+/// algorithm, it keeps their kernels alike.
+Tensor Stored(const Tensor& tensor);
 
 /// `roots` and all that they read, in an order that they can be computed in. What `is_leaf` accepts
 /// is listed, but not looked into.

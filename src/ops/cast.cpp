@@ -46,7 +46,7 @@ Family CastOperators() {
       {"Cast", [](const Node& node) { return Converted(node.Input(0), TargetType(node)); }},
       {"CastLike",
        [](const Node& node) { return Converted(node.Input(0), node.Input(1).dtype()); }},
-      {"Identity", [](const Node& node) { return node.Input(0); }},
+      {"Identity", [](const Node& node) { return node.InputValue(0); }},
   };
 }
 

@@ -2,106 +2,174 @@
 
 #include <algorithm>
 #include <ranges>
+#include <variant>
 
 #include "ir/interpreter.h"
 #include "ops/registry.h"
 
 namespace radeonml::ops {
+namespace {
 
-Lowering::Lowering(const import::CheckedModel& model, Reader read)
-    : model_(model), read_(std::move(read)), values_(model.values.size()), uses_(values_.size()) {}
+std::vector<const import::Graph*> SubgraphsOf(const import::Node& node) {
+  std::vector<const import::Graph*> graphs;
+  for (const auto& [name, attribute] : node.attributes) {
+    if (const auto* graph = std::get_if<import::Subgraph>(&attribute))
+      graphs.push_back(graph->get());
+  }
+  return graphs;
+}
 
-std::vector<Tensor> Lowering::Lower(std::span<const import::ValueId> outputs) {
-  for (const Origin origin : CountUses(outputs)) {
+/// Its inputs, and the values that its subgraphs take from around it.
+std::vector<import::ValueId> ReadBy(const import::Node& node) {
+  std::vector<import::ValueId> ids = node.inputs;
+  std::erase(ids, import::kNoValue);
+  for (const import::Graph* graph : SubgraphsOf(node)) {
+    ids.insert(ids.end(), graph->captures.begin(), graph->captures.end());
+  }
+  return ids;
+}
+
+}  // namespace
+
+std::vector<const import::Node*> AllNodes(const import::CheckedModel& model) {
+  std::vector<const import::Node*> nodes;
+  const auto add = [&](const import::Graph& graph) {
+    for (const import::Node& node : graph.nodes) nodes.push_back(&node);
+  };
+  add(model.graph);
+  for (size_t next = 0; next < nodes.size();) {
+    for (const import::Graph* graph : SubgraphsOf(*nodes[next++])) add(*graph);
+  }
+  return nodes;
+}
+
+Lowering::Lowering(const import::CheckedModel& model, Reader read, StringTable& strings,
+                   Tensor run_number)
+    : model_(model),
+      read_(std::move(read)),
+      strings_(strings),
+      run_number_(std::move(run_number)),
+      values_(model.values.size()),
+      uses_(values_.size()) {
+  for (Origin origin = 0; const import::Node* node : AllNodes(model)) origins_[node] = origin++;
+}
+
+Values Lowering::Lower(std::span<const import::ValueId> outputs) {
+  return LowerGraph(model_.graph, outputs);
+}
+
+Values Lowering::Call(const import::Graph& graph, Values inputs, const Values& kept) {
+  Expect(inputs.size() == graph.inputs.size(), "a value for each input of a subgraph");
+  for (size_t i = 0; i < inputs.size(); ++i) Bind(graph.inputs[i], std::move(inputs[i]));
+  kept_.push_back(&kept);  // A fault ends the whole lowering, so it need not be undone.
+  Values results = LowerGraph(graph, graph.outputs);
+  kept_.pop_back();
+  for (const import::ValueId output : graph.outputs) Release(output);
+  return results;
+}
+
+Values Lowering::LowerGraph(const import::Graph& graph, std::span<const import::ValueId> outputs) {
+  for (const import::Node* node : CountUses(graph, outputs)) {
     try {
-      LowerNode(origin);
-    } catch (const ReaderError&) {
+      LowerNode(*node);
+    } catch (const NamedError&) {
       throw;
     } catch (const IndexFault& fault) {
       FailOnIndex(model_, fault.origin());
     } catch (const Error& error) {
-      throw Error(error.status(), DescribeFault(model_.graph.nodes[origin], error.what()));
+      throw NamedError({error.status(), DescribeFault(*node, error.what())});
     }
   }
-  std::vector<Tensor> results;
+  Values results;
   for (const import::ValueId output : outputs) results.push_back(ValueOf(output));
   return results;
 }
 
 std::vector<Tensor> Lowering::LiveTensors() const {
   std::vector<Tensor> live;
-  for (size_t value = 0; value < values_.size(); ++value) {
-    if (uses_[value] > 0 && !values_[value].IsNull()) live.push_back(values_[value]);
+  for (size_t id = 0; id < values_.size(); ++id) {
+    if (uses_[id] > 0 && values_[id]) values_[id]->AddTensorsTo(live);
+  }
+  for (const Values* kept : kept_) {
+    for (const Value& value : *kept) value.AddTensorsTo(live);
   }
   return live;
 }
 
-const Tensor& Lowering::ValueOf(import::ValueId value) {
-  Tensor& tensor = values_[value];
-  if (tensor.IsNull()) {
-    Expect(model_.values[value].constant.has_value(), "a value to be defined before its use");
-    tensor = Constant(*model_.values[value].constant);
+const Value& Lowering::ValueOf(import::ValueId id) {
+  std::optional<Value>& value = values_[id];
+  if (!value) {
+    Expect(model_.values[id].constant.has_value(), "a value to be defined before its use");
+    value = Carried(*model_.values[id].constant, strings_);
   }
-  return tensor;
+  return *value;
+}
+
+void Lowering::Release(import::ValueId id) {
+  if (--uses_[id] == 0) values_[id].reset();
 }
 
 /// Returns the nodes that are needed, in order.
-std::vector<Origin> Lowering::CountUses(std::span<const import::ValueId> outputs) {
+std::vector<const import::Node*> Lowering::CountUses(const import::Graph& graph,
+                                                     std::span<const import::ValueId> outputs) {
   for (const import::ValueId output : outputs) ++uses_[output];
-  const auto is_used = [&](import::ValueId value) {
-    return value != import::kNoValue && uses_[value] > 0;
-  };
-  std::vector<Origin> needed;
-  for (auto origin = static_cast<Origin>(model_.graph.nodes.size()); origin-- > 0;) {
-    const import::Node& node = model_.graph.nodes[origin];
-    if (std::ranges::none_of(node.outputs, is_used)) continue;
-    needed.push_back(origin);
-    for (const import::ValueId input : node.inputs) {
-      if (input != import::kNoValue) ++uses_[input];
-    }
+  std::vector<const import::Node*> needed;
+  for (const import::Node& node : graph.nodes | std::views::reverse) {
+    if (std::ranges::none_of(node.outputs, [&](import::ValueId id) { return IsUsed(id); }))
+      continue;
+    needed.push_back(&node);
+    for (const import::ValueId id : ReadBy(node)) ++uses_[id];
   }
   std::ranges::reverse(needed);
   return needed;
 }
 
-void Lowering::LowerNode(Origin origin) {
-  const import::Node& node = model_.graph.nodes[origin];
-  std::vector<Tensor> inputs;
+void Lowering::LowerNode(const import::Node& node) {
+  Values inputs;
   inputs.reserve(node.inputs.size());
   for (const import::ValueId input : node.inputs) {
-    inputs.push_back(input == import::kNoValue ? Tensor() : ValueOf(input));
+    inputs.push_back(input == import::kNoValue ? Value() : ValueOf(input));
   }
   const Operator* lower = FindOperator(node.domain, node.op);
   Expect(lower != nullptr, "a lowering for every node of a checked model");
-  const std::vector<Tensor> results = (*lower)(Node(node, origin, std::move(inputs), read_));
+  const Origin origin = origins_.at(&node);
+  Values results = (*lower)(Node(node, origin, std::move(inputs), *this));
 
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     const import::ValueId output = node.outputs[i];
-    if (output == import::kNoValue || uses_[output] == 0) continue;
-    Expect(i < results.size() && !results[i].IsNull(), "an operator to give each of its outputs");
-    Expect(results[i].dtype() == model_.values[output].type.dtype,
+    if (!IsUsed(output)) continue;
+    Expect(i < results.size(), "an operator to give each of its outputs");
+    const import::Type& type = TypeOf(output);
+    const Tensor& result = results[i].tensor();
+    Expect(type.kind != import::Type::Kind::kTensor ||
+               (!result.IsNull() && result.dtype() == CarrierOf(type.dtype)),
            "an output of the inferred type");
-    results[i].Attribute(origin);
-    values_[output] = results[i];
+    std::vector<Tensor> tensors;
+    results[i].AddTensorsTo(tensors);
+    for (const Tensor& tensor : tensors) tensor.Attribute(origin);
+    values_[output] = std::move(results[i]);
   }
-  for (const import::ValueId input : node.inputs) {
-    if (input != import::kNoValue && --uses_[input] == 0) values_[input] = {};
-  }
+  for (const import::ValueId id : ReadBy(node)) Release(id);
 }
 
 std::string Lowering::DescribeFault(const import::Node& node, std::string_view cause) const {
   std::string text = fmt::format("{}: {}", Describe(*node.location), cause);
   for (const import::ValueId input : node.inputs) {
-    if (input == import::kNoValue || values_[input].IsNull()) continue;
-    text += fmt::format("\n  {:?}  {}", model_.values[input].name,
-                        Describe(values_[input].dtype(), values_[input].shape().dims()));
+    if (input == import::kNoValue || !values_[input]) continue;
+    const Value& value = *values_[input];
+    const import::Type& type = TypeOf(input);
+    const bool is_plain = type.kind == import::Type::Kind::kTensor && !value.tensor().IsNull();
+    text += fmt::format(
+        "\n  {:?}  {}", model_.values[input].name,
+        is_plain ? Describe(type.dtype, value.tensor().shape().dims()) : Describe(type));
   }
   return text;
 }
 
 void FailOnIndex(const import::CheckedModel& model, Origin origin) {
-  Fail(Status::kBadParameter, "{}: an index is out of range",
-       Describe(*model.graph.nodes.at(origin).location));
+  throw NamedError(
+      {Status::kBadParameter, fmt::format("{}: an index is out of range",
+                                          Describe(*AllNodes(model).at(origin)->location))});
 }
 
 }  // namespace radeonml::ops

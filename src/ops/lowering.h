@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "import/graph.h"
@@ -8,41 +11,63 @@
 
 namespace radeonml::ops {
 
+/// The nodes of a model and of all its subgraphs, by their origins. The main graph's come first.
+std::vector<const import::Node*> AllNodes(const import::CheckedModel& model);
+
 /// Turns a checked model into tensors of the IR, for one set of input shapes.
 ///
-/// It is a partial evaluator: constants and shapes are computed as it goes, and all else is left
-/// pending. A tensor's origin is the position of its node in the model's graph.
-class Lowering {
+/// It is a partial evaluator: constants and shapes are computed as it goes, branches are chosen and
+/// loops unrolled, and all else is left pending. Every tensor is in its type's carrier.
+class Lowering final : private Surroundings {
  public:
-  Lowering(const import::CheckedModel& model, Reader read);
+  /// Gives the value of a tensor that depends on data, by running what is pending.
+  using Reader = std::function<HostTensor(const Tensor&)>;
+
+  /// `run_number` is a uint32 scalar that differs from run to run.
+  Lowering(const import::CheckedModel& model, Reader read, StringTable& strings, Tensor run_number);
 
   /// Supplies an input of the graph, in place of its initializer if it has one.
-  void Bind(import::ValueId value, Tensor tensor) { values_[value] = std::move(tensor); }
+  void Bind(import::ValueId id, Value value) { values_[id] = std::move(value); }
 
   /// Lowers the nodes that `outputs` need. A fault is thrown in the name of its node.
-  std::vector<Tensor> Lower(std::span<const import::ValueId> outputs);
+  Values Lower(std::span<const import::ValueId> outputs);
 
   /// The tensors that are still to be used. For the reader, which may keep them for later.
   std::vector<Tensor> LiveTensors() const;
-  /// Null if that value has not been lowered yet, or is no longer needed.
-  const Tensor& Peek(import::ValueId value) const { return values_[value]; }
+  /// Nothing if that value has not been lowered yet, or is no longer needed.
+  const std::optional<Value>& Peek(import::ValueId id) const { return values_[id]; }
 
  private:
-  const Tensor& ValueOf(import::ValueId value);
-  std::vector<Origin> CountUses(std::span<const import::ValueId> outputs);
-  void LowerNode(Origin origin);
+  const import::Type& TypeOf(import::ValueId id) const override { return model_.values[id].type; }
+  bool IsUsed(import::ValueId id) const override { return id != import::kNoValue && uses_[id] > 0; }
+  HostTensor Read(const Tensor& tensor) override { return read_(tensor); }
+  Values Call(const import::Graph& graph, Values inputs, const Values& kept) override;
+  StringTable& strings() override { return strings_; }
+  Draw NextDraw() override { return {run_number_, draws_++}; }
+
+  Values LowerGraph(const import::Graph& graph, std::span<const import::ValueId> outputs);
+  std::vector<const import::Node*> CountUses(const import::Graph& graph,
+                                             std::span<const import::ValueId> outputs);
+  void LowerNode(const import::Node& node);
+  const Value& ValueOf(import::ValueId id);
+  void Release(import::ValueId id);
   std::string DescribeFault(const import::Node& node, std::string_view cause) const;
 
   const import::CheckedModel& model_;
   Reader read_;
-  std::vector<Tensor> values_;
+  StringTable& strings_;
+  Tensor run_number_;
+  int64_t draws_ = 0;
+  std::unordered_map<const import::Node*, Origin> origins_;
+  std::vector<std::optional<Value>> values_;
   std::vector<int> uses_;
+  std::vector<const Values*> kept_;  ///< What the nodes whose subgraphs are running hold.
 };
 
-/// A fault that the reader met. It already names its node, so the lowering passes it on as it is.
-class ReaderError : public Error {
+/// A fault that already names its node, so that the lowering passes it on as it is.
+class NamedError : public Error {
  public:
-  explicit ReaderError(const Error& cause) : Error(cause) {}
+  explicit NamedError(const Error& cause) : Error(cause) {}
 };
 
 /// Throws the error for an index that was out of range in the node `origin`.

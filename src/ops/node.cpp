@@ -3,8 +3,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "ir/interpreter.h"
+#include "ops/registry.h"
 
 namespace radeonml::ops {
 namespace {
@@ -27,6 +29,50 @@ Expr Marked(DType dtype, Scalar value) {
 
 }  // namespace
 
+Node::Node(const import::Node& node, Origin origin, Values inputs, Surroundings& surroundings)
+    : node_(node), origin_(origin), values_(std::move(inputs)), surroundings_(surroundings) {
+  for (const Value& value : values_) inputs_.push_back(value.tensor());
+}
+
+std::vector<Tensor> Node::Apply(std::string_view op, const std::vector<Tensor>& inputs,
+                                import::Attributes attributes, int output_count) const {
+  const import::Node inner{.version = std::numeric_limits<int>::max(),
+                           .outputs = std::vector(output_count, import::kNoValue),
+                           .attributes = std::move(attributes)};
+  const Operator* lower = FindOperator("", op);
+  Expect(lower != nullptr, "a lowering for an operator that another is made of");
+  std::vector<Tensor> outputs;
+  for (const Value& value :
+       (*lower)({inner, origin_, {inputs.begin(), inputs.end()}, surroundings_})) {
+    outputs.push_back(value.tensor());
+  }
+  return outputs;
+}
+
+bool Node::WantsOutput(int position) const {
+  const bool is_applied = node_.location == nullptr;
+  return position < OutputCount() && (is_applied || surroundings_.IsUsed(node_.outputs[position]));
+}
+
+const Value& Node::InputValue(int position) const {
+  static const Value kNone;
+  return position < InputCount() ? values_[position] : kNone;
+}
+
+DType Node::InputType(int position) const {
+  const DType carrier = Input(position).dtype();
+  if (position >= std::ssize(node_.inputs) || node_.inputs[position] == import::kNoValue)
+    return carrier;
+  const DType declared = surroundings_.TypeOf(node_.inputs[position]).dtype;
+  return CarrierOf(declared) == carrier ? declared : carrier;
+}
+
+const import::Type& Node::OutputType(int position) const {
+  static const import::Type kUnknown;
+  const import::ValueId id = node_.outputs.at(position);
+  return id == import::kNoValue ? kUnknown : surroundings_.TypeOf(id);
+}
+
 const Tensor& Node::Input(int position) const {
   Require(HasInput(position), "input {} is missing", position);
   return inputs_[position];
@@ -44,8 +90,7 @@ std::string_view Node::OneOf(std::string_view name,
 DType Node::Type(std::string_view name, DType fallback) const {
   if (!Flag(name)) return fallback;
   const std::optional<DType> dtype = DTypeFromOnnx(Int(name));
-  Require(dtype && IsComputable(*dtype), "\"{}\" is {}, which is no type to compute with", name,
-          Int(name));
+  Require(dtype.has_value(), "\"{}\" is {}, which is no type", name, Int(name));
   return *dtype;
 }
 
@@ -65,12 +110,16 @@ std::vector<int> Node::Axes(const Dims& axes, int rank) const {
   return result;
 }
 
+HostTensor Node::Host(const Tensor& tensor) const {
+  tensor.Attribute(origin_);
+  return tensor->knowledge == Knowledge::kData ? surroundings_.Read(tensor) : Interpret(tensor);
+}
+
 std::vector<Expr> Node::HostValues(const Tensor& tensor) const {
   Require(tensor.shape().Count() <= kMostHostValues, "a list of {} values is too long",
           tensor.shape().Count());
   if (tensor->elements) return *tensor->elements;
-  tensor.Attribute(origin_);
-  const HostTensor host = tensor->knowledge == Knowledge::kData ? read_(tensor) : Interpret(tensor);
+  const HostTensor host = Host(tensor);
   std::vector<Expr> values;
   values.reserve(host.count());
   for (int64_t i = 0; i < host.count(); ++i) {

@@ -1,7 +1,6 @@
 // What an operator sees: one node of the model, with its inputs as tensors of the IR.
 #pragma once
 
-#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -11,24 +10,46 @@
 #include "base/error.h"
 #include "import/graph.h"
 #include "ir/tensor.h"
+#include "ops/carriers.h"
+#include "ops/value.h"
 
 namespace radeonml::ops {
 
 // Operators are written in the vocabulary of the IR.
 using namespace ir;
 
-/// Gives the value of a tensor that depends on data, by running what is pending.
-using Reader = std::function<HostTensor(const Tensor&)>;
+/// What makes one use of a random operator differ from every other.
+struct Draw {
+  Tensor run_number;   ///< A uint32 scalar, which counts the model's runs.
+  int64_t number = 0;  ///< Among the draws of this run.
+};
+
+/// What a node may ask of the lowering that it is a part of.
+class Surroundings {
+ public:
+  virtual ~Surroundings() = default;
+
+  virtual const import::Type& TypeOf(import::ValueId id) const = 0;
+  virtual bool IsUsed(import::ValueId id) const = 0;
+  /// The value of a tensor that depends on data, by running what is pending.
+  virtual HostTensor Read(const Tensor& tensor) = 0;
+  virtual Values Call(const import::Graph& graph, Values inputs, const Values& kept) = 0;
+  virtual StringTable& strings() = 0;
+  virtual Draw NextDraw() = 0;
+};
 
 class Node {
  public:
-  Node(const import::Node& node, Origin origin, std::vector<Tensor> inputs, const Reader& read)
-      : node_(node), origin_(origin), inputs_(std::move(inputs)), read_(read) {}
+  Node(const import::Node& node, Origin origin, Values inputs, Surroundings& surroundings);
 
   /// The same node and attributes, for an operator that is defined by another one.
-  Node WithInputs(std::vector<Tensor> inputs) const {
-    return {node_, origin_, std::move(inputs), read_};
+  Node WithInputs(const std::vector<Tensor>& inputs) const {
+    return {node_, origin_, {inputs.begin(), inputs.end()}, surroundings_};
   }
+  /// The outputs of an operator of ai.onnx at its newest version, for one that is made of others.
+  /// No default is filled in, and the inputs are of computable types.
+  std::vector<Tensor> Apply(std::string_view op, const std::vector<Tensor>& inputs,
+                            import::Attributes attributes = {}, int output_count = 1) const;
 
   /// The opset that introduced the definition in force.
   int version() const { return node_.version; }
@@ -40,6 +61,24 @@ class Node {
   const Tensor& Input(int position) const;
   const std::vector<Tensor>& Inputs() const { return inputs_; }
   int OutputCount() const { return static_cast<int>(node_.outputs.size()); }
+  /// Whether anything reads that output. One that is not wanted may be left null.
+  bool WantsOutput(int position) const;
+
+  /// An input of any kind; none if it is left out.
+  const Value& InputValue(int position) const;
+  const Values& InputValues() const { return values_; }
+  /// The element type that the model sees, where a tensor's own is only its carrier.
+  DType InputType(int position) const;
+  /// As the check has inferred it. Unknown for an output that is left out.
+  const import::Type& OutputType(int position) const;
+
+  /// Lowers the subgraph of an attribute. Should the device run meanwhile, `kept` is computed and
+  /// stays in memory.
+  Values Call(std::string_view attribute, Values inputs, const Values& kept = {}) const {
+    return surroundings_.Call(*Get<import::Subgraph>(attribute), std::move(inputs), kept);
+  }
+  StringTable& strings() const { return surroundings_.strings(); }
+  Draw NextDraw() const { return surroundings_.NextDraw(); }
 
   /// Attributes, with the defaults of the schema filled in. `Get` refuses one that is absent.
   bool Has(std::string_view name) const { return node_.attributes.contains(name); }
@@ -69,7 +108,7 @@ class Node {
   /// A string that must be one of `choices`. It is the first of them if it is absent.
   std::string_view OneOf(std::string_view name,
                          std::initializer_list<std::string_view> choices) const;
-  /// An element type, or `fallback` if it is absent or 0.
+  /// An element type of ONNX, or `fallback` if it is absent or 0.
   DType Type(std::string_view name, DType fallback) const;
 
   /// An axis of a tensor of that rank, which may count from the end.
@@ -80,6 +119,8 @@ class Node {
 
   // The elements of a tensor, for the host. If they depend on data, this splits the run in two, and
   // each new value plans again: load from the tensor instead wherever no shape depends on it.
+  /// In the tensor's own type, and with no marks: for string work.
+  HostTensor Host(const Tensor& tensor) const;
   /// As uniform expressions of the tensor's type. Those that are not constant are marked.
   std::vector<Expr> HostValues(const Tensor& tensor) const;
   Shape HostSizes(int input) const;
@@ -115,8 +156,9 @@ class Node {
  private:
   const import::Node& node_;
   Origin origin_;
-  std::vector<Tensor> inputs_;
-  const Reader& read_;
+  Values values_;
+  std::vector<Tensor> inputs_;  ///< Null where a value is no tensor.
+  Surroundings& surroundings_;
 };
 
 }  // namespace radeonml::ops

@@ -96,8 +96,8 @@ Tensor Centred(const Node& node, int input, int zero_input, int axis) {
   });
 }
 
-Tensor Apply(std::string_view op, const Node& node, std::vector<Tensor> inputs) {
-  return (*FindOperator("", op))(node.WithInputs(std::move(inputs))).front();
+Tensor Apply(std::string_view op, const Node& node, const std::vector<Tensor>& inputs) {
+  return (*FindOperator("", op))(node.WithInputs(inputs)).front().tensor();
 }
 
 /// The axis of the channels, counted from the end. That of the filters is one before it.

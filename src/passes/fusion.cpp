@@ -29,7 +29,9 @@ std::vector<Group> Fuse(std::span<const ir::Tensor> results, const TensorPredica
     work.group = work.PlainGroup(work.body);
     for (const ir::Tensor& operand : tensor->operands) must_store.insert(operand.serial());
   }
-  for (Work& work : worklist) work.must_store = must_store.contains(work.tensor.serial());
+  for (Work& work : worklist) {
+    work.must_store = work.tensor->is_stored || must_store.contains(work.tensor.serial());
+  }
 
   ShapeReductions(worklist);
   FuseEpilogues(worklist);

@@ -39,7 +39,10 @@ import::Options ImportOptions() {
                          std::string_view op) { return ops::FindOperator(domain, op) != nullptr; },
       .supports_type =
           [](const import::Type& type) {
-            return type.kind == import::Type::Kind::kTensor && IsComputable(type.dtype);
+            const import::Type* innermost = &type;
+            while (innermost->element) innermost = innermost->element.get();
+            return innermost->kind == import::Type::Kind::kTensor &&
+                   ops::CarrierOf(innermost->dtype) != DType::kUndefined;
           }};
 }
 

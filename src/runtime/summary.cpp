@@ -6,6 +6,8 @@
 #include <numeric>
 #include <set>
 
+#include "ops/lowering.h"
+
 namespace radeonml::runtime {
 namespace {
 
@@ -35,6 +37,7 @@ uint64_t BytesTouched(const codegen::Kernel& kernel) {
 
 void AddToSummary(const Program& program, const import::CheckedModel& model, PlanSummary& summary) {
   const Plan& plan = program.plan;
+  const std::vector<const import::Node*> nodes = ops::AllNodes(model);
   for (size_t i = 0; const Step& step : plan.steps) {
     StepSummary& entry = summary.steps.emplace_back(
         StepSummary{.schedule = std::string(step.kernel ? step.kernel->schedule : "host"),
@@ -47,7 +50,7 @@ void AddToSummary(const Program& program, const import::CheckedModel& model, Pla
                     .kernel = program.kernels[i++]});
     for (const ir::Origin origin : step.group.origins) {
       // The nodes that one operator expands to follow each other.
-      const auto& location = model.graph.nodes[origin].location;
+      const auto& location = nodes[origin]->location;
       if (entry.nodes.empty() || entry.nodes.back() != location) entry.nodes.push_back(location);
     }
   }

@@ -24,12 +24,17 @@ class Tracer {
         signature_(signature),
         options_(options),
         handle_(handle),
-        lowering_(model, [this](const ir::Tensor& tensor) { return Read(tensor); }) {}
+        lowering_(
+            model, [this](const ir::Tensor& tensor) { return Read(tensor); }, strings_,
+            ir::Input(DType::kUInt32, {})) {}
 
   void Run() {
     BindInputs();
     try {
-      Finish(lowering_.Lower(signature_.outputs));
+      std::vector<ir::Tensor> outputs;
+      for (const ops::Value& value : lowering_.Lower(signature_.outputs))
+        value.AddTensorsTo(outputs);
+      Finish(outputs);
     } catch (const Stopped&) {
       return;
     }
@@ -78,7 +83,7 @@ class Tracer {
         return Stretch{{MakePlan(results, stored_, wanted, options_)}, read, KnownOutputDims()};
       });
     } catch (const Error& error) {
-      throw ops::ReaderError(error);
+      throw ops::NamedError(error);
     }
     if (!value) throw Stopped();
     if (!results.empty()) KeepOnly(live);
@@ -103,7 +108,7 @@ class Tracer {
   std::vector<std::optional<Dims>> KnownOutputDims() const {
     std::vector<std::optional<Dims>> dims;
     for (const import::ValueId output : signature_.outputs) {
-      const ir::Tensor& tensor = lowering_.Peek(output);
+      const ir::Tensor tensor = lowering_.Peek(output).value_or(ops::Value()).tensor();
       dims.push_back(tensor.IsNull() ? std::nullopt : std::optional(tensor.shape().dims()));
     }
     return dims;
@@ -138,6 +143,7 @@ class Tracer {
   const Signature& signature_;
   const PlanOptions& options_;
   const StretchHandler& handle_;
+  ops::StringTable strings_;
   ops::Lowering lowering_;
   Addresses stored_;
   size_t slots_ = 0;

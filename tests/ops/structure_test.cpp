@@ -14,11 +14,26 @@ namespace {
 
 using import::Attributes;
 
-Tensor Lower(const std::string& op, Attributes attributes, std::vector<Tensor> inputs) {
+/// For a node that needs nothing but its inputs' shapes.
+class Alone : public Surroundings {
+  [[noreturn]] static void Refuse() { throw std::logic_error("it asked its surroundings"); }
+  const import::Type& TypeOf(import::ValueId /*id*/) const override { Refuse(); }
+  bool IsUsed(import::ValueId /*id*/) const override { Refuse(); }
+  HostTensor Read(const Tensor& /*tensor*/) override { Refuse(); }
+  Values Call(const import::Graph& /*graph*/, Values /*inputs*/, const Values& /*kept*/) override {
+    Refuse();
+  }
+  StringTable& strings() override { Refuse(); }
+  Draw NextDraw() override { Refuse(); }
+};
+
+Tensor Lower(const std::string& op, Attributes attributes, const std::vector<Tensor>& inputs) {
   const import::Node node{
-      .op = op, .version = 22, .outputs = {0}, .attributes = std::move(attributes)};
-  const Reader read = [](const Tensor&) -> HostTensor { throw std::logic_error("it read data"); };
-  return (*FindOperator("", op))(Node(node, 0, std::move(inputs), read)).front();
+      .op = op, .version = 22, .outputs = {import::kNoValue}, .attributes = std::move(attributes)};
+  Alone alone;
+  return (*FindOperator("", op))(Node(node, 0, {inputs.begin(), inputs.end()}, alone))
+      .front()
+      .tensor();
 }
 
 Tensor Image(int64_t height, int64_t width) {

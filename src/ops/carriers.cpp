@@ -1,0 +1,94 @@
+#include "ops/carriers.h"
+
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "base/error.h"
+
+namespace radeonml::ops {
+
+using namespace ir;
+
+DType CarrierOf(DType dtype) {
+  if (IsComputable(dtype)) return dtype;
+  switch (dtype) {
+    case DType::kString: return DType::kInt32;
+    case DType::kComplex64: return DType::kUInt64;
+    case DType::kInt4:
+    case DType::kInt2: return DType::kInt8;
+    case DType::kUndefined:
+    case DType::kComplex128: return DType::kUndefined;
+    default: return DType::kUInt8;
+  }
+}
+
+int32_t StringTable::Number(std::string_view text) {
+  if (const auto known = numbers_.find(text); known != numbers_.end()) return known->second;
+  if (texts_.size() >= std::numeric_limits<int32_t>::max()) {
+    Fail(Status::kOutOfMemory, "there are too many different strings");
+  }
+  const auto number = static_cast<int32_t>(texts_.size());
+  numbers_.emplace(texts_.emplace_back(text), number);
+  bytes_ += text.size() + 2 * sizeof(std::string);
+  return number;
+}
+
+const std::string& StringTable::Text(int64_t number) const {
+  Expect(number >= 0 && number < std::ssize(texts_), "the number of a known string");
+  return texts_[number];
+}
+
+HostTensor StringTable::Numbered(const HostTensor& strings) {
+  std::vector<int64_t> numbers;
+  for (const std::string& text : strings.strings()) numbers.push_back(Number(text));
+  return HostTensor::FromInts(DType::kInt32, strings.dims(), numbers);
+}
+
+HostTensor StringTable::Spelled(const HostTensor& numbers) const {
+  std::vector<std::string> strings;
+  for (const int64_t number : numbers.ToInts()) strings.push_back(Text(number));
+  return {numbers.dims(), std::move(strings)};
+}
+
+Tensor Carried(const HostTensor& constant, StringTable& strings) {
+  const DType dtype = constant.dtype();
+  if (IsComputable(dtype)) return Constant(constant);
+  if (dtype == DType::kString) return Constant(strings.Numbered(constant));
+  const auto owner = std::make_shared<HostTensor>(constant);
+  if (BitWidth(dtype) >= 8) {
+    return Constant({CarrierOf(dtype), constant.dims(), constant.bytes(), owner});
+  }
+  const HostTensor bytes(DType::kUInt8, {std::ssize(constant.bytes())}, constant.bytes(), owner);
+  return Unpacked(Constant(bytes), dtype, Shape::Of(constant.dims()));
+}
+
+Tensor Unpacked(const Tensor& bytes, DType dtype, const Shape& shape) {
+  const int bits = BitWidth(dtype);
+  const DType carrier = CarrierOf(dtype);
+  return Map(shape, [&](const Index& at) {
+    const Expr position = Flatten(at, shape);
+    const Expr shift = Cast(position % (8 / bits) * bits, DType::kUInt8);
+    const Expr shifted = Binary(Op::kShr, bytes[{position / (8 / bits)}], shift);
+    const Expr field = Cast(Binary(Op::kAnd, shifted, (1 << bits) - 1), carrier);
+    const int sign = 1 << (bits - 1);
+    return IsSigned(carrier) ? Binary(Op::kXor, field, sign) - sign : field;
+  });
+}
+
+Tensor Packed(const Tensor& carried, DType dtype) {
+  const int bits = BitWidth(dtype);
+  const Size count = carried.shape().Count();
+  return Map({CeilDiv(count, 8 / bits)}, [&](const Index& at) {
+    Expr byte = Literal(DType::kUInt8, 0);
+    for (int i = 0; i < 8 / bits; ++i) {
+      const Expr position = at[0] * (8 / bits) + i;
+      const Expr element = If(position < count, carried[Unflatten(position, carried.shape())], 0);
+      const Expr field = Binary(Op::kAnd, Cast(element, DType::kUInt8), (1 << bits) - 1);
+      byte = Binary(Op::kOr, byte, Binary(Op::kShl, field, i * bits));
+    }
+    return byte;
+  });
+}
+
+}  // namespace radeonml::ops

@@ -1,0 +1,57 @@
+// The element types that the IR does not compute with travel in ones that it does. So an operator
+// that only moves elements takes every type, and never knows.
+//
+//   Type                    Carrier      Holds
+//   string                  int32        Its number in a `StringTable`
+//   float8, float4          uint8        Its bits
+//   int4, int2              int8         Its value
+//   uint4, uint2            uint8        Its value
+//   complex64               uint64       The bits of both parts, the real one low
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "base/host_tensor.h"
+#include "ir/tensor.h"
+
+namespace radeonml::ops {
+
+/// The type itself if it is computable. Undefined if it has no carrier.
+DType CarrierOf(DType dtype);
+
+/// Numbers strings, so that equal ones have equal numbers. The empty one is 0.
+class StringTable {
+ public:
+  StringTable() { Number(""); }
+  StringTable(const StringTable&) = delete;
+  StringTable& operator=(const StringTable&) = delete;
+
+  int32_t Number(std::string_view text);
+  /// The reference holds for the table's life.
+  const std::string& Text(int64_t number) const;
+  /// Roughly, the memory that it takes.
+  size_t bytes() const { return bytes_; }
+
+  /// From a tensor of strings to one of their numbers, and back.
+  HostTensor Numbered(const HostTensor& strings);
+  HostTensor Spelled(const HostTensor& numbers) const;
+
+ private:
+  std::deque<std::string> texts_;
+  std::unordered_map<std::string_view, int32_t> numbers_;
+  size_t bytes_ = 0;
+};
+
+/// A constant of any type, in its carrier. Elements narrower than a byte stay packed in memory.
+ir::Tensor Carried(const HostTensor& constant, StringTable& strings);
+
+/// For types narrower than a byte: from a vector of uint8, laid out as ONNX's `raw_data`, to the
+/// carrier, and back.
+ir::Tensor Unpacked(const ir::Tensor& bytes, DType dtype, const ir::Shape& shape);
+ir::Tensor Packed(const ir::Tensor& carried, DType dtype);
+
+}  // namespace radeonml::ops
