@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 from numpy.typing import DTypeLike, NDArray
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
@@ -70,6 +71,15 @@ class Case:
         with np.errstate(all="ignore"):
             return [np.asarray(y) for y in evaluator.run(list(self._node.output), self._feeds)]
 
+    def runtime_answers(self) -> list[Array]:
+        """Those of ONNX Runtime, with its optimiser off."""
+        model = self._model(dynamic=False, outputs=[])
+        model.ir_version = 10
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+        return [np.asarray(y) for y in session.run(None, self._feeds)]
+
     def is_refused(self, *mentions: str) -> None:
         """The model loads, and its run fails with these words."""
         folder = self._write(dynamic=True, outputs=[])
@@ -93,7 +103,10 @@ class Case:
             else [helper.make_empty_tensor_value_info(name) for name in names],
             [numpy_helper.from_array(x, name) for name, x in self._constants.items()],
         )
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self._opset)])
+        opsets = {self._node.domain: 1, "": self._opset}
+        return helper.make_model(
+            graph, opset_imports=[helper.make_opsetid(*opset) for opset in opsets.items()]
+        )
 
     def _write(self, dynamic: bool, outputs: Sequence[Array]) -> Path:
         folder = self._folder.with_name(f"{self._folder.name}_{'dynamic' if dynamic else 'fixed'}")
@@ -125,6 +138,7 @@ class Suite:
     ) -> Case:
         self._count += 1
         names = ["" if x is None else f"x{i}" for i, x in enumerate(inputs)]
+        attributes = {name.rstrip("_"): value for name, value in attributes.items()}  # As opset_.
         node = helper.make_node(op, names, [f"y{i}" for i in range(outputs)], **attributes)
         return Case(self._folder / f"{self._count}_{op}", node, opset, inputs)
 
