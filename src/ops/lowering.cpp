@@ -58,14 +58,24 @@ Values Lowering::Lower(std::span<const import::ValueId> outputs) {
   return LowerGraph(model_.graph, outputs);
 }
 
-Values Lowering::Call(const import::Graph& graph, Values inputs, const Values& kept) {
-  Expect(inputs.size() == graph.inputs.size(), "a value for each input of a subgraph");
+Values Lowering::Call(const import::Graph& graph, Values inputs) {
+  if (inputs.size() != graph.inputs.size()) {
+    Fail(Status::kBadModel, "the subgraph has {} inputs, and is given {}", graph.inputs.size(),
+         inputs.size());
+  }
   for (size_t i = 0; i < inputs.size(); ++i) Bind(graph.inputs[i], std::move(inputs[i]));
-  kept_.push_back(&kept);  // A fault ends the whole lowering, so it need not be undone.
   Values results = LowerGraph(graph, graph.outputs);
-  kept_.pop_back();
   for (const import::ValueId output : graph.outputs) Release(output);
   return results;
+}
+
+void Lowering::CountStep() {
+  // Each step takes the host some time and memory, and a faulty condition may never turn false.
+  constexpr int64_t kMostSteps = 100'000;
+  if (++steps_ > kMostSteps) {
+    Fail(Status::kUnsupportedData, "the loops of one run may take at most {} steps in all",
+         kMostSteps);
+  }
 }
 
 Values Lowering::LowerGraph(const import::Graph& graph, std::span<const import::ValueId> outputs) {
@@ -90,8 +100,8 @@ std::vector<Tensor> Lowering::LiveTensors() const {
   for (size_t id = 0; id < values_.size(); ++id) {
     if (uses_[id] > 0 && values_[id]) values_[id]->AddTensorsTo(live);
   }
-  for (const Values* kept : kept_) {
-    for (const Value& value : *kept) value.AddTensorsTo(live);
+  for (const Values* values : kept) {
+    for (const Value& value : *values) value.AddTensorsTo(live);
   }
   return live;
 }

@@ -41,7 +41,8 @@ class Lowering final : private Surroundings {
   const import::Type& TypeOf(import::ValueId id) const override { return model_.values[id].type; }
   bool IsUsed(import::ValueId id) const override { return id != import::kNoValue && uses_[id] > 0; }
   HostTensor Read(const Tensor& tensor) override { return read_(tensor); }
-  Values Call(const import::Graph& graph, Values inputs, const Values& kept) override;
+  Values Call(const import::Graph& graph, Values inputs) override;
+  void CountStep() override;
   StringTable& strings() override { return strings_; }
   Draw NextDraw() override { return {run_number_, draws_++}; }
 
@@ -58,10 +59,10 @@ class Lowering final : private Surroundings {
   StringTable& strings_;
   Tensor run_number_;
   int64_t draws_ = 0;
+  int64_t steps_ = 0;
   std::unordered_map<const import::Node*, Origin> origins_;
   std::vector<std::optional<Value>> values_;
   std::vector<int> uses_;
-  std::vector<const Values*> kept_;  ///< What the nodes whose subgraphs are running hold.
 };
 
 /// A fault that already names its node, so that the lowering passes it on as it is.

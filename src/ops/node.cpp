@@ -14,8 +14,9 @@ namespace {
 /// The host reads shapes, axes and the like, and each element costs an expression.
 constexpr int64_t kMostHostValues = 1 << 16;
 
-/// A value that no kernel may have compiled in, and so is built from parameters.
-Expr Marked(DType dtype, Scalar value) {
+}  // namespace
+
+Expr MarkedValue(DType dtype, Scalar value) {
   if (!IsFloat(dtype) && value.AsInt() >= -Size::kLargestMarked &&
       value.AsInt() <= Size::kLargestMarked) {
     return Cast(Size::Marked(value.AsInt()).expr(), dtype);
@@ -26,8 +27,6 @@ Expr Marked(DType dtype, Scalar value) {
   }
   return Expr({.op = Op::kParameter, .dtype = dtype, .value = value, .serial = NextSerial()});
 }
-
-}  // namespace
 
 Node::Node(const import::Node& node, Origin origin, Values inputs, Surroundings& surroundings)
     : node_(node), origin_(origin), values_(std::move(inputs)), surroundings_(surroundings) {
@@ -123,8 +122,9 @@ std::vector<Expr> Node::HostValues(const Tensor& tensor) const {
   std::vector<Expr> values;
   values.reserve(host.count());
   for (int64_t i = 0; i < host.count(); ++i) {
-    values.push_back(tensor->knowledge == Knowledge::kConstant ? Literal(host.dtype(), host.At(i))
-                                                               : Marked(host.dtype(), host.At(i)));
+    values.push_back(tensor->knowledge == Knowledge::kConstant
+                         ? Literal(host.dtype(), host.At(i))
+                         : MarkedValue(host.dtype(), host.At(i)));
   }
   return values;
 }

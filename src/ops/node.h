@@ -33,10 +33,31 @@ class Surroundings {
   virtual bool IsUsed(import::ValueId id) const = 0;
   /// The value of a tensor that depends on data, by running what is pending.
   virtual HostTensor Read(const Tensor& tensor) = 0;
-  virtual Values Call(const import::Graph& graph, Values inputs, const Values& kept) = 0;
+  virtual Values Call(const import::Graph& graph, Values inputs) = 0;
+  virtual void CountStep() = 0;
   virtual StringTable& strings() = 0;
   virtual Draw NextDraw() = 0;
+
+  std::vector<const Values*> kept;  ///< See `Keeping`.
 };
+
+/// While it lives, those values count as still to be used: should the device run, they are computed
+/// and stay in memory.
+class Keeping {
+ public:
+  Keeping(Surroundings& surroundings, const Values& values) : kept_(surroundings.kept) {
+    kept_.push_back(&values);
+  }
+  ~Keeping() { kept_.pop_back(); }
+  Keeping(const Keeping&) = delete;
+  Keeping& operator=(const Keeping&) = delete;
+
+ private:
+  std::vector<const Values*>& kept_;
+};
+
+/// A value that no kernel may have compiled in, and so is built from parameters.
+Expr MarkedValue(DType dtype, Scalar value);
 
 class Node {
  public:
@@ -72,11 +93,13 @@ class Node {
   /// As the check has inferred it. Unknown for an output that is left out.
   const import::Type& OutputType(int position) const;
 
-  /// Lowers the subgraph of an attribute. Should the device run meanwhile, `kept` is computed and
-  /// stays in memory.
-  Values Call(std::string_view attribute, Values inputs, const Values& kept = {}) const {
-    return surroundings_.Call(*Get<import::Subgraph>(attribute), std::move(inputs), kept);
+  /// Lowers the subgraph of an attribute.
+  Values Call(std::string_view attribute, Values inputs) const {
+    return surroundings_.Call(*Get<import::Subgraph>(attribute), std::move(inputs));
   }
+  Keeping Keep(const Values& values) const { return {surroundings_, values}; }
+  /// Call this for each step that is unrolled. It throws once a run has had too many.
+  void CountStep() const { surroundings_.CountStep(); }
   StringTable& strings() const { return surroundings_.strings(); }
   Draw NextDraw() const { return surroundings_.NextDraw(); }
 

@@ -20,9 +20,8 @@ class Alone : public Surroundings {
   const import::Type& TypeOf(import::ValueId /*id*/) const override { Refuse(); }
   bool IsUsed(import::ValueId /*id*/) const override { Refuse(); }
   HostTensor Read(const Tensor& /*tensor*/) override { Refuse(); }
-  Values Call(const import::Graph& /*graph*/, Values /*inputs*/, const Values& /*kept*/) override {
-    Refuse();
-  }
+  Values Call(const import::Graph& /*graph*/, Values /*inputs*/) override { Refuse(); }
+  void CountStep() override { Refuse(); }
   StringTable& strings() override { Refuse(); }
   Draw NextDraw() override { Refuse(); }
 };

@@ -1,0 +1,53 @@
+#include "ops/pieces.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace radeonml::ops {
+namespace {
+
+/// How many pieces one kernel joins.
+constexpr ptrdiff_t kFanIn = 16;
+
+/// `size` has the value of that axis, and another mark.
+Tensor Restated(const Tensor& x, int axis, const Size& size) {
+  return Map(x.shape().With(axis, size), [&](const Index& at) { return x[at]; });
+}
+
+}  // namespace
+
+Tensor PieceAt(const Tensor& x, int axis, const Expr& position) {
+  return Map(x.shape().Without(axis),
+             [&](const Index& at) { return x[at.Inserted(axis, position)]; });
+}
+
+Tensor Joined(const Node& node, std::vector<Tensor> pieces, int axis) {
+  const auto concat = [&](const std::vector<Tensor>& some) {
+    return node.Apply("Concat", some, {{"axis", int64_t{axis}}}).front();
+  };
+  while (std::ssize(pieces) > kFanIn) {
+    std::vector<Tensor> joined;
+    for (auto first = pieces.begin(); first != pieces.end();) {
+      const auto last = first + std::min(kFanIn, pieces.end() - first);
+      const Tensor part = concat({std::exchange(first, last), last});
+      joined.push_back(Stored(Restated(part, axis, Size::Marked(part.Dim(axis).value()))));
+    }
+    pieces = std::move(joined);
+  }
+  return concat(pieces);
+}
+
+Tensor Stacked(const Node& node, std::vector<Tensor> pieces, int axis, const Size& count) {
+  const Shape shape = pieces.front().shape();
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    const Tensor piece = pieces[i];
+    node.Require(piece.shape() == shape, "piece {} is {}, and the first is {}", i,
+                 Describe(piece.dtype(), piece.shape().dims()),
+                 Describe(piece.dtype(), shape.dims()));
+    pieces[i] =
+        Map(shape.Inserted(axis, 1), [&](const Index& at) { return piece[at.Without(axis)]; });
+  }
+  return Restated(Joined(node, std::move(pieces), axis), axis, count);
+}
+
+}  // namespace radeonml::ops

@@ -1,0 +1,22 @@
+// Taking a tensor apart along an axis, and putting any number of pieces together, with kernels that
+// do not depend on how many there are.
+#pragma once
+
+#include <vector>
+
+#include "ops/node.h"
+
+namespace radeonml::ops {
+
+/// The number of a step, as an index that kernels take as an argument. Even 0 and 1 are.
+inline Expr StepNumber(int64_t step) { return Size::Marked(step + 2).expr() - 2; }
+
+/// The slice at `position`, without that axis.
+Tensor PieceAt(const Tensor& x, int axis, const Expr& position);
+
+/// Concat, of one piece or more.
+Tensor Joined(const Node& node, std::vector<Tensor> pieces, int axis);
+/// The same along a new axis, whose size is `count`.
+Tensor Stacked(const Node& node, std::vector<Tensor> pieces, int axis, const Size& count);
+
+}  // namespace radeonml::ops

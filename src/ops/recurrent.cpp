@@ -1,0 +1,248 @@
+// RNN, GRU and LSTM. One product takes the inputs of all steps through W. Each step then has a
+// product with R and a map for the gates, whose kernels all the steps share.
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "ops/common.h"
+#include "ops/pieces.h"
+#include "ops/recurrent_gates.h"
+#include "ops/registry.h"
+
+namespace radeonml::ops {
+namespace {
+
+enum Port : uint8_t { kX, kW, kR, kBias, kLengths, kFirstState, kPeepholes = 7 };
+
+/// The hidden state, and for an LSTM the cell. Each is [batch, hidden].
+using State = std::vector<Tensor>;
+
+/// One direction of a layer, at one time.
+struct Moment {
+  const Node& node;
+  int direction;
+  Size hidden;
+  Tensor inputs;  ///< X W^T with W's bias: [time, batch, gates * hidden].
+  Expr time;
+  std::span<const GateFunction> functions;
+
+  Expr Parameter(Port port, int gate, const Expr& unit) const {
+    if (!node.HasInput(port)) return Literal(inputs.dtype(), 0);
+    return Widen(node.Input(port)[{IndexLiteral(direction), hidden * gate + unit}]);
+  }
+
+  /// h R^T with R's bias, for `count` gates from `first`.
+  Tensor Recurrence(const Tensor& h, int first, int count) const {
+    const Tensor& r = node.Input(kR);
+    const Tensor product = Map({h.Dim(0), hidden * count}, [&](const Index& at) {
+      return Dot(
+          {hidden}, [&](const Index& k) { return h[{at[0], k[0]}]; },
+          [&](const Index& k) {
+            return Widen(r[{IndexLiteral(direction), hidden * first + at[1], k[0]}]);
+          });
+    });
+    const int gates = static_cast<int>((r.Dim(1) / hidden).value());
+    return Map(product.shape(), [&](const Index& at) {
+      return product[at] + Parameter(kBias, gates + first, at[1]);
+    });
+  }
+
+  /// An activation of the gate's share of the inputs plus `rest`.
+  Tensor Gate(int gate, int function, const IndexFunction& rest) const {
+    return functions[function](Map({inputs.Dim(1), hidden}, [&](const Index& at) {
+      const Expr sum = inputs[{time, at[0], hidden * gate + at[1]}] + rest(at);
+      return node.Has("clip") ? Clamp(sum, -node.Float("clip"), node.Float("clip")) : sum;
+    }));
+  }
+
+  IndexFunction Share(const Tensor& recurrence, int gate) const {
+    return [recurrence, first = hidden * gate](const Index& at) {
+      return recurrence[{at[0], first + at[1]}];
+    };
+  }
+};
+
+State RnnStep(const Moment& now, const State& state) {
+  return {now.Gate(0, 0, now.Share(now.Recurrence(state[0], 0, 1), 0))};
+}
+
+State GruStep(const Moment& now, const State& state) {
+  const Tensor& h = state[0];
+  const bool resets_after = now.node.Flag("linear_before_reset");
+  const Tensor recurrence = now.Recurrence(h, 0, resets_after ? 3 : 2);
+  const Tensor update = now.Gate(0, 0, now.Share(recurrence, 0));
+  const Tensor reset = now.Gate(1, 0, now.Share(recurrence, 1));
+  Tensor candidate;
+  if (resets_after) {
+    candidate =
+        now.Gate(2, 1, [&](const Index& at) { return reset[at] * now.Share(recurrence, 2)(at); });
+  } else {
+    const Tensor kept = Map(h.shape(), [&](const Index& at) { return reset[at] * h[at]; });
+    candidate = now.Gate(2, 1, now.Share(now.Recurrence(kept, 2, 1), 0));
+  }
+  return {Map(h.shape(), [&](const Index& at) {
+    return (1 - update[at]) * candidate[at] + update[at] * h[at];
+  })};
+}
+
+State LstmStep(const Moment& now, const State& state) {
+  const Tensor& old = state[1];
+  const Tensor recurrence = now.Recurrence(state[0], 0, 4);
+  const auto gate = [&](int which, const Tensor& cell) {
+    return now.Gate(which, 0, [&](const Index& at) {
+      const Expr share = now.Share(recurrence, which)(at);
+      return now.node.HasInput(kPeepholes)
+                 ? share + now.Parameter(kPeepholes, which, at[1]) * cell[at]
+                 : share;
+    });
+  };
+  const Tensor input = gate(0, old);
+  const Tensor forget = now.node.Flag("input_forget")
+                            ? Elementwise(input, [](const Expr& x) { return 1 - x; })
+                            : gate(2, old);
+  const Tensor candidate = now.Gate(3, 1, now.Share(recurrence, 3));
+  const Tensor cell = Map(old.shape(), [&](const Index& at) {
+    return forget[at] * old[at] + input[at] * candidate[at];
+  });
+  const Tensor output = gate(1, cell);
+  const Tensor squashed = now.functions[2](cell);
+  return {Map(old.shape(), [&](const Index& at) { return output[at] * squashed[at]; }), cell};
+}
+
+using Step = State (*)(const Moment&, const State&);
+
+class Layer {
+ public:
+  Layer(const Node& node, int gates, int state_count)
+      : node_(node),
+        x_(node.Input(kX)),
+        state_count_(state_count),
+        batch_axis_(node.Flag("layout") ? 0 : 1),
+        directions_(node.String("direction") == "bidirectional" ? 2 : 1) {
+    node.Require(x_.Rank() == 3 && node.Input(kR).Rank() == 3, "X and R must have three axes");
+    steps_ = x_.Dim(1 - batch_axis_);
+    batch_ = x_.Dim(batch_axis_);
+    hidden_ = node.Get<int64_t>("hidden_size", node.Input(kR).Dim(2).value());
+    node.Require(hidden_ > 0 && hidden_ == node.Input(kR).Dim(2),
+                 "the hidden size is {}, and R has {} columns", hidden_, node.Input(kR).Dim(2));
+    RequireShape(kW, {directions_, hidden_ * gates, x_.Dim(2)});
+    RequireShape(kR, {directions_, hidden_ * gates, hidden_});
+    RequireShape(kBias, {directions_, hidden_ * gates * 2});
+    RequireShape(kLengths, {batch_});
+    RequireShape(kPeepholes, {directions_, hidden_ * 3});
+    for (int i = 0; i < state_count; ++i) {
+      RequireShape(kFirstState + i, Shape{directions_, hidden_}.Inserted(batch_axis_, batch_));
+    }
+  }
+
+  /// Y, and then each last state.
+  std::vector<Tensor> Run(Step step, std::initializer_list<std::string_view> activations) const {
+    const std::vector<GateFunction> functions = GateFunctions(node_, directions_, activations);
+    std::vector<std::vector<Tensor>> by_direction(1 + state_count_);
+    for (int direction = 0; direction < directions_; ++direction) {
+      const std::span own = std::span(functions).subspan(direction * activations.size());
+      for (int i = 0; const Tensor& output : RunDirection(step, direction, own))
+        by_direction[i++].push_back(output);
+    }
+    std::vector<Tensor> outputs;
+    for (std::vector<Tensor>& pieces : by_direction) {
+      const int axis = (outputs.empty() ? 2 : 1) - batch_axis_;
+      outputs.push_back(Narrowed(Stacked(node_, std::move(pieces), axis, directions_), x_.dtype()));
+    }
+    return outputs;
+  }
+
+ private:
+  void RequireShape(int input, const Shape& shape) const {
+    node_.Require(!node_.HasInput(input) || node_.Input(input).shape() == shape,
+                  "input {} must have the shape {}", input, shape.dims());
+  }
+
+  Tensor ThroughW(int direction) const {
+    const Tensor& w = node_.Input(kW);
+    const Tensor product = Map({steps_, batch_, w.Dim(1)}, [&](const Index& at) {
+      return Dot(
+          {x_.Dim(2)},
+          [&](const Index& k) {
+            return Widen(x_[Index{at[0], k[0]}.Inserted(batch_axis_, at[1])]);
+          },
+          [&](const Index& k) { return Widen(w[{IndexLiteral(direction), at[2], k[0]}]); });
+    });
+    if (!node_.HasInput(kBias)) return Stored(product);
+    return Stored(Map(product.shape(), [&](const Index& at) {
+      return product[at] + Widen(node_.Input(kBias)[{IndexLiteral(direction), at[2]}]);
+    }));
+  }
+
+  Tensor FirstState(int which, int direction) const {
+    return Map({batch_, hidden_}, [&](const Index& at) {
+      if (!node_.HasInput(kFirstState + which)) return Literal(ComputeType(x_.dtype()), 0);
+      return Widen(node_.Input(
+          kFirstState + which)[Index{IndexLiteral(direction), at[1]}.Inserted(batch_axis_, at[0])]);
+    });
+  }
+
+  /// `within` for the entries of the batch that have not ended by `time`, and `past` for the rest.
+  Tensor UnlessEnded(const Expr& time, const Tensor& within, const IndexFunction& past) const {
+    if (!node_.HasInput(kLengths)) return within;
+    return Map(within.shape(), [&](const Index& at) {
+      const Expr length = node_.CheckedPosition(node_.Input(kLengths)[{at[0]}], steps_ + 1);
+      return Select(time < length, within[at], past(at));
+    });
+  }
+
+  std::vector<Tensor> RunDirection(Step step, int direction,
+                                   std::span<const GateFunction> functions) const {
+    const bool is_backward = direction == 1 || node_.String("direction") == "reverse";
+    Moment now{node_, direction, hidden_, ThroughW(direction), {}, functions};
+    const DType dtype = now.inputs.dtype();
+    State state;
+    for (int i = 0; i < state_count_; ++i) state.push_back(FirstState(i, direction));
+
+    std::vector<Tensor> history;
+    for (int64_t done = 0; done < steps_; ++done) {
+      node_.CountStep();
+      now.time = StepNumber(is_backward ? steps_.value() - 1 - done : done);
+      const State next = step(now, state);
+      for (int i = 0; i < state_count_; ++i) {
+        state[i] =
+            Stored(UnlessEnded(now.time, next[i], [&](const Index& at) { return state[i][at]; }));
+      }
+      history.push_back(
+          UnlessEnded(now.time, state[0], [&](const Index&) { return Literal(dtype, 0); }));
+    }
+    if (is_backward) std::ranges::reverse(history);
+    const int time_axis = 1 - batch_axis_;
+    state.insert(state.begin(),
+                 history.empty() ? FromElements(dtype, state[0].shape().Inserted(time_axis, 0), {})
+                                 : Stacked(node_, std::move(history), time_axis, steps_));
+    return state;
+  }
+
+  const Node& node_;
+  Tensor x_;
+  int state_count_;
+  int batch_axis_;
+  int directions_;
+  Size steps_;
+  Size batch_;
+  Size hidden_;
+};
+
+}  // namespace
+
+Family RecurrentOperators() {
+  return {
+      {"GRU", [](const Node& node) { return Layer(node, 3, 1).Run(GruStep, {"Sigmoid", "Tanh"}); }},
+      {"LSTM",
+       [](const Node& node) {
+         return Layer(node, 4, 2).Run(LstmStep, {"Sigmoid", "Tanh", "Tanh"});
+       }},
+      {"RNN", [](const Node& node) { return Layer(node, 1, 1).Run(RnnStep, {"Tanh"}); }},
+  };
+}
+
+}  // namespace radeonml::ops
