@@ -30,7 +30,7 @@ find_package(Threads REQUIRED)
 include(cmake/Layers.cmake)
 
 add_subdirectory(shaders)
-foreach(layer base import ir ops passes device codegen runtime api)
+foreach(layer base text import ir ops passes device codegen runtime api)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

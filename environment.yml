@@ -14,6 +14,8 @@ dependencies:
   - vulkan-memory-allocator=3.3
   - fmt=12
   - nlohmann_json=3.12
+  - re2=2023.03.02  # Later builds need a newer libstdc++ than that of g++ 12
+  - libutf8proc=2.11
   # NVIDIA's headers. The tests also use the compiler and the disassembler.
   - cuda-cudart-dev_linux-64=13.2
   - cuda-nvrtc-dev=13.2

@@ -5,6 +5,7 @@
 #include "ops/common.h"
 #include "ops/maths.h"
 #include "ops/registry.h"
+#include "ops/small_floats.h"
 
 namespace radeonml::ops {
 namespace {
@@ -121,8 +122,10 @@ Tensor Erf(const Node& node) {
                      [](const Expr& x) { return Narrow(Unary(Op::kErf, Real(x)), x.dtype()); });
 }
 
+Tensor IsNaN(const Node& node) { return Elementwise(DecodedInput(node, 0), IsNan); }
+
 Tensor IsInf(const Node& node) {
-  return Elementwise(node.Input(0), [&](const Expr& x) {
+  return Elementwise(DecodedInput(node, 0), [&](const Expr& x) {
     return (Bool(node.Flag("detect_positive")) && x == kInfinity) ||
            (Bool(node.Flag("detect_negative")) && x == -kInfinity);
   });
@@ -158,7 +161,7 @@ Family ArithmeticOperators() {
       {"Greater", BinaryOperator([](const Expr& a, const Expr& b) { return a > b; })},
       {"GreaterOrEqual", BinaryOperator([](const Expr& a, const Expr& b) { return a >= b; })},
       {"IsInf", IsInf},
-      {"IsNaN", UnaryOperator(Op::kIsNan)},
+      {"IsNaN", IsNaN},
       {"Less", BinaryOperator(Op::kLess)},
       {"LessOrEqual", BinaryOperator(Op::kLessEqual)},
       {"Log", UnaryOperator(Op::kLog)},

@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "base/error.h"
+#include "ops/bits.h"
 
 namespace radeonml::ops {
-
-using namespace ir;
 
 DType CarrierOf(DType dtype) {
   if (IsComputable(dtype)) return dtype;
@@ -65,14 +64,9 @@ Tensor Carried(const HostTensor& constant, StringTable& strings) {
 
 Tensor Unpacked(const Tensor& bytes, DType dtype, const Shape& shape) {
   const int bits = BitWidth(dtype);
-  const DType carrier = CarrierOf(dtype);
   return Map(shape, [&](const Index& at) {
     const Expr position = Flatten(at, shape);
-    const Expr shift = Cast(position % (8 / bits) * bits, DType::kUInt8);
-    const Expr shifted = Binary(Op::kShr, bytes[{position / (8 / bits)}], shift);
-    const Expr field = Cast(Binary(Op::kAnd, shifted, (1 << bits) - 1), carrier);
-    const int sign = 1 << (bits - 1);
-    return IsSigned(carrier) ? Binary(Op::kXor, field, sign) - sign : field;
+    return FromLowBits(bytes[{position / (8 / bits)}] >> (position % (8 / bits) * bits), dtype);
   });
 }
 
@@ -84,8 +78,7 @@ Tensor Packed(const Tensor& carried, DType dtype) {
     for (int i = 0; i < 8 / bits; ++i) {
       const Expr position = at[0] * (8 / bits) + i;
       const Expr element = If(position < count, carried[Unflatten(position, carried.shape())], 0);
-      const Expr field = Binary(Op::kAnd, Cast(element, DType::kUInt8), (1 << bits) - 1);
-      byte = Binary(Op::kOr, byte, Binary(Op::kShl, field, i * bits));
+      byte = byte | ((Cast(element, DType::kUInt8) & ((1 << bits) - 1)) << (i * bits));
     }
     return byte;
   });

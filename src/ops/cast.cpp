@@ -3,15 +3,33 @@
 #include <algorithm>
 #include <array>
 
+#include "ops/bits.h"
 #include "ops/common.h"
+#include "ops/maths.h"
 #include "ops/registry.h"
+#include "ops/small_floats.h"
+#include "ops/strings.h"
 
 namespace radeonml::ops {
 namespace {
 
-Tensor Converted(const Tensor& x, DType to) {
+/// From a number to the carrier of `to`.
+Expr Converted(const Node& node, const Expr& number, DType to) {
+  if (IsComputable(to)) return Cast(number, to);
+  if (IsSmallFloat(to)) return Encoded(number, to, Rounding::Of(node));
+  // Unlike the wider integers, these take the nearest whole number, and wrap it.
+  const Expr whole = IsFloat(number.dtype()) ? Cast(Round(number), DType::kInt64) : number;
+  return FromLowBits(whole, to);
+}
+
+Tensor CastTo(const Node& node, DType to) {
+  const DType from = node.InputType(0);
+  if (from == to) return node.Input(0);
+  Tensor x = DecodedInput(node, 0);
+  if (to == DType::kString) return Printed(node, x);
+  if (from == DType::kString) x = Parsed(node, x, IsComputable(to) ? to : DType::kFloat64);
   if (x.dtype() == to) return x;
-  return Elementwise(x, [&](const Expr& value) { return Cast(value, to); });
+  return Elementwise(x, [&](const Expr& number) { return Converted(node, number, to); });
 }
 
 DType TypeNamed(std::string_view name) {
@@ -26,16 +44,19 @@ DType TypeNamed(std::string_view name) {
 DType TargetType(const Node& node) {
   const DType to =
       node.version() == 1 ? TypeNamed(node.String("to")) : node.Type("to", DType::kUndefined);
-  node.Require(IsComputable(to), "\"to\" names no type to compute with");
+  node.Require(CarrierOf(to) != DType::kUndefined, "\"to\" names no type that is supported");
   return to;
 }
 
 Tensor BitCast(const Node& node) {
   const Tensor& x = node.Input(0);
+  const DType from = node.InputType(0);
   const DType to = TargetType(node);
-  node.Require(BitWidth(to) == BitWidth(x.dtype()), "{} and {} differ in width", x.dtype(), to);
-  if (x.dtype() == to) return x;
-  return Elementwise(x, [&](const Expr& value) { return Bitcast(value, to); });
+  node.Require(BitWidth(to) == BitWidth(from), "{} and {} differ in width", from, to);
+  if (x.dtype() == CarrierOf(to)) return x;
+  return Elementwise(x, [&](const Expr& value) {
+    return BitWidth(to) < 8 ? FromLowBits(value, to) : Bitcast(value, CarrierOf(to));
+  });
 }
 
 }  // namespace
@@ -43,9 +64,8 @@ Tensor BitCast(const Node& node) {
 Family CastOperators() {
   return {
       {"BitCast", BitCast},
-      {"Cast", [](const Node& node) { return Converted(node.Input(0), TargetType(node)); }},
-      {"CastLike",
-       [](const Node& node) { return Converted(node.Input(0), node.Input(1).dtype()); }},
+      {"Cast", [](const Node& node) { return CastTo(node, TargetType(node)); }},
+      {"CastLike", [](const Node& node) { return CastTo(node, node.InputType(1)); }},
       {"Identity", [](const Node& node) { return node.InputValue(0); }},
   };
 }

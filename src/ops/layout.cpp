@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ops/common.h"
+#include "ops/complex.h"
 #include "ops/registry.h"
 #include "ops/window.h"
 
@@ -114,6 +115,11 @@ Tensor Col2Im(const Node& node) {
   const Shape blocks = window.OutputShape();
   node.Require(x.Rank() == 3 && x.Dim(1) % block.Count() == 0 && x.Dim(2) == blocks.Count(),
                "the input needs the shape [N, C * {}, {}]", block.Count(), blocks.Count());
+  const auto overlaps = [](const WindowAxis& axis) {
+    return axis.output > 1 && axis.Span() > axis.stride;
+  };
+  node.Require(node.InputType(0) != DType::kString || std::ranges::none_of(window.axes(), overlaps),
+               "strings cannot be summed, so their blocks must not overlap");
   return Map(Shape{x.Dim(0), x.Dim(1) / block.Count()}.Joined(image), [&](const Index& at) {
     return Reduce(x.dtype() == DType::kBool ? Op::kMax : Op::kAdd, block, [&](const Index& tap) {
       Index source;
@@ -134,7 +140,7 @@ Tensor Col2Im(const Node& node) {
 
 Family LayoutOperators() {
   return {
-      {"Col2Im", Col2Im},
+      {"Col2Im", [](const Node& node) { return ByParts(node, Col2Im); }},
       {"DepthToSpace", DepthToSpace},
       {"Expand", Expand},
       {"ReverseSequence", ReverseSequence},

@@ -6,6 +6,7 @@
 #include "ops/common.h"
 #include "ops/maths.h"
 #include "ops/registry.h"
+#include "ops/small_floats.h"
 
 namespace radeonml::ops {
 namespace {
@@ -30,30 +31,52 @@ Expr Parameter(const Node& node, int input, const Shape& shape, const Index& at)
   return parameter[at.With(axis, at[axis] / block)];
 }
 
-/// Rounding comes before the zero point is added, and the cast saturates.
-Expr Quantized(const Expr& scaled, const Expr& zero) {
-  return Cast(Round(scaled) + Cast(zero, scaled.dtype()), zero.dtype());
+/// The same as a number.
+Expr DecodedParameter(const Node& node, int input, const Shape& shape, const Index& at) {
+  return Decoded(Parameter(node, input, shape, at), node.InputType(input));
 }
+
+/// As an element of `to`, from a quotient and a zero point, which may be null. An integer is
+/// rounded before the zero point is added, and saturates.
+Expr Quantized(const Expr& scaled, const Expr& zero, DType to, const Rounding& rounding = {}) {
+  Expr sum = IsFloat(to) ? scaled : Round(scaled);
+  if (!zero.IsNull()) sum = sum + Cast(Decoded(zero, to), sum.dtype());
+  if (IsFloat(to)) return Encoded(sum, to, rounding);
+  Expr whole = Cast(sum, CarrierOf(to));
+  if (IsComputable(to)) return whole;
+  const int count = 1 << BitWidth(to);
+  return IsSigned(to) ? Clamp(whole, -count / 2, count / 2 - 1) : Min(whole, count - 1);
+}
+
+/// The type in which a quantized element loses its zero point.
+DType StepType(DType quantized) { return IsFloat(quantized) ? DType::kFloat32 : DType::kInt32; }
 
 Tensor QuantizeLinear(const Node& node) {
   const Tensor& x = node.Input(0);
-  const DType to = node.Type("output_dtype", DType::kUInt8);
-  const DType precision = node.Type("precision", node.Input(1).dtype());
+  const DType to = node.HasInput(2) ? node.InputType(2) : node.Type("output_dtype", DType::kUInt8);
+  const DType precision =
+      node.Type("precision", IsSmallFloat(node.InputType(1)) ? DType::kFloat32 : node.InputType(1));
+  node.Require(IsComputable(precision), "a division cannot be done in {}", precision);
   const DType real = RealType(precision);
   return Map(x.shape(), [&](const Index& at) {
-    const Expr quotient = Cast(x[at], real) / Cast(Parameter(node, 1, x.shape(), at), real);
+    const Expr quotient = Cast(x[at], real) / Cast(DecodedParameter(node, 1, x.shape(), at), real);
     return Quantized(IsFloat(precision) ? Widen(Cast(quotient, precision)) : quotient,
-                     node.HasInput(2) ? Parameter(node, 2, x.shape(), at) : Literal(to, 0));
+                     node.HasInput(2) ? Parameter(node, 2, x.shape(), at) : Expr(), to,
+                     Rounding::Of(node));
   });
 }
 
 Tensor DequantizeLinear(const Node& node) {
   const Tensor& x = node.Input(0);
-  const DType to = node.Type("output_dtype", node.Input(1).dtype());
+  const DType from = node.InputType(0);
+  const DType to = node.Type("output_dtype", node.InputType(1));
+  node.Require(IsFloat(to) && IsComputable(to), "the output cannot be of {}", to);
   return Map(x.shape(), [&](const Index& at) {
-    const Expr scale = Widen(Parameter(node, 1, x.shape(), at));
-    Expr steps = Cast(x[at], DType::kInt32);
-    if (node.HasInput(2)) steps = steps - Cast(Parameter(node, 2, x.shape(), at), DType::kInt32);
+    const Expr scale = Widen(DecodedParameter(node, 1, x.shape(), at));
+    Expr steps = Cast(Decoded(x[at], from), StepType(from));
+    if (node.HasInput(2)) {
+      steps = steps - Cast(DecodedParameter(node, 2, x.shape(), at), steps.dtype());
+    }
     return Narrow(Cast(steps, scale.dtype()) * scale, to);
   });
 }
@@ -67,7 +90,10 @@ std::vector<Tensor> DynamicQuantizeLinear(const Node& node) {
       Map({}, [&](const Index&) { return Select(low == high, 1, high - low) / 255; });
   const Tensor zero =
       Map({}, [&](const Index&) { return Nearest(-low / scale[{}], DType::kUInt8); });
-  return {Elementwise(x, [&](const Expr& value) { return Quantized(value / scale[{}], zero[{}]); }),
+  return {Elementwise(x,
+                      [&](const Expr& value) {
+                        return Quantized(value / scale[{}], zero[{}], DType::kUInt8);
+                      }),
           scale, zero};
 }
 
@@ -84,16 +110,15 @@ Tensor Along(const Node& node, int input, const Shape& shape, int axis) {
   return parameter;
 }
 
-/// An input less its zero point, as int32.
-Tensor Centred(const Node& node, int input, int zero_input, int axis) {
+/// An input less its zero point, as `to`.
+Tensor Centred(const Node& node, int input, int zero_input, int axis, DType to = DType::kInt32) {
   const Tensor& x = node.Input(input);
-  if (!node.HasInput(zero_input)) {
-    return Elementwise(x, [](const Expr& value) { return Cast(value, DType::kInt32); });
-  }
+  const auto steps = [&](const Expr& value) {
+    return Cast(Decoded(value, node.InputType(input)), to);
+  };
+  if (!node.HasInput(zero_input)) return Elementwise(x, steps);
   const Tensor zero = Along(node, zero_input, x.shape(), axis);
-  return Map(x.shape(), [&](const Index& at) {
-    return Cast(x[at], DType::kInt32) - Cast(Broadcast(zero, at), DType::kInt32);
-  });
+  return Map(x.shape(), [&](const Index& at) { return steps(x[at]) - steps(Broadcast(zero, at)); });
 }
 
 Tensor Apply(std::string_view op, const Node& node, const std::vector<Tensor>& inputs) {
@@ -115,19 +140,21 @@ Tensor ConvInteger(const Node& node) {
   return Apply("Conv", node, {Centred(node, 0, 2, channels), Centred(node, 1, 3, channels - 1)});
 }
 
-/// From the int32 result of a QLinear operator to its output. The scales of its two operands lie
+/// From the sums of a QLinear operator to its output. The scales of its two operands lie
 /// along these axes of the result.
 Tensor Requantized(const Node& node, const Tensor& sums, int first_axis, int second_axis) {
   const Tensor first = Along(node, 1, sums.shape(), first_axis);
   const Tensor second = Along(node, 4, sums.shape(), second_axis);
   return Map(sums.shape(), [&](const Index& at) {
     const Expr scale = Widen(Broadcast(first, at) * Broadcast(second, at) / node.ScalarInput(6));
-    return Quantized(Cast(sums[at], scale.dtype()) * scale, node.ScalarInput(7));
+    return Quantized(Cast(sums[at], scale.dtype()) * scale, node.ScalarInput(7), node.InputType(7));
   });
 }
 
 Tensor QLinearMatMul(const Node& node) {
-  const Tensor sums = Apply("MatMul", node, {Centred(node, 0, 2, -2), Centred(node, 3, 5, -1)});
+  const DType type = StepType(node.InputType(IsFloat(node.InputType(0)) ? 0 : 3));
+  const Tensor sums =
+      Apply("MatMul", node, {Centred(node, 0, 2, -2, type), Centred(node, 3, 5, -1, type)});
   return Requantized(node, sums, -2, -1);
 }
 

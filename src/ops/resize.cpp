@@ -4,6 +4,7 @@
 
 #include "ops/algorithms/reduce.h"
 #include "ops/common.h"
+#include "ops/complex.h"
 #include "ops/maths.h"
 #include "ops/registry.h"
 #include "ops/resize_axis.h"
@@ -77,22 +78,33 @@ Tensor Interpolated(const Node& node, const Tensor& x, const ResizeAxis& resized
   });
 }
 
+Tensor Interpolated(const Node& node, const std::vector<ResizeAxis>& axes) {
+  node.Require(node.InputType(0) != DType::kString, "strings cannot be interpolated");
+  Tensor y = node.Input(0);
+  for (const ResizeAxis& axis : axes) y = Interpolated(node, y, axis);
+  return Elementwise(y, [&](const Expr& value) { return Nearest(value, node.Input(0).dtype()); });
+}
+
+Expr ExtrapolationValue(const Node& node) {
+  const DType dtype = node.InputType(0);
+  const float value = dtype == DType::kString ? 0 : node.Float("extrapolation_value");
+  if (dtype != DType::kComplex64) return Literal(CarrierOf(dtype), value);
+  return Complex(Literal(DType::kFloat32, value), Literal(DType::kFloat32, 0));
+}
+
 Tensor Resize(const Node& node) {
   const bool is_nearest =
       node.OneOf("mode", {"nearest", "linear", "bilinear", "cubic"}) == "nearest";
   const std::vector<ResizeAxis> axes = ResizeAxis::Of(node);
   const Tensor& x = node.Input(0);
   if (axes.empty()) return x;
-  Tensor y = is_nearest ? Picked(x, axes) : x;
-  if (!is_nearest) {
-    for (const ResizeAxis& axis : axes) y = Interpolated(node, y, axis);
-    y = Elementwise(y, [&](const Expr& value) { return Nearest(value, x.dtype()); });
-  }
+  Tensor y = is_nearest ? Picked(x, axes)
+                        : ByParts(node, [&](const Node& part) { return Interpolated(part, axes); });
   if (node.Get<std::string>("coordinate_transformation_mode", "") != "tf_crop_and_resize") return y;
   return Map(y.shape(), [&](const Index& at) {
     Expr outside = Bool(false);
     for (const ResizeAxis& axis : axes) outside = outside || axis.IsOutside(at[axis.axis()]);
-    return Select(outside, node.Float("extrapolation_value"), y[at]);
+    return Select(outside, ExtrapolationValue(node), y[at]);
   });
 }
 

@@ -1,6 +1,7 @@
 // Sampling an image at a grid of places, whose coordinates run from -1 to 1 with x first.
 
 #include "ops/common.h"
+#include "ops/complex.h"
 #include "ops/indices.h"
 #include "ops/maths.h"
 #include "ops/registry.h"
@@ -62,6 +63,7 @@ Tensor GridSample(const Node& node) {
   const Shape shape = x.shape().Slice(0, 2).Joined(grid.shape().Slice(1, 1 + rank));
   RequireTargets(node, shape, x.shape().From(2));
   const int taps = TapCount(node);
+  node.Require(taps == 1 || node.InputType(0) != DType::kString, "strings cannot be interpolated");
   const DType real = RealType(x.dtype());
 
   const Tensor y = Map(shape, [&](const Index& at) {
@@ -108,6 +110,9 @@ Tensor AffineGrid(const Node& node) {
 
 }  // namespace
 
-Family SamplingOperators() { return {{"AffineGrid", AffineGrid}, {"GridSample", GridSample}}; }
+Family SamplingOperators() {
+  return {{"AffineGrid", AffineGrid},
+          {"GridSample", [](const Node& node) { return ByParts(node, GridSample); }}};
+}
 
 }  // namespace radeonml::ops

@@ -4,6 +4,7 @@
 
 #include "ops/algorithms/scattered.h"
 #include "ops/common.h"
+#include "ops/complex.h"
 #include "ops/indices.h"
 #include "ops/maths.h"
 #include "ops/registry.h"
@@ -19,6 +20,18 @@ std::optional<Op> Reduction(const Node& node) {
   if (name == "add" && !is_bool) return Op::kAdd;
   if (name == "mul" && !is_bool) return Op::kMul;
   return name == "add" || name == "max" ? Op::kMax : Op::kMin;
+}
+
+/// Of the reductions, strings have none, and complex numbers only sums.
+Operator Reducing(Tensor (*scatter)(const Node&)) {
+  return [scatter](const Node& node) {
+    const std::optional<Op> reduction = Reduction(node);
+    if (!reduction) return scatter(node);
+    const DType dtype = node.InputType(0);
+    node.Require(IsComputable(dtype) || (dtype == DType::kComplex64 && reduction == Op::kAdd),
+                 "{} has no reduction {:?}", dtype, node.String("reduction"));
+    return ByParts(node, scatter);
+  };
 }
 
 /// `whole`, with `corner` in place of its first elements along each axis.
@@ -119,8 +132,8 @@ Family ScatterOperators() {
   return {
       {"MaxUnpool", MaxUnpool},
       {"Scatter", ScatterElements},
-      {"ScatterElements", ScatterElements},
-      {"ScatterND", ScatterND},
+      {"ScatterElements", Reducing(ScatterElements)},
+      {"ScatterND", Reducing(ScatterND)},
       {"TensorScatter", TensorScatter},
   };
 }

@@ -5,6 +5,7 @@
 #include "ops/algorithms/search.h"
 #include "ops/algorithms/sort.h"
 #include "ops/common.h"
+#include "ops/complex.h"
 #include "ops/indices.h"
 #include "ops/registry.h"
 
@@ -37,8 +38,11 @@ Tensor NonZeroPositions(const Node& node, const Tensor& x) {
   return Map({count}, [&](const Index& at) { return CountBelow(seen, at, 0, at[0] + 1); });
 }
 
+Expr IsComplexNonZero(const Expr& z) { return RealPart(z) != 0 || ImaginaryPart(z) != 0; }
+
 Tensor NonZero(const Node& node) {
-  const Tensor& x = node.Input(0);
+  Tensor x = node.Input(0);
+  if (node.InputType(0) == DType::kComplex64) x = Elementwise(x, IsComplexNonZero);
   const Tensor positions = NonZeroPositions(node, x);
   return Map({x.Rank(), positions.Dim(0)}, [&](const Index& at) {
     const Index found = Unflatten(ToIndex(positions[{at[1]}], x.shape().Count()), x.shape());

@@ -1,0 +1,77 @@
+// Conditions on the operators that work on text.
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "import/conditions.h"
+#include "import/fault.h"
+#include "import/text.h"
+#include "text/text.h"
+
+namespace radeonml::import {
+namespace {
+
+void CheckPattern(const NodeView& node) {
+  const auto* source = node.Find<std::string>("pattern");
+  if (source == nullptr) return;
+  const text::Pattern pattern(*source);
+  if (!pattern.error().empty()) {
+    Reject(codes::kAttributeValue, "attribute \"pattern\" is not in RE2's syntax: {}",
+           Quote(pattern.error()));
+  }
+}
+
+template <typename T>
+std::vector<T> List(const NodeView& node, std::string_view name) {
+  const auto* list = node.Find<std::vector<T>>(name);
+  return list ? *list : std::vector<T>();
+}
+
+int64_t PoolSize(const NodeView& node) {
+  const int64_t strings = std::ssize(List<std::string>(node, "pool_strings"));
+  const int64_t integers = std::ssize(List<int64_t>(node, "pool_int64s"));
+  if ((strings > 0) == (integers > 0)) {
+    Reject(codes::kAttributeValue, R"(just one of "pool_strings" and "pool_int64s" must be set)");
+  }
+  const DType tokens = node.TypeOf(0).dtype;
+  if (tokens != DType::kUndefined && (tokens == DType::kString) != (strings > 0)) {
+    Reject(codes::kTypeMismatch, "the input is of {}, but the pool is of {}", tokens,
+           strings > 0 ? "strings" : "integers");
+  }
+  return strings + integers;
+}
+
+void CheckNgrams(const NodeView& node) {
+  Dims starts = List<int64_t>(node, "ngram_counts");
+  starts.push_back(PoolSize(node));
+  int64_t count = 0;
+  for (int64_t length = 1; length < std::ssize(starts); ++length) {
+    const int64_t tokens = starts[length] - starts[length - 1];
+    if (tokens < 0 || tokens % length != 0) {
+      Reject(codes::kAttributeValue, "\"ngram_counts\" leaves {} tokens of the pool for {}-grams",
+             tokens, length);
+    }
+    count += tokens / length;
+  }
+  const int64_t indexes = std::ssize(List<int64_t>(node, "ngram_indexes"));
+  const int64_t weights = std::ssize(List<float>(node, "weights"));
+  if (indexes < std::max<int64_t>(count, 1)) {
+    Reject(codes::kAttributeValue, "\"ngram_indexes\" has {} values for {} n-grams", indexes,
+           count);
+  }
+  if (weights != 0 && weights != indexes) {
+    Reject(codes::kAttributeValue, "\"weights\" has {} values for {} indexes", weights, indexes);
+  }
+  if (node.Int("min_gram_length", 1) > node.Int("max_gram_length", 1)) {
+    Reject(codes::kAttributeValue, R"("min_gram_length" is more than "max_gram_length")");
+  }
+}
+
+}  // namespace
+
+void CheckText(const NodeView& node) {
+  if (node.node().op == "RegexFullMatch") CheckPattern(node);
+  if (node.node().op == "TfIdfVectorizer") CheckNgrams(node);
+}
+
+}  // namespace radeonml::import

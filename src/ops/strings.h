@@ -1,0 +1,16 @@
+// Strings are worked on by the host. What comes of that work goes back as tensors.
+#pragma once
+
+#include "ops/node.h"
+
+namespace radeonml::ops {
+
+/// The row-major `elements` that the host has made from `source`, in `shape`, which keeps its
+/// marks. Unless `source` is constant they count as data, so other ones compile nothing.
+Tensor FromHost(const Tensor& source, const HostTensor& elements, const Shape& shape);
+
+/// Cast, between strings and a computable type.
+Tensor Printed(const Node& node, const Tensor& numbers);
+Tensor Parsed(const Node& node, const Tensor& strings, DType to);
+
+}  // namespace radeonml::ops
