@@ -1,6 +1,11 @@
 #include "import/files.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <cstdio>
 #include <system_error>
 
 #include "import/fault.h"
@@ -30,19 +35,23 @@ fs::path Confine(const fs::path& model, const std::string& location) {
   return file;
 }
 
-std::vector<std::byte> ReadRange(const fs::path& path, uint64_t offset, size_t size) {
-  std::ifstream file = OpenFile(path);
+FileRange MapRange(const fs::path& path, uint64_t offset, size_t size) {
+  OpenFile(path);  // For its reasons.
   const uint64_t file_size = fs::file_size(path);
   if (offset > file_size || size > file_size - offset) {
     Reject(codes::kExternalData, "it has {}, but {} are needed from offset {}",
            Counted(file_size, "byte"), size, offset);
   }
-  std::vector<std::byte> bytes(size);
-  file.seekg(static_cast<std::streamoff>(offset));
-  if (!file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size))) {
-    Reject(codes::kExternalData, "reading it failed");
-  }
-  return bytes;
+  if (size == 0) return {};
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  const size_t lead = offset % sysconf(_SC_PAGESIZE);
+  const size_t length = lead + size;
+  void* pages = file ? mmap(nullptr, length, PROT_READ, MAP_PRIVATE, fileno(file.get()),
+                            static_cast<off_t>(offset - lead))
+                     : MAP_FAILED;
+  if (pages == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "mapping it");
+  return {{static_cast<const std::byte*>(pages) + lead, size},
+          std::shared_ptr<void>(pages, [length](void* first) { munmap(first, length); })};
 }
 
 }  // namespace
@@ -61,11 +70,11 @@ std::ifstream OpenFile(const fs::path& path) {
   return file;
 }
 
-std::vector<std::byte> ReadExternalData(const fs::path& model, const std::string& location,
-                                        uint64_t offset, size_t size) {
+FileRange MapExternalData(const fs::path& model, const std::string& location, uint64_t offset,
+                          size_t size) {
   try {
     if (model.empty()) Reject(codes::kExternalData, "a model in memory has no folder to hold it");
-    return ReadRange(Confine(model, location), offset, size);
+    return MapRange(Confine(model, location), offset, size);
   } catch (const std::runtime_error& error) {  // Ours, or the file system's.
     Reject(codes::kExternalData, "external data file {}: {}", Quote(location), error.what());
   }

@@ -62,7 +62,8 @@ HostTensor ReadExternal(const onnx::TensorProto& proto, const Layout& layout,
     if (entry.key() == "length") layout.Require(layout.bytes, ParseByteCount(entry), "byte");
   }
   if (location.empty()) Reject(codes::kExternalData, "its data is external, but names no file");
-  return {layout.dtype, layout.dims, ReadExternalData(source.file, location, offset, layout.bytes)};
+  const FileRange range = MapExternalData(source.file, location, offset, layout.bytes);
+  return {layout.dtype, layout.dims, range.bytes, range.owner};
 }
 
 /// Each entry of `field` holds `width` bytes of the tensor in its low end.

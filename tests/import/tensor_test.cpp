@@ -1,3 +1,7 @@
+#include <sys/resource.h>
+
+#include <fstream>
+
 #include "import/support.h"
 #include "import/value_file.h"
 
@@ -24,14 +28,19 @@ Result LoadSparse(const std::string& values, const std::string& indices, const s
 
 HostTensor Weights(const Result& result) { return *Named(Loaded(result), "w").constant; }
 
-std::string ExternalModel(const std::string& location, const std::string& offset = "0") {
+std::string ExternalModel(const std::string& location, const std::string& offset = "0",
+                          int64_t size = 3) {
   return Serialize(
-      DenseModel("data_type: 2 dims: 3 data_location: EXTERNAL "
-                 "external_data { key: 'location' value: '" +
-                 location +
-                 "' } "
-                 "external_data { key: 'offset' value: '" +
-                 offset + "' }"));
+      DenseModel(fmt::format("data_type: 2 dims: {} data_location: EXTERNAL "
+                             "external_data {{ key: 'location' value: '{}' }} external_data {{ "
+                             "key: 'offset' value: '{}' }}",
+                             size, location, offset)));
+}
+
+int64_t PeakResidentKiB() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss;
 }
 
 TEST_CASE("each element type is read from its typed field") {
@@ -124,6 +133,24 @@ TEST_CASE("external data is read from its offset, and only from inside the model
   CheckOneEntry(load("sub/../../outside"), "external-data", "not inside the model's folder");
   CheckOneEntry(load(outside.string()), "external-data", "not inside the model's folder");
   CheckOneEntry(load("link"), "external-data", "a link that leaves");
+}
+
+TEST_CASE("external data is mapped and not read, beyond 2 GiB too") {
+  constexpr int64_t kOffset = (int64_t{1} << 32) + 5;
+  constexpr int64_t kSize = int64_t{3} << 30;
+  const ScratchFolder root;
+  // All but four bytes of the file are holes.
+  std::ofstream file(root.path() / "data", std::ios::binary);
+  file.seekp(kOffset - 1).write(".a", 2).seekp(kOffset + kSize - 1).write("z.", 2).flush();
+  const fs::path model =
+      root.Write("model.onnx", ExternalModel("data", std::to_string(kOffset), kSize));
+
+  const int64_t before = PeakResidentKiB();
+  const HostTensor weights = Weights(LoadFile(model, Without()));
+  CHECK(weights.At(0).AsInt() == 'a');
+  CHECK(weights.At(kSize / 2).AsInt() == 0);
+  CHECK(weights.At(kSize - 1).AsInt() == 'z');
+  CHECK(PeakResidentKiB() - before < 100'000);
 }
 
 TEST_CASE("external data is found through the links of a Hugging Face cache") {
