@@ -83,7 +83,7 @@ Expr ProductKernel::ClampedColumn(const Expr& pack_in_tile, int lane) const {
 std::optional<Tensor> ProductKernel::PackedWeights() const {
   const Shape shape = Shape{size_.batch, tiles_}.Joined(padded_depth_).Joined({tiling_.columns});
   if (shape.marked() || right_->marked || !UsedBy(right_, all_rows_).empty() ||
-      !std::ranges::all_of(Operands(right_), passes::IsFolded)) {
+      !std::ranges::all_of(Operands(right_), passes::IsFolded) || passes::UnpacksWeights(right_)) {
     return std::nullopt;
   }
   return Map(shape, [&](const Index& at) {

@@ -59,13 +59,9 @@ void OrderVariables(Group& group, const Layouts& layouts) {
   std::ranges::stable_sort(group.product ? group.product->columns : group.variables, {}, axis);
 }
 
-/// Transposes the weights of a reduction, such as a depthwise convolution, to suit its threads.
-void TransposeWeights(Group& group) {
-  const std::vector<Expr> reductions = OuterReductions(group.value);
-  if (reductions.empty() || group.variables.empty()) return;
-  const Index steps = BoundBy(reductions.front());
-  const Expr fastest = IsShared(reductions.front()) ? steps.back() : group.variables.back();
-  group.value = Rewriter([&](const Expr& expr, Rewriter&) -> std::optional<Expr> {
+/// With each constant transposed, so that `fastest` moves along its last axis.
+Expr WithWeightsAlong(const Expr& root, const Expr& fastest) {
+  return Rewriter([&](const Expr& expr, Rewriter&) -> std::optional<Expr> {
     if (expr.op() != Op::kLoad || !IsFolded(Tensor(expr->tensor)) || expr->free.size() < 2) {
       return std::nullopt;
     }
@@ -77,7 +73,23 @@ void TransposeWeights(Group& group) {
       return weights[at.Slice(0, at.Rank() - 1).Inserted(*axis, at.back())];
     });
     return transposed[IndexOf(expr).Picked(order)];
-  })(group.value);
+  })(root);
+}
+
+/// Suits to their threads the weights that a kernel reads as they are: those of a reduction, such
+/// as a depthwise convolution, and those that a product unpacks.
+void TransposeWeights(Group& group) {
+  if (group.product) {
+    Product& product = *group.product;
+    if (product.columns.empty() || !UnpacksWeights(product.right)) return;
+    product.right = WithWeightsAlong(product.right, product.columns.back());
+    return;
+  }
+  const std::vector<Expr> reductions = OuterReductions(group.value);
+  if (reductions.empty() || group.variables.empty()) return;
+  const Index steps = BoundBy(reductions.front());
+  group.value = WithWeightsAlong(
+      group.value, IsShared(reductions.front()) ? steps.back() : group.variables.back());
 }
 
 }  // namespace
@@ -121,9 +133,15 @@ Layouts ChooseLayouts(std::span<Group> groups, const TensorPredicate& is_visible
       if (axis) layouts.SetMinorAxis(group.result, *axis);
     }
     OrderVariables(group, layouts);
-    if (!group.product) TransposeWeights(group);
+    TransposeWeights(group);
   }
   return layouts;
+}
+
+bool UnpacksWeights(const Expr& operand) {
+  return std::ranges::any_of(Operands(operand), [&](const Tensor& tensor) {
+    return IsFolded(tensor) && BitWidth(tensor.dtype()) == 8 && BitWidth(operand.dtype()) > 8;
+  });
 }
 
 bool IsShared(const Expr& reduction) {

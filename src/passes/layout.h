@@ -27,6 +27,10 @@ class Layouts {
 /// each group's variables to match. What `is_visible` accepts stays row-major.
 Layouts ChooseLayouts(std::span<Group> groups, const TensorPredicate& is_visible);
 
+/// Whether an operand of a product is computed from constant bytes. Folding it would take several
+/// times their memory, so the kernel computes it.
+bool UnpacksWeights(const ir::Expr& operand);
+
 /// Whether a reduction is long enough for several threads to share it, side by side along its
 /// steps.
 bool IsShared(const ir::Expr& reduction);
