@@ -1,9 +1,13 @@
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 
-rml_add_layer(import OWN_PRECOMPILED_HEADERS USES base SOURCES
+rml_add_layer(import OWN_PRECOMPILED_HEADERS USES base text SOURCES
   attribute_proto.cpp check_call.cpp check_graph.cpp check_node.cpp conditions.cpp
-  conditions_attributes.cpp conditions_einsum.cpp conditions_layers.cpp corrections.cpp
+  conditions_algorithms.cpp
+  conditions_attributes.cpp conditions_einsum.cpp conditions_layers.cpp conditions_text.cpp
+  corrections.cpp
+  contrib/definition.cpp contrib/rules.cpp contrib/schema.cpp contrib/table.cpp
+  ml/conditions.cpp ml/forest.cpp ml/shapes.cpp ml/trees.cpp
   describe.cpp files.cpp
   functions.cpp import.cpp inference.cpp leniency.cpp model_file.cpp order.cpp report.cpp schema.cpp
   tensor_proto.cpp text.cpp type_proto.cpp types.cpp value_file.cpp value_table.cpp)

@@ -3,8 +3,10 @@
 #include "import/attribute_proto.h"
 #include "import/checker.h"
 #include "import/conditions.h"
+#include "import/contrib/definition.h"
 #include "import/describe.h"
 #include "import/inference.h"
+#include "import/ml/forest.h"
 #include "import/schema.h"
 #include "import/text.h"
 
@@ -118,6 +120,7 @@ std::vector<ValueId> Checker::CheckOperator(Site& site) {
   }
   AddDefaults(*site.schema, node.attributes);
   leniency_.MendNode(node);
+  if (ml::IsForest(node)) node.attributes = ml::WithForest({node, values_});
 
   const int64_t faults_before = fault_count_;
   const std::optional<std::vector<Type>> types = Infer(site, output_count);
@@ -179,7 +182,11 @@ std::optional<std::vector<Type>> Checker::Infer(Site& site, size_t output_count)
     return types;
   };
   const auto infer = [&](const NodeView& view) -> std::optional<std::vector<Type>> {
-    CheckConditions(view, output_count);
+    if (const contrib::Definition* definition = contrib::Find(site.node.domain, site.node.op)) {
+      contrib::CheckConditions(*definition, view, output_count);
+    } else {
+      CheckConditions(view, output_count);
+    }
     for (size_t i = 0; i < view.input_count(); ++i) {
       if (view.Has(i) && !IsKnown(view.TypeOf(i))) return std::nullopt;
     }

@@ -4,8 +4,10 @@
 #include <list>
 
 #include "import/conditions.h"
+#include "import/contrib/definition.h"
 #include "import/corrections.h"
 #include "import/fault.h"
+#include "import/ml/check.h"
 #include "import/schema.h"
 #include "import/tensor_proto.h"
 #include "import/text.h"
@@ -177,6 +179,13 @@ Type ReadOutput(const onnx::TypeProto& proto) {
 std::optional<std::vector<Type>> InferTypes(const onnx::OpSchema& schema, const NodeView& node,
                                             const BoundAttributes& attributes, size_t output_count,
                                             const InferSubgraph& infer_subgraph) {
+  const contrib::Definition* definition = contrib::Find(schema.domain(), schema.Name());
+  if (definition && definition->rule) {
+    std::vector<Type> types = definition->rule(node);
+    types.resize(output_count);
+    CompleteOutputTypes(schema, node, types);
+    return types;
+  }
   Context context(node, attributes, output_count, infer_subgraph);
   try {
     InferenceOf(schema)(context);
@@ -192,6 +201,7 @@ std::optional<std::vector<Type>> InferTypes(const onnx::OpSchema& schema, const 
   std::ranges::transform(context.outputs(), types.begin(), ReadOutput);
   CorrectSizes(node, types);
   CompleteOutputTypes(schema, node, types);
+  if (schema.domain() == ml::kDomain) ml::InferShapes(node, types);
   return types;
 }
 

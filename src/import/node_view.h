@@ -22,6 +22,12 @@ class NodeView {
     view.shapeless_ = true;
     return view;
   }
+  /// The same inputs, for `other`, which must outlive the result.
+  NodeView As(const Node& other) const {
+    NodeView view = *this;
+    view.node_ = &other;
+    return view;
+  }
 
   const Node& node() const { return *node_; }
   int version() const { return node_->version; }

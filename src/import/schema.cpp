@@ -7,6 +7,7 @@
 #include <map>
 
 #include "import/attribute_proto.h"
+#include "import/contrib/schema.h"
 #include "import/describe.h"
 #include "import/text.h"
 
@@ -97,13 +98,21 @@ const OpSchema& FindSchema(const std::string& domain, const std::string& op, int
   const auto unknown = [&] {
     return fmt::format("unknown operator {} of domain {}", Quote(op), Quote(DomainName(domain)));
   };
-  if (!newest) {
+  if (!newest && domain != contrib::kDomain) {
     throw Fault(codes::kCustomOperator, unknown(),
                 {"the domain is not a standard one, and the model has no function of that name"});
   }
   if (opset < 1) {
     Reject(codes::kMissingOpset, "no opset of domain {} is imported", Quote(DomainName(domain)));
   }
+  if (const contrib::Definition* definition = contrib::Find(domain, op)) {
+    return contrib::SchemaOf(*definition);
+  }
+  if (domain == contrib::kDomain) {
+    Reject(codes::kUnimplementedOperator, "the operator is not implemented");
+  }
+  // ONNX Runtime wrote this operator into the default domain before ONNX took it up.
+  if (domain.empty() && op == "LayerNormalization") opset = std::max<int64_t>(opset, 17);
   if (const OpSchema* schema = OpSchemaRegistry::Schema(op, static_cast<int>(opset), domain)) {
     return *schema;
   }

@@ -27,7 +27,8 @@ Options Without(std::vector<std::string> ops) {
 
 Result LoadSyntax(const std::string& text, const Options& options, int opset, int ir_version) {
   const std::string whole = fmt::format(
-      R"(<ir_version: {}, opset_import: ["": {}, "local": 1]> main {})", ir_version, opset, text);
+      R"(<ir_version: {}, opset_import: ["": {}, "local": 1, "com.microsoft": 1]> main {})",
+      ir_version, opset, text);
   onnx::ModelProto model;
   const auto status = onnx::OnnxParser::Parse(model, whole.c_str());
   REQUIRE_MESSAGE(status.IsOK(), status.ErrorMessage());

@@ -15,7 +15,7 @@ namespace radeonml::import {
 Options Without(std::vector<std::string> ops = {});
 
 /// Loads a graph, and any functions after it, written in ONNX's own syntax. The model imports
-/// `opset`, and the domain "local".
+/// `opset`, and the domains "local" and "com.microsoft".
 Result LoadSyntax(const std::string& text, const Options& options = Without(), int opset = 18,
                   int ir_version = 10);
 /// Loads a graph and functions in protobuf's text format, which can say what that syntax cannot.

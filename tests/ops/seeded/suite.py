@@ -77,13 +77,14 @@ class Case:
         model.ir_version = 10
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.log_severity_level = 3
         session = onnxruntime.InferenceSession(model.SerializeToString(), options)
         return [np.asarray(y) for y in session.run(None, self._feeds)]
 
-    def is_refused(self, *mentions: str) -> None:
-        """The model loads, and its run fails with these words."""
+    def is_refused(self, *mentions: str, stage: str = "run") -> None:
+        """The model fails with these words, at its "run" or already at its "load"."""
         folder = self._write(dynamic=True, outputs=[])
-        expect = {"stage": "run", "mentions": [self._node.op_type, *mentions]}
+        expect = {"stage": stage, "mentions": [self._node.op_type, *mentions]}
         (folder / "expect.json").write_text(json.dumps(expect))
 
     def _model(self, dynamic: bool, outputs: Sequence[Array]) -> onnx.ModelProto:
@@ -103,7 +104,8 @@ class Case:
             else [helper.make_empty_tensor_value_info(name) for name in names],
             [numpy_helper.from_array(x, name) for name, x in self._constants.items()],
         )
-        opsets = {self._node.domain: 1, "": self._opset}
+        domain = self._node.domain
+        opsets = {domain: self._opset if domain == "ai.onnx.ml" else 1, "": self._opset}
         return helper.make_model(
             graph, opset_imports=[helper.make_opsetid(*opset) for opset in opsets.items()]
         )

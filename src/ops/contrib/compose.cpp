@@ -1,0 +1,67 @@
+#include "ops/contrib/compose.h"
+
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "ops/common.h"
+#include "ops/registry.h"
+
+namespace radeonml::ops::contrib {
+namespace {
+
+bool BroadcastsTo(const Node& node, const Tensor& tensor, const Shape& shape) {
+  return tensor.IsNull() || BroadcastShape(node, std::array{shape, tensor.shape()}) == shape;
+}
+
+}  // namespace
+
+Tensor Delegate(const Node& node, std::string_view op, const std::vector<Tensor>& inputs) {
+  return (*FindOperator("", op))(node.WithInputs(inputs)).front().tensor();
+}
+
+const Tensor& Shaped(const Node& node, int input, const Shape& shape) {
+  const Tensor& tensor = Optional(node, input);
+  node.Require(tensor.IsNull() || tensor.shape() == shape, "input {} needs the shape {}", input,
+               shape.dims());
+  return tensor;
+}
+
+const Tensor& Broadcasting(const Node& node, int input, const Shape& shape) {
+  const Tensor& tensor = Optional(node, input);
+  node.Require(BroadcastsTo(node, tensor, shape), "input {} does not broadcast to {}", input,
+               shape.dims());
+  return tensor;
+}
+
+Tensor Plus(const Tensor& x, const Tensor& addend) {
+  if (addend.IsNull()) return x;
+  return Map(x.shape(),
+             [&](const Index& at) { return x[at] + Cast(Broadcast(addend, at), x.dtype()); });
+}
+
+Tensor Biased(const Node& node, const Tensor& x, int input) {
+  if (!node.HasInput(input)) return x;
+  node.Require(x.Rank() > 0, "a scalar takes no bias");
+  return Plus(x, Shaped(node, input, {x.shape().back()}));
+}
+
+Tensor Transposed(const Node& node, const Tensor& x, std::span<const int> order) {
+  return Call(node, "Transpose", {x}, {{"perm", Dims(order.begin(), order.end())}});
+}
+
+Tensor RealProduct(const Node& node, const Quantized& a, const Quantized& b,
+                   const Tensor& whole_bias) {
+  const Tensor product = Call(node, "MatMulInteger", {a.values, b.values, a.zero, b.zero});
+  const Shape& shape = product.shape();
+  node.Require(BroadcastsTo(node, a.scale, shape) && BroadcastsTo(node, b.scale, shape) &&
+                   BroadcastsTo(node, whole_bias, shape),
+               "the scales and the bias must broadcast to {}", shape.dims());
+  const Tensor sums = Plus(product, whole_bias);
+  return Map(shape, [&](const Index& at) {
+    return Cast(sums[at], DType::kFloat32) *
+           (Widen(Broadcast(a.scale, at)) * Widen(Broadcast(b.scale, at)));
+  });
+}
+
+}  // namespace radeonml::ops::contrib

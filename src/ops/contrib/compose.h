@@ -1,0 +1,49 @@
+// What the expansions of ONNX Runtime's own operators share.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "ops/node.h"
+
+namespace radeonml::ops::contrib {
+
+/// The first output of a standard operator.
+inline Tensor Call(const Node& node, std::string_view op, const std::vector<Tensor>& inputs,
+                   import::Attributes attributes = {}) {
+  return node.Apply(op, inputs, std::move(attributes)).front();
+}
+
+/// A standard operator, with the attributes of this node.
+Tensor Delegate(const Node& node, std::string_view op, const std::vector<Tensor>& inputs);
+
+/// Null if it is left out.
+inline const Tensor& Optional(const Node& node, int input) {
+  return node.InputValue(input).tensor();
+}
+
+/// An input that must have this shape, or null if it is left out.
+const Tensor& Shaped(const Node& node, int input, const Shape& shape);
+/// An input that must broadcast to this shape, or null if it is left out.
+const Tensor& Broadcasting(const Node& node, int input, const Shape& shape);
+
+/// `x + addend`, which broadcasts to it, or is null.
+Tensor Plus(const Tensor& x, const Tensor& addend);
+/// Adds an input, if it is there, that has an element for each position along the last axis.
+Tensor Biased(const Node& node, const Tensor& x, int input);
+
+Tensor Transposed(const Node& node, const Tensor& x, std::span<const int> order);
+
+/// `(values - zero) * scale`, where the zero point may be null.
+struct Quantized {
+  Tensor values;
+  Tensor scale;
+  Tensor zero;
+};
+/// The matrix product, in float32. `whole_bias` is added to its int32 sums.
+Tensor RealProduct(const Node& node, const Quantized& a, const Quantized& b,
+                   const Tensor& whole_bias = {});
+
+}  // namespace radeonml::ops::contrib

@@ -1,0 +1,40 @@
+// The parts of attention. Its tensors here have the axes [batch, head, token, channel].
+#pragma once
+
+#include <functional>
+
+#include "ops/node.h"
+
+namespace radeonml::ops::contrib {
+
+/// `count` heads of `size` channels, from column `first` of a [batch, token, column] tensor.
+Tensor Heads(const Tensor& x, const Size& first, const Size& count, const Size& size);
+/// All the columns of such a tensor as `count` heads. Refuses one that does not divide so.
+Tensor Heads(const Node& node, const Tensor& x, const Size& count);
+/// The way back.
+Tensor Merged(const Tensor& heads);
+
+/// Gives the position of a token, as a number of any integer type.
+using PositionOf = std::function<Expr(const Expr& batch, const Expr& token)>;
+
+/// Turns pairs of the first channels by the angles of their token's position. The inputs `cosines`
+/// and the one after it have a row for each position, and a column for each pair.
+Tensor Rotated(const Node& node, const Tensor& x, int cosines, bool is_interleaved,
+               const PositionOf& position);
+
+/// From a scaled product of a query and a key to what enters the softmax, in the type that the
+/// operands are computed in. The index is [batch, head, query, key].
+using Score = std::function<Expr(const Expr& product, const Index& at)>;
+
+struct Projections {
+  Tensor queries;
+  Tensor keys;  ///< With fewer heads, each serves a run of the queries' heads.
+  Tensor values;
+};
+
+/// The softmax-weighted values, with merged heads. Reads the attribute "scale". `sinks` is null, or
+/// has the score of one more key for each head, whose value is 0.
+Tensor Attended(const Node& node, const Projections& heads, const Score& score,
+                const Tensor& sinks = {});
+
+}  // namespace radeonml::ops::contrib
