@@ -7,6 +7,7 @@
 #include <array>
 
 #include "import/fault.h"
+#include "import/ml/check.h"
 #include "import/text.h"
 
 namespace radeonml::import {
@@ -31,12 +32,20 @@ constexpr auto kRanks = std::to_array<Ranks>({
     {"BatchNormalization Gather GatherElements GatherND MatMul Scatter ScatterElements ScatterND",
      0, 1},
     {"GatherND MatMul ScatterND", 1, 1},
-    {"Gemm", 0, 2, 2},
+    {"DFT Det", 0, 2},
+    {"ArrayFeatureExtractor Imputer Normalizer Scaler", 0, 1},
+    {"LinearClassifier LinearRegressor SVMClassifier SVMRegressor TreeEnsembleClassifier "
+     "TreeEnsembleRegressor ZipMap",
+     0, 1, 2},
+    {"Gemm Multinomial", 0, 2, 2},
     {"Gemm", 1, 2, 2},
     {"DepthToSpace MaxRoiPool RoiAlign SpaceToDepth", 0, 4, 4},
     {"GRU LSTM RNN STFT", 0, 3, 3},
     {"GRU LSTM RNN", 1, 3, 3},
     {"GRU LSTM RNN", 2, 3, 3},
+    {"NonMaxSuppression", 0, 3, 3},
+    {"NonMaxSuppression", 1, 3, 3},
+    {"STFT", 2, 1, 1},
     {"Attention RotaryEmbedding", 0, 3, 4},
     {"Attention", 1, 3, 4},
     {"Attention", 2, 3, 4},
@@ -66,8 +75,9 @@ struct Singles {
 constexpr auto kSingles = std::to_array<Singles>({
     {"BlackmanWindow HammingWindow HannWindow", 0, 0},
     {"CumProd CumSum OneHot STFT TopK Trilu", 1, 1},
-    {"DFT", 1, 2},
+    {"DFT Dropout", 1, 2},
     {"MelWeightMatrix Range", 0, 4},
+    {"NonMaxSuppression", 2, 4},
     {"STFT", 3, 3},
 });
 
@@ -227,6 +237,9 @@ void CheckConditions(const NodeView& node, size_t output_count) {
   CheckSingles(node);
   CheckAxes(node);
   CheckLayer(node);
+  if (node.node().domain == ml::kDomain) ml::CheckConditions(node);
+  CheckText(node);
+  CheckAlgorithm(node);
   const std::string& op = node.node().op;
   const int64_t block = node.Int("blocksize", 1);
   if (Broadcasts(node.node())) CheckBroadcast(node);

@@ -12,10 +12,12 @@ namespace radeonml::import {
 /// All conditions, for a node whose attributes and number of inputs fit its schema.
 void CheckConditions(const NodeView& node, size_t output_count);
 
-/// Its parts: conditions_attributes.cpp, conditions_einsum.cpp and conditions_layers.cpp.
+/// Its parts, each in a conditions_*.cpp of its own.
+void CheckAlgorithm(const NodeView& node);
 void CheckAttributeValues(const NodeView& node);
 void CheckEinsum(const NodeView& node);
 void CheckLayer(const NodeView& node);
+void CheckText(const NodeView& node);
 
 /// Whether `word` is one of the space-separated `words`.
 bool IsOneOf(std::string_view word, std::string_view words);

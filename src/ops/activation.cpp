@@ -84,24 +84,11 @@ Tensor PRelu(const Node& node) {
   });
 }
 
-std::vector<Tensor> Dropout(const Node& node) {
-  const auto is_set = [&](int input) {
-    return Cast(node.HostValue(input), DType::kBool)->value.bits != 0;
-  };
-  if (node.HasInput(2) && is_set(2) && (!node.HasInput(1) || is_set(1))) {
-    Fail(Status::kNotImplemented, "dropping values at random, as in training, is not implemented");
-  }
-  const Tensor& x = node.Input(0);
-  const DType mask = node.version() < 10 ? x.dtype() : DType::kBool;
-  return {x, Map(x.shape(), [&](const Index&) { return Literal(mask, 1); })};
-}
-
 }  // namespace
 
 Family ActivationOperators() {
   return {
       {"Celu", Activation(Celu)},
-      {"Dropout", Dropout},
       {"Elu", Activation(Elu)},
       {"Gelu", Activation(Gelu)},
       {"HardSigmoid", Activation(HardSigmoid)},

@@ -30,6 +30,10 @@ TEST_CASE("shapes that an operator cannot take are refused at load") {
            {"LayerNormalization(x, v6)", "the scale does not broadcast"},
            {"PRelu(x, v6)", "the slope does not broadcast"},
            {"DepthToSpace<blocksize = 2>(x)", "multiple of 4"},
+           {"Det(a)", "not square: 2 against 3"},
+           {"DFT(a)", "the last axis is 3"},
+           {"DeformConv<offset_group = 4>(x, w, x)", "4 offset groups do not divide 6"},
+           {"NonMaxSuppression(a, b)", "input 0 has rank 2"},
            {"SplitToSequence(a, zero)", "split is 0"},
            {"OneHot(i, empty, v4)", "input 1 must have exactly one element"},
            {"GatherElements(a, i)", "input 1 has rank 1"},
@@ -43,6 +47,7 @@ TEST_CASE("shapes that an operator cannot take are refused at load") {
 TEST_CASE("values that an attribute cannot have are refused at load") {
   for (const auto& [node, words] : std::vector<std::pair<std::string, std::string>>{
            {"Conv<strides = [0, 1]>(x, w)", "\"strides\" holds 0"},
+           {"Unique<sorted = 2>(x)", "\"sorted\" holds 2"},
            {"Conv<group = 0>(x, w)", "\"group\" holds 0"},
            {"Conv<auto_pad = \"SAME\">(x, w)", "NOTSET SAME_UPPER SAME_LOWER VALID"},
            {"AveragePool<kernel_shape = [2, 2], pads = [0, 0, -1, 0]>(x)", "\"pads\" holds -1"},
@@ -51,6 +56,23 @@ TEST_CASE("values that an attribute cannot have are refused at load") {
            {"Einsum<equation = \"ij,jk\">(a)", "2 operands"},
            {"Transpose<perm = [0, 0]>(a)", "not a permutation"}}) {
     CheckOneEntry(LoadNode(node), "attribute-value", words);
+  }
+}
+
+TEST_CASE("a bad pattern, or a pool of n-grams that does not add up, is refused at load") {
+  CheckOneEntry(LoadSyntax(R"((string[N] s) => (y) { y = RegexFullMatch<pattern = "a{2}(">(s) })",
+                           Without(), 20),
+                "attribute-value", "missing )");
+  for (const auto& [attributes, words] : std::vector<std::pair<std::string, std::string>>{
+           {"ngram_counts = [0, 4], ngram_indexes = [0]", "-1 tokens of the pool for 2-grams"},
+           {"ngram_counts = [0, 0], ngram_indexes = [0]", "3 tokens of the pool for 2-grams"},
+           {"ngram_counts = [0], ngram_indexes = [0, 1]", "2 values for 3 n-grams"},
+           {"ngram_counts = [0], ngram_indexes = [0, 1, -2]", "holds -2"},
+           {"ngram_counts = [0], ngram_indexes = [0, 1, 2], weights = [1.0]", "for 3 indexes"}}) {
+    CheckOneEntry(LoadNode(R"(TfIdfVectorizer<mode = "TF", min_gram_length = 1, max_gram_length = 2,
+        max_skip_count = 0, pool_int64s = [5, 6, 7], )" +
+                           attributes + ">(i)"),
+                  "attribute-value", words);
   }
 }
 

@@ -1,0 +1,56 @@
+// Det, by Gaussian elimination with partial pivoting. Each column takes a reduction and a map.
+
+#include "ops/algorithms/reduce.h"
+#include "ops/common.h"
+#include "ops/maths.h"
+#include "ops/registry.h"
+
+namespace radeonml::ops {
+namespace {
+
+/// The row, from `k` on, with the largest entry in column `k`.
+Tensor PivotRows(const Tensor& matrices, const Expr& k) {
+  const Tensor candidates = Map(matrices.shape().Slice(0, 2), [&](const Index& at) {
+    return Select(at[1] < k, -1, Abs(matrices[at.Joined({k})]));
+  });
+  return PositionOfExtreme(Op::kMax, candidates, AxesBetween(1, 2), Tie::kFirst);
+}
+
+/// Matrices of the same determinants, with zeros below the diagonal in column `k`.
+Tensor Eliminated(const Tensor& matrices, const Expr& k) {
+  const Tensor pivot_rows = PivotRows(matrices, k);
+  return Stored(Map(matrices.shape(), [&](const Index& at) {
+    const Expr pivot_row = ToIndex(pivot_rows[at.Slice(0, 2)], matrices.Dim(1));
+    const Expr pivot = matrices[{at[0], pivot_row, k}];
+    const Expr above = matrices[at.With(1, pivot_row)];
+    // Row k changes places with the pivot's, and is negated to make up for that.
+    const auto own = [&](const Expr& column) {
+      return If(at[1] == pivot_row, -matrices[{at[0], k, column}], matrices[at.With(2, column)]);
+    };
+    const Expr below = own(at[2]) - Select(pivot == 0, 0, own(k) / pivot) * above;
+    return If(at[1] < k, matrices[at], If(at[1] == k, above, below));
+  }));
+}
+
+Tensor Det(const Node& node) {
+  const Tensor& x = node.Input(0);
+  node.Require(x.Rank() >= 2 && x.Dim(x.Rank() - 2) == x.shape().back(),
+               "the last two axes must make square matrices");
+  const Shape batch = x.shape().Slice(0, x.Rank() - 2);
+  const Size& order = x.shape().back();
+  Tensor matrices = Stored(Elementwise(Reshaped(x, {batch.Count(), order, order}), Widen));
+  // The number of rows left is never 0 or 1, so it keeps its mark and all columns share kernels.
+  for (int64_t left = order.value(); left > 1 && !x.IsEmpty(); --left) {
+    matrices = Eliminated(matrices, order.expr() - Size::Marked(left));
+  }
+  const Tensor products = Map({batch.Count()}, [&](const Index& at) {
+    return Reduce(Op::kMul, {order}, [&](const Index& i) { return matrices[{at[0], i[0], i[0]}]; });
+  });
+  return Narrowed(Reshaped(products, batch), x.dtype());
+}
+
+}  // namespace
+
+Family DeterminantOperators() { return {{"Det", Det}}; }
+
+}  // namespace radeonml::ops
