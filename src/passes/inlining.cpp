@@ -51,6 +51,14 @@ int Cost(const Expr& body) {
   return cost;
 }
 
+/// Whether it comes of constants alone, as packed weights do, and was too large to fold. To store
+/// it in each run would take the memory that this saved.
+bool ExpandsConstants(const Work& work) {
+  return work.tensor->knowledge == Knowledge::kSizes && !work.tensor.shape().marked() &&
+         !work.body->marked && !work.body->loops && work.body->reads &&
+         Cost(work.body) <= 2 * kRepeatBudget;
+}
+
 /// Whether it reads no element twice.
 bool IsOneToOne(const Access& access) {
   const Expr& load = access.load;
@@ -151,7 +159,8 @@ class Inliner {
   }
 
   static int RepeatCost(const Work& work, const std::vector<Access>& accesses) {
-    return accesses.size() == 1 && IsOneToOne(accesses.front()) ? 0 : Cost(work.body);
+    if (accesses.size() != 1) return Cost(work.body);
+    return IsOneToOne(accesses.front()) || ExpandsConstants(work) ? 0 : Cost(work.body);
   }
 
   bool ShouldInline(const Work& work, const std::vector<Access>& accesses) const {

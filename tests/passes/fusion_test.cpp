@@ -47,6 +47,16 @@ TEST_CASE("transposed and grouped convolutions are one product, and a depthwise 
   CHECK(steps("Conv<group=8>", {8, 1, 3, 3}) == "map(Conv Relu)");
 }
 
+TEST_CASE("a product unpacks its 4-bit weights as it loads them") {
+  std::string bytes = "0";
+  for (int i = 1; i < 512 * 256; ++i) bytes += ",33";
+  CHECK(Steps("(float[T,512] x) => (y) <uint8[512,256,1] w = {" + bytes + R"(},
+    uint8[2] shifts = {0, 4}, uint8 mask = {15}, int64[2] shape = {512, 512}, float s = {0.5}, uint8 z = {8}> {
+    h = BitShift<direction="RIGHT">(w, shifts)  n = BitwiseAnd(h, mask)  r = Reshape(n, shape)
+    d = DequantizeLinear(r, s, z)  y = MatMul(x, d) })",
+              {{64, 512}}) == "tiled(BitShift BitwiseAnd Reshape DequantizeLinear MatMul)");
+}
+
 TEST_CASE("an epilogue may branch and join again") {
   CHECK(Steps(R"((float[T,16] x, float[16,32] w) => (y) {
     h = MatMul(x, w)  e = Erf(h)  y = Mul(h, e) })",
