@@ -1,12 +1,21 @@
 rml_add_test(ops SOURCES structure_test.cpp LINKS rml_ops)
+rml_add_test(algorithms ON_DEVICES SOURCES algorithms_test.cpp random_test.cpp
+  LINKS rml_test_harness)
 
 if(NOT RML_BUILD_CLI)
   return()
 endif()
 
 # Each module of seeded/ writes its cases when the tests run, and each device then runs them.
-foreach(module IN ITEMS algorithms edges element_types geometry old_versions products)
+foreach(module IN ITEMS algorithms control_flow recurrent contrib contrib_attention edges element_types geometry old_versions products selections transforms small_types strings)
   set(cases ${CMAKE_CURRENT_BINARY_DIR}/cases/${module})
   rml_write_cases(ops_${module} ${CMAKE_CURRENT_SOURCE_DIR}/seeded/write_cases.py ${module} ${cases})
   rml_add_device_test(ops_${module} ON_HOST CUDA_PART 4 CASES ops_${module} COMMAND rml test ${cases})
 endforeach()
+
+# The type matrix: every operator, version and type, on each device against the host interpreter.
+set(cases ${CMAKE_CURRENT_BINARY_DIR}/cases/matrix)
+rml_write_cases(ops_matrix ${CMAKE_CURRENT_SOURCE_DIR}/matrix/write_matrix.py
+                $<TARGET_FILE:rml> ${RML_ONNX_TEST_DATA} ${cases})
+set_property(TEST ops_matrix_write PROPERTY LABELS full)
+rml_add_device_test(ops_matrix FULL CASES ops_matrix COMMAND rml test ${cases})
