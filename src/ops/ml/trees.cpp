@@ -1,0 +1,188 @@
+// Tree ensembles. The check has made their attributes into the tables of import/ml/forest.h.
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "import/ml/forest.h"
+#include "ops/algorithms/search.h"
+#include "ops/common.h"
+#include "ops/maths.h"
+#include "ops/ml/lists.h"
+#include "ops/ml/scores.h"
+#include "ops/registry.h"
+
+namespace radeonml::ops {
+namespace {
+
+using namespace ml;
+
+/// In the order in which TreeEnsemble numbers them.
+enum class Aggregate : uint8_t { kAverage, kSum, kMin, kMax };
+
+Aggregate AggregateOf(const Node& node) {
+  constexpr std::string_view kName = "aggregate_function";
+  if (node.Holds<int64_t>(kName)) return static_cast<Aggregate>(node.Int(kName));
+  const std::string_view name = node.OneOf(kName, {"SUM", "AVERAGE", "MIN", "MAX"});
+  if (name == "SUM") return Aggregate::kSum;
+  if (name == "AVERAGE") return Aggregate::kAverage;
+  return name == "MIN" ? Aggregate::kMin : Aggregate::kMax;
+}
+
+/// A table's row, or its entry, at a position that is data.
+Expr Entry(const Tensor& list, const Expr& position) {
+  return list[{ToIndex(position, list.Dim(0))}];
+}
+Expr Field(const Tensor& table, const Expr& position, const Operand& column) {
+  return table[{ToIndex(position, table.Dim(0)), column.As(DType::kIndex)}];
+}
+
+class Forest {
+ public:
+  explicit Forest(const Node& node) : node_(node), x_(Samples(node, splits_.dtype())) {
+    node.Require(x_.Dim(1) >= node.Int("feature_count"),
+                 "the input has {} features, but a tree reads feature {}", x_.Dim(1),
+                 node.Int("feature_count") - 1);
+    // Where a tree serves several targets, it is walked once for all. In boosting each serves one,
+    // and is walked as its target is summed, so that no memory grows with the number of trees.
+    if (voters_ * first_voters_.Dim(0) < 2 * trees_.Dim(0)) return;
+    reached_ = Stored(
+        Map({trees_.Dim(0), x_.Dim(0)}, [&](const Index& at) { return Walk(at[1], at[0]); }));
+  }
+
+  /// For each sample and target: what the votes come to, or 0 if there is none.
+  Tensor Totals(Aggregate aggregate) const {
+    const Op combiner = aggregate == Aggregate::kMin   ? Op::kMin
+                        : aggregate == Aggregate::kMax ? Op::kMax
+                                                       : Op::kAdd;
+    const Tensor totals = OverVotes(combiner, [&](const Expr& vote) {
+      const Expr weight = Entry(weights_, vote);
+      if (combiner == Op::kAdd) return weight;
+      return Select(Entry(is_vote_, vote), weight, Neutral(combiner, weight.dtype()));
+    });
+    if (aggregate == Aggregate::kAverage) {
+      return Elementwise(totals, [&](const Expr& sum) { return sum / Max(trees_.Dim(0), 1); });
+    }
+    return aggregate == Aggregate::kSum ? totals : WhereVoted(totals, 0);
+  }
+
+  Tensor WhereVoted(const Tensor& scores, double otherwise) const {
+    const Tensor is_voted = OverVotes(
+        Op::kMax, [&](const Expr& vote) { return Cast(Entry(is_vote_, vote), DType::kUInt32); });
+    return Map(scores.shape(),
+               [&](const Index& at) { return Select(is_voted[at] != 0, scores[at], otherwise); });
+  }
+
+ private:
+  Tensor Table(std::string_view name) const {
+    return node_.Has(name) ? Constant(node_.Get<HostTensor>(name)) : Tensor();
+  }
+
+  /// Of a set, the member that `feature` equals, if any does.
+  Expr Split(const Expr& branch, const Expr& feature) const {
+    if (split_starts_.IsNull()) return Entry(splits_, branch);
+    const Expr first = Entry(split_starts_, branch);
+    const Expr last = Entry(split_starts_, branch + 1) - 1;
+    const Expr found = PartitionPoint(first, last, node_.Int("most_splits") - 1,
+                                      [&](const Expr& at) { return Entry(splits_, at) < feature; });
+    return Entry(splits_, If(first < last, found, first));
+  }
+
+  Expr Step(const Expr& row, const Expr& branch) const {
+    using enum import::ml::Outcome;
+    const auto number = [](int outcome) { return Literal(DType::kInt32, outcome); };
+    const Expr feature = x_[{row, ToIndex(Field(branches_, branch, int{kOutcomes}), x_.Dim(1))}];
+    const Expr split = Split(branch, feature);
+    const Expr outcome = Select(IsNan(feature), number(kMissing),
+                                Select(feature < split, number(kLess),
+                                       Select(feature == split, number(kEqual), number(kGreater))));
+    return Field(branches_, branch, ToIndex(outcome, int{kOutcomes}));
+  }
+
+  /// The leaf that a sample reaches.
+  Expr Walk(const Expr& row, const Expr& tree) const {
+    const Size deepest = node_.Int("greatest_depth");
+    const Expr depth = ToIndex(trees_[{tree, IndexLiteral(1)}], deepest + 1);
+    return !Fold(trees_[{tree, IndexLiteral(0)}], depth, deepest,
+                 [&](const Expr& at, const Expr&) { return If(at < 0, at, Step(row, at)); });
+  }
+
+  /// For each sample and target, combines `value` of the position of each weight that is reached.
+  Tensor OverVotes(Op combiner, const std::function<Expr(const Expr& vote)>& value) const {
+    return Map({x_.Dim(0), first_voters_.Dim(0)}, [&](const Index& at) {
+      const Expr first = ToIndex(first_voters_[{at[1]}], trees_.Dim(0) - voters_ + 1);
+      return Reduce(combiner, {voters_}, [&](const Index& k) {
+        const Expr tree = first + k[0];
+        const Expr leaf = reached_.IsNull() ? Walk(at[0], tree) : reached_[{tree, at[0]}];
+        const Expr slot = at[1] - Field(leaves_, leaf, 0);
+        const Expr term = value(Field(leaves_, leaf, 2) + slot);
+        return If(slot >= 0 && slot < Field(leaves_, leaf, 1), term,
+                  Neutral(combiner, term.dtype()));
+      });
+    });
+  }
+
+  const Node& node_;
+  Tensor trees_ = Table("trees");
+  Tensor branches_ = Table("branches");
+  Tensor splits_ = Table("splits");
+  Tensor split_starts_ = Table("split_starts");
+  Tensor leaves_ = Table("leaves");
+  Tensor weights_ = Table("weights");
+  Tensor is_vote_ = Table("is_vote");
+  Tensor first_voters_ = Table("first_voters");
+  Size voters_ = node_.Int("most_voters");
+  Tensor x_;
+  Tensor reached_;  ///< For each tree and sample, or null.
+};
+
+Tensor Scores(const Node& node, const Forest& forest) {
+  const Tensor totals = forest.Totals(AggregateOf(node));
+  return Shifted(totals,
+                 PerColumn(node, {"base_values", "base_values_as_tensor"}, totals.Dim(1), 0));
+}
+
+Tensor Regression(const Node& node) {
+  return Narrowed(Transformed(Scores(node, Forest(node)), PostTransform(node)),
+                  node.OutputType(0).dtype);
+}
+
+/// The label and the scores, where the trees vote for just one of two classes.
+std::vector<Tensor> Decided(const Node& node, const Tensor& scores, int64_t base_count) {
+  const Transform transform = PostTransform(node);
+  const int64_t column = node.Int("only_target");
+  const bool is_margin = node.Flag("has_negative_weights") || transform == Transform::kLogistic;
+  const Tensor labels = LabelsAbove(ClassLabels(node), scores, column, is_margin ? 0 : 0.5);
+  if (column == 1 || base_count == 2) return {labels, Transformed(scores, transform)};
+  // Exporters put the score of the second class under the id of the first.
+  const Tensor score = Map({scores.Dim(0), 1}, [&](const Index& at) { return scores[at]; });
+  return {labels, BothClasses(score, is_margin ? Sense::kMargin : Sense::kProbability, transform)};
+}
+
+std::vector<Tensor> Classification(const Node& node) {
+  const Forest forest(node);
+  const Tensor scores = Scores(node, forest);
+  const auto bases = FindList(node, {"base_values", "base_values_as_tensor"});
+  std::vector<Tensor> outputs;
+  if (scores.Dim(1) == 2 && node.Int("only_target") >= 0) {
+    outputs = Decided(node, scores, bases ? bases->count() : 0);
+  } else {
+    // A class that nothing speaks for has a score of 0, but does not beat one that is negative.
+    const bool all_compete = bases || !node.Flag("has_negative_weights");
+    outputs = {
+        TopLabels(ClassLabels(node), all_compete ? scores : forest.WhereVoted(scores, -kInfinity)),
+        Transformed(scores, PostTransform(node))};
+  }
+  return {outputs[0], Narrowed(outputs[1], DType::kFloat32)};
+}
+
+}  // namespace
+
+Family TreeOperators() {
+  return {{"ai.onnx.ml:TreeEnsemble", Regression},
+          {"ai.onnx.ml:TreeEnsembleRegressor", Regression},
+          {"ai.onnx.ml:TreeEnsembleClassifier", Classification}};
+}
+
+}  // namespace radeonml::ops
