@@ -1,6 +1,6 @@
 /* What AMD's interface cannot say: which device, the load report, any rank, every element type,
- * named dimensions, and outputs whose size the model decides. The rules at the top of RadeonML.h
- * hold here too, and the handles of the two headers mix freely.
+ * named dimensions, outputs whose size the model decides, and values that are not tensors. The
+ * rules at the top of RadeonML.h hold here too, and the handles of the two headers mix freely.
  *
  * Every struct begins with its own size, which the caller sets, whichever side fills the rest:
  *
@@ -201,20 +201,23 @@ typedef enum _rml_value_kind {
 typedef struct _rml_value_info {
   size_t struct_size;
   rml_value_kind kind;
-  rml_element_type element_type; /**< Of a tensor. */
+  rml_element_type element_type; /**< Of a tensor, or of the keys of a map. */
   int64_t rank;                  /**< Or RML_UNKNOWN. */
   const int64_t* dims;           /**< `rank` sizes, each of which may be RML_UNKNOWN. */
   /** `rank` names, empty for a dimension that has none. Dimensions of one name are equal. */
   const char* const* dim_names;
+  /** For a model's sequence or optional, what it holds; for its map, each value. Otherwise NULL. It
+   *  lives as long as `dims`, and has the library's `struct_size`. */
+  const struct _rml_value_info* element;
 } rml_value_info;
 
 /** Makes a tensor with unspecified contents. Every size is known; `dim_names` is ignored, and
- *  `dims` may be NULL at rank 0. Strings and kinds other than a tensor give
- *  RML_ERROR_NOT_IMPLEMENTED. The caller releases `*tensor`. Any thread. */
+ *  `dims` may be NULL at rank 0. Strings and the other kinds have calls of their own, below.
+ *  The caller releases `*tensor`. Any thread. */
 RML_API_ENTRY rml_status rmlCreateTensorEx(rml_context context, const rml_value_info* info,
                                            rml_access_mode mode, rml_tensor* tensor);
 
-/** Describes a tensor, which owns the arrays until it is released. Any thread. */
+/** Describes a value of any kind, which owns the arrays until it is released. Any thread. */
 RML_API_ENTRY rml_status rmlGetTensorInfoEx(rml_tensor tensor, rml_value_info* info);
 
 /** The outputs, in order. The model owns the list and its strings, until rmlSetModelOutputNames or
@@ -251,6 +254,47 @@ RML_API_ENTRY rml_status rmlRequestModelOutput(rml_model model, const char* name
  *  runs, and can be bound as an input. The caller releases `*output`; if that is before the next
  *  run, its memory is used again. Any thread; calls on one model take turns. */
 RML_API_ENTRY rml_status rmlGetModelOutput(rml_model model, const char* name, rml_tensor* output);
+
+/* ---- Strings, sequences, optionals and maps ------------------------------------------------- */
+
+/* An rml_tensor also stands for these, and rmlGetTensorInfoEx gives its kind. They are bound with
+ * rmlSetModelInput, and come out through rmlRequestModelOutput. None can be mapped. An optional
+ * that holds a value is that value. A sequence or a map shares the memory of the tensors in it. */
+
+/** Makes a tensor from a copy of one string for each element, in row-major order. `lengths` are in
+ *  bytes; if it is NULL, each string ends at its first 0. `dims` may be NULL at rank 0.
+ *  The caller releases `*tensor`. Any thread. */
+RML_API_ENTRY rml_status rmlCreateStringTensor(rml_context context, size_t rank,
+                                               const int64_t* dims, const char* const* strings,
+                                               const size_t* lengths, rml_tensor* tensor);
+
+/** Element `index`, from 0 in row-major order, which a 0 follows. `length` may be NULL.
+ *  The tensor owns the text, until it is released. Any thread. */
+RML_API_ENTRY rml_status rmlGetTensorString(rml_tensor tensor, size_t index, const char** text,
+                                            size_t* length);
+
+/** Makes a sequence. `items` may be NULL if there are none. The caller releases `*sequence`, and
+ * may release the items at once. Any thread. */
+RML_API_ENTRY rml_status rmlCreateSequence(rml_context context, size_t num_items,
+                                           const rml_tensor* items, rml_tensor* sequence);
+
+/** Counts the items of a sequence. Any thread. */
+RML_API_ENTRY rml_status rmlGetSequenceLength(rml_tensor sequence, size_t* num_items);
+
+/** Item `index`, from 0. The caller releases `*item`. Any thread. */
+RML_API_ENTRY rml_status rmlGetSequenceItem(rml_tensor sequence, size_t index, rml_tensor* item);
+
+/** Makes an optional that holds nothing, which is also what an unbound optional input is.
+ *  The caller releases `*optional`. Any thread. */
+RML_API_ENTRY rml_status rmlCreateEmptyOptional(rml_context context, rml_tensor* optional);
+
+/** Makes a map from two tensors of rank 1 and one length: distinct integers or strings, and the
+ *  value of each. The caller releases `*map`, and may release the two at once. Any thread. */
+RML_API_ENTRY rml_status rmlCreateMap(rml_context context, rml_tensor keys, rml_tensor values,
+                                      rml_tensor* map);
+
+/** The two tensors of a map. The caller releases `*keys` and `*values`. Any thread. */
+RML_API_ENTRY rml_status rmlGetMapEntries(rml_tensor map, rml_tensor* keys, rml_tensor* values);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,5 @@
 add_library(RadeonML SHARED
-  context.cpp convert.cpp graph.cpp guard.cpp model.cpp report.cpp tensor.cpp tools.cpp)
+  context.cpp convert.cpp graph.cpp guard.cpp model.cpp report.cpp tensor.cpp tools.cpp value.cpp)
 add_library(RadeonML::RadeonML ALIAS RadeonML)
 set_target_properties(RadeonML PROPERTIES
   VERSION ${PROJECT_VERSION}

@@ -108,6 +108,15 @@ runtime::PartialDims ToPartialDims(std::span<const int64_t> dims) {
   return sizes;
 }
 
+Dims AllSizes(const runtime::PartialDims& sizes) {
+  Dims dims;
+  for (const std::optional<int64_t> size : sizes) {
+    if (!size) Refuse("a tensor needs every size, but that of axis {} is not set", dims.size());
+    dims.push_back(*size);
+  }
+  return dims;
+}
+
 rml_strings ToStrings(std::span<const char* const> names) { return {names.size(), names.data()}; }
 
 TensorInfo FromC(const rml_tensor_info& info) {
@@ -140,11 +149,17 @@ rml_value_info ValueInfoStorage::Describe(const import::Type& type) {
     names_ = std::move(names);
     std::ranges::transform(names_, name_pointers_.begin(), [](auto& name) { return name.c_str(); });
   }
-  return {.kind = ToC(type.kind),
+  if (type.element) {
+    if (!element_) element_ = std::make_unique<ValueInfoStorage>();
+    element_info_ = element_->Describe(*type.element);
+  }
+  return {.struct_size = sizeof(rml_value_info),
+          .kind = ToC(type.kind),
           .element_type = static_cast<rml_element_type>(type.dtype),
           .rank = type.shape ? std::ssize(dims_) : RML_UNKNOWN,
           .dims = dims_.data(),
-          .dim_names = name_pointers_.data()};
+          .dim_names = name_pointers_.data(),
+          .element = type.element ? &element_info_ : nullptr};
 }
 
 }  // namespace radeonml::api

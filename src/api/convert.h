@@ -1,6 +1,7 @@
 // Between the C descriptions of a value and ours.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,8 @@ runtime::Access ToAccess(const rml_access_mode& mode);
 DType ToDType(const rml_element_type& type);
 /// RML_UNKNOWN becomes an unset size.
 runtime::PartialDims ToPartialDims(std::span<const int64_t> dims);
+/// Refuses one that is unset.
+Dims AllSizes(const runtime::PartialDims& sizes);
 rml_strings ToStrings(std::span<const char* const> names);
 
 /// What an `rml_tensor_info` says.
@@ -41,6 +44,8 @@ class ValueInfoStorage {
   std::vector<int64_t> dims_;
   std::vector<std::string> names_;
   std::vector<const char*> name_pointers_;
+  std::unique_ptr<ValueInfoStorage> element_;
+  rml_value_info element_info_{};
 };
 
 }  // namespace radeonml::api

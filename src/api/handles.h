@@ -50,7 +50,8 @@ struct _rml_report {
 struct _rml_tensor {
   radeonml::runtime::Tensor tensor;
   /// The `dim_names` of its `rml_value_info`.
-  std::vector<const char*> dim_names = std::vector<const char*>(tensor.data().dims.size(), "");
+  std::vector<const char*> dim_names = std::vector<const char*>(
+      tensor.value().is_tensor() ? tensor.value().tensor().dims.size() : 0, "");
 };
 
 struct _rml_model {

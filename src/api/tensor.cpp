@@ -5,13 +5,22 @@ using namespace radeonml::api;
 
 namespace {
 
-Dims AllSizes(const runtime::PartialDims& sizes) {
-  Dims dims;
-  for (const std::optional<int64_t> size : sizes) {
-    if (!size) Refuse("a tensor needs every size, but that of axis {} is not set", dims.size());
-    dims.push_back(*size);
+rml_value_info InfoOf(const _rml_tensor& handle) {
+  const runtime::DeviceValue& value = handle.tensor.value();
+  switch (handle.tensor.kind()) {
+    case Nesting::kNone: return {.kind = RML_VALUE_OPTIONAL, .rank = RML_UNKNOWN};
+    case Nesting::kSequence: return {.kind = RML_VALUE_SEQUENCE, .rank = RML_UNKNOWN};
+    case Nesting::kMap:
+      return {.kind = RML_VALUE_MAP,
+              .element_type = static_cast<rml_element_type>(value.keys().dtype),
+              .rank = RML_UNKNOWN};
+    default:
+      return {.kind = RML_VALUE_TENSOR,
+              .element_type = static_cast<rml_element_type>(value.tensor().dtype),
+              .rank = std::ssize(value.tensor().dims),
+              .dims = value.tensor().dims.data(),
+              .dim_names = handle.dim_names.data()};
   }
-  return dims;
 }
 
 }  // namespace
@@ -35,21 +44,28 @@ rml_status rmlCreateTensorEx(rml_context context, const rml_value_info* info, rm
     NotNull(context, "context");
     const rml_value_info given = Read(info, "info");
     if (NumberOf(given.kind) != RML_VALUE_TENSOR) {
-      Fail(Status::kNotImplemented, "values of kind {} are not implemented", NumberOf(given.kind));
+      Refuse("info->kind is {}; use rmlCreateSequence, rmlCreateEmptyOptional or rmlCreateMap",
+             NumberOf(given.kind));
     }
+    const DType dtype = ToDType(given.element_type);
+    if (dtype == DType::kString) Refuse("for a tensor of strings, use rmlCreateStringTensor");
     if (given.rank < 0) Refuse("a tensor needs a rank, but info->rank is {}", given.rank);
     const Dims dims = AllSizes(ToPartialDims(Array(given.dims, given.rank, "info->dims")));
-    result = new _rml_tensor{
-        {context->context, ToDType(given.element_type), dims, ToAccess(mode), std::nullopt}};
+    result = new _rml_tensor{{context->context, dtype, dims, ToAccess(mode), std::nullopt}};
   });
 }
 
 rml_status rmlGetTensorInfo(rml_tensor tensor, rml_tensor_info* info) {
   return Guard(__func__, [&] {
     const runtime::Tensor& ours = NotNull(tensor, "tensor")->tensor;
-    const Dims& dims = ours.data().dims;
+    if (!ours.value().is_tensor()) {
+      Fail(Status::kUnsupportedData,
+           "the value is {}, which rml_tensor_info cannot express; use rmlGetTensorInfoEx",
+           ours.kind());
+    }
+    const Dims& dims = ours.value().tensor().dims;
     const runtime::Port port{
-        .type = runtime::WithDims({import::Type::Kind::kTensor, ours.data().dtype},
+        .type = runtime::WithDims({import::Type::Kind::kTensor, ours.value().tensor().dtype},
                                   {dims.begin(), dims.end()}),
         .axes = ours.axes() ? ours.axes() : runtime::PlainAxisNames(dims.size())};
     *NotNull(info, "info") = ToTensorInfo(port, "the tensor", "rmlGetTensorInfoEx");
@@ -57,15 +73,7 @@ rml_status rmlGetTensorInfo(rml_tensor tensor, rml_tensor_info* info) {
 }
 
 rml_status rmlGetTensorInfoEx(rml_tensor tensor, rml_value_info* info) {
-  return Guard(__func__, [&] {
-    const runtime::DeviceTensor& data = NotNull(tensor, "tensor")->tensor.data();
-    Write(rml_value_info{.kind = RML_VALUE_TENSOR,
-                         .element_type = static_cast<rml_element_type>(data.dtype),
-                         .rank = std::ssize(data.dims),
-                         .dims = data.dims.data(),
-                         .dim_names = tensor->dim_names.data()},
-          info, "info");
-  });
+  return Guard(__func__, [&] { Write(InfoOf(*NotNull(tensor, "tensor")), info, "info"); });
 }
 
 rml_status rmlMapTensor(rml_tensor tensor, void** data, size_t* size) {

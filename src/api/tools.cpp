@@ -66,14 +66,24 @@ rml_status rmlToolsTimeSteps(rml_model model, std::vector<double>* seconds) {
   });
 }
 
-rml_status rmlToolsReadTensorFile(const rml_char* path, std::optional<import::NamedTensor>* value) {
+rml_status rmlToolsReadValueName(const rml_char* path, std::string* name) {
   return Guard(__func__,
-               [&] { *NotNull(value, "value") = import::ReadTensorFile(NotNull(path, "path")); });
+               [&] { *NotNull(name, "name") = import::ReadValueName(NotNull(path, "path")); });
 }
 
-rml_status rmlToolsWriteTensorFile(const rml_char* path, const import::NamedTensor* value) {
-  return Guard(__func__,
-               [&] { import::WriteTensorFile(NotNull(path, "path"), *NotNull(value, "value")); });
+rml_status rmlToolsReadValueFile(const rml_char* path, const import::Type* type,
+                                 import::HostValue* value) {
+  return Guard(__func__, [&] {
+    *NotNull(value, "value") = import::ReadValueFile(NotNull(path, "path"), *NotNull(type, "type"));
+  });
+}
+
+rml_status rmlToolsWriteValueFile(const rml_char* path, const char* name, const import::Type* type,
+                                  const import::HostValue* value) {
+  return Guard(__func__, [&] {
+    import::WriteValueFile(NotNull(path, "path"), NotNull(name, "name"), *NotNull(type, "type"),
+                           *NotNull(value, "value"));
+  });
 }
 
 void rmlToolsStopLoggingFailures() { SetThreadLogsFailures(false); }

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -69,11 +68,14 @@ RML_API_ENTRY rml_status rmlToolsGetPlan(rml_model model, bool disassemble,
 /// As `rmlInfer`, but a kernel at a time. Gives the seconds of each step of `rmlToolsGetPlan`.
 RML_API_ENTRY rml_status rmlToolsTimeSteps(rml_model model, std::vector<double>* seconds);
 
-/// ONNX's tensor message as a file.
-RML_API_ENTRY rml_status
-rmlToolsReadTensorFile(const rml_char* path, std::optional<radeonml::import::NamedTensor>* value);
-RML_API_ENTRY rml_status rmlToolsWriteTensorFile(const rml_char* path,
-                                                 const radeonml::import::NamedTensor* value);
+/// ONNX's messages as files, as in import/value_file.h.
+RML_API_ENTRY rml_status rmlToolsReadValueName(const rml_char* path, std::string* name);
+RML_API_ENTRY rml_status rmlToolsReadValueFile(const rml_char* path,
+                                               const radeonml::import::Type* type,
+                                               radeonml::import::HostValue* value);
+RML_API_ENTRY rml_status rmlToolsWriteValueFile(const rml_char* path, const char* name,
+                                                const radeonml::import::Type* type,
+                                                const radeonml::import::HostValue* value);
 
 /// For a thread that prints `rmlGetLastError` itself. Warnings are still logged.
 RML_API_ENTRY void rmlToolsStopLoggingFailures();

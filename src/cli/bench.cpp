@@ -7,38 +7,13 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/made_up.h"
 #include "cli/overview.h"
 #include "cli/profile.h"
 #include "cli/session.h"
 
 namespace radeonml::cli {
 namespace {
-
-/// Floats lie in [0, 1]. Integers are 0 or 1, which suits an index, a token and a mask alike; a
-/// lone one is more often a count or a divisor, so it is 1.
-HostTensor RandomTensor(const ShapedInput& input, std::mt19937_64& random) {
-  if (!IsComputable(input.dtype)) {
-    Fail(Status::kNotImplemented, R"(cannot make up {} values for input "{}")", input.dtype,
-         input.name);
-  }
-  const int64_t count = ElementCount(input.dims);
-  std::vector<std::byte> bytes;
-  try {
-    bytes.resize(ByteSize(input.dtype, input.dims));
-  } catch (const std::bad_alloc&) {
-    Fail(Status::kOutOfMemory, R"(input "{}" of {} does not fit in memory)", input.name,
-         Describe(input.dtype, input.dims));
-  }
-  for (int64_t i = 0; i < count; ++i) {
-    // The engine's bits are the same everywhere; the standard's distributions are not.
-    const uint64_t bits = random();
-    const Scalar value = IsFloat(input.dtype)
-                             ? Scalar::FromFloat(static_cast<double>(bits >> 40) * 0x1p-24)
-                             : Scalar::FromInt(count == 1 ? 1 : bits & 1);
-    StoreScalar(input.dtype, bytes.data(), i, value);
-  }
-  return {input.dtype, input.dims, std::move(bytes)};
-}
 
 double TimeRun(Session& session) {
   const Stopwatch stopwatch;
@@ -83,7 +58,7 @@ Measurement Measure(rml_context context, const CommonOptions& common, const Benc
   Measurement result{SetShapes(session, common.shapes), loading.Milliseconds()};
   std::mt19937_64 random(options.seed);
   for (const ShapedInput& input : result.inputs) {
-    session.Bind(input.name, RandomTensor(input, random));
+    session.Bind(input.name, MakeUp(input, random));
   }
   result.load_ms += TimeRun(session);
 

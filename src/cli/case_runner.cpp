@@ -83,8 +83,9 @@ void CheckOutputs(const Session& session, const fs::path& data_set, Tolerance to
     FailCase("the model has {} outputs, but {} are stored", names.size(), answers.size());
   }
   for (size_t i = 0; i < names.size(); ++i) {
+    const HostValue answer = LoadValue(answers[i], session.OutputType(names[i]));
     const std::optional<std::string> difference =
-        Difference(session.Output(names[i]), ReadValueFile(answers[i]).tensor, tolerance);
+        Difference(session.Output(names[i]), answer, tolerance);
     if (difference) FailCase(R"(output {} "{}": {})", i, names[i], *difference);
   }
 }

@@ -4,7 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <ranges>
+
+#include "cli/narrow.h"
+#include "cli/values.h"
 
 namespace radeonml::cli {
 namespace {
@@ -24,21 +28,24 @@ bool IsClose(double actual, double expected, Tolerance tolerance) {
   return std::abs(actual - expected) <= tolerance.atol + tolerance.rtol * std::abs(expected);
 }
 
-/// The same bytes in a type that has scalars. A bool counts as its byte, so that a 2 is not a 1.
-HostTensor AsComputable(const HostTensor& tensor) {
+/// The same values in a type that has scalars. A bool counts as its byte, so that a 2 is not a 1.
+HostTensor Comparable(const HostTensor& tensor) {
+  if (tensor.dtype() == DType::kString) return tensor;
   Dims dims = tensor.dims();
   DType dtype = tensor.dtype();
   if (dtype == DType::kComplex64 || dtype == DType::kComplex128) {
     dtype = dtype == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64;
     dims.push_back(2);
-  } else if (dtype == DType::kBool || !IsComputable(dtype)) {
-    if (BitWidth(dtype) != 8) dims = {std::ssize(tensor.bytes())};
+  } else if (dtype == DType::kBool) {
     dtype = DType::kUInt8;
+  } else if (!IsComputable(dtype)) {
+    return FromNarrow(tensor);
   }
   return {dtype, dims, tensor.bytes(), nullptr};
 }
 
 std::string Format(const HostTensor& tensor, int64_t index) {
+  if (tensor.dtype() == DType::kString) return fmt::format("{:?}", tensor.strings()[index]);
   const Scalar value = tensor.At(index);
   if (IsFloat(tensor.dtype())) return fmt::format("{:.8g}", value.AsFloat());
   return IsSigned(tensor.dtype()) ? fmt::to_string(value.AsInt()) : fmt::to_string(value.bits);
@@ -53,17 +60,20 @@ Dims Position(int64_t index, Dims dims) {
   return dims;
 }
 
+bool Matches(const HostTensor& actual, int64_t i, const HostTensor& expected, int64_t j,
+             Tolerance tolerance) {
+  if (expected.dtype() == DType::kString) return actual.strings()[i] == expected.strings()[j];
+  if (!IsFloat(expected.dtype())) return actual.At(i) == expected.At(j);
+  return IsClose(actual.At(i).AsFloat(), expected.At(j).AsFloat(), tolerance);
+}
+
 std::optional<std::string> ElementDifference(const HostTensor& actual, const HostTensor& expected,
                                              Tolerance tolerance) {
-  const bool is_float = IsFloat(expected.dtype());
   const int64_t count = expected.count();
   int64_t first = 0;
   int64_t wrong = 0;
   for (int64_t i = 0; i < count; ++i) {
-    const Scalar ours = actual.At(i);
-    const Scalar right = expected.At(i);
-    if (is_float ? IsClose(ours.AsFloat(), right.AsFloat(), tolerance) : ours == right) continue;
-    if (wrong++ == 0) first = i;
+    if (!Matches(actual, i, expected, i, tolerance) && wrong++ == 0) first = i;
   }
   if (wrong == 0) return std::nullopt;
   return fmt::format("{} of {} elements differ; [{}] is {}, expected {}", wrong, count,
@@ -71,17 +81,43 @@ std::optional<std::string> ElementDifference(const HostTensor& actual, const Hos
                      Format(expected, first));
 }
 
+std::optional<std::string> MapDifference(const HostValue& actual, const HostValue& expected,
+                                         Tolerance tolerance) {
+  std::map<std::string, int64_t> positions;
+  for (int64_t i = 0; i < actual.keys().count(); ++i) positions[Format(actual.keys(), i)] = i;
+  const HostTensor ours = Comparable(actual.values());
+  const HostTensor right = Comparable(expected.values());
+  const int64_t count = expected.keys().count();
+  for (int64_t j = 0; j < right.count(); ++j) {
+    const int64_t parts = right.count() / count;  // Two, of a complex number.
+    const std::string key = Format(expected.keys(), j / parts);
+    if (!positions.contains(key)) return fmt::format("it lacks the key {}", key);
+    const int64_t i = positions[key] * parts + j % parts;
+    if (Matches(ours, i, right, j, Widened(tolerance, expected.values().dtype()))) continue;
+    return fmt::format("the value of {} is {}, expected {}", key, Format(ours, i),
+                       Format(right, j));
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::optional<std::string> Difference(const HostTensor& actual, const HostTensor& expected,
+std::optional<std::string> Difference(const HostValue& actual, const HostValue& expected,
                                       Tolerance tolerance) {
-  if (actual.dtype() != expected.dtype() || actual.dims() != expected.dims()) {
-    return fmt::format("it is {}, expected {}", Describe(actual.dtype(), actual.dims()),
-                       Describe(expected.dtype(), expected.dims()));
+  // A description holds the kind, the element types and the sizes.
+  if (DescribeValue(actual) != DescribeValue(expected)) {
+    return fmt::format("it is {}, expected {}", DescribeValue(actual), DescribeValue(expected));
   }
-  if (!std::ranges::equal(actual.strings(), expected.strings())) return "the strings differ";
-  return ElementDifference(AsComputable(actual), AsComputable(expected),
-                           Widened(tolerance, expected.dtype()));
+  if (expected.is_tensor()) {
+    return ElementDifference(Comparable(actual.tensor()), Comparable(expected.tensor()),
+                             Widened(tolerance, expected.tensor().dtype()));
+  }
+  if (expected.kind() == Nesting::kMap) return MapDifference(actual, expected, tolerance);
+  for (size_t i = 0; i < expected.items().size(); ++i) {
+    const auto difference = Difference(actual.items()[i], expected.items()[i], tolerance);
+    if (difference) return fmt::format("item {}: {}", i, *difference);
+  }
+  return std::nullopt;
 }
 
 }  // namespace radeonml::cli

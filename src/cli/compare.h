@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "base/host_tensor.h"
+#include "import/value_file.h"
 
 namespace radeonml::cli {
 
@@ -15,8 +15,8 @@ struct Tolerance {
 };
 
 /// How a result differs from the right answer, if it does. NaN equals NaN; all but floats must be
-/// the same exactly.
-std::optional<std::string> Difference(const HostTensor& actual, const HostTensor& expected,
-                                      Tolerance tolerance);
+/// the same exactly. The order of a map's entries does not count.
+std::optional<std::string> Difference(const import::HostValue& actual,
+                                      const import::HostValue& expected, Tolerance tolerance);
 
 }  // namespace radeonml::cli

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include <random>
 #include <sstream>
 #include <utility>
 
 #include "cli/commands.h"
+#include "cli/made_up.h"
 #include "cli/overview.h"
 #include "cli/session.h"
 
@@ -65,8 +67,12 @@ Json ToJson(rml_context context, const std::vector<ShapedInput>& inputs, const t
 
 int ExplainCommand(const CommonOptions& common, const ExplainOptions& options) {
   const ContextHandle context = OpenContext(common.context);
-  const Session session(context, common.model);
+  Session session(context, common.model);
   const std::vector<ShapedInput> inputs = SetShapes(session, common.shapes);
+  std::mt19937_64 random;  // NOLINT(bugprone-random-generator-seed): only the shapes count.
+  for (const ShapedInput& input : inputs) {
+    if (input.type.element) session.Bind(input.name, MakeUp(input, random));
+  }
   Check(rmlPrepareModel(session.model()));
   const tools::Plan plan = session.Plan(options.disassembly);
   if (common.json) {

@@ -28,7 +28,7 @@ void PrintOverview(rml_context context, std::span<const ShapedInput> inputs,
                    const tools::Plan& plan) {
   fmt::println("device:  {}", DescribeDevice(context));
   for (const ShapedInput& input : inputs) {
-    fmt::println(R"(input:   "{}" {})", input.name, Describe(input.dtype, input.dims));
+    fmt::println(R"(input:   "{}" {})", input.name, DescribeInput(input));
   }
   fmt::println("kernels: {}", CountKernels(plan));
   for (const std::string& node : HostNodes(plan)) fmt::println("on host: {}", node);

@@ -15,6 +15,20 @@ InputFile ParseInput(const std::string& argument) {
   return {argument.substr(0, equals), argument.substr(equals + 1)};
 }
 
+/// A tensor has its `type` and `shape`, and the others their `items`.
+Json ValueJson(const HostValue& value) {
+  if (value.is_tensor()) {
+    return {{"type", Name(value.tensor().dtype())}, {"shape", value.tensor().dims()}};
+  }
+  const Nesting kind = value.kind();
+  Json json = {{"type", kind == Nesting::kSequence ? "sequence"
+                        : kind == Nesting::kMap    ? "map"
+                                                   : "optional"},
+               {"items", Json::array()}};
+  for (const HostValue& item : value.items()) json["items"].push_back(ValueJson(item));
+  return json;
+}
+
 }  // namespace
 
 int RunCommand(const CommonOptions& common, const RunOptions& options) {
@@ -32,14 +46,14 @@ int RunCommand(const CommonOptions& common, const RunOptions& options) {
   for (int index = 0; const std::string& name : session.output_names()) {
     const std::filesystem::path path =
         options.folder / fmt::format("output_{}.{}", index++, options.npy ? "npy" : "pb");
-    const HostTensor value = session.Output(name);
-    WriteValueFile(path, {name, value});
-    json["outputs"].push_back({{"name", name},
-                               {"type", Name(value.dtype())},
-                               {"shape", value.dims()},
-                               {"file", path.string()}});
+    const HostValue value = session.Output(name);
+    SaveValue(path, name, value, session.OutputType(name));
+    Json entry = {{"name", name}};
+    entry.update(ValueJson(value));
+    entry["file"] = path.string();
+    json["outputs"].push_back(entry);
     if (common.json) continue;
-    fmt::println(R"({}: "{}" {})", path.string(), name, Describe(value.dtype(), value.dims()));
+    fmt::println(R"({}: "{}" {})", path.string(), name, DescribeValue(value));
   }
   json["schedules"] = SchedulesOf(session.Plan());
   if (common.json) PrintJson(json);

@@ -1,8 +1,6 @@
 #include "cli/session.h"
 
-#include <algorithm>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "base/error.h"
@@ -14,17 +12,24 @@ ContextHandle OpenContext(const tools::ContextOptions& options) {
   return ContextHandle::From(rmlToolsCreateContext, &options);
 }
 
-NamedTensor ReadValueFile(const std::filesystem::path& path) {
-  if (path.extension() == ".npy") return {"", ReadNpyFile(path)};
-  return *Get<std::optional<NamedTensor>>(rmlToolsReadTensorFile, path.c_str());
+HostValue LoadValue(const std::filesystem::path& path, const import::Type& type) {
+  if (path.extension() == ".npy") return ReadNpyFile(path);
+  return Get<HostValue>(rmlToolsReadValueFile, path.c_str(), &type);
 }
 
-void WriteValueFile(const std::filesystem::path& path, const NamedTensor& value) {
-  if (path.extension() == ".npy") {
-    WriteNpyFile(path, value.tensor);
+void SaveValue(const std::filesystem::path& path, const std::string& name, const HostValue& value,
+               const import::Type& type) {
+  if (path.extension() != ".npy") {
+    Check(rmlToolsWriteValueFile(path.c_str(), name.c_str(), &type, &value));
+  } else if (value.is_tensor()) {
+    WriteNpyFile(path, value.tensor());
   } else {
-    Check(rmlToolsWriteTensorFile(path.c_str(), &value));
+    Fail(Status::kUnsupportedData, "a .npy file cannot hold {}; write .pb", value.kind());
   }
+}
+
+std::string StoredName(const std::filesystem::path& path) {
+  return path.extension() == ".npy" ? "" : Get<std::string>(rmlToolsReadValueName, path.c_str());
 }
 
 Session::Session(rml_context context, const std::filesystem::path& path)
@@ -42,18 +47,16 @@ bool Session::HasInput(const std::string& name) const {
   return !name.empty() && rmlGetModelInputInfoEx(model_, name.c_str(), &info) == RML_OK;
 }
 
-void Session::Bind(const std::string& name, const HostTensor& value) {
-  const rml_value_info info{.struct_size = sizeof info,
-                            .element_type = static_cast<rml_element_type>(value.dtype()),
-                            .rank = std::ssize(value.dims()),
-                            .dims = value.dims().data()};
-  const auto tensor =
-      TensorHandle::From(rmlCreateTensorEx, context_, &info, RML_ACCESS_MODE_WRITE_ONLY);
-  void* data = nullptr;
-  Check(rmlMapTensor(tensor, &data, nullptr));
-  std::ranges::copy(value.bytes(), static_cast<std::byte*>(data));
-  Check(rmlUnmapTensor(tensor, data));
-  Check(rmlSetModelInput(model_, name.c_str(), tensor));
+import::Type Session::InputType(const std::string& name) const {
+  return ToType(Get<rml_value_info>(rmlGetModelInputInfoEx, model_, name.c_str()));
+}
+
+import::Type Session::OutputType(const std::string& name) const {
+  return ToType(Get<rml_value_info>(rmlGetModelOutputInfoEx, model_, name.c_str()));
+}
+
+void Session::Bind(const std::string& name, const HostValue& value) {
+  Check(rmlSetModelInput(model_, name.c_str(), Upload(context_, value)));
   bound_.insert(name);
 }
 
@@ -61,23 +64,24 @@ void Session::BindFiles(std::span<const InputFile> files) {
   for (const std::string& name : std::exchange(bound_, {})) {
     Check(rmlResetModelInput(model_, name.c_str()));
   }
-  std::map<std::string, HostTensor> named;
-  std::vector<HostTensor> unnamed;
+  std::map<std::string, std::filesystem::path> paths;
+  std::vector<std::filesystem::path> unnamed;
   for (const InputFile& file : files) {
-    NamedTensor value = ReadValueFile(file.path);
-    const std::string& name = file.name.empty() ? value.name : file.name;
+    const std::string name = file.name.empty() ? StoredName(file.path) : file.name;
     if (file.name.empty() && !HasInput(name)) {
-      unnamed.push_back(std::move(value.tensor));
-    } else if (!named.emplace(name, std::move(value.tensor)).second) {
+      unnamed.push_back(file.path);
+    } else if (!paths.emplace(name, file.path).second) {
       Fail(Status::kBadParameter, R"({}: input "{}" already has a file)", file.path.string(), name);
     }
   }
-  for (const auto& [name, tensor] : named) Bind(name, tensor);
   auto next = unnamed.begin();
   for (const std::string& name : input_names_) {
-    if (named.contains(name)) continue;
-    if (next == unnamed.end()) Fail(Status::kBadParameter, R"(input "{}" has no file)", name);
-    Bind(name, *next++);
+    if (!paths.contains(name) && next != unnamed.end()) paths.emplace(name, *next++);
+  }
+  for (const auto& [name, path] : paths) Bind(name, LoadValue(path, InputType(name)));
+  for (const std::string& name : input_names_) {
+    if (paths.contains(name) || InputType(name).kind == import::Type::Kind::kOptional) continue;
+    Fail(Status::kBadParameter, R"(input "{}" has no file)", name);
   }
   if (next != unnamed.end()) {
     Fail(Status::kBadParameter, "too many input files: {} for a model that needs {}", files.size(),
@@ -85,17 +89,8 @@ void Session::BindFiles(std::span<const InputFile> files) {
   }
 }
 
-HostTensor Session::Output(const std::string& name) const {
-  const auto tensor = TensorHandle::From(rmlGetModelOutput, model_, name.c_str());
-  const auto info = Get<rml_value_info>(rmlGetTensorInfoEx, tensor);
-  void* data = nullptr;
-  size_t size = 0;
-  Check(rmlMapTensor(tensor, &data, &size));
-  const auto* first = static_cast<const std::byte*>(data);
-  std::vector<std::byte> bytes(first, first + size);
-  Check(rmlUnmapTensor(tensor, data));
-  return {static_cast<DType>(info.element_type), Dims(info.dims, info.dims + info.rank),
-          std::move(bytes)};
+HostValue Session::Output(const std::string& name) const {
+  return Download(TensorHandle::From(rmlGetModelOutput, model_, name.c_str()));
 }
 
 tools::Plan Session::Plan(bool disassemble) const {

@@ -8,16 +8,19 @@
 
 #include "api/tools.h"
 #include "cli/handles.h"
+#include "cli/values.h"
 
 namespace radeonml::cli {
 
-using import::NamedTensor;
-
 ContextHandle OpenContext(const tools::ContextOptions& options);
 
-/// Reads a `.npy` file or, by any other extension, ONNX's tensor message.
-NamedTensor ReadValueFile(const std::filesystem::path& path);
-void WriteValueFile(const std::filesystem::path& path, const NamedTensor& value);
+/// A `.npy` file or, by any other extension, ONNX's message for `type`. By default that is a
+/// tensor.
+HostValue LoadValue(const std::filesystem::path& path, const import::Type& type = {});
+void SaveValue(const std::filesystem::path& path, const std::string& name, const HostValue& value,
+               const import::Type& type = {});
+/// Empty if it stores none.
+std::string StoredName(const std::filesystem::path& path);
 
 /// A file that feeds an input.
 struct InputFile {
@@ -25,7 +28,7 @@ struct InputFile {
   std::filesystem::path path;
 };
 
-/// A loaded model that takes and gives host tensors.
+/// A loaded model that takes and gives host values.
 class Session {
  public:
   Session(rml_context context, const std::filesystem::path& path);
@@ -35,14 +38,18 @@ class Session {
   const std::vector<std::string>& input_names() const { return input_names_; }
   const std::vector<std::string>& output_names() const { return output_names_; }
 
-  void Bind(const std::string& name, const HostTensor& value);
+  /// With the sizes that have been set.
+  import::Type InputType(const std::string& name) const;
+  import::Type OutputType(const std::string& name) const;
+
+  void Bind(const std::string& name, const HostValue& value);
   /// A file feeds the input that it is given for, or else the one whose name it stores, or else the
-  /// next of `input_names` that no file names. Each of those needs a file. Nothing stays bound
-  /// from before.
+  /// next of `input_names` that no file names. Each of those needs a file, unless it is optional.
+  /// Nothing stays bound from before.
   void BindFiles(std::span<const InputFile> files);
 
   void Infer() { Check(rmlInfer(model_)); }
-  HostTensor Output(const std::string& name) const;
+  HostValue Output(const std::string& name) const;
   tools::Plan Plan(bool disassemble = false) const;
 
  private:

@@ -1,5 +1,6 @@
 #include "cli/shapes.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdio>
 #include <map>
@@ -15,39 +16,57 @@ constexpr int64_t kAssumedSize = 64;
 
 using NamedSizes = std::map<std::string, int64_t>;
 
-rml_value_info InfoOf(const Session& session, const std::string& name) {
-  return Get<rml_value_info>(rmlGetModelInputInfoEx, session.model(), name.c_str());
-}
+using import::Type;
 
 void SetShape(const Session& session, const std::string& name, const Dims& dims) {
+  if (session.InputType(name).kind != Type::Kind::kTensor) return;
   Check(rmlSetModelInputShape(session.model(), name.c_str(), dims.size(), dims.data()));
 }
 
+/// Of the tensors in a value. Those of a map are vectors.
+std::optional<std::vector<import::Dim>> DeclaredShape(const Type& type) {
+  if (type.kind == Type::Kind::kMap) return std::vector<import::Dim>(1);
+  return type.element ? DeclaredShape(*type.element) : type.shape;
+}
+
+std::string DescribeWith(const Type& type, const Dims& dims) {
+  switch (type.kind) {
+    case Type::Kind::kSequence:
+      return fmt::format("sequence<{}>", DescribeWith(*type.element, dims));
+    case Type::Kind::kOptional:
+      return fmt::format("optional<{}>", DescribeWith(*type.element, dims));
+    case Type::Kind::kMap:
+      return fmt::format("map<{}, {}>", Describe(type.dtype, dims),
+                         DescribeWith(*type.element, dims));
+    default: return Describe(type.dtype, dims);
+  }
+}
+
 ShapedInput Complete(const Session& session, const std::string& name, NamedSizes& sizes) {
-  const rml_value_info info = InfoOf(session, name);
-  if (info.rank == RML_UNKNOWN) {
+  ShapedInput input{name, session.InputType(name)};
+  const std::optional<std::vector<import::Dim>> shape = DeclaredShape(input.type);
+  if (!shape) {
     Fail(Status::kModelNotReady, R"(input "{}" has no declared rank; give it a --shape)", name);
   }
-  ShapedInput input{name, static_cast<DType>(info.element_type),
-                    Dims(info.dims, info.dims + info.rank)};
   bool assumed = false;
-  for (int64_t axis = 0; axis < info.rank; ++axis) {
-    if (input.dims[axis] != RML_UNKNOWN) continue;
-    const std::string dim_name = info.dim_names[axis];
-    const bool known = sizes.contains(dim_name);
-    input.dims[axis] = known ? sizes[dim_name] : axis == 0 ? kAssumedBatch : kAssumedSize;
-    if (!dim_name.empty()) sizes[dim_name] = input.dims[axis];
+  for (const import::Dim& dim : *shape) {
+    const bool known = dim.size || sizes.contains(dim.name);
+    const int64_t usual = input.dims.empty() ? kAssumedBatch : kAssumedSize;
+    input.dims.push_back(dim.size ? *dim.size : known ? sizes[dim.name] : usual);
+    if (!dim.name.empty()) sizes[dim.name] = input.dims.back();
     assumed |= !known;
   }
   if (assumed) {
     fmt::println(stderr, R"(rml: taking input "{}" as {}; --shape sets another size)", name,
-                 Describe(input.dtype, input.dims));
+                 DescribeInput(input));
   }
   SetShape(session, name, input.dims);
   return input;
 }
 
 }  // namespace
+
+std::string DescribeInput(const ShapedInput& input) { return DescribeWith(input.type, input.dims); }
 
 std::optional<NamedShape> ParseShape(std::string_view text) {
   NamedShape shape;
@@ -72,14 +91,17 @@ std::vector<ShapedInput> SetShapes(const Session& session, std::span<const Named
   NamedSizes sizes;
   for (const NamedShape& shape : shapes) {
     SetShape(session, shape.name, shape.dims);
-    const rml_value_info info = InfoOf(session, shape.name);
-    for (int64_t axis = 0; axis < info.rank; ++axis) {
-      if (*info.dim_names[axis] != '\0') sizes[info.dim_names[axis]] = info.dims[axis];
+    const Type type = session.InputType(shape.name);
+    for (const import::Dim& dim : type.shape.value_or(std::vector<import::Dim>())) {
+      if (!dim.name.empty()) sizes[dim.name] = *dim.size;
     }
   }
   std::vector<ShapedInput> inputs;
   for (const std::string& name : session.input_names()) {
-    inputs.push_back(Complete(session, name, sizes));
+    const auto given = std::ranges::find_if(
+        shapes, [&](const NamedShape& shape) { return shape.name.empty() || shape.name == name; });
+    inputs.push_back(given != shapes.end() ? ShapedInput{name, session.InputType(name), given->dims}
+                                           : Complete(session, name, sizes));
   }
   return inputs;
 }

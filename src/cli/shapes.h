@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/dims.h"
+#include "import/graph.h"
 
 namespace radeonml::cli {
 
@@ -23,13 +24,17 @@ std::optional<NamedShape> ParseShape(std::string_view text);
 
 struct ShapedInput {
   std::string name;
-  DType dtype;
-  Dims dims;
+  import::Type type;
+  Dims dims;  ///< Of each tensor in it.
 };
+
+/// "float32[1, 3]", "sequence<int64[2]>"
+std::string DescribeInput(const ShapedInput& input);
 
 /// Sets the shape of every input that has no initializer. A size that neither the model nor
 /// `shapes` gives is that of a dimension of the same name, or else 1 on the first axis and 64 on
-/// the others, which a note on stderr says.
+/// the others, which a note on stderr says. An input that is not a tensor is left for the
+/// caller to bind.
 std::vector<ShapedInput> SetShapes(const Session& session, std::span<const NamedShape> shapes);
 
 }  // namespace radeonml::cli

@@ -1,20 +1,24 @@
-// ONNX's tensor message as a file: the `.pb` files of test cases.
+// ONNX's tensor, sequence, optional and map messages as files: the `.pb` files of test cases.
 #pragma once
 
 #include <filesystem>
 #include <string>
 
 #include "base/host_tensor.h"
+#include "base/nested.h"
+#include "import/graph.h"
 
 namespace radeonml::import {
 
-struct NamedTensor {
-  std::string name;  ///< May be empty.
-  HostTensor tensor;
-};
+using HostValue = Nested<HostTensor>;
 
-/// Both throw an `Error` that names the file and the cause.
-NamedTensor ReadTensorFile(const std::filesystem::path& path);
-void WriteTensorFile(const std::filesystem::path& path, const NamedTensor& value);
+// Each throws an `Error` that names the file and the cause. A file does not say which message it
+// is, so `type` does; its element types and shapes are not compared with the file's.
+
+/// Empty if it stores none.
+std::string ReadValueName(const std::filesystem::path& path);
+HostValue ReadValueFile(const std::filesystem::path& path, const Type& type);
+void WriteValueFile(const std::filesystem::path& path, const std::string& name, const Type& type,
+                    const HostValue& value);
 
 }  // namespace radeonml::import

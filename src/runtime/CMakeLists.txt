@@ -1,4 +1,5 @@
 rml_add_layer(runtime
-  SOURCES constants.cpp context.cpp executor.cpp plan.cpp runner.cpp summary.cpp tracer.cpp
+  SOURCES boundary.cpp constants.cpp context.cpp executor.cpp plan.cpp runner.cpp string_store.cpp
+          summary.cpp tracer.cpp
   USES codegen device ops)
 include(model.cmake)

@@ -1,11 +1,14 @@
 #include "runtime/executor.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "base/hash.h"
 #include "base/lru_cache.h"
 #include "ops/lowering.h"
 #include "ops/registry.h"
+#include "runtime/string_store.h"
 #include "runtime/summary.h"
 #include "runtime/tracer.h"
 
@@ -13,22 +16,44 @@ namespace radeonml::runtime {
 namespace {
 
 /// Enough for a few viewports of a static model, or for the stretches of a dynamic one.
-constexpr size_t kCachedStretches = 128;
+constexpr size_t kCachedStretches = 256;
+/// A run's later stretches are used once. Otherwise a long loop would push out of the cache the
+/// start of its own run, through which alone it can be found.
+constexpr size_t kCachedOfOneRun = kCachedStretches / 2;
+
+uint64_t Hash(uint64_t hash, const Nested<Dims>& shape) {
+  hash = HashCombine(hash, static_cast<uint64_t>(shape.kind()));
+  if (shape.is_tensor()) {
+    for (const int64_t dim : shape.tensor()) hash = HashCombine(hash, dim);
+    return HashCombine(hash, shape.tensor().size());
+  }
+  for (const Nested<Dims>& item : shape.items()) hash = Hash(hash, item);
+  return HashCombine(hash, shape.items().size());
+}
 
 uint64_t Hash(const Signature& signature) {
   uint64_t hash = signature.inputs.size();
-  for (const Signature::Input& input : signature.inputs) {
-    hash = HashCombine(HashCombine(hash, input.value), input.dims.size());
-    for (const int64_t dim : input.dims) hash = HashCombine(hash, dim);
-  }
+  for (const auto& [value, shape] : signature.inputs) hash = Hash(HashCombine(hash, value), shape);
   for (const import::ValueId output : signature.outputs) hash = HashCombine(hash, output);
   return hash;
 }
 
-bool OverwritesAnInput(std::span<const DeviceTensor> inputs,
-                       std::span<const DeviceTensor> outputs) {
-  return std::ranges::find_first_of(inputs, outputs, {}, &DeviceTensor::buffer,
-                                    &DeviceTensor::buffer) != inputs.end();
+bool IsCallers(const DeviceValue& output) { return output.is_tensor() && output.tensor().buffer; }
+
+bool OverwritesAnInput(std::span<const DeviceTensor> inputs, std::span<const DeviceValue> outputs) {
+  return std::ranges::any_of(outputs, [&](const DeviceValue& output) {
+    return IsCallers(output) &&
+           std::ranges::count(inputs, output.tensor().buffer, &DeviceTensor::buffer) > 0;
+  });
+}
+
+bool IsSupported(const import::Type& type) {
+  const import::Type& core = CoreOf(type);
+  const bool is_map = core.kind == import::Type::Kind::kMap;
+  const import::Type& tensor = is_map ? *core.element : core;
+  const bool is_packed = tensor.dtype != DType::kString && BitWidth(tensor.dtype) < 8;
+  return tensor.kind == import::Type::Kind::kTensor &&
+         ops::CarrierOf(tensor.dtype) != DType::kUndefined && !(is_map && is_packed);
 }
 
 }  // namespace
@@ -37,13 +62,7 @@ import::Options ImportOptions() {
   return {
       .has_lowering = [](std::string_view domain,
                          std::string_view op) { return ops::FindOperator(domain, op) != nullptr; },
-      .supports_type =
-          [](const import::Type& type) {
-            const import::Type* innermost = &type;
-            while (innermost->element) innermost = innermost->element.get();
-            return innermost->kind == import::Type::Kind::kTensor &&
-                   ops::CarrierOf(innermost->dtype) != DType::kUndefined;
-          }};
+      .supports_type = IsSupported};
 }
 
 class Executor::Impl {
@@ -52,16 +71,18 @@ class Executor::Impl {
       : context_(std::move(context)),
         model_(std::move(model)),
         runner_(*context_),
+        strings_(context_->device()),
         schedule_(context_->target().schedule) {}
 
   std::shared_ptr<Stretch> FirstStretch(const Signature& signature) {
-    const uint64_t key = FirstKey(signature, /*in_order=*/false);
+    const uint64_t key = FirstKey(Hash(signature), /*in_order=*/false);
     std::shared_ptr<Stretch> stretch = stretches_.Find(key);
     if (stretch) return stretch;
-    Trace(*model_, signature, Options(false), [&](const std::function<Stretch()>& plan) {
-      stretch = stretches_.Insert(key, plan());
-      return std::nullopt;
-    });
+    Trace(*model_, signature, Options(false), strings_.table(),
+          [&](const std::function<Stretch()>& plan) {
+            stretch = stretches_.Insert(key, plan());
+            return std::nullopt;
+          });
     return stretch;
   }
 
@@ -73,43 +94,25 @@ class Executor::Impl {
   }
 
   void Run(const Signature& signature, std::span<const DeviceTensor> inputs,
-           std::span<DeviceTensor> outputs, std::vector<double>* step_seconds) {
+           std::span<DeviceValue> outputs, std::vector<double>* step_seconds) {
     ProveMatrixUnits();
-    const bool in_order = OverwritesAnInput(inputs, outputs);
-    const Binding binding(runner_, inputs);
     last_signature_ = 0;
     last_run_.clear();
-
-    // Follow the stretches of earlier runs for as long as the values read are theirs.
-    uint64_t key = FirstKey(signature, in_order);
-    std::vector<HostTensor> reads;
-    const auto run = [&](const std::shared_ptr<Stretch>& stretch) -> std::optional<HostTensor> {
-      if (!stretch->read) BindOutputs(*stretch, signature, outputs);
-      NamingFaults([&] {
-        step_seconds ? runner_.Time(stretch->program, *step_seconds)
-                     : runner_.Run(stretch->program);
-      });
-      last_run_.push_back(stretch);
-      if (!stretch->read) {
-        last_signature_ = Hash(signature);
-        return std::nullopt;
-      }
-      reads.push_back(
-          runner_.Read(stretch->program, stretch->read->address, stretch->read->tensor));
-      key = HashCombine(key, reads.back().ContentHash());
-      return reads.back();
-    };
-    while (const std::shared_ptr<Stretch> stretch = stretches_.Find(key)) {
-      if (!run(stretch)) return;
+    if (strings_.StartRun()) stretches_ = LruCache<Stretch>(kCachedStretches);
+    const uint64_t hash = Hash(signature);
+    const bool in_order = OverwritesAnInput(inputs, outputs);
+    Pass pass(*this, signature, outputs, FirstKey(hash, in_order), step_seconds);
+    runner_.inputs.reserve(inputs.size());
+    for (const DeviceTensor& input : inputs) {
+      runner_.inputs.push_back(input.strings ? strings_.Upload(*input.strings) : input.buffer);
     }
-
-    // Lower again, past what has run already, and plan the rest as it comes.
-    size_t position = 0;
-    Trace(*model_, signature, Options(in_order), [&](const std::function<Stretch()>& plan) {
-      if (position++ < reads.size()) return std::optional(reads[position - 1]);
-      const std::shared_ptr<Stretch> known = stretches_.Find(key);
-      return run(known ? known : stretches_.Insert(key, plan()));
-    });
+    pass.Run(in_order);
+    for (DeviceValue& output : outputs) {
+      output.ForEach([&](DeviceTensor& tensor) {
+        if (tensor.dtype == DType::kString) strings_.Spell(tensor);
+      });
+    }
+    last_signature_ = hash;
   }
 
   PlanSummary Summarize(const Signature& signature) {
@@ -123,27 +126,84 @@ class Executor::Impl {
   }
 
  private:
-  /// Lends a run's buffers to the runner, which must not keep the caller's tensors alive after it.
-  class Binding {
+  /// One run, from stretch to stretch. However it ends, the runner keeps none of the caller's
+  /// tensors, and nothing that only the stretches outside the cache needed.
+  class Pass {
    public:
-    Binding(Runner& runner, std::span<const DeviceTensor> inputs) : runner_(runner) {
-      runner_.inputs.reserve(inputs.size());
-      for (const DeviceTensor& input : inputs) runner_.inputs.push_back(input.buffer);
+    Pass(Impl& executor, const Signature& signature, std::span<DeviceValue> outputs, uint64_t key,
+         std::vector<double>* step_seconds)
+        : executor_(executor),
+          signature_(signature),
+          outputs_(outputs),
+          key_(key),
+          step_seconds_(step_seconds) {}
+    Pass(const Pass&) = delete;
+    Pass& operator=(const Pass&) = delete;
+    ~Pass() {
+      Runner& runner = executor_.runner_;
+      runner.inputs.clear();
+      runner.outputs.clear();
+      ++runner.run_number;
+      if (cached_slots_) runner.FreeCarriedFrom(*cached_slots_);
+      executor_.uncached_constants_.swap(constants_);
     }
-    Binding(const Binding&) = delete;
-    Binding& operator=(const Binding&) = delete;
-    ~Binding() {
-      runner_.inputs.clear();
-      runner_.outputs.clear();
+
+    void Run(bool in_order) {
+      // Follow the stretches of earlier runs for as long as the values read are theirs.
+      std::vector<HostTensor> reads;
+      while (const std::shared_ptr<Stretch> stretch = executor_.stretches_.Find(key_)) {
+        std::optional<HostTensor> value = RunCached(stretch);
+        if (!value) return;
+        reads.push_back(std::move(*value));
+      }
+
+      // Lower again, past what has run already, and plan the rest as it comes.
+      size_t position = 0;
+      Trace(*executor_.model_, signature_, executor_.Options(in_order), executor_.strings_.table(),
+            [&](const std::function<Stretch()>& plan) -> std::optional<HostTensor> {
+              if (position++ < reads.size()) return reads[position - 1];
+              if (position > kCachedOfOneRun) return RunOnce(plan());
+              const std::shared_ptr<Stretch> known = executor_.stretches_.Find(key_);
+              return RunCached(known ? known : executor_.stretches_.Insert(key_, plan()));
+            });
     }
 
    private:
-    Runner& runner_;
+    std::optional<HostTensor> RunCached(const std::shared_ptr<Stretch>& stretch) {
+      std::optional<HostTensor> value = RunStretch(*stretch, step_seconds_);
+      executor_.last_run_.push_back(stretch);
+      if (value) key_ = HashCombine(key_, value->ContentHash());
+      return value;
+    }
+
+    std::optional<HostTensor> RunOnce(Stretch stretch) {
+      if (!cached_slots_) cached_slots_ = executor_.runner_.carried_count();
+      std::optional<HostTensor> value = RunStretch(stretch, nullptr);
+      constants_.insert(stretch.program.constants.begin(), stretch.program.constants.end());
+      return value;
+    }
+
+    /// Returns the value that it reads, unless it is the last.
+    std::optional<HostTensor> RunStretch(Stretch& stretch, std::vector<double>* seconds) {
+      Runner& runner = executor_.runner_;
+      if (!stretch.read) executor_.BindOutputs(stretch, signature_, outputs_);
+      executor_.NamingFaults(
+          [&] { seconds ? runner.Time(stretch.program, *seconds) : runner.Run(stretch.program); });
+      if (!stretch.read) return std::nullopt;
+      return runner.Read(stretch.program, stretch.read->address, stretch.read->tensor);
+    }
+
+    Impl& executor_;
+    const Signature& signature_;
+    std::span<DeviceValue> outputs_;
+    uint64_t key_;
+    std::vector<double>* step_seconds_;
+    std::optional<size_t> cached_slots_;
+    std::set<std::shared_ptr<device::Buffer>> constants_;
   };
 
-  uint64_t FirstKey(const Signature& signature, bool in_order) const {
-    return HashCombine(HashCombine(Hash(signature), in_order ? 1 : 0),
-                       static_cast<uint64_t>(schedule_));
+  uint64_t FirstKey(uint64_t signature, bool in_order) const {
+    return HashCombine(HashCombine(signature, in_order ? 1 : 0), static_cast<uint64_t>(schedule_));
   }
 
   PlanOptions Options(bool in_order) const {
@@ -174,37 +234,50 @@ class Executor::Impl {
   }
 
   void BindOutputs(const Stretch& last, const Signature& signature,
-                   std::span<DeviceTensor> outputs) {
-    own_outputs_.resize(outputs.size());
+                   std::span<DeviceValue> outputs) {
     for (size_t i = 0; i < outputs.size(); ++i) {
-      const import::Value& value = model_->values[signature.outputs[i]];
-      const Dims& dims = *last.output_dims[i];
-      DeviceTensor& output = outputs[i];
-      if (!output.buffer) {
-        std::shared_ptr<device::Buffer>& own = own_outputs_[i];
-        const size_t bytes = ByteSize(value.type.dtype, dims);
-        if (own.use_count() != 1 || own->size() < bytes) own = context_->device().Allocate(bytes);
-        output.dtype = value.type.dtype;
-        output.dims = dims;
-        output.buffer = own;
-      } else if (output.dims != dims) {
-        Fail(Status::kBadParameter, "output {:?} is {}, and the tensor bound to it is {}",
-             value.name, Describe(value.type.dtype, dims), Describe(output.dtype, output.dims));
+      if (!IsCallers(outputs[i])) {
+        outputs[i] = last.outputs[i];
+        outputs[i].ForEach([&](DeviceTensor& tensor) { BindOwnOutput(tensor); });
+        continue;
       }
-      runner_.outputs.push_back(output.buffer);
+      const DeviceTensor& given = outputs[i].tensor();
+      const DeviceTensor& result = last.outputs[i].tensor();
+      if (given.dims != result.dims) {
+        Fail(Status::kBadParameter, "output {:?} is {}, and the tensor bound to it is {}",
+             model_->values[signature.outputs[i]].name, Describe(result.dtype, result.dims),
+             Describe(given.dtype, given.dims));
+      }
+      runner_.outputs.push_back(given.buffer);
     }
+    own_outputs_.resize(runner_.outputs.size());
+  }
+
+  void BindOwnOutput(DeviceTensor& tensor) {
+    const size_t index = runner_.outputs.size();
+    own_outputs_.resize(std::max(own_outputs_.size(), index + 1));
+    std::shared_ptr<device::Buffer>& own = own_outputs_[index];
+    const bool is_numbered = tensor.dtype == DType::kString;
+    const size_t bytes =
+        ByteSize(is_numbered ? ops::CarrierOf(tensor.dtype) : tensor.dtype, tensor.dims);
+    if (own.use_count() != 1 || own->size() < bytes) own = context_->device().Allocate(bytes);
+    tensor.buffer = own;
+    runner_.outputs.push_back(own);
   }
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<const import::CheckedModel> model_;
   Runner runner_;
+  StringStore strings_;
   codegen::Schedule schedule_;
   bool is_proven_ = false;
   /// By the signature, and the values that were read before the stretch.
   LruCache<Stretch> stretches_{kCachedStretches};
+  /// The weights of the last run's stretches outside the cache, so that they are uploaded once.
+  std::set<std::shared_ptr<device::Buffer>> uncached_constants_;
   Buffers own_outputs_;
   uint64_t last_signature_ = 0;
-  std::vector<std::shared_ptr<Stretch>> last_run_;
+  std::vector<std::shared_ptr<Stretch>> last_run_;  ///< Those of its stretches that were cached.
 };
 
 Executor::Executor(std::shared_ptr<Context> context,
@@ -220,7 +293,7 @@ std::vector<std::optional<Dims>> Executor::OutputDims(const Signature& signature
 void Executor::Prepare(const Signature& signature) { impl_->Prepare(signature); }
 
 void Executor::Run(const Signature& signature, std::span<const DeviceTensor> inputs,
-                   std::span<DeviceTensor> outputs, std::vector<double>* step_seconds) {
+                   std::span<DeviceValue> outputs, std::vector<double>* step_seconds) {
   impl_->Run(signature, inputs, outputs, step_seconds);
 }
 

@@ -12,24 +12,18 @@
 #include "import/graph.h"
 #include "import/import.h"
 #include "runtime/context.h"
+#include "runtime/device_value.h"
 
 namespace radeonml::runtime {
 
 /// Import options that describe what this runtime can run.
 import::Options ImportOptions();
 
-/// A dense row-major tensor in device memory. The buffer may be larger than the tensor.
-struct DeviceTensor {
-  DType dtype = DType::kUndefined;
-  Dims dims;
-  std::shared_ptr<device::Buffer> buffer;
-};
-
 /// All that a plan depends on, short of data.
 struct Signature {
   struct Input {
     import::ValueId value = import::kNoValue;
-    Dims dims;  ///< They fit the declared type, and agree on every named dimension.
+    Nested<Dims> shape;  ///< It fits the declared type, and agrees on every named dimension.
     bool operator==(const Input&) const = default;
   };
 
@@ -57,7 +51,8 @@ struct PlanSummary {
   std::vector<StepSummary> steps;
   size_t constant_bytes = 0;
   size_t scratch_bytes = 0;
-  /// False if it stops where the host must read a value that the device computes.
+  /// False if it stops where the host must read a value that the device computes, as the summary
+  /// of a run with very many such reads does too.
   bool complete = true;
 };
 
@@ -72,23 +67,25 @@ class Executor {
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
 
-  /// The shape of each output; none for one that data decides. It compiles and allocates nothing.
+  /// The shape of each output; none for one that data decides, or that is not a tensor. It compiles
+  /// and allocates nothing.
   std::vector<std::optional<Dims>> OutputDims(const Signature& signature);
 
   /// Plans, compiles, uploads and allocates, as far as is possible without data.
   void Prepare(const Signature& signature);
 
-  /// Runs to completion. `inputs` and `outputs` follow the order of the signature.
+  /// Runs to completion. `inputs` and `outputs` follow the order of the signature, and `inputs` has
+  /// each tensor of a sequence or a map in turn.
   ///
-  /// An output that has a buffer is the caller's: its type is right, and a shape other than the
-  /// result's throws `kBadParameter`. Its buffer may also be an input's. An output without a buffer
-  /// is set to a tensor that the executor owns, and overwrites in a later run unless the caller
-  /// still holds it.
+  /// An output that is a tensor with a buffer is the caller's: its type is right, and a shape other
+  /// than the result's throws `kBadParameter`. Its buffer may also be an input's. Any other output
+  /// is set to a value whose buffers the executor owns, and overwrites in a later run unless the
+  /// caller still holds it.
   ///
-  /// With `step_seconds` the kernels run one at a time, and the time of each step is appended to
-  /// it.
+  /// With `step_seconds` the kernels run one at a time, and the time of each step of `Summarize` is
+  /// appended to it.
   void Run(const Signature& signature, std::span<const DeviceTensor> inputs,
-           std::span<DeviceTensor> outputs, std::vector<double>* step_seconds = nullptr);
+           std::span<DeviceValue> outputs, std::vector<double>* step_seconds = nullptr);
 
   /// The steps of the last run with this signature or, before one, of its prepared plan.
   PlanSummary Summarize(const Signature& signature);

@@ -7,9 +7,7 @@ namespace radeonml::runtime {
 namespace {
 
 bool DeviceLacks(const import::Type& type, const device::Capabilities& capabilities) {
-  using enum import::Type::Kind;
-  if (type.kind == kSequence || type.kind == kOptional || type.kind == kMap) return true;
-  if (type.dtype == DType::kString) return true;
+  if (type.element) return DeviceLacks(*type.element, capabilities);
   return !capabilities.float64 &&
          (type.dtype == DType::kFloat64 || type.dtype == DType::kComplex128);
 }

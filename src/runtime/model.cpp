@@ -22,15 +22,18 @@ namespace {
 /// Lets go of a run's buffers however it ends, so that a released tensor's memory is freed.
 class BufferRelease {
  public:
-  explicit BufferRelease(std::vector<DeviceTensor>& tensors) : tensors_(tensors) {}
+  BufferRelease(std::vector<DeviceTensor>& inputs, std::vector<DeviceValue>& outputs)
+      : inputs_(inputs), outputs_(outputs) {}
   BufferRelease(const BufferRelease&) = delete;
   BufferRelease& operator=(const BufferRelease&) = delete;
   ~BufferRelease() {
-    for (DeviceTensor& tensor : tensors_) tensor.buffer.reset();
+    std::ranges::for_each(inputs_, ReleaseElements);
+    for (DeviceValue& output : outputs_) output.ForEach(ReleaseElements);
   }
 
  private:
-  std::vector<DeviceTensor>& tensors_;
+  std::vector<DeviceTensor>& inputs_;
+  std::vector<DeviceValue>& outputs_;
 };
 
 }  // namespace
@@ -110,7 +113,7 @@ void Model::SetInputShape(PortName name, DType dtype, const PartialDims& dims,
 void Model::BindInput(PortName name, const Tensor& tensor) {
   ModelInput& input = FindInput(name);
   RequireOwn(tensor, "input", input.name());
-  if (input.Bind(tensor.data(), tensor.axes())) signature_.reset();
+  if (input.Bind(tensor.value(), tensor.axes())) signature_.reset();
 }
 
 void Model::ResetInput(PortName name) {
@@ -155,26 +158,34 @@ void Model::BindOutput(PortName name, const Tensor& tensor) {
   OutputSlot& slot = FindOutput(name);
   RequireOwn(tensor, "output", slot.name);
   const import::Type& type = checked_->values[slot.id].type;
-  if (tensor.data().dtype != type.dtype) {
-    Fail(Status::kBadParameter, R"(output "{}" is {}, but was given {}: the element types differ)",
-         slot.name, Describe(type), Describe(tensor.data().dtype, tensor.data().dims));
+  if (type.kind != import::Type::Kind::kTensor || type.dtype == DType::kString) {
+    Fail(Status::kBadParameter,
+         R"(output "{}" is {}, which only a run can make: use rmlRequestModelOutput)", slot.name,
+         Describe(type));
   }
-  slot.tensor = tensor.data();
+  const DeviceValue& value = tensor.value();
+  if (!value.is_tensor() || value.tensor().dtype != type.dtype) {
+    Fail(Status::kBadParameter, R"(output "{}" is {}, but was given {}: the {} differ)", slot.name,
+         Describe(type), Describe(value), value.is_tensor() ? "element types" : "kinds");
+  }
+  slot.value = value;
+  slot.is_filled = true;
   slot.requested = false;
 }
 
 void Model::RequestOutput(PortName name) {
   OutputSlot& slot = FindOutput(name);
-  if (!std::exchange(slot.requested, true)) slot.tensor.buffer.reset();
+  if (!std::exchange(slot.requested, true)) slot.Empty();
 }
 
 Tensor Model::Result(PortName name) {
   const OutputSlot& slot = FindOutput(name);
-  if (!slot.requested || !slot.tensor.buffer) {
+  if (!slot.requested || !slot.is_filled) {
     Fail(Status::kModelNotReady,
          R"(output "{}" has no result: call rmlRequestModelOutput, and then rmlInfer)", slot.name);
   }
-  return {context_, slot.tensor, OutputAxes(slot.id, slot.tensor.dims.size())};
+  if (!slot.value.is_tensor()) return {context_, slot.value};
+  return {context_, slot.value, OutputAxes(slot.id, slot.value.tensor().dims.size())};
 }
 
 const Signature& Model::CurrentSignature() {
@@ -188,37 +199,48 @@ const Signature& Model::CurrentSignature() {
 
 void Model::Prepare() { executor_.Prepare(CurrentSignature()); }
 
-void Model::GatherTensors() {
-  run_inputs_.resize(CurrentSignature().inputs.size());
-  for (auto argument = run_inputs_.begin(); const ModelInput& input : inputs_) {
-    if (input.is_fed()) *argument++ = input.RequireTensor();
+void Model::GatherInputs() {
+  CurrentSignature();
+  size_t count = 0;
+  for (const ModelInput& input : inputs_) {
+    if (!input.is_fed()) continue;
+    input.RequireValue().ForEach([&](const DeviceTensor& tensor) {
+      if (count == run_inputs_.size()) run_inputs_.emplace_back();
+      run_inputs_[count++] = tensor;
+    });
   }
+  run_inputs_.resize(count);
+}
+
+void Model::GatherOutputs() {
   run_outputs_.resize(outputs_.size());
   for (size_t i = 0; i < outputs_.size(); ++i) {
     OutputSlot& slot = outputs_[i];
     if (slot.requested) {
-      slot.tensor.buffer.reset();  // The executor uses it again if nobody else holds it.
+      slot.Empty();  // The executor uses its buffers again if nobody else holds them.
       continue;
     }
-    if (!slot.tensor.buffer) {
-      Fail(Status::kModelNotReady, R"(output "{}" has no tensor)", slot.name);
-    }
-    const auto twin = std::ranges::find(run_outputs_, slot.tensor.buffer, &DeviceTensor::buffer);
+    if (!slot.is_filled) Fail(Status::kModelNotReady, R"(output "{}" has no tensor)", slot.name);
+    const auto twin = std::ranges::find_if(run_outputs_, [&](const DeviceValue& other) {
+      return other.is_tensor() && other.tensor().buffer == slot.value.tensor().buffer;
+    });
     if (twin != run_outputs_.end()) {
       Fail(Status::kBadParameter, R"(outputs "{}" and "{}" are bound to one tensor)",
            outputs_[twin - run_outputs_.begin()].name, slot.name);
     }
-    run_outputs_[i] = slot.tensor;
+    run_outputs_[i] = slot.value;
   }
 }
 
 void Model::Infer(std::vector<double>* step_seconds) {
-  const BufferRelease inputs_release(run_inputs_);
-  const BufferRelease outputs_release(run_outputs_);
-  GatherTensors();
+  const BufferRelease release(run_inputs_, run_outputs_);
+  GatherInputs();
+  GatherOutputs();
   executor_.Run(*signature_, run_inputs_, run_outputs_, step_seconds);
   for (size_t i = 0; i < outputs_.size(); ++i) {
-    if (outputs_[i].requested) outputs_[i].tensor = run_outputs_[i];
+    if (!outputs_[i].requested) continue;
+    outputs_[i].value = run_outputs_[i];
+    outputs_[i].is_filled = true;
   }
 }
 

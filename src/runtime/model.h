@@ -49,7 +49,7 @@ class Model {
   /// Exact once the inputs have their sizes, but for what data decides.
   Port Output(PortName name);
   void BindOutput(PortName name, const Tensor& tensor);
-  /// Has each run make the tensor, which `Result` then gives.
+  /// Has each run make the value, which `Result` then gives.
   void RequestOutput(PortName name);
   Tensor Result(PortName name);
 
@@ -66,14 +66,21 @@ class Model {
     std::string_view name;
     import::ValueId id = import::kNoValue;
     bool requested = false;
-    DeviceTensor tensor;  ///< The caller's or, where requested, the last run's.
+    bool is_filled = false;  ///< Whether `value` has its elements.
+    DeviceValue value;       ///< The caller's tensor or, where requested, the last run's result.
+
+    void Empty() {
+      value.ForEach(ReleaseElements);
+      is_filled = false;
+    }
   };
 
   ModelInput& FindInput(PortName name);
   OutputSlot& FindOutput(PortName name);
   void RequireOwn(const Tensor& tensor, std::string_view role, std::string_view name) const;
   const Signature& CurrentSignature();
-  void GatherTensors();
+  void GatherInputs();
+  void GatherOutputs();
   std::optional<AxisNames> InputAxes(const ModelInput& input) const;
   std::optional<AxisNames> OutputAxes(import::ValueId id, size_t rank) const;
 
@@ -86,7 +93,7 @@ class Model {
   std::optional<Signature> signature_;
   /// A run's arguments, kept for their capacity.
   std::vector<DeviceTensor> run_inputs_;
-  std::vector<DeviceTensor> run_outputs_;
+  std::vector<DeviceValue> run_outputs_;
   Executor executor_;
 };
 

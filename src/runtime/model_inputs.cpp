@@ -29,6 +29,50 @@ std::optional<std::string> Misfit(const Type& declared, DType dtype, const Parti
   return std::nullopt;
 }
 
+std::optional<std::string> Misfit(const Type& declared, const DeviceValue& value);
+
+std::optional<std::string> MisfitOfMap(const Type& declared, const DeviceValue& map) {
+  if (declared.kind != Type::Kind::kMap) return "it is not a map";
+  if (map.keys().dtype != declared.dtype) return "the types of the keys differ";
+  if (map.values().dtype != declared.element->dtype) return "the types of the values differ";
+  return std::nullopt;
+}
+
+std::optional<std::string> MisfitOfSequence(const Type& declared, const DeviceValue& sequence) {
+  if (declared.kind != Type::Kind::kSequence) return "it is not a sequence";
+  if (IsRowsOfMaps(sequence)) return MisfitOfMap(*declared.element, sequence);
+  for (size_t i = 0; const DeviceValue& item : sequence.items()) {
+    if (const std::optional<std::string> misfit = Misfit(*declared.element, item)) {
+      return fmt::format("item {} is {}: {}", i, Describe(item), *misfit);
+    }
+    ++i;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Misfit(const Type& declared, const DeviceValue& value) {
+  if (declared.kind == Type::Kind::kOptional) {
+    return value.kind() == Nesting::kNone ? std::nullopt : Misfit(*declared.element, value);
+  }
+  if (value.kind() == Nesting::kNone) return "it is not optional";
+  if (value.is_tensor()) {
+    const DeviceTensor& tensor = value.tensor();
+    return Misfit(declared, tensor.dtype, {tensor.dims.begin(), tensor.dims.end()});
+  }
+  const bool is_map = value.kind() == Nesting::kMap && !IsRowsOfMaps(value);
+  return is_map ? MisfitOfMap(declared, value) : MisfitOfSequence(declared, value);
+}
+
+[[noreturn]] void FailToFit(const import::Value& input, std::string_view given,
+                            std::string_view misfit) {
+  Fail(Status::kBadParameter, R"(input "{}" expects {}, but was given {}: {})", input.name,
+       Describe(input.type), given, misfit);
+}
+
+Nested<Dims> ShapeOf(const DeviceValue& value) {
+  return value.Transformed([](const DeviceTensor& tensor) { return tensor.dims; });
+}
+
 void CheckNamedDims(std::span<const ModelInput> inputs) {
   struct Use {
     const ModelInput* input;
@@ -37,7 +81,7 @@ void CheckNamedDims(std::span<const ModelInput> inputs) {
   };
   std::map<std::string_view, Use> first_uses;
   for (const ModelInput& input : inputs) {
-    if (!input.is_fed()) continue;
+    if (!input.is_fed() || !input.type().shape) continue;
     const std::vector<Dim>& shape = *input.type().shape;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis].name.empty()) continue;
@@ -70,25 +114,43 @@ Type WithDims(Type type, const PartialDims& dims) {
   return type;
 }
 
+std::string Describe(const DeviceValue& value) {
+  if (value.is_tensor()) return Describe(value.tensor().dtype, value.tensor().dims);
+  if (value.kind() != Nesting::kMap) return format_as(value.kind());
+  return fmt::format("{} from {} to {}", IsRowsOfMaps(value) ? "a sequence of maps" : "a map",
+                     value.keys().dtype, value.values().dtype);
+}
+
 ModelInput::ModelInput(const import::CheckedModel& model, import::ValueId id)
-    : id_(id), value_(&model.values[id]), type_(value_->type) {}
+    : id_(id), value_(&model.values[id]), type_(value_->type) {
+  if (type_.kind == Type::Kind::kOptional && !has_initializer()) bound_.emplace();
+}
 
 void ModelInput::SetShape(DType dtype, const PartialDims& dims, std::optional<AxisNames> axes) {
   const Type& declared = value_->type;
+  if (!is_tensor()) {
+    Fail(Status::kBadParameter, R"(input "{}" is {}, and takes its shapes from the bound value)",
+         name(), Describe(declared));
+  }
   if (dtype == DType::kUndefined) dtype = declared.dtype;
   if (const std::optional<std::string> misfit = Misfit(declared, dtype, dims)) {
-    const Type given = WithDims({.kind = Type::Kind::kTensor, .dtype = dtype}, dims);
-    Fail(Status::kBadParameter, R"(input "{}" expects {}, but was given {}: {})", name(),
-         Describe(declared), Describe(given), *misfit);
+    FailToFit(*value_, Describe(WithDims({.kind = Type::Kind::kTensor, .dtype = dtype}, dims)),
+              *misfit);
   }
   type_ = WithDims(declared, dims);
   stated_axes_ = axes;
 }
 
-bool ModelInput::Bind(const DeviceTensor& tensor, std::optional<AxisNames> axes) {
-  const bool changes = !is_fed() || tensor.dtype != type_.dtype || !HasDims(tensor.dims);
-  if (changes) SetShape(tensor.dtype, {tensor.dims.begin(), tensor.dims.end()}, axes);
-  tensor_ = tensor;
+bool ModelInput::Bind(const DeviceValue& value, std::optional<AxisNames> axes) {
+  bool changes = true;
+  if (is_tensor() && value.is_tensor()) {
+    const DeviceTensor& tensor = value.tensor();
+    changes = !is_fed() || tensor.dtype != type_.dtype || !HasDims(tensor.dims);
+    if (changes) SetShape(tensor.dtype, {tensor.dims.begin(), tensor.dims.end()}, axes);
+  } else if (const std::optional<std::string> misfit = Misfit(value_->type, value)) {
+    FailToFit(*value_, Describe(value), *misfit);
+  }
+  bound_ = value;
   if (axes) stated_axes_ = axes;
   return changes;
 }
@@ -100,11 +162,13 @@ bool ModelInput::HasDims(const Dims& dims) const {
 }
 
 bool ModelInput::HasAllSizes() const {
+  if (!is_tensor()) return bound_.has_value();
   return type_.shape &&
          std::ranges::all_of(*type_.shape, [](const Dim& dim) { return dim.size.has_value(); });
 }
 
-Dims ModelInput::RequireDims() const {
+Nested<Dims> ModelInput::RequireShape() const {
+  if (!is_tensor()) return ShapeOf(RequireValue());
   if (!HasAllSizes()) {
     Fail(Status::kModelNotReady, R"(input "{}" is {}: set its shape, or bind a tensor to it)",
          name(), Describe(type_));
@@ -114,21 +178,22 @@ Dims ModelInput::RequireDims() const {
   return dims;
 }
 
-const DeviceTensor& ModelInput::RequireTensor() const {
-  if (!tensor_.buffer) {
-    Fail(Status::kModelNotReady, R"(input "{}", {}, has no tensor)", name(), Describe(type_));
+const DeviceValue& ModelInput::RequireValue() const {
+  if (!bound_) {
+    Fail(Status::kModelNotReady, R"(input "{}", {}, has no {})", name(), Describe(type_),
+         is_tensor() ? "tensor" : "value");
   }
-  if (!HasDims(tensor_.dims)) {
+  if (is_tensor() && !HasDims(bound_->tensor().dims)) {
     Fail(Status::kModelNotReady, R"(input "{}" is now {}, but its tensor is still {})", name(),
-         Describe(type_), Describe(tensor_.dtype, tensor_.dims));
+         Describe(type_), Describe(*bound_));
   }
-  return tensor_;
+  return *bound_;
 }
 
 std::vector<Signature::Input> SignatureInputs(std::span<const ModelInput> inputs) {
   std::vector<Signature::Input> fed;
   for (const ModelInput& input : inputs) {
-    if (input.is_fed()) fed.push_back({input.id(), input.RequireDims()});
+    if (input.is_fed()) fed.push_back({input.id(), input.RequireShape()});
   }
   CheckNamedDims(inputs);
   return fed;

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,9 @@ std::vector<const char*> InputNames(const import::CheckedModel& model);
 /// `type` with these sizes, keeping the names of its dimensions.
 import::Type WithDims(import::Type type, const PartialDims& dims);
 
+/// "float32[2, 3]", "a sequence"
+std::string Describe(const DeviceValue& value);
+
 /// One input of a model, and what the caller has said of it.
 class ModelInput {
  public:
@@ -31,8 +35,8 @@ class ModelInput {
   import::ValueId id() const { return id_; }
   const std::string& name() const { return value_->name; }
   bool has_initializer() const { return value_->constant.has_value(); }
-  /// Whether a run reads it from a tensor, and not from its initializer.
-  bool is_fed() const { return !has_initializer() || tensor_.buffer; }
+  /// Whether a run reads it from the caller, and not from its initializer.
+  bool is_fed() const { return !has_initializer() || bound_; }
   /// The declared type, with the sizes that have been set.
   const import::Type& type() const { return type_; }
   /// The layout that the caller last gave.
@@ -41,21 +45,22 @@ class ModelInput {
   /// These change nothing if they throw. `dtype` may be undefined, for the declared one.
   void SetShape(DType dtype, const PartialDims& dims, std::optional<AxisNames> axes);
   /// Returns whether a plan made before no longer fits.
-  bool Bind(const DeviceTensor& tensor, std::optional<AxisNames> axes);
+  bool Bind(const DeviceValue& value, std::optional<AxisNames> axes);
 
   bool HasAllSizes() const;
   /// These throw `kModelNotReady`.
-  Dims RequireDims() const;
-  const DeviceTensor& RequireTensor() const;
+  Nested<Dims> RequireShape() const;
+  const DeviceValue& RequireValue() const;
 
  private:
+  bool is_tensor() const { return type_.kind == import::Type::Kind::kTensor; }
   bool HasDims(const Dims& dims) const;
 
   import::ValueId id_;
   const import::Value* value_;
   import::Type type_;
   std::optional<AxisNames> stated_axes_;
-  DeviceTensor tensor_;
+  std::optional<DeviceValue> bound_;  ///< An optional starts out bound, and empty.
 };
 
 /// The fed inputs as a signature lists them. Throws if one lacks a size, or if two disagree on a

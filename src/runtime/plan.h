@@ -21,6 +21,7 @@ struct Address {
     kConstant,  ///< The index is in `Plan::constants`.
     kScratch,   ///< The index is a block of the arena.
     kFaultWord,
+    kRunNumber,
   };
 
   Space space = Space::kInput;

@@ -55,11 +55,17 @@ void Runner::Prepare(Program& program) {
     ClearFaultWord(*word);
     fault_word_ = std::move(word);
   }
+  program.reads_run_number = std::ranges::any_of(
+      plan.addresses, [](const auto& entry) { return entry.second.space == Space::kRunNumber; });
+  if (program.reads_run_number && !run_word_) {
+    run_word_ = context_.device().Allocate(sizeof run_number);
+  }
   program.is_prepared = true;
 }
 
 void Runner::Run(Program& program) {
   Prepare(program);
+  WriteRunNumber(program);
   if (!IsRecorded(program)) Record(program);
   for (size_t i = 0; i < program.plan.steps.size(); ++i) {
     if (!program.kernels[i]) RunOnHost(program, program.plan.steps[i].group.result);
@@ -72,6 +78,7 @@ void Runner::Run(Program& program) {
 
 void Runner::Time(Program& program, std::vector<double>& seconds) {
   Prepare(program);
+  WriteRunNumber(program);
   for (size_t i = 0; i < program.plan.steps.size(); ++i) {
     if (!program.kernels[i]) {
       RunOnHost(program, program.plan.steps[i].group.result);
@@ -98,6 +105,7 @@ device::Buffer& Runner::BufferOf(const Program& program, const Address& address)
     case Space::kCarried: return *carried_.at(address.index);
     case Space::kConstant: return *program.constants.at(address.index);
     case Space::kScratch: return *scratch_.at(address.index);
+    case Space::kRunNumber: return *run_word_;
     default: return *fault_word_;
   }
 }
@@ -106,9 +114,18 @@ device::Buffer& Runner::BufferOf(const Program& program, const Address& address)
 /// buffer is still there for the programs that fit it.
 void Runner::Reserve(Buffers& buffers, size_t index, size_t bytes) const {
   buffers.resize(std::max(buffers.size(), index + 1));
-  if (!buffers[index] || buffers[index]->size() < bytes) {
-    buffers[index] = context_.device().Allocate(bytes);
-  }
+  std::shared_ptr<device::Buffer>& buffer = buffers[index];
+  if (buffer && buffer->size() >= bytes) return;
+  // Each move makes every program record again, so a small buffer that grows in a loop doubles.
+  constexpr size_t kLargestDoubled = size_t{16} << 20U;
+  const size_t doubled = buffer ? std::min(2 * buffer->size(), kLargestDoubled) : 0;
+  buffer = context_.device().Allocate(std::max(bytes, doubled));
+}
+
+void Runner::WriteRunNumber(const Program& program) {
+  if (!program.reads_run_number || written_run_number_ == run_number) return;
+  run_word_->Write(0, std::as_bytes(std::span(&run_number, 1)));
+  written_run_number_ = run_number;
 }
 
 bool Runner::IsRecorded(const Program& program) const {

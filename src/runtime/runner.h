@@ -1,7 +1,9 @@
 // Running plans.
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,6 +22,7 @@ struct Program {
 
   bool is_prepared = false;
   bool may_fault = false;
+  bool reads_run_number = false;
   std::vector<std::shared_ptr<device::Kernel>> kernels;  ///< One for each step; null on the host.
   Buffers constants;
 
@@ -44,6 +47,13 @@ class Runner {
 
   HostTensor Read(const Program& program, const Address& address, const ir::Tensor& tensor) const;
 
+  /// The buffers that carry tensors between stretches. Whoever frees some must first have dropped
+  /// the programs that use them.
+  size_t carried_count() const { return carried_.size(); }
+  void FreeCarriedFrom(size_t first) { carried_.resize(first); }
+
+  /// What the programs that run next find in `Space::kRunNumber`.
+  uint32_t run_number = 0;
   /// The buffers of these spaces are the caller's to set.
   Buffers inputs;
   Buffers outputs;
@@ -51,6 +61,7 @@ class Runner {
  private:
   device::Buffer& BufferOf(const Program& program, const Address& address) const;
   void Reserve(Buffers& buffers, size_t index, size_t bytes) const;
+  void WriteRunNumber(const Program& program);
   bool IsRecorded(const Program& program) const;
   /// The launches of the kernels from step `first` up to the next step on the host.
   std::vector<device::Launch> LaunchesFrom(const Program& program, size_t first) const;
@@ -64,6 +75,8 @@ class Runner {
   Buffers carried_;
   Buffers scratch_;
   std::shared_ptr<device::Buffer> fault_word_;
+  std::shared_ptr<device::Buffer> run_word_;
+  std::optional<uint32_t> written_run_number_;
 };
 
 /// Plans and runs `results` once, and reads them back. `inputs` pairs each input with its value.

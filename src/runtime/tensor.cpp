@@ -1,6 +1,7 @@
 #include "runtime/tensor.h"
 
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 
@@ -8,30 +9,73 @@ namespace radeonml::runtime {
 
 Tensor::Tensor(std::shared_ptr<Context> context, DType dtype, Dims dims, Access access,
                std::optional<AxisNames> axes)
-    : context_(std::move(context)), data_{dtype, std::move(dims)}, access_(access), axes_(axes) {
-  if (dtype == DType::kString) {
-    Fail(Status::kNotImplemented, "tensors of strings are not implemented");
-  }
-  data_.buffer = context_->device().Allocate(ByteSize(dtype, data_.dims));
+    : context_(std::move(context)), access_(access), axes_(axes) {
+  const size_t bytes = ByteSize(dtype, dims);
+  value_ = DeviceTensor{dtype, std::move(dims), context_->device().Allocate(bytes)};
 }
 
-Tensor::Tensor(std::shared_ptr<Context> context, DeviceTensor data, std::optional<AxisNames> axes)
-    : context_(std::move(context)), data_(std::move(data)), axes_(axes) {}
+Tensor::Tensor(std::shared_ptr<Context> context, DeviceValue value, std::optional<AxisNames> axes)
+    : context_(std::move(context)), value_(std::move(value)), axes_(axes) {}
+
+void Tensor::Require(Nesting wanted) const {
+  if (kind() != wanted) Fail(Status::kBadParameter, "the value is {}, not {}", kind(), wanted);
+}
 
 std::span<std::byte> Tensor::Map() {
+  Require(Nesting::kTensor);
+  const DeviceTensor& data = value_.tensor();
+  if (data.strings) {
+    Fail(Status::kBadParameter, "a tensor of strings cannot be mapped: use rmlGetTensorString");
+  }
   if (access_ == Access::kNone) {
     Fail(Status::kBadParameter, "a tensor made with RML_ACCESS_MODE_DEVICE_ONLY cannot be mapped");
   }
-  const std::span<std::byte> view = data_.buffer->HostView();
-  if (access_ != Access::kWrite) data_.buffer->Fetch();
+  const std::span<std::byte> view = data.buffer->HostView();
+  if (access_ != Access::kWrite) data.buffer->Fetch();
   mapped_ = true;
-  return view.first(ByteSize(data_.dtype, data_.dims));
+  return view.first(ByteSize(data.dtype, data.dims));
 }
 
 void Tensor::Unmap() {
   // A second unmap must not put a stale mirror over what a run has written since.
-  if (mapped_ && access_ != Access::kRead) data_.buffer->Publish();
+  if (mapped_ && access_ != Access::kRead) value_.tensor().buffer->Publish();
   mapped_ = false;
+}
+
+std::span<const std::string> Tensor::Strings() const {
+  Require(Nesting::kTensor);
+  const DeviceTensor& data = value_.tensor();
+  if (!data.strings) Fail(Status::kBadParameter, "the tensor holds {}, not strings", data.dtype);
+  return data.strings->strings();
+}
+
+size_t Tensor::Length() const {
+  Require(Nesting::kSequence);
+  return IsRowsOfMaps(value_) ? value_.values().dims.front() : value_.items().size();
+}
+
+Tensor Tensor::Item(size_t index) const {
+  if (!IsRowsOfMaps(value_)) return {context_, value_.items().at(index)};
+  const DeviceTensor& matrix = value_.values();
+  Expect(matrix.buffer != nullptr, "the values of maps in rows to be numbers");
+  DeviceTensor row{matrix.dtype, {matrix.dims.back()}};
+  std::vector<std::byte> bytes(ByteSize(row.dtype, row.dims));
+  row.buffer = context_->device().Allocate(bytes.size());
+  if (!bytes.empty()) {
+    matrix.buffer->Read(index * bytes.size(), bytes);
+    row.buffer->Write(0, bytes);
+  }
+  return {context_, DeviceValue::Map(value_.keys(), std::move(row))};
+}
+
+Tensor Tensor::Keys() const {
+  Require(Nesting::kMap);
+  return {context_, value_.keys()};
+}
+
+Tensor Tensor::Values() const {
+  Require(Nesting::kMap);
+  return {context_, value_.values()};
 }
 
 }  // namespace radeonml::runtime

@@ -5,9 +5,10 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "runtime/context.h"
-#include "runtime/executor.h"
+#include "runtime/device_value.h"
 #include "runtime/layout_hint.h"
 
 namespace radeonml::runtime {
@@ -15,17 +16,20 @@ namespace radeonml::runtime {
 /// What the host does with a tensor, which decides the copies that it needs.
 enum class Access : uint8_t { kRead, kWrite, kReadWrite, kNone };
 
-/// A tensor that a caller holds. One thread at a time maps it.
+/// What a caller holds: a tensor, or tensors in a structure. One thread at a time maps it. A call
+/// that is for another kind of value throws `kBadParameter`.
 class Tensor {
  public:
   /// Allocates one, with unspecified contents.
   Tensor(std::shared_ptr<Context> context, DType dtype, Dims dims, Access access,
          std::optional<AxisNames> axes);
-  /// Shares the result of a run.
-  Tensor(std::shared_ptr<Context> context, DeviceTensor data, std::optional<AxisNames> axes);
+  /// Shares the elements of `value`.
+  Tensor(std::shared_ptr<Context> context, DeviceValue value,
+         std::optional<AxisNames> axes = std::nullopt);
 
   const Context& context() const { return *context_; }
-  const DeviceTensor& data() const { return data_; }
+  const DeviceValue& value() const { return value_; }
+  Nesting kind() const { return IsRowsOfMaps(value_) ? Nesting::kSequence : value_.kind(); }
   /// The layout that the caller or the model gave it, if any.
   std::optional<AxisNames> axes() const { return axes_; }
 
@@ -33,9 +37,19 @@ class Tensor {
   std::span<std::byte> Map();
   void Unmap();
 
+  std::span<const std::string> Strings() const;
+  /// Of a sequence. `index` is less than its length.
+  size_t Length() const;
+  Tensor Item(size_t index) const;
+  /// Of a map.
+  Tensor Keys() const;
+  Tensor Values() const;
+
  private:
+  void Require(Nesting wanted) const;
+
   std::shared_ptr<Context> context_;
-  DeviceTensor data_;
+  DeviceValue value_;
   Access access_ = Access::kReadWrite;
   std::optional<AxisNames> axes_;
   bool mapped_ = false;

@@ -2,16 +2,19 @@
 
 #include <algorithm>
 #include <exception>
-#include <map>
 #include <set>
+#include <unordered_set>
 
 #include "ops/lowering.h"
 #include "passes/fusion.h"
+#include "runtime/boundary.h"
 
 namespace radeonml::runtime {
 namespace {
 
 using Space = Address::Space;
+
+constexpr size_t kSweptShare = 64;
 
 /// Unwinds the lowering when the handler has had enough.
 struct Stopped : std::exception {};
@@ -19,43 +22,34 @@ struct Stopped : std::exception {};
 class Tracer {
  public:
   Tracer(const import::CheckedModel& model, const Signature& signature, const PlanOptions& options,
-         const StretchHandler& handle)
+         ops::StringTable& strings, const StretchHandler& handle)
       : model_(model),
         signature_(signature),
         options_(options),
         handle_(handle),
         lowering_(
-            model, [this](const ir::Tensor& tensor) { return Read(tensor); }, strings_,
-            ir::Input(DType::kUInt32, {})) {}
+            model, [this](const ir::Tensor& tensor) { return Read(tensor); }, strings,
+            run_number_) {}
 
   void Run() {
     BindInputs();
     try {
-      std::vector<ir::Tensor> outputs;
-      for (const ops::Value& value : lowering_.Lower(signature_.outputs))
-        value.AddTensorsTo(outputs);
-      Finish(outputs);
+      Finish(lowering_.Lower(signature_.outputs));
     } catch (const Stopped&) {
       return;
     }
   }
 
  private:
-  /// Marks each size that the model leaves open. Dimensions of one name share their mark.
   void BindInputs() {
-    std::map<std::string, ir::Size> named;
-    for (size_t i = 0; const auto& [value, dims] : signature_.inputs) {
-      const import::Type& type = model_.values[value].type;
-      ir::Shape shape;
-      for (size_t axis = 0; axis < dims.size(); ++axis) {
-        const import::Dim dim = type.shape ? (*type.shape)[axis] : import::Dim{};
-        const ir::Size size = dim.size ? ir::Size(dims[axis]) : ir::Size::Marked(dims[axis]);
-        shape.push_back(dim.name.empty() ? size : named.try_emplace(dim.name, size).first->second);
-      }
-      const ir::Tensor input = ir::Input(type.dtype, std::move(shape));
-      stored_[input.serial()] = {Space::kInput, i++};
-      lowering_.Bind(value, input);
+    InputMaker maker;
+    for (const auto& [value, shape] : signature_.inputs) {
+      lowering_.Bind(value, maker.Make(model_.values[value].type, shape));
     }
+    for (size_t i = 0; const ir::Tensor& input : maker.tensors()) {
+      stored_[input.serial()] = {Space::kInput, i++};
+    }
+    stored_[run_number_.serial()] = {Space::kRunNumber};
   }
 
   HostTensor Read(const ir::Tensor& tensor) {
@@ -96,25 +90,35 @@ class Tracer {
   }
 
   void KeepOnly(const std::vector<ir::Tensor>& live) {
-    std::set<uint64_t> serials;
+    // A loop may keep a tensor from each of its passes. Sweeping them once they have grown by a
+    // share, and not at each read, keeps its time linear.
+    if (stored_.size() < swept_size_ + swept_size_ / kSweptShare) return;
+    std::unordered_set<uint64_t> serials;
     for (const ir::Tensor& tensor : live) serials.insert(tensor.serial());
     std::erase_if(stored_, [&](const auto& entry) {
       const bool is_dead = entry.second.space == Space::kCarried && !serials.contains(entry.first);
       if (is_dead) free_slots_.insert(entry.second.index);
       return is_dead;
     });
+    swept_size_ = stored_.size();
   }
 
   std::vector<std::optional<Dims>> KnownOutputDims() const {
     std::vector<std::optional<Dims>> dims;
     for (const import::ValueId output : signature_.outputs) {
-      const ir::Tensor tensor = lowering_.Peek(output).value_or(ops::Value()).tensor();
-      dims.push_back(tensor.IsNull() ? std::nullopt : std::optional(tensor.shape().dims()));
+      const std::optional<ops::Value>& value = lowering_.Peek(output);
+      const bool is_known = value && model_.values[output].type.kind == import::Type::Kind::kTensor;
+      dims.push_back(is_known ? std::optional(value->tensor().shape().dims()) : std::nullopt);
     }
     return dims;
   }
 
-  void Finish(const std::vector<ir::Tensor>& outputs) {
+  void Finish(const ops::Values& values) {
+    std::vector<ir::Tensor> outputs;
+    std::vector<DeviceValue> structures;
+    for (size_t i = 0; const import::ValueId output : signature_.outputs) {
+      structures.push_back(LayOutOutput(model_.values[output].type, values[i++], outputs));
+    }
     std::vector<ir::Tensor> results;
     std::vector<size_t> positions;
     std::set<uint64_t> taken;
@@ -134,8 +138,10 @@ class Tracer {
                                                                             positions[i]};
     }
     handle_([&] {
-      return Stretch{
-          {MakePlan(results, stored_, wanted, options_)}, std::nullopt, KnownOutputDims()};
+      return Stretch{{MakePlan(results, stored_, wanted, options_)},
+                     std::nullopt,
+                     KnownOutputDims(),
+                     structures};
     });
   }
 
@@ -143,9 +149,10 @@ class Tracer {
   const Signature& signature_;
   const PlanOptions& options_;
   const StretchHandler& handle_;
-  ops::StringTable strings_;
+  const ir::Tensor run_number_ = ir::Input(DType::kUInt32, {});
   ops::Lowering lowering_;
   Addresses stored_;
+  size_t swept_size_ = 0;
   size_t slots_ = 0;
   std::set<size_t> free_slots_;
 };
@@ -153,8 +160,8 @@ class Tracer {
 }  // namespace
 
 void Trace(const import::CheckedModel& model, const Signature& signature,
-           const PlanOptions& options, const StretchHandler& handle) {
-  Tracer(model, signature, options, handle).Run();
+           const PlanOptions& options, ops::StringTable& strings, const StretchHandler& handle) {
+  Tracer(model, signature, options, strings, handle).Run();
 }
 
 }  // namespace radeonml::runtime

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "ops/carriers.h"
 #include "runtime/executor.h"
 #include "runtime/runner.h"
 
@@ -20,8 +21,10 @@ struct Stretch {
     Address address;
   };
   std::optional<Read> read;
-  /// For each output, as far as it is known by then.
+  /// For each output that is a plain tensor, as far as it is known by then.
   std::vector<std::optional<Dims>> output_dims;
+  /// For the last stretch: each output, without elements. Their tensors are numbered in order.
+  std::vector<DeviceValue> outputs;
 };
 
 /// Is handed each stretch in turn, as a function that plans it. It returns the value that the
@@ -31,8 +34,8 @@ using StretchHandler =
 
 /// Lowers the model from the start. The same signature and the same values read give the same
 /// stretches, with the same buffer numbers, so stretches of different traces can follow one
-/// another.
+/// another, for as long as they share their `strings`.
 void Trace(const import::CheckedModel& model, const Signature& signature,
-           const PlanOptions& options, const StretchHandler& handle);
+           const PlanOptions& options, ops::StringTable& strings, const StretchHandler& handle);
 
 }  // namespace radeonml::runtime

@@ -91,10 +91,10 @@ TEST_CASE("run feeds files by the names that they store, and writes .pb") {
            GainCase("test_data_set_1/input_0.pb"), "-o", folder.Path("new/out"), "--json"});
   REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
   CHECK(outcome.Json().at("outputs").at(0).at("shape") == nlohmann::json{3, 4});
-  const cli::NamedTensor result = cli::ReadValueFile(folder.Path("new/out/output_0.pb"));
-  CHECK(result.name == "y");
-  CHECK_FALSE(cli::Difference(
-      result.tensor, cli::ReadValueFile(GainCase("test_data_set_1/output_0.pb")).tensor, {}));
+  const std::string result = folder.Path("new/out/output_0.pb");
+  CHECK(cli::StoredName(result) == "y");
+  CHECK_FALSE(cli::Difference(cli::LoadValue(result),
+                              cli::LoadValue(GainCase("test_data_set_1/output_0.pb")), {}));
 }
 
 TEST_CASE("run feeds .npy files by NAME= or by position, and says that the host is no GPU") {

@@ -18,10 +18,10 @@ struct Suite {
 
   Suite() {
     const std::string path = off + "/test_data_set_2/output_0.pb";
-    const HostTensor right = cli::ReadValueFile(path).tensor;
+    const HostTensor right = cli::LoadValue(path).tensor();
     std::vector<double> values = right.ToFloats();
     values[3] += 0.5;
-    cli::WriteValueFile(path, {"y", HostTensor::FromFloats(right.dtype(), right.dims(), values)});
+    cli::SaveValue(path, "y", HostTensor::FromFloats(right.dtype(), right.dims(), values));
   }
 
   std::string Copy(const std::string& from, const std::string& name) const {

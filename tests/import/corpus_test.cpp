@@ -96,7 +96,7 @@ void CheckAgainstAnswers(const CheckedModel& model, const fs::path& folder) {
     const Type& type = model.values[model.graph.outputs[i]].type;
     if (type.kind != Type::Kind::kTensor) continue;
     const fs::path file = folder / "test_data_set_0" / fmt::format("output_{}.pb", i);
-    const Type answer = TypeOf(ReadTensorFile(file).tensor);
+    const Type answer = TypeOf(ReadValueFile(file, type).tensor());
     CHECK_MESSAGE(!(ElementsConflict(type, answer) || ShapesConflict(type, answer)), Describe(type),
                   " against ", Describe(answer));
   }

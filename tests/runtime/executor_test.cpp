@@ -55,8 +55,9 @@ TEST_CASE("an output may be bound to the tensor of an input") {
   Harness model("(float[N,N] x) => (y) { y = Transpose(x) }");
   const HostTensor x = Seeded(DType::kFloat32, {70, 70});
   const Values expected = model.Run({x}).front().ToFloats();
-  std::vector<DeviceTensor> tensors = {model.Upload(x)};
-  model.executor().Run(model.SignatureOf({x.dims()}), tensors, tensors);
+  const std::vector<DeviceTensor> tensors = {model.Upload(x)};
+  std::vector<DeviceValue> outputs = {tensors.front()};
+  model.executor().Run(model.SignatureOf({x.dims()}), tensors, outputs);
   CHECK(Harness::Download(tensors.front()).ToFloats() == expected);
   CHECK(expected[1] == x.ToFloats()[70]);
 }

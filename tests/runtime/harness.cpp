@@ -55,6 +55,7 @@ Signature Harness::SignatureOf(const std::vector<Dims>& input_dims) const {
 }
 
 DeviceTensor Harness::Upload(const HostTensor& value) const {
+  if (value.dtype() == DType::kString) return {value.dtype(), value.dims(), nullptr, value};
   DeviceTensor tensor{value.dtype(), value.dims(),
                       context_->device().Allocate(value.bytes().size())};
   tensor.buffer->Write(0, value.bytes());
@@ -62,6 +63,7 @@ DeviceTensor Harness::Upload(const HostTensor& value) const {
 }
 
 HostTensor Harness::Download(const DeviceTensor& tensor) {
+  if (tensor.strings) return *tensor.strings;
   std::vector<std::byte> bytes(ByteSize(tensor.dtype, tensor.dims));
   tensor.buffer->Read(0, bytes);
   return {tensor.dtype, tensor.dims, std::move(bytes)};
@@ -75,10 +77,12 @@ std::vector<HostTensor> Harness::Run(const std::vector<HostTensor>& inputs) {
     tensors.push_back(Upload(input));
   }
   last_ = SignatureOf(dims);
-  std::vector<DeviceTensor> outputs(last_.outputs.size());
+  std::vector<DeviceValue> outputs(last_.outputs.size());
   executor_.Run(last_, tensors, outputs);
   std::vector<HostTensor> results;
-  std::ranges::transform(outputs, std::back_inserter(results), Download);
+  for (const DeviceValue& output : outputs) {
+    output.ForEach([&](const DeviceTensor& tensor) { results.push_back(Download(tensor)); });
+  }
   return results;
 }
 

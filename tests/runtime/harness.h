@@ -29,6 +29,7 @@ class Harness {
   DeviceTensor Upload(const HostTensor& value) const;
   static HostTensor Download(const DeviceTensor& tensor);
 
+  /// Gives the tensors of all the outputs, in order.
   std::vector<HostTensor> Run(const std::vector<HostTensor>& inputs);
   /// Of the last run.
   PlanSummary Summary() { return executor_.Summarize(last_); }

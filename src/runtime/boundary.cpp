@@ -1,0 +1,92 @@
+#include "runtime/boundary.h"
+
+#include <utility>
+
+#include "base/error.h"
+#include "ops/carriers.h"
+
+namespace radeonml::runtime {
+namespace {
+
+using import::Type;
+
+bool IsPacked(DType dtype) { return BitWidth(dtype) > 0 && BitWidth(dtype) < 8; }
+
+ir::Shape MarkedShape(const Type& type, const Dims& dims) {
+  ir::Shape shape;
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    const bool is_fixed = type.shape && (*type.shape)[axis].size;
+    shape.push_back(is_fixed ? ir::Size(dims[axis]) : ir::Size::Marked(dims[axis]));
+  }
+  return shape;
+}
+
+DeviceTensor LayOutTensor(DType dtype, const ir::Tensor& tensor, std::vector<ir::Tensor>& tensors) {
+  Expect(tensor.dtype() == ops::CarrierOf(dtype), "an output in the carrier of its type");
+  tensors.push_back(IsPacked(dtype) && !tensor.IsEmpty() ? ops::Packed(tensor, dtype) : tensor);
+  return {dtype, tensor.shape().dims()};
+}
+
+}  // namespace
+
+ops::Value InputMaker::Make(const Type& type, const Nested<Dims>& shape) {
+  if (type.kind != Type::Kind::kTensor) return MakeInside(CoreOf(type), shape);
+  // Dimensions of one name share their mark. Inside a sequence a name promises nothing.
+  ir::Shape sizes = MarkedShape(type, shape.tensor());
+  for (size_t axis = 0; type.shape && axis < sizes.size(); ++axis) {
+    const std::string& name = (*type.shape)[axis].name;
+    if (!name.empty()) sizes[axis] = named_.try_emplace(name, sizes[axis]).first->second;
+  }
+  return MakeTensor(type.dtype, sizes);
+}
+
+ops::Value InputMaker::MakeInside(const Type& core, const Nested<Dims>& shape) {
+  switch (shape.kind()) {
+    case Nesting::kTensor: return MakeTensor(core.dtype, MarkedShape(core, shape.tensor()));
+    case Nesting::kMap: {
+      const ir::Shape entries = MarkedShape({}, shape.keys());
+      const ir::Tensor keys = MakeTensor(core.dtype, entries);
+      const ir::Shape values = MarkedShape({}, shape.values());
+      return ops::Value::Map(
+          keys, MakeTensor(core.element->dtype, values.With(values.Rank() - 1, entries[0])));
+    }
+    case Nesting::kSequence: {
+      ops::Values items;
+      for (const Nested<Dims>& item : shape.items()) items.push_back(MakeInside(core, item));
+      return ops::Value::Sequence(std::move(items));
+    }
+    default: return {};
+  }
+}
+
+ir::Tensor InputMaker::MakeTensor(DType dtype, const ir::Shape& shape) {
+  if (!IsPacked(dtype) || shape.Count() == 0) {
+    return tensors_.emplace_back(ir::Input(ops::CarrierOf(dtype), shape));
+  }
+  const ir::Size bytes = CeilDiv(shape.Count(), 8 / BitWidth(dtype));
+  return ops::Unpacked(tensors_.emplace_back(ir::Input(DType::kUInt8, {bytes})), dtype, shape);
+}
+
+DeviceValue LayOutOutput(const Type& type, const ops::Value& value,
+                         std::vector<ir::Tensor>& tensors) {
+  const Type& core = CoreOf(type);
+  switch (value.kind()) {
+    case ops::Value::Kind::kTensor: return LayOutTensor(core.dtype, value.tensor(), tensors);
+    case ops::Value::Kind::kMap: {
+      Expect(core.kind == Type::Kind::kMap, "a map to have the type of one");
+      DeviceTensor keys = LayOutTensor(core.dtype, value.items()[0].tensor(), tensors);
+      return DeviceValue::Map(
+          std::move(keys), LayOutTensor(core.element->dtype, value.items()[1].tensor(), tensors));
+    }
+    case ops::Value::Kind::kSequence: {
+      std::vector<DeviceValue> items;
+      for (const ops::Value& item : value.items()) {
+        items.push_back(LayOutOutput(core, item, tensors));
+      }
+      return {Nesting::kSequence, std::move(items)};
+    }
+    default: return {};
+  }
+}
+
+}  // namespace radeonml::runtime

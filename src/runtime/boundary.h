@@ -1,0 +1,33 @@
+// Between the values that a caller has, and the carriers that the lowering computes with.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ops/value.h"
+#include "runtime/device_value.h"
+
+namespace radeonml::runtime {
+
+/// Makes the inputs of a trace, and marks each size that the model leaves open.
+class InputMaker {
+ public:
+  ops::Value Make(const import::Type& type, const Nested<Dims>& shape);
+  /// The tensors of all the values made so far, in order, as they lie in memory.
+  const std::vector<ir::Tensor>& tensors() const { return tensors_; }
+
+ private:
+  ops::Value MakeInside(const import::Type& core, const Nested<Dims>& shape);
+  ir::Tensor MakeTensor(DType dtype, const ir::Shape& shape);
+
+  std::map<std::string, ir::Size> named_;
+  std::vector<ir::Tensor> tensors_;
+};
+
+/// The structure, types and shapes of an output, without elements. Appends its tensors to
+/// `tensors`, as they are to lie in memory.
+DeviceValue LayOutOutput(const import::Type& type, const ops::Value& value,
+                         std::vector<ir::Tensor>& tensors);
+
+}  // namespace radeonml::runtime

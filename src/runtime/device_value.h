@@ -1,0 +1,41 @@
+// What a run takes and gives.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "base/dims.h"
+#include "base/host_tensor.h"
+#include "base/nested.h"
+#include "device/device.h"
+#include "import/graph.h"
+
+namespace radeonml::runtime {
+
+/// A dense row-major tensor, laid out as ONNX's `raw_data`. The buffer may be larger than that.
+struct DeviceTensor {
+  DType dtype = DType::kUndefined;
+  Dims dims;
+  std::shared_ptr<device::Buffer> buffer;
+  std::optional<HostTensor> strings;  ///< They stay on the host, in place of a buffer.
+};
+
+/// A map with a matrix of values is a sequence of maps that share their keys, one for each row.
+using DeviceValue = Nested<DeviceTensor>;
+
+inline bool IsRowsOfMaps(const DeviceValue& value) {
+  return value.kind() == Nesting::kMap && value.values().dims.size() == 2;
+}
+
+/// Lets go of a tensor's elements. Its shape stays, so that filling it again allocates nothing.
+inline void ReleaseElements(DeviceTensor& tensor) {
+  tensor.buffer.reset();
+  tensor.strings.reset();
+}
+
+/// The tensor or the map that is inside all of a type's sequences and optionals.
+inline const import::Type& CoreOf(const import::Type& type) {
+  return type.element && type.kind != import::Type::Kind::kMap ? CoreOf(*type.element) : type;
+}
+
+}  // namespace radeonml::runtime

@@ -1,0 +1,47 @@
+// What a language model's exporter relies on, beyond right values.
+#include <doctest/doctest.h>
+#include <fmt/ranges.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/harness.h"
+
+namespace radeonml::runtime {
+namespace {
+
+TEST_CASE("4-bit weights stay packed on the device") {
+  // Each byte holds the steps 1 and 3 above the zero point, 8.
+  const std::string graph = fmt::format(
+      R"((float[M,64] a) => (y) <uint8[32,2,16] b = {{{}}}, float[64] scales = {{{}}}> {{
+        y = com.microsoft.MatMulNBits<K = 64, N = 32, block_size = 32>(a, b, scales) }})",
+      fmt::join(std::vector(1024, 0xb9), ","), fmt::join(std::vector(64, 0.5), ","));
+  Harness model(graph);
+  for (const int64_t rows : {1, 20}) {
+    const HostTensor y = model.Run({Floats({rows, 64}, std::vector(rows * 64, 1.0))}).front();
+    CHECK(y.ToFloats() == std::vector(rows * 32, 64.0));
+    CHECK(model.Summary().steps.size() == 1);
+    CHECK(model.Summary().constant_bytes == 1024 + 64 * sizeof(float));
+  }
+}
+
+TEST_CASE("a cache that grows by a token compiles nothing") {
+  Harness model(R"((float[1,1,32] q, float[1,1,16] k, float[1,2,P,8] past, int32[1] last,
+      int32 total) => (y, keys) { y, keys, values = com.microsoft.GroupQueryAttention
+        <num_heads = 4, kv_num_heads = 2>(q, k, k, past, past, last, total) })");
+  const auto step = [&](int64_t past) {
+    const std::vector<HostTensor> outputs =
+        model.Run({Seeded(DType::kFloat32, {1, 1, 32}), Seeded(DType::kFloat32, {1, 1, 16}),
+                   Seeded(DType::kFloat32, {1, 2, past, 8}),
+                   HostTensor::FromInts(DType::kInt32, {1}, Dims{past}),
+                   HostTensor::FromInts(DType::kInt32, {}, Dims{past + 1})});
+    CHECK(outputs[1].dims() == Dims{1, 2, past + 1, 8});
+    return model.counters().compilations.load();
+  };
+  const uint64_t compilations = step(2);
+  for (const int64_t past : {3, 4, 7, 8, 99}) CHECK(step(past) == compilations);
+}
+
+}  // namespace
+}  // namespace radeonml::runtime
