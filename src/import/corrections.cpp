@@ -42,6 +42,13 @@ void CorrectCeiled(const NodeView& node, std::vector<Dim>& shape) {
   }
 }
 
+/// libonnx takes STFT's "onesided" to be 0 where it is left out, and the schema says 1.
+void CorrectBins(const NodeView& node, std::vector<Dim>& shape) {
+  std::optional<int64_t> length = node.Size(2, 0);
+  if (const HostTensor* given = node.Constant(3)) length = given->At(0).AsInt();
+  shape.at(2) = length > 0 ? Dim{*length / 2 + 1} : Dim{};
+}
+
 }  // namespace
 
 void CorrectSizes(const NodeView& node, std::span<Type> outputs) {
@@ -50,6 +57,7 @@ void CorrectSizes(const NodeView& node, std::span<Type> outputs) {
     if (!output.shape) continue;
     if (op == "Resize" || op == "Upsample") CorrectScaled(node, *output.shape);
     if (node.Int("ceil_mode", 0) != 0) CorrectCeiled(node, *output.shape);
+    if (op == "STFT" && node.Int("onesided", 1) != 0) CorrectBins(node, *output.shape);
   }
   // For a 3-D Attention, libonnx takes an unknown width of V to be zero.
   if (op == "Attention" && node.Rank(0) == 3 && !node.Size(2, 2) && !outputs.empty() &&
