@@ -7,7 +7,7 @@ if(NOT RML_BUILD_CLI)
 endif()
 
 # Each module of seeded/ writes its cases when the tests run, and each device then runs them.
-foreach(module IN ITEMS algorithms control_flow recurrent contrib contrib_attention edges element_types geometry old_versions products selections transforms small_types strings ml_models ml_trees)
+foreach(module IN ITEMS algorithms control_flow recurrent contrib contrib_attention edges element_types geometry old_versions products selections transforms small_types strings ml_maps ml_models ml_trees)
   set(cases ${CMAKE_CURRENT_BINARY_DIR}/cases/${module})
   rml_write_cases(ops_${module} ${CMAKE_CURRENT_SOURCE_DIR}/seeded/write_cases.py ${module} ${cases})
   rml_add_device_test(ops_${module} ON_HOST CUDA_PART 4 CASES ops_${module} COMMAND rml test ${cases})

@@ -18,8 +18,8 @@
 namespace radeonml::import::ml {
 namespace {
 
-/// Gaps included. Few leaves have any, but a small file could ask for very many.
-constexpr int64_t kMostWeights = 1 << 28;
+/// Between the targets of leaves. Few leaves have any, but a small file could ask for very many.
+constexpr int64_t kMostGaps = 1 << 26;
 
 /// What lies at or below a child.
 struct Reach {
@@ -158,8 +158,8 @@ void AddLeaves(const Trees& trees, const Reaches& reaches, Combiner combine, DTy
     records.insert(records.end(), {reaches[~leaf].first_target, reaches[~leaf].Width(), count});
     count += reaches[~leaf].Width();
   }
-  if (count > kMostWeights) {
-    Reject(codes::kLimit, "its leaves span {} weights, and the limit is {}", count, kMostWeights);
+  if (count - std::ssize(trees.votes) > kMostGaps) {
+    Reject(codes::kLimit, "its leaves skip more than {} targets in all", kMostGaps);
   }
   std::vector<double> weights(count);
   std::vector<std::byte> is_vote(count);

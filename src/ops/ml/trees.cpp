@@ -40,13 +40,13 @@ Expr Field(const Tensor& table, const Expr& position, const Operand& column) {
 
 class Forest {
  public:
-  explicit Forest(const Node& node) : node_(node), x_(Samples(node, splits_.dtype())) {
+  /// `may_tie` asks that equal votes give equal sums, whichever trees they come from.
+  Forest(const Node& node, bool may_tie) : node_(node), x_(Samples(node, splits_.dtype())) {
     node.Require(x_.Dim(1) >= node.Int("feature_count"),
                  "the input has {} features, but a tree reads feature {}", x_.Dim(1),
                  node.Int("feature_count") - 1);
-    // Where a tree serves several targets, it is walked once for all. In boosting each serves one,
-    // and is walked as its target is summed, so that no memory grows with the number of trees.
-    if (voters_ * first_voters_.Dim(0) < 2 * trees_.Dim(0)) return;
+    const bool trees_are_shared = voters_ * first_voters_.Dim(0) >= 2 * trees_.Dim(0);
+    if (!trees_are_shared && !may_tie) return;
     reached_ = Stored(
         Map({trees_.Dim(0), x_.Dim(0)}, [&](const Index& at) { return Walk(at[1], at[0]); }));
   }
@@ -57,9 +57,9 @@ class Forest {
                         : aggregate == Aggregate::kMax ? Op::kMax
                                                        : Op::kAdd;
     const Tensor totals = OverVotes(combiner, [&](const Expr& vote) {
-      const Expr weight = Entry(weights_, vote);
-      if (combiner == Op::kAdd) return weight;
-      return Select(Entry(is_vote_, vote), weight, Neutral(combiner, weight.dtype()));
+      // The gaps between a leaf's targets hold zeros, which a sum may take.
+      const Expr counts = combiner == Op::kAdd ? Bool(true) : Entry(is_vote_, vote);
+      return Select(counts, Entry(weights_, vote), Neutral(combiner, weights_.dtype()));
     });
     if (aggregate == Aggregate::kAverage) {
       return Elementwise(totals, [&](const Expr& sum) { return sum / Max(trees_.Dim(0), 1); });
@@ -109,16 +109,24 @@ class Forest {
   }
 
   /// For each sample and target, combines `value` of the position of each weight that is reached.
+  ///
+  /// In boosting a tree serves one target, and is walked as that is summed, so that no memory grows
+  /// with the number of trees. Otherwise all are walked first, and their votes add up in order.
   Tensor OverVotes(Op combiner, const std::function<Expr(const Expr& vote)>& value) const {
+    const Expr neutral = Neutral(combiner, value(Literal(DType::kInt32, 0)).dtype());
     return Map({x_.Dim(0), first_voters_.Dim(0)}, [&](const Index& at) {
       const Expr first = ToIndex(first_voters_[{at[1]}], trees_.Dim(0) - voters_ + 1);
-      return Reduce(combiner, {voters_}, [&](const Index& k) {
-        const Expr tree = first + k[0];
-        const Expr leaf = reached_.IsNull() ? Walk(at[0], tree) : reached_[{tree, at[0]}];
+      const auto vote = [&](const Expr& leaf) {
         const Expr slot = at[1] - Field(leaves_, leaf, 0);
-        const Expr term = value(Field(leaves_, leaf, 2) + slot);
-        return If(slot >= 0 && slot < Field(leaves_, leaf, 1), term,
-                  Neutral(combiner, term.dtype()));
+        return If(slot >= 0 && slot < Field(leaves_, leaf, 1),
+                  value(Field(leaves_, leaf, 2) + slot), neutral);
+      };
+      if (reached_.IsNull()) {
+        return Reduce(combiner, {voters_},
+                      [&](const Index& k) { return vote(Walk(at[0], first + k[0])); });
+      }
+      return Fold(neutral, voters_, voters_, [&](const Expr& so_far, const Expr& k) {
+        return Binary(combiner, so_far, vote(reached_[{first + k, at[0]}]));
       });
     });
   }
@@ -144,7 +152,7 @@ Tensor Scores(const Node& node, const Forest& forest) {
 }
 
 Tensor Regression(const Node& node) {
-  return Narrowed(Transformed(Scores(node, Forest(node)), PostTransform(node)),
+  return Narrowed(Transformed(Scores(node, Forest(node, /*may_tie=*/false)), PostTransform(node)),
                   node.OutputType(0).dtype);
 }
 
@@ -161,7 +169,8 @@ std::vector<Tensor> Decided(const Node& node, const Tensor& scores, int64_t base
 }
 
 std::vector<Tensor> Classification(const Node& node) {
-  const Forest forest(node);
+  // The trees of a random forest give whole votes, and the first of two equal classes wins.
+  const Forest forest(node, /*may_tie=*/!node.Flag("has_negative_weights"));
   const Tensor scores = Scores(node, forest);
   const auto bases = FindList(node, {"base_values", "base_values_as_tensor"});
   std::vector<Tensor> outputs;

@@ -22,7 +22,7 @@ def _matches_runtime(case: Suite, op: str, *inputs: Array, **attributes: Any) ->
 
 def linear_models_score_rows(case: Suite) -> None:
     x = case.normal(_ROWS, 11)
-    three = {"coefficients": case.normal(33), "intercepts": case.normal(3)}
+    three: dict[str, Any] = {"coefficients": case.normal(33), "intercepts": case.normal(3)}
     one = {"coefficients": case.normal(11), "intercepts": [0.5]}
     _matches_runtime(case, "LinearRegressor", x, targets=3, post_transform="SOFTMAX", **three)
     _matches_runtime(case, "LinearRegressor", x[0], coefficients=case.normal(11))

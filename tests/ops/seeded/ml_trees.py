@@ -1,7 +1,7 @@
 """Tree ensembles of ai.onnx.ml, against ONNX Runtime where it follows the specification."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ def _samples(case: Suite, dtype: Any = np.float32, rows: int = 301) -> Array:
 
 
 def _forest(
-    case: Suite, role: str, trees: int, targets: Callable[[int], Sequence[int]], low: float = -1
+    case: Suite, role: str, trees: int, targets: Callable[[int], Iterable[int]], low: float = -1
 ) -> Attributes:
     """Uneven trees of every mode. `targets` gives those of a new leaf, from its tree."""
     lists: Attributes = defaultdict(list)
@@ -117,6 +117,15 @@ def scores_are_transformed(case: Suite) -> None:
 def a_class_without_votes_does_not_win(case: Suite) -> None:
     forest = _forest(case, "class", 2, lambda _: case.whole(0, 3, 1))
     _matches_runtime(_classifier(case, _samples(case), classlabels_int64s=[1, 2, 3], **forest))
+
+
+def the_first_of_equal_classes_wins(case: Suite) -> None:
+    forest = _forest(case, "class", 30, lambda _: case.whole(0, 4, 1))
+    forest |= {"classlabels_int64s": [0, 1, 2, 3]}
+    x, count = _samples(case), len(forest["class_weights"])
+    _, votes = _classifier(case, x, **forest | {"class_weights": [1.0] * count}).runtime_answers()
+    node = _classifier(case, x, **forest | {"class_weights": [1 / 30] * count})
+    node.gives(votes.argmax(1), votes / 30)
 
 
 def one_score_decides_between_two_classes(case: Suite) -> None:

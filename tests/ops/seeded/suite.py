@@ -138,11 +138,14 @@ class Suite:
         outputs: int = 1,
         **attributes: Any,
     ) -> Case:
-        self._count += 1
         names = ["" if x is None else f"x{i}" for i, x in enumerate(inputs)]
         attributes = {name.rstrip("_"): value for name, value in attributes.items()}  # As opset_.
         node = helper.make_node(op, names, [f"y{i}" for i in range(outputs)], **attributes)
-        return Case(self._folder / f"{self._count}_{op}", node, opset, inputs)
+        return Case(self.next_folder(op), node, opset, inputs)
+
+    def next_folder(self, op: str) -> Path:
+        self._count += 1
+        return self._folder / f"{self._count}_{op}"
 
     def normal(self, *shape: int, dtype: DTypeLike = np.float32) -> Array:
         return np.asarray(self.random.normal(size=shape)).astype(dtype)
