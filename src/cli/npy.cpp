@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "cli/files.h"
+#include "cli/npy_strings.h"
 
 namespace radeonml::cli {
 namespace {
@@ -40,6 +41,8 @@ constexpr auto kTypeCodes = std::to_array<TypeCode>({
 
 struct Header {
   DType dtype = DType::kUndefined;
+  int64_t width = 0;  ///< The bytes of an element,
+  int64_t unit = 0;   ///< and of each number or character in it.
   bool big_endian = false;
   bool fortran_order = false;
   Dims dims;
@@ -77,21 +80,35 @@ Dims ParseShape(std::string_view text) {
   return dims;
 }
 
+Header ParseType(std::string_view type) {
+  std::string_view code = type;
+  Skip(code, "<>|=");
+  if (const auto* known = std::ranges::find(kTypeCodes, code, &TypeCode::code);
+      known != kTypeCodes.end()) {
+    const int64_t width = BitWidth(known->dtype) / 8;
+    return {known->dtype, width, code.starts_with('c') ? width / 2 : width};
+  }
+  if (code.starts_with('S') || code.starts_with('U')) {
+    const int64_t unit = code.starts_with('U') ? 4 : 1;
+    int32_t length = 0;
+    const char* end = code.data() + code.size();
+    if (std::from_chars(code.data() + 1, end, length).ptr == end && length > 0) {
+      return {DType::kString, length * unit, unit};
+    }
+  }
+  Fail(Status::kBadParameter, "NumPy's type '{}' is not a type of ONNX", type);
+}
+
 Header ParseHeader(std::string_view text) {
   std::string_view type = ValueOf(text, "descr");
   if (type.starts_with('[')) Fail(Status::kBadParameter, "a structured array is not a tensor");
   Skip(type, "'\"");
   type = type.substr(0, type.find_first_of("'\""));
-  std::string_view code = type;
-  Skip(code, "<>|=");
-  const auto* known = std::ranges::find(kTypeCodes, code, &TypeCode::code);
-  if (known == kTypeCodes.end()) {
-    Fail(Status::kBadParameter, "NumPy's type '{}' is not a numeric type of ONNX", type);
-  }
-  return {.dtype = known->dtype,
-          .big_endian = type.starts_with('>'),
-          .fortran_order = ValueOf(text, "fortran_order").starts_with("True"),
-          .dims = ParseShape(ValueOf(text, "shape"))};
+  Header header = ParseType(type);
+  header.big_endian = type.starts_with('>');
+  header.fortran_order = ValueOf(text, "fortran_order").starts_with("True");
+  header.dims = ParseShape(ValueOf(text, "shape"));
+  return header;
 }
 
 std::string_view TakeHeader(std::string_view& rest) {
@@ -107,14 +124,12 @@ std::string_view TakeHeader(std::string_view& rest) {
   return Take(rest, length);
 }
 
-void SwapBytes(DType dtype, std::vector<std::byte>& bytes) {
-  const bool complex = dtype == DType::kComplex64 || dtype == DType::kComplex128;
-  const int width = BitWidth(dtype) / (complex ? 16 : 8);
-  for (auto at = bytes.begin(); at != bytes.end(); at += width) std::reverse(at, at + width);
+void SwapBytes(int64_t unit, std::vector<std::byte>& bytes) {
+  for (auto at = bytes.begin(); at != bytes.end(); at += unit) std::reverse(at, at + unit);
 }
 
 std::vector<std::byte> ToRowMajor(const Header& header, std::span<const std::byte> columns) {
-  const int64_t width = BitWidth(header.dtype) / 8;
+  const int64_t width = header.width;
   const int64_t count = ElementCount(header.dims);
   std::vector<std::byte> rows(columns.size());
   for (int64_t from = 0; from < count; ++from) {
@@ -128,31 +143,17 @@ std::vector<std::byte> ToRowMajor(const Header& header, std::span<const std::byt
   return rows;
 }
 
-}  // namespace
-
-HostTensor ParseNpy(std::string_view contents) {
-  const Header header = ParseHeader(TakeHeader(contents));
-  const size_t size = ByteSize(header.dtype, header.dims);
-  if (contents.size() != size) {
-    Fail(Status::kBadParameter, "{} takes {} bytes, but the file holds {}",
-         Describe(header.dtype, header.dims), size, contents.size());
+HostTensor ToStrings(const Header& header, std::span<const std::byte> bytes) {
+  std::vector<std::string> strings;
+  for (; !bytes.empty(); bytes = bytes.subspan(header.width)) {
+    strings.push_back(FromNumpyString(bytes.first(header.width), header.unit));
   }
-  const std::span stored = std::as_bytes(std::span(contents));
-  std::vector<std::byte> bytes =
-      header.fortran_order ? ToRowMajor(header, stored) : std::vector(stored.begin(), stored.end());
-  if (header.big_endian) SwapBytes(header.dtype, bytes);
-  return {header.dtype, header.dims, std::move(bytes)};
+  return {header.dims, std::move(strings)};
 }
 
-std::string FormatNpy(const HostTensor& tensor) {
-  const auto* known = std::ranges::find(kTypeCodes, tensor.dtype(), &TypeCode::dtype);
-  if (known == kTypeCodes.end()) {
-    Fail(Status::kUnsupportedData, "a .npy file cannot hold {}; write .pb", tensor.dtype());
-  }
-  std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  BitWidth(tensor.dtype()) == 8 ? '|' : '<', known->code,
-                  fmt::join(tensor.dims(), ", "), tensor.dims().size() == 1 ? "," : "");
+std::string Assemble(std::string_view type, const Dims& dims, std::span<const std::byte> data) {
+  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   type, fmt::join(dims, ", "), dims.size() == 1 ? "," : "");
   // The format aligns the data to 64 bytes.
   const int64_t before_header = kMagic.size() + 4;
   header.resize(RoundUp(before_header + header.size() + 1, 64) - before_header, ' ');
@@ -160,8 +161,46 @@ std::string FormatNpy(const HostTensor& tensor) {
   std::string contents(kMagic);
   contents += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
   contents += header;
-  contents.append(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
+  contents.append(reinterpret_cast<const char*>(data.data()), data.size());
   return contents;
+}
+
+std::string FormatStrings(const HostTensor& tensor) {
+  std::vector<std::u32string> elements;
+  size_t length = 1;
+  for (const std::string& text : tensor.strings()) {
+    length = std::max(length, elements.emplace_back(ToNumpyString(text)).size());
+  }
+  std::u32string data;
+  for (const std::u32string& text : elements) data.append(text).append(length - text.size(), 0);
+  return Assemble(fmt::format("<U{}", length), tensor.dims(), std::as_bytes(std::span(data)));
+}
+
+}  // namespace
+
+HostTensor ParseNpy(std::string_view contents) {
+  const Header header = ParseHeader(TakeHeader(contents));
+  const size_t size = CheckedMul(ElementCount(header.dims), header.width);
+  if (contents.size() != size) {
+    Fail(Status::kBadParameter, "{} takes {} bytes, but the file holds {}",
+         Describe(header.dtype, header.dims), size, contents.size());
+  }
+  const std::span stored = std::as_bytes(std::span(contents));
+  std::vector<std::byte> bytes =
+      header.fortran_order ? ToRowMajor(header, stored) : std::vector(stored.begin(), stored.end());
+  if (header.big_endian) SwapBytes(header.unit, bytes);
+  if (header.dtype == DType::kString) return ToStrings(header, bytes);
+  return {header.dtype, header.dims, std::move(bytes)};
+}
+
+std::string FormatNpy(const HostTensor& tensor) {
+  if (tensor.dtype() == DType::kString) return FormatStrings(tensor);
+  const auto* known = std::ranges::find(kTypeCodes, tensor.dtype(), &TypeCode::dtype);
+  if (known == kTypeCodes.end()) {
+    Fail(Status::kUnsupportedData, "a .npy file cannot hold {}; write .pb", tensor.dtype());
+  }
+  const char order = BitWidth(tensor.dtype()) == 8 ? '|' : '<';
+  return Assemble(fmt::format("{}{}", order, known->code), tensor.dims(), tensor.bytes());
 }
 
 HostTensor ReadNpyFile(const std::filesystem::path& path) {

@@ -9,8 +9,8 @@
 
 namespace radeonml::cli {
 
-/// Takes versions 1 to 3, either byte order, and C or Fortran order, of every numeric type that
-/// ONNX shares with NumPy.
+/// Takes versions 1 to 3, either byte order, and C or Fortran order, of every type that ONNX
+/// shares with NumPy.
 HostTensor ParseNpy(std::string_view contents);
 std::string FormatNpy(const HostTensor& tensor);
 

@@ -29,6 +29,14 @@ DeviceTensor LayOutTensor(DType dtype, const ir::Tensor& tensor, std::vector<ir:
 
 }  // namespace
 
+bool CanCarry(const Type& type) {
+  const Type& core = CoreOf(type);
+  const bool is_map = core.kind == Type::Kind::kMap;
+  const Type& tensor = is_map ? *core.element : core;
+  return tensor.kind == Type::Kind::kTensor && ops::CarrierOf(tensor.dtype) != DType::kUndefined &&
+         !(is_map && IsPacked(tensor.dtype));
+}
+
 ops::Value InputMaker::Make(const Type& type, const Nested<Dims>& shape) {
   if (type.kind != Type::Kind::kTensor) return MakeInside(CoreOf(type), shape);
   // Dimensions of one name share their mark. Inside a sequence a name promises nothing.

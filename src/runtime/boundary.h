@@ -10,6 +10,9 @@
 
 namespace radeonml::runtime {
 
+/// Whether a run can have values of this type. A map's values are elements of a byte or more.
+bool CanCarry(const import::Type& type);
+
 /// Makes the inputs of a trace, and marks each size that the model leaves open.
 class InputMaker {
  public:

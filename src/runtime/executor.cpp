@@ -8,6 +8,7 @@
 #include "base/lru_cache.h"
 #include "ops/lowering.h"
 #include "ops/registry.h"
+#include "runtime/boundary.h"
 #include "runtime/string_store.h"
 #include "runtime/summary.h"
 #include "runtime/tracer.h"
@@ -21,23 +22,6 @@ constexpr size_t kCachedStretches = 256;
 /// start of its own run, through which alone it can be found.
 constexpr size_t kCachedOfOneRun = kCachedStretches / 2;
 
-uint64_t Hash(uint64_t hash, const Nested<Dims>& shape) {
-  hash = HashCombine(hash, static_cast<uint64_t>(shape.kind()));
-  if (shape.is_tensor()) {
-    for (const int64_t dim : shape.tensor()) hash = HashCombine(hash, dim);
-    return HashCombine(hash, shape.tensor().size());
-  }
-  for (const Nested<Dims>& item : shape.items()) hash = Hash(hash, item);
-  return HashCombine(hash, shape.items().size());
-}
-
-uint64_t Hash(const Signature& signature) {
-  uint64_t hash = signature.inputs.size();
-  for (const auto& [value, shape] : signature.inputs) hash = Hash(HashCombine(hash, value), shape);
-  for (const import::ValueId output : signature.outputs) hash = HashCombine(hash, output);
-  return hash;
-}
-
 bool IsCallers(const DeviceValue& output) { return output.is_tensor() && output.tensor().buffer; }
 
 bool OverwritesAnInput(std::span<const DeviceTensor> inputs, std::span<const DeviceValue> outputs) {
@@ -47,22 +31,13 @@ bool OverwritesAnInput(std::span<const DeviceTensor> inputs, std::span<const Dev
   });
 }
 
-bool IsSupported(const import::Type& type) {
-  const import::Type& core = CoreOf(type);
-  const bool is_map = core.kind == import::Type::Kind::kMap;
-  const import::Type& tensor = is_map ? *core.element : core;
-  const bool is_packed = tensor.dtype != DType::kString && BitWidth(tensor.dtype) < 8;
-  return tensor.kind == import::Type::Kind::kTensor &&
-         ops::CarrierOf(tensor.dtype) != DType::kUndefined && !(is_map && is_packed);
-}
-
 }  // namespace
 
 import::Options ImportOptions() {
   return {
       .has_lowering = [](std::string_view domain,
                          std::string_view op) { return ops::FindOperator(domain, op) != nullptr; },
-      .supports_type = IsSupported};
+      .supports_type = CanCarry};
 }
 
 class Executor::Impl {

@@ -13,25 +13,12 @@
 #include "import/import.h"
 #include "runtime/context.h"
 #include "runtime/device_value.h"
+#include "runtime/signature.h"
 
 namespace radeonml::runtime {
 
 /// Import options that describe what this runtime can run.
 import::Options ImportOptions();
-
-/// All that a plan depends on, short of data.
-struct Signature {
-  struct Input {
-    import::ValueId value = import::kNoValue;
-    Nested<Dims> shape;  ///< It fits the declared type, and agrees on every named dimension.
-    bool operator==(const Input&) const = default;
-  };
-
-  /// Every input without an initializer, and those with one that the caller overrides.
-  std::vector<Input> inputs;
-  std::vector<import::ValueId> outputs;
-  bool operator==(const Signature&) const = default;
-};
 
 /// One step of a plan, for people to read.
 struct StepSummary {

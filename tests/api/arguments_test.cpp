@@ -104,6 +104,24 @@ TEST_CASE("NULL is refused for every argument that needs a value") {
   CHECK_EACH_NULL(rmlRequestModelOutput, model, nullptr);
   CHECK_EACH_NULL(rmlGetModelOutput, model, nullptr, &new_tensor);
 
+  const std::array<const char*, 2> texts = {"a", "b"};
+  rml_tensor item = tensor;
+  const auto words =
+      TensorHandle::From(rmlCreateStringTensor, context, 1, value.dims, texts.data(), nullptr);
+  const auto sequence = TensorHandle::From(rmlCreateSequence, context, 1, &item);
+  const auto map = TensorHandle::From(rmlCreateMap, context, words, tensor);
+  rml_tensor other_tensor{};
+  CHECK_EACH_NULL(rmlCreateStringTensor, context, 1, value.dims, texts.data(), nullptr,
+                  &new_tensor);
+  CHECK_EACH_NULL(rmlGetTensorString, words, 0, &string, nullptr);
+  CHECK_EACH_NULL(rmlCreateSequence, context, 1, &item, &new_tensor);
+  CHECK_EACH_NULL(rmlGetSequenceLength, sequence, &count);
+  CHECK_EACH_NULL(rmlGetSequenceItem, sequence, 0, &new_tensor);
+  CHECK_EACH_NULL(rmlCreateEmptyOptional, context, &new_tensor);
+  CHECK_EACH_NULL(rmlCreateMap, context, words, tensor, &new_tensor);
+  CHECK_EACH_NULL(rmlGetMapEntries, map, &new_tensor, &other_tensor);
+
+  string = nullptr;
   names = {1, nullptr};
   CheckRefused(rmlSetModelOutputNames(model, &names), RML_ERROR_BAD_PARAMETER, {"items is NULL"});
   names = {1, &string};

@@ -3,7 +3,10 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <string>
 #include <vector>
+
+#include "cli/narrow.h"
 
 namespace radeonml::cli {
 namespace {
@@ -50,6 +53,59 @@ TEST_CASE("integers, shapes and types must match exactly") {
   CHECK(Difference(Ints({}, {1}, DType::kInt32), Ints({}, {1}), {}).has_value());
   const HostTensor untidy_true(DType::kBool, {}, std::vector{std::byte{255}});
   CHECK(Difference(untidy_true, Ints({}, {1}, DType::kBool), {}).has_value());
+}
+
+HostTensor Bytes(DType dtype, int64_t count, const std::vector<int>& codes) {
+  std::vector<std::byte> bytes;
+  bytes.reserve(codes.size());
+  for (const int code : codes) bytes.push_back(static_cast<std::byte>(code));
+  return {dtype, {count}, bytes};
+}
+
+TEST_CASE("narrow types have the values that ONNX gives them") {
+  using enum DType;
+  using Values = std::vector<double>;
+  const auto values = [](DType dtype, int64_t count, const std::vector<int>& codes) {
+    return FromNarrow(Bytes(dtype, count, codes)).ToFloats();
+  };
+  CHECK(values(kFloat8E4M3FN, 3, {0x7E, 0x01, 0xB8}) == Values{448, 0x1p-9, -1});
+  CHECK(values(kFloat8E4M3FNUZ, 2, {0x7F, 0x01}) == Values{240, 0x1p-10});
+  CHECK(values(kFloat8E5M2, 2, {0x7B, 0xFC}) == Values{57344, -INFINITY});
+  CHECK(values(kFloat8E5M2FNUZ, 2, {0x7F, 0x01}) == Values{57344, 0x1p-17});
+  CHECK(values(kFloat8E8M0, 2, {127, 0}) == Values{1, 0x1p-127});
+  CHECK(values(kFloat4E2M1, 3, {0x17, 0x0D}) == Values{6, 0.5, -3});
+  CHECK(values(kInt4, 2, {0x78}) == Values{-8, 7});
+  CHECK(values(kUInt2, 4, {0b00011011}) == Values{3, 2, 1, 0});
+}
+
+TEST_CASE("narrow types are compared by value, not by their bits") {
+  using enum DType;
+  CHECK_FALSE(Difference(Bytes(kFloat8E5M2, 1, {0x7D}), Bytes(kFloat8E5M2, 1, {0xFF}), {}));
+  CHECK_FALSE(Difference(Bytes(kInt4, 1, {0x0F}), Bytes(kInt4, 1, {0xFF}), {}));
+  CHECK(Difference(Bytes(kFloat8E4M3FN, 1, {0x39}), Bytes(kFloat8E4M3FN, 1, {0x38}), {}) ==
+        "1 of 1 elements differ; [0] is 1.125, expected 1");
+}
+
+TEST_CASE("a difference inside a sequence names its item") {
+  const auto words = [](const std::string& last) {
+    return import::HostValue(Nesting::kSequence, {HostTensor({2}, {"a", last})});
+  };
+  CHECK_FALSE(Difference(words("b"), words("b"), {}));
+  CHECK(Difference(words("c"), words("b"), {}) ==
+        R"(item 0: 1 of 2 elements differ; [1] is "c", expected "b")");
+  CHECK(Difference({Nesting::kSequence, {}}, words("b"), {}) ==
+        "it is a sequence of 0, expected a sequence of 1");
+  CHECK(Difference({}, Ints({}, {1}), {}) == "it is an empty optional, expected int64[]");
+}
+
+TEST_CASE("maps are compared key by key, in any order") {
+  const auto map = [](const std::vector<int64_t>& keys, const std::vector<int64_t>& values) {
+    return import::HostValue::Map(Ints({2}, keys), Ints({2}, values));
+  };
+  CHECK_FALSE(Difference(map({1, 2}, {10, 20}), map({2, 1}, {20, 10}), {}));
+  CHECK(Difference(map({1, 2}, {10, 20}), map({2, 1}, {10, 20}), {}) ==
+        "the value of 2 is 20, expected 10");
+  CHECK(Difference(map({1, 1}, {10, 10}), map({1, 2}, {10, 10}), {}) == "it lacks the key 2");
 }
 
 }  // namespace

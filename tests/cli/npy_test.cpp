@@ -50,6 +50,21 @@ TEST_CASE("scalars, empty arrays and Python 2's long sizes are read") {
   CHECK(ParseNpy(Npy("'|i1'", "(1L, 2L)", "ab")).dims() == Dims{1, 2});
 }
 
+TEST_CASE("NumPy's strings become UTF-8, without their padding") {
+  const auto strings = [](const std::string& file) {
+    const HostTensor tensor = ParseNpy(file);
+    return std::vector(tensor.strings().begin(), tensor.strings().end());
+  };
+  const std::string file = Npy("'<U2'", "(2,)", "\xe9\0\0\0\0\xf6\1\0\xac\x20\0\0\0\0\0\0"s);
+  CHECK(strings(file) == std::vector{"é😀"s, "€"s});
+  CHECK(FormatNpy(ParseNpy(file)) == file);
+  CHECK(strings(Npy("'>U1'", "(1,)", "\0\0\x20\xac"s)) == std::vector{"€"s});
+  CHECK(strings(Npy("'|S3'", "(2,)", "a\0b\0\0\0"s)) == std::vector{"a\0b"s, ""s});
+  for (const std::string& text : {"\xff"s, "a\x80"s, "\xe2\x82"s, "a\0"s}) {
+    CHECK_THROWS_WITH(FormatNpy(HostTensor({}, {text})), Contains("write .pb"));
+  }
+}
+
 TEST_CASE("a file that is no tensor is refused with the cause") {
   CHECK_THROWS_WITH(ParseNpy("PK\3\4"), Contains("not a .npy file"));
   CHECK_THROWS_WITH(ParseNpy(Npy("'<f4'", "(2,)", "").substr(0, 40)),

@@ -40,9 +40,9 @@ HostTensor Seeded(DType dtype, Dims dims, unsigned seed) {
 }
 
 Harness::Harness(const std::string& graph, ContextOptions options,
-                 std::shared_ptr<device::Device> device)
+                 std::shared_ptr<device::Device> device, int opset)
     : model_(std::make_shared<import::CheckedModel>(
-          import::Loaded(import::LoadSyntax(graph, ImportOptions())))),
+          import::Loaded(import::LoadSyntax(graph, ImportOptions(), opset)))),
       context_(std::make_shared<Context>(std::move(device), options)),
       executor_(context_, model_) {}
 

@@ -23,7 +23,7 @@ HostTensor Seeded(DType dtype, Dims dims, unsigned seed = 1);
 class Harness {
  public:
   explicit Harness(const std::string& graph, ContextOptions options = {},
-                   std::shared_ptr<device::Device> device = SharedDevice());
+                   std::shared_ptr<device::Device> device = SharedDevice(), int opset = 18);
 
   Signature SignatureOf(const std::vector<Dims>& input_dims) const;
   DeviceTensor Upload(const HostTensor& value) const;

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/dims.h"
+#include "base/nested.h"
+#include "import/graph.h"
+
+namespace radeonml::runtime {
+
+/// All that a plan depends on, short of data.
+struct Signature {
+  struct Input {
+    import::ValueId value = import::kNoValue;
+    Nested<Dims> shape;  ///< It fits the declared type, and agrees on every named dimension.
+  };
+
+  /// Every input without an initializer, and those with one that the caller overrides.
+  std::vector<Input> inputs;
+  std::vector<import::ValueId> outputs;
+};
+
+uint64_t Hash(const Signature& signature);
+
+}  // namespace radeonml::runtime
