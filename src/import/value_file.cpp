@@ -147,6 +147,7 @@ void Write(const HostValue& map, const Type& type, MapProto& proto) {
   const HostTensor& values = map.values();
   const size_t width = BitWidth(values.dtype()) / 8;
   std::vector<HostValue> items;
+  items.reserve(values.count());
   for (int64_t i = 0; i < values.count(); ++i) {
     items.emplace_back(
         values.dtype() == DType::kString

@@ -35,7 +35,9 @@ inline void ReleaseElements(DeviceTensor& tensor) {
 
 /// The tensor or the map that is inside all of a type's sequences and optionals.
 inline const import::Type& CoreOf(const import::Type& type) {
-  return type.element && type.kind != import::Type::Kind::kMap ? CoreOf(*type.element) : type;
+  const import::Type* core = &type;
+  while (core->element && core->kind != import::Type::Kind::kMap) core = core->element.get();
+  return *core;
 }
 
 }  // namespace radeonml::runtime

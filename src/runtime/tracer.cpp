@@ -116,6 +116,7 @@ class Tracer {
   void Finish(const ops::Values& values) {
     std::vector<ir::Tensor> outputs;
     std::vector<DeviceValue> structures;
+    structures.reserve(values.size());
     for (size_t i = 0; const import::ValueId output : signature_.outputs) {
       structures.push_back(LayOutOutput(model_.values[output].type, values[i++], outputs));
     }
