@@ -23,12 +23,13 @@ HostTensor Seeded(DType dtype, Dims dims, unsigned seed = 1);
 class Harness {
  public:
   explicit Harness(const std::string& graph, ContextOptions options = {},
-                   std::shared_ptr<device::Device> device = SharedDevice());
+                   std::shared_ptr<device::Device> device = SharedDevice(), int opset = 18);
 
   Signature SignatureOf(const std::vector<Dims>& input_dims) const;
   DeviceTensor Upload(const HostTensor& value) const;
   static HostTensor Download(const DeviceTensor& tensor);
 
+  /// Gives the tensors of all the outputs, in order.
   std::vector<HostTensor> Run(const std::vector<HostTensor>& inputs);
   /// Of the last run.
   PlanSummary Summary() { return executor_.Summarize(last_); }

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 from numpy.typing import DTypeLike, NDArray
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
@@ -70,10 +71,20 @@ class Case:
         with np.errstate(all="ignore"):
             return [np.asarray(y) for y in evaluator.run(list(self._node.output), self._feeds)]
 
-    def is_refused(self, *mentions: str) -> None:
-        """The model loads, and its run fails with these words."""
+    def runtime_answers(self) -> list[Array]:
+        """Those of ONNX Runtime, with its optimiser off."""
+        model = self._model(dynamic=False, outputs=[])
+        model.ir_version = 10
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.log_severity_level = 3
+        session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+        return [np.asarray(y) for y in session.run(None, self._feeds)]
+
+    def is_refused(self, *mentions: str, stage: str = "run") -> None:
+        """The model fails with these words, at its "run" or already at its "load"."""
         folder = self._write(dynamic=True, outputs=[])
-        expect = {"stage": "run", "mentions": [self._node.op_type, *mentions]}
+        expect = {"stage": stage, "mentions": [self._node.op_type, *mentions]}
         (folder / "expect.json").write_text(json.dumps(expect))
 
     def _model(self, dynamic: bool, outputs: Sequence[Array]) -> onnx.ModelProto:
@@ -93,7 +104,11 @@ class Case:
             else [helper.make_empty_tensor_value_info(name) for name in names],
             [numpy_helper.from_array(x, name) for name, x in self._constants.items()],
         )
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self._opset)])
+        domain = self._node.domain
+        opsets = {domain: self._opset if domain == "ai.onnx.ml" else 1, "": self._opset}
+        return helper.make_model(
+            graph, opset_imports=[helper.make_opsetid(*opset) for opset in opsets.items()]
+        )
 
     def _write(self, dynamic: bool, outputs: Sequence[Array]) -> Path:
         folder = self._folder.with_name(f"{self._folder.name}_{'dynamic' if dynamic else 'fixed'}")
@@ -123,10 +138,14 @@ class Suite:
         outputs: int = 1,
         **attributes: Any,
     ) -> Case:
-        self._count += 1
         names = ["" if x is None else f"x{i}" for i, x in enumerate(inputs)]
+        attributes = {name.rstrip("_"): value for name, value in attributes.items()}  # As opset_.
         node = helper.make_node(op, names, [f"y{i}" for i in range(outputs)], **attributes)
-        return Case(self._folder / f"{self._count}_{op}", node, opset, inputs)
+        return Case(self.next_folder(op), node, opset, inputs)
+
+    def next_folder(self, op: str) -> Path:
+        self._count += 1
+        return self._folder / f"{self._count}_{op}"
 
     def normal(self, *shape: int, dtype: DTypeLike = np.float32) -> Array:
         return np.asarray(self.random.normal(size=shape)).astype(dtype)
