@@ -42,7 +42,5 @@ function(rml_write_cases fixture)
 endfunction()
 
 foreach(folder cuda_sim base import ir ops passes device codegen runtime api cli conformance samples tools)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
