@@ -40,9 +40,9 @@ struct _rml_tensor** tensor_tag = (rml_tensor*)0;
 #define ENDS_WITH(type, field) \
   HOLDS(end_of_##type, sizeof(type) == offsetof(type, field) + sizeof(((type*)0)->field))
 ENDS_WITH(rml_device_info, device_idx)
-ENDS_WITH(rml_context_options, device)
+ENDS_WITH(rml_context_options, flags)
 ENDS_WITH(rml_report_entry, opset)
 ENDS_WITH(rml_load_options, flags)
-ENDS_WITH(rml_value_info, dim_names)
+ENDS_WITH(rml_value_info, element)
 
 int main(void) { return rmlInfer(NULL) == RML_ERROR_BAD_PARAMETER ? 0 : 1; }
