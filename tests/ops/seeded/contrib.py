@@ -1,7 +1,7 @@
 """ONNX Runtime's fused and quantized operators."""
 
 import numpy as np
-from contrib_check import check, contrib
+from contrib_check import Attributes, check, contrib
 from numpy.typing import DTypeLike
 from suite import Array, Constant, Suite
 
@@ -65,11 +65,11 @@ def products_are_transposed_and_activated(case: Suite) -> None:
     a, b = case.normal(5, 2, 3, 9), case.normal(7, 2, 3, 9)
     check(case, "FusedMatMul", a, b, transBatchA=1, transBatchB=1, transB=1, fixed_too=True)
     a, b, c = case.normal(20, 9), case.normal(17, 9), case.normal(17)
-    selu = {"activation": "Selu", "activation_alpha": 0.5, "activation_gamma": 3.0}
+    selu: Attributes = {"activation": "Selu", "activation_alpha": 0.5, "activation_gamma": 3.0}
     check(case, "FusedGemm", a, b, c, transB=1, beta=2.0, fixed_too=True, **selu)
     check(case, "FusedGemm", a, b.T, alpha=0.5, activation="LeakyRelu", activation_alpha=0.3)
     x, w, bias = case.normal(1, 4, 9, 8), Constant(case.normal(6, 2, 3, 3)), case.normal(6)
-    clip = {"activation": "Clip", "activation_params": [-1.0, 2.0]}
+    clip: Attributes = {"activation": "Clip", "activation_params": [-1.0, 2.0]}
     check(
         case,
         "FusedConv",
@@ -82,7 +82,7 @@ def products_are_transposed_and_activated(case: Suite) -> None:
         fixed_too=True,
         **clip,
     )
-    hard = {"activation": "HardSigmoid", "activation_params": [0.1, 0.3]}
+    hard: Attributes = {"activation": "HardSigmoid", "activation_params": [0.1, 0.3]}
     check(case, "FusedConv", x, w, group=2, strides=[2, 1], **hard)
 
 
@@ -103,7 +103,7 @@ def weights_have_a_few_bits(case: Suite) -> None:
             np.float32: Constant(8 + case.normal(columns, 5)),
         }[zero_type]
         a, bias = case.normal(rows, 1, depth), case.normal(columns)
-        sizes = {"K": depth, "N": columns, "bits": bits, "block_size": block}
+        sizes: Attributes = {"K": depth, "N": columns, "bits": bits, "block_size": block}
         check(
             case, "MatMulNBits", a, weights, scales, zeros, None, bias, fixed_too=bits == 4, **sizes
         )
@@ -164,13 +164,20 @@ def qlinear_operators_quantize_again(case: Suite) -> None:
         check(case, "QLinearConcat", *y, *x, x[0][:, :2], *other[1:], axis=-3, fixed_too=True)
         last = int(middle == 0)
         check(case, "QLinearGlobalAveragePool", *x, *y, channels_last=last, fixed_too=True)
-        window = {"kernel_shape": [3, 2], "strides": [2, 1], "pads": [1, 0, 1, 1]}
+        window: Attributes = {"kernel_shape": [3, 2], "strides": [2, 1], "pads": [1, 0, 1, 1]}
         check(
             case, "QLinearAveragePool", *x, *y, channels_last=last, count_include_pad=last, **window
         )
 
 
 def quantization_has_16_bits(case: Suite) -> None:
-    scales, zeros = np.float32([0.0001, 0.02, 0.3]), np.int16([-900, 0, 7])
+    scales, zeros = np.array([0.0001, 0.02, 0.3], np.float32), np.array([-900, 0, 7], np.int16)
     check(case, "QuantizeLinear", 3 * case.normal(3, 100), scales, zeros, axis=0)
     check(case, "DequantizeLinear", _quantized(case, np.int16, 100, 3), scales, zeros)
+
+
+def packed_weights_multiply_float16(case: Suite) -> None:
+    a = (case.whole(-8, 8, 33, 64) / 4).astype(np.float16)
+    weights = Constant(_quantized(case, np.uint8, 40, 2, 16))
+    scales = Constant((case.whole(1, 5, 40, 2) / 8).astype(np.float16))
+    check(case, "MatMulNBits", a, weights, scales, K=64, N=40, block_size=32)

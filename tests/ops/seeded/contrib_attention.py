@@ -1,7 +1,7 @@
 """ONNX Runtime's attention operators."""
 
 import numpy as np
-from contrib_check import check, contrib
+from contrib_check import Attributes, check, contrib
 from suite import Array, Constant, Suite
 
 
@@ -24,7 +24,7 @@ def attention_takes_each_kind_of_mask(case: Suite) -> None:
     ]:
         check(case, "Attention", x, weights, bias, mask, num_heads=3, mask_filter_value=-3.0)
     scores = case.normal(1, 3, 7, 7)
-    widths = {"qkv_hidden_sizes": [9, 9, 18], "num_heads": 3, "scale": 0.7}
+    widths: Attributes = {"qkv_hidden_sizes": [9, 9, 18], "num_heads": 3, "scale": 0.7}
     check(case, "Attention", x, weights, bias, None, None, scores, fixed_too=True, **widths)
     contrib(case, "Attention", x, weights, bias, _int32(1, 2, 3), num_heads=3).is_refused("mask")
 
@@ -32,7 +32,7 @@ def attention_takes_each_kind_of_mask(case: Suite) -> None:
 def attention_extends_its_cache(case: Suite) -> None:
     x, weights, bias = case.normal(2, 5, 10), case.normal(10, 24) / 3, case.normal(24)
     mask, past = (np.arange(8) >= [[0], [2]]).astype(np.int32), case.normal(2, 2, 2, 3, 4)
-    causal = {"num_heads": 2, "unidirectional": 1, "outputs": 2}
+    causal: Attributes = {"num_heads": 2, "unidirectional": 1, "outputs": 2}
     check(case, "Attention", x, weights, bias, mask, past, fixed_too=True, **causal)
     check(case, "Attention", x, weights, bias, None, past[:, :, :, :0], **causal)
     x = case.whole(0, 256, 2, 5, 10, dtype=np.uint8)
@@ -81,13 +81,14 @@ def rotary_embedding_turns_pairs(case: Suite) -> None:
     op, positions = "RotaryEmbedding", case.whole(0, 20, 2, 5)
     check(case, op, case.normal(2, 5, 48), positions, *_angles(case, 8), fixed_too=True)
     check(case, op, case.normal(2, 3, 5, 16), np.array([4]), *_angles(case, 8), interleaved=1)
-    partial = {"num_heads": 3, "rotary_embedding_dim": 6}
+    partial: Attributes = {"num_heads": 3, "rotary_embedding_dim": 6}
     check(case, op, case.normal(2, 5, 48), positions, *_angles(case, 3), **partial)
     contrib(case, op, case.normal(2, 5, 16), np.array([16]), *_angles(case, 8)).is_refused("range")
 
 
 def group_query_attention_keeps_a_length_for_each_sequence(case: Suite) -> None:
-    op, heads = "GroupQueryAttention", {"num_heads": 4, "kv_num_heads": 2, "outputs": 3}
+    op = "GroupQueryAttention"
+    heads: Attributes = {"num_heads": 4, "kv_num_heads": 2, "outputs": 3}
 
     def inputs(tokens: int, room: int, *lengths: int) -> list[Array]:
         batch = len(lengths)
@@ -102,7 +103,7 @@ def group_query_attention_keeps_a_length_for_each_sequence(case: Suite) -> None:
     # A first prompt, a later one, and one token for caches that grow and that have room.
     check(case, op, *inputs(6, 0, 6, 6), *_angles(case, 16), do_rotary=1, fixed_too=True, **heads)
     check(case, op, *inputs(4, 5, 9), local_window_size=3, softcap=1.5, smooth_softmax=1, **heads)
-    rotary = {"do_rotary": 1, "rotary_interleaved": 1, "scale": 0.3}
+    rotary: Attributes = {"do_rotary": 1, "rotary_interleaved": 1, "scale": 0.3}
     check(case, op, *inputs(1, 8, 9, 4), *_angles(case, 8), **rotary, **heads)
     q, k, v, *rest = inputs(1, 12, 3, 9)
     extras = case.whole(0, 20, 2, 1), case.normal(2, 1, 1, 9), case.normal(4)
@@ -121,3 +122,23 @@ def group_query_attention_keeps_a_length_for_each_sequence(case: Suite) -> None:
         **heads,
     )
     contrib(case, op, q, k, v, *rest[:2], _int32(3, 9), _int32(9), **heads).is_refused("range")
+
+
+def a_first_prompt_is_padded_at_its_end(case: Suite) -> None:
+    q, (k, v) = case.normal(2, 5, 32), case.normal(2, 2, 5, 16)
+    heads: Attributes = {"num_heads": 2, "kv_num_heads": 1, "outputs": 3}
+    whole, padded = (
+        contrib(case, "GroupQueryAttention", q, k, v, None, None, last, _int32(5), **heads)
+        for last in (_int32(4, 4), _int32(4, 2))
+    )
+    y, keys, values = padded.runtime_answers()
+    y[1, 3:] = whole.runtime_answers()[0][1, 3:]  # Padding is attended like any other token.
+    padded.gives(y, keys, values, dynamic_only=True)
+
+
+def attention_takes_float16(case: Suite) -> None:
+    q, k, v = (case.whole(-4, 5, 3, 1, 9, 32) / 4).astype(np.float16)
+    wide = (x.astype(np.float32) for x in (q, k, v))
+    y = contrib(case, "MultiHeadAttention", *wide, num_heads=2).runtime_answers()[0]
+    made = contrib(case, "MultiHeadAttention", q, k, v, num_heads=2)
+    made.gives(y.astype(np.float16), dynamic_only=True)

@@ -4,6 +4,8 @@ from typing import Any
 
 from suite import Case, Input, Suite
 
+Attributes = dict[str, Any]
+
 
 def contrib(case: Suite, op: str, *inputs: Input, **attributes: Any) -> Case:
     return case(op, *inputs, **{"domain": "com.microsoft", "opset": 17, **attributes})
