@@ -32,6 +32,12 @@ constexpr auto kDefinitions = std::to_array<Definition>({
      "segment_embedding:T/2? gamma:T/1 beta:T/1 mask:int32/2? position_ids:int32/2?",
      "output:T mask_index:int32? embedding_sum:T?", "epsilon:float=1e-12 mask_index_type:int?",
      kFloats, EmbedLayerNormalization},
+    {"QEmbedLayerNormalization",
+     "input_ids:int32/2 segment_ids:int32/2? words:T/2 positions:T/2 segments:T/2? gamma:T/1 "
+     "beta:T/1 mask:int32/2? word_scale:float position_scale:float segment_scale:float? "
+     "gamma_scale:float beta_scale:float word_zero_point:T position_zero_point:T "
+     "segment_zero_point:T? gamma_zero_point:T beta_zero_point:T",
+     "output:float mask_index:int32", "epsilon:float=1e-12", kBytes, EmbedLayerNormalization},
     {.op = "SimplifiedLayerNormalization",
      .inputs = "X:T scale:V",
      .outputs = "Y:V inv_std_var:float?",

@@ -89,6 +89,16 @@ std::vector<Tensor> EmbedLayerNormalization(const Node& node) {
   return {Normalized(node, sum, 5).front(), lengths, sum};
 }
 
+/// Five inputs are quantized. After the mask come their scales, and then their zero points.
+std::vector<Tensor> QEmbedLayerNormalization(const Node& node) {
+  std::vector<Tensor> inputs(node.Inputs().begin(), node.Inputs().begin() + 8);
+  for (int i = 2; i <= 6; ++i) {
+    if (!node.HasInput(i)) continue;
+    inputs[i] = Call(node, "DequantizeLinear", {inputs[i], node.Input(i + 6), node.Input(i + 11)});
+  }
+  return EmbedLayerNormalization(node.WithInputs(inputs));
+}
+
 }  // namespace
 }  // namespace contrib
 
@@ -97,6 +107,7 @@ Family ContribNormalizationOperators() {
   return {
       {"SimplifiedLayerNormalization", SimplifiedLayerNormalization},
       {"com.microsoft:EmbedLayerNormalization", EmbedLayerNormalization},
+      {"com.microsoft:QEmbedLayerNormalization", QEmbedLayerNormalization},
       {"com.microsoft:SkipLayerNormalization", SkipLayerNormalization},
       {"com.microsoft:SkipSimplifiedLayerNormalization", SkipSimplifiedLayerNormalization},
   };

@@ -56,6 +56,12 @@ def embeddings_are_summed(case: Suite) -> None:
     check(case, op, ids, segments, words, places, kinds, gamma, beta, mask, outputs=3, epsilon=0.1)
     check(case, op, ids, None, *rest, None, positions[:1], outputs=2, fixed_too=True)
     contrib(case, op, ids - 40, None, *rest).is_refused("out of range")
+    shapes = [(50, 24), (9, 24), (2, 24), (24,), (24,)]
+    tables = [_quantized(case, np.uint8, *shape) for shape in shapes]
+    scales, zeros = zip(
+        *(_parameters(n / 300, 99 + 9 * n, np.uint8) for n in range(1, 6)), strict=True
+    )
+    check(case, "Q" + op, ids, segments, *tables, mask, *scales, *zeros, outputs=2)
 
 
 def products_are_transposed_and_activated(case: Suite) -> None:
