@@ -1,4 +1,4 @@
-// The bits of integers. A negative number is never shifted to the right.
+// The bits of integers.
 #pragma once
 
 #include "ops/node.h"
@@ -8,8 +8,14 @@ namespace radeonml::ops {
 inline Expr operator&(const Expr& a, const Operand& b) { return Binary(Op::kAnd, a, b); }
 inline Expr operator|(const Expr& a, const Operand& b) { return Binary(Op::kOr, a, b); }
 inline Expr operator^(const Expr& a, const Operand& b) { return Binary(Op::kXor, a, b); }
-inline Expr operator<<(const Expr& a, const Operand& b) { return Binary(Op::kShl, a, b); }
-inline Expr operator>>(const Expr& a, const Operand& b) { return Binary(Op::kShr, a, b); }
+
+/// Of an unsigned integer or an int32, and zeros come in. Kernels shift only unsigned ones.
+inline Expr Shifted(Op op, const Expr& a, const Operand& count) {
+  const DType type = a.dtype() == DType::kInt32 ? DType::kUInt32 : a.dtype();
+  return Cast(Binary(op, Cast(a, type), count.As(type)), a.dtype());
+}
+inline Expr operator<<(const Expr& a, const Operand& count) { return Shifted(Op::kShl, a, count); }
+inline Expr operator>>(const Expr& a, const Operand& count) { return Shifted(Op::kShr, a, count); }
 
 /// The carrier of the element of a type narrower than a byte that the low bits of `whole` are.
 inline Expr FromLowBits(const Expr& whole, DType dtype) {

@@ -39,8 +39,9 @@ TEST_CASE("a cache that grows by a token compiles nothing") {
     CHECK(outputs[1].dims() == Dims{1, 2, past + 1, 8});
     return model.counters().compilations.load();
   };
-  const uint64_t compilations = step(2);
-  for (const int64_t past : {3, 4, 7, 8, 99}) CHECK(step(past) == compilations);
+  // A depth that fits in one load of a product is a class of its own, so this starts past it.
+  const uint64_t compilations = step(9);
+  for (const int64_t past : {10, 11, 15, 16, 31, 32, 99, 300}) CHECK(step(past) == compilations);
 }
 
 }  // namespace
