@@ -35,6 +35,7 @@ dependencies:
   - vulkan-validation-layers=1.4.341
   - python=3.11
   - onnx=1.22
+  - pillow=12
   # Benchmarking: the reference for answers and times
   - onnxruntime=1.26.*=*cpu
   # Linting

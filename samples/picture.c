@@ -22,8 +22,7 @@ static int Clamp(int index, int size) { return index < 0 ? 0 : index < size ? in
 
 static float Saturate(float value) { return fminf(fmaxf(value, 0), 1); }
 
-// Beyond an edge, the edge repeats.
-static float* At(Picture picture, int channel, int y, int x) {
+float* At(Picture picture, int channel, int y, int x) {
   const size_t row = (size_t)channel * picture.height + Clamp(y, picture.height);
   return &picture.planes[row * picture.width + Clamp(x, picture.width)];
 }

@@ -12,6 +12,8 @@ typedef struct {
 
 Picture NewPicture(int width, int height);
 size_t NumValues(Picture picture);
+// Beyond an edge, the edge repeats.
+float* At(Picture picture, int channel, int y, int x);
 
 // Drops an odd last row or column, so that the picture can be halved. Transparency becomes black.
 Picture ReadPng(const char* path);

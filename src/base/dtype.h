@@ -49,6 +49,14 @@ inline std::string_view format_as(DType dtype) { return Name(dtype); }
 /// Bits that one stored element takes; 0 for strings.
 int BitWidth(DType dtype);
 
+inline bool IsComplex(DType dtype) {
+  return dtype == DType::kComplex64 || dtype == DType::kComplex128;
+}
+/// Of each half of a complex number. Any other type is its own.
+inline DType PartType(DType dtype) {
+  if (!IsComplex(dtype)) return dtype;
+  return dtype == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64;
+}
 bool IsFloat(DType dtype);
 bool IsSigned(DType dtype);    ///< A signed integer, or an index.
 bool IsUnsigned(DType dtype);  ///< An unsigned integer. Bool is not one.

@@ -33,8 +33,8 @@ HostTensor Comparable(const HostTensor& tensor) {
   if (tensor.dtype() == DType::kString) return tensor;
   Dims dims = tensor.dims();
   DType dtype = tensor.dtype();
-  if (dtype == DType::kComplex64 || dtype == DType::kComplex128) {
-    dtype = dtype == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64;
+  if (IsComplex(dtype)) {
+    dtype = PartType(dtype);
     dims.push_back(2);
   } else if (dtype == DType::kBool) {
     dtype = DType::kUInt8;

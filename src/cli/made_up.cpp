@@ -29,7 +29,7 @@ HostTensor RandomTensor(DType dtype, const Dims& dims, std::mt19937_64& random) 
     return {dims, std::move(strings)};
   }
   std::vector<std::byte> bytes(ByteSize(dtype, dims));
-  const DType part = dtype == DType::kComplex64 ? DType::kFloat32 : dtype;
+  const DType part = PartType(dtype);
   if (!IsComputable(part)) {
     std::ranges::generate(bytes, [&] { return NarrowByte(dtype, random()); });
     return {dtype, dims, std::move(bytes)};

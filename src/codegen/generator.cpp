@@ -12,7 +12,10 @@ double Work(const passes::Group& group) {
     return static_cast<double>(ir::Extents(variables).Count().value());
   };
   if (group.product) {
-    return 2 * count(group.variables) * count(group.product->window) * count(group.product->depth);
+    const passes::Product& product = *group.product;
+    const double channels = product.attention ? count(product.attention->channels) : 0;
+    return 2 * count(product.batch) * count(product.rows) * count(product.window) *
+           count(product.depth) * (count(product.columns) + channels);
   }
   // Such kernels wait for memory, and an element takes as long as this many operations.
   constexpr double kElementCost = 64;

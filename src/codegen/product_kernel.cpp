@@ -18,7 +18,8 @@ ProductKernel::ProductKernel(const passes::Group& group, const Workshop& shop)
       run_(product_.depth.back()->extent),
       size_{product_.left.dtype(), Extents(product_.batch).Count(), Extents(all_rows_).Count(),
             Extents(product_.columns).Count(), HasPlainPacks()},
-      tiling_(ChooseTiling(size_, window_, shop.target)),
+      tiling_(product_.attention ? AttentionTiling(size_, shop.target)
+                                 : ChooseTiling(size_, window_, shop.target)),
       left_(Rounded(product_.left)),
       right_(Rounded(product_.right)),
       tiles_(CeilDiv(size_.columns, tiling_.columns)),
@@ -48,14 +49,18 @@ Body ProductKernel::Build() {
       .Set("T", ValueType(size_.dtype))
       .Set("multiply_add", SpellMultiplyAdd(size_.dtype, "a", "b", "c"));
   text.Set("locate", Locate());
-  text.Set("load_left", LoadLeft());
+  if (product_.attention) {
+    FillAttention(text);
+  } else {
+    text.Set("load_left", LoadLeft());
+  }
   text.Set("left_is_reread", product_.depth.Rank() > 1);  // By the other taps of a window.
   text.Set("load_right", LoadRight());
   FillStore(text);
   // A software device takes seconds to compile what a GPU's compiler unrolls in no time.
   text.Set("unroll_stage", shop_.target.is_software ? "NO_UNROLL" : "UNROLL");
-  return {text.Text(), Name(tiling_.schedule), groups, tiling_.threads,
-          tiling_.schedule == Schedule::kMatrix};
+  return {text.Text(), product_.attention ? "attention" : Name(tiling_.schedule), groups,
+          tiling_.threads, tiling_.schedule == Schedule::kMatrix};
 }
 
 std::string ProductKernel::Hole(const std::function<void(Emitter&)>& write) const {

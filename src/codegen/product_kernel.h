@@ -42,11 +42,17 @@ class ProductKernel {
   bool HasPlainPacks() const;
   ir::Expr Rounded(const ir::Expr& operand) const;
   void FillOperand(Emitter& emitter, std::string_view name, Emitter::Lanes lanes) const;
+  ir::Shape Packs(const ir::Index& depth) const;
+  std::vector<ir::Expr> Pack(Emitter& emitter, const ir::Expr& operand,
+                             const ir::Index& depth) const;
   std::string LoadLeft() const;
   ir::Expr Right(const ir::Expr& batch, const ir::Index& k, const ir::Expr& column) const;
   ir::Expr ClampedColumn(const ir::Expr& pack_in_tile, int lane) const;
   std::optional<ir::Tensor> PackedWeights() const;
   std::string LoadRight() const;
+
+  // product_attention.cpp
+  void FillAttention(Template& text) const;
 
   // product_store.cpp
   Quad BindQuad(Emitter& emitter) const;
@@ -58,8 +64,8 @@ class ProductKernel {
   const Workshop& shop_;
   int window_;
   ir::Index all_rows_;
-  ir::Size
-      run_;  ///< The last axis of the depth, which is cut into packs: a convolution's channels.
+  /// The last axis of the depth, which is cut into packs: a convolution's channels.
+  ir::Size run_;
   ProductSize size_;
   Tiling tiling_;
   ir::Expr left_;

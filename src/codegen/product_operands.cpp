@@ -38,26 +38,36 @@ void ProductKernel::FillOperand(Emitter& emitter, std::string_view name,
   }
 }
 
+Shape ProductKernel::Packs(const Index& depth) const {
+  const Shape extents = Extents(depth);
+  return extents.With(depth.Rank() - 1, CeilDiv(extents.back(), tiling_.pack));
+}
+
+/// The elements of the pack of `depth` that the template calls `pack`.
+std::vector<Expr> ProductKernel::Pack(Emitter& emitter, const Expr& operand,
+                                      const Index& depth) const {
+  const int pack = tiling_.pack;
+  const Size run(depth.back()->extent);
+  const Index k = Unflatten(Named(emitter, Packs(depth).Count(), "pack"), Packs(depth));
+  const auto element = [&](const Expr& position) {
+    return Substitute(operand, product_.batch.Joined(depth),
+                      Batch(batch_).Joined(k.With(k.Rank() - 1, position)));
+  };
+  // The last pack of a run may be partly padding. It gets its own branch, so that all the
+  // others load as one.
+  const Size whole_packs = run / pack;
+  std::vector<Expr> lanes;
+  for (int lane = 0; lane < pack; ++lane) {
+    const Expr tail = (whole_packs * pack + lane).expr();
+    lanes.push_back(If(k.back() < whole_packs, element(k.back() * pack + lane),
+                       If(tail < run, element(tail), 0)));
+  }
+  return lanes;
+}
+
 std::string ProductKernel::LoadLeft() const {
   return Hole([&](Emitter& emitter) {
-    const int pack = tiling_.pack;
-    const int last = product_.depth.Rank() - 1;
-    const Shape packs = padded_depth_.With(last, padded_depth_.back() / pack);
-    const Index k = Unflatten(Named(emitter, packs.Count(), "pack"), packs);
-    const auto element = [&](const Expr& position) {
-      return Substitute(left_, product_.batch.Joined(product_.depth),
-                        Batch(batch_).Joined(k.With(last, position)));
-    };
-    // The last pack of a run may be partly padding. It gets its own branch, so that all the
-    // others load as one.
-    const Size whole_packs = run_ / pack;
-    std::vector<Expr> lanes;
-    for (int lane = 0; lane < pack; ++lane) {
-      const Expr tail = (whole_packs * pack + lane).expr();
-      lanes.push_back(If(k.back() < whole_packs, element(k.back() * pack + lane),
-                         If(tail < run_, element(tail), 0)));
-    }
-    FillOperand(emitter, "left", lanes);
+    FillOperand(emitter, "left", Pack(emitter, left_, product_.depth));
   });
 }
 

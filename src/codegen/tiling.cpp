@@ -106,6 +106,20 @@ Tiling TensorCores(const ProductSize& size, const device::MatrixShape& unit) {
 
 }  // namespace
 
+Tiling AttentionTiling(const ProductSize& size, const Target& target) {
+  if (target.schedule == Schedule::kLanes) {
+    Tiling tiling = Lanes(size, /*window=*/1);
+    tiling.text = Template("attention_lanes.k");
+    return tiling;
+  }
+  // Each tile of columns computes the scores again, so one takes a whole head of any usual size.
+  return {.schedule = Schedule::kTiled,
+          .threads = 128,
+          .rows = 64,
+          .columns = EvenWidth(size.columns, 128, 32),
+          .text = Template("attention_tiled.k")};
+}
+
 Tiling ChooseTiling(const ProductSize& size, int window, const Target& target) {
   if (target.schedule == Schedule::kLanes) return Lanes(size, window);
   constexpr int kMatrixSharedBytes = 32768;

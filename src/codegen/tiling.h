@@ -32,5 +32,6 @@ struct Tiling {
 
 /// It never depends on the value of a marked size.
 Tiling ChooseTiling(const ProductSize& size, int window, const Target& target);
+Tiling AttentionTiling(const ProductSize& size, const Target& target);
 
 }  // namespace radeonml::codegen

@@ -88,22 +88,14 @@ Tensor PRelu(const Node& node) {
 
 Family ActivationOperators() {
   return {
-      {"Celu", Activation(Celu)},
-      {"Elu", Activation(Elu)},
-      {"Gelu", Activation(Gelu)},
-      {"HardSigmoid", Activation(HardSigmoid)},
-      {"HardSwish", Activation(HardSwish)},
-      {"LeakyRelu", Activation(LeakyRelu)},
-      {"Mish", Activation(Mish)},
-      {"PRelu", PRelu},
-      {"Relu", Activation(Relu)},
-      {"Selu", Activation(Selu)},
-      {"Shrink", Activation(Shrink)},
-      {"Sigmoid", Activation(Sigmoid)},
-      {"Softplus", Activation(Softplus)},
-      {"Softsign", Activation(Softsign)},
-      {"Swish", Activation(Swish)},
-      {"ThresholdedRelu", Activation(ThresholdedRelu)},
+      {"Celu", Activation(Celu)},           {"Elu", Activation(Elu)},
+      {"Gelu", Activation(Gelu)},           {"HardSigmoid", Activation(HardSigmoid)},
+      {"HardSwish", Activation(HardSwish)}, {"LeakyRelu", Activation(LeakyRelu)},
+      {"Mish", Activation(Mish)},           {"PRelu", PRelu},
+      {"Relu", Activation(Relu)},           {"Selu", Activation(Selu)},
+      {"Shrink", Activation(Shrink)},       {"Sigmoid", Activation(Sigmoid)},
+      {"Softplus", Activation(Softplus)},   {"Softsign", Activation(Softsign)},
+      {"Swish", Activation(Swish)},         {"ThresholdedRelu", Activation(ThresholdedRelu)},
   };
 }
 

@@ -16,8 +16,8 @@ DType CarrierOf(DType dtype) {
     case DType::kComplex64: return DType::kUInt64;
     case DType::kInt4:
     case DType::kInt2: return DType::kInt8;
-    case DType::kUndefined:
-    case DType::kComplex128: return DType::kUndefined;
+    case DType::kComplex128: return DType::kInt64;
+    case DType::kUndefined: return DType::kUndefined;
     default: return DType::kUInt8;
   }
 }
@@ -50,11 +50,31 @@ HostTensor StringTable::Spelled(const HostTensor& numbers) const {
   return {numbers.dims(), std::move(strings)};
 }
 
-Tensor Carried(const HostTensor& constant, StringTable& strings) {
+Tensor ComplexTable::Numbered(const Tensor& bits) {
+  const Shape shape = bits.shape().Without(bits.Rank() - 1);
+  const Tensor old = table_;
+  const Size& first = old.Dim(0);
+  table_ = Map({first + shape.Count(), 2}, [&](const Index& at) {
+    return If(at[0] < first, old[at], bits[Unflatten(at[0] - first, shape).Joined({at[1]})]);
+  });
+  return Map(shape, [&](const Index& at) { return Flatten(at, shape) + first; });
+}
+
+Tensor ComplexTable::Bits(const Tensor& numbers) const {
+  return Map(numbers.shape().Joined({2}), [&](const Index& at) {
+    return table_[{ToIndex(numbers[at.Slice(0, numbers.Rank())], table_.Dim(0)), at.back()}];
+  });
+}
+
+Tensor Carried(const HostTensor& constant, StringTable& strings, ComplexTable& complexes) {
   const DType dtype = constant.dtype();
   if (IsComputable(dtype)) return Constant(constant);
   if (dtype == DType::kString) return Constant(strings.Numbered(constant));
   const auto owner = std::make_shared<HostTensor>(constant);
+  if (dtype == DType::kComplex128) {
+    const Dims parts = Shape::Of(constant.dims()).Joined({2}).dims();
+    return complexes.Numbered(Constant({DType::kUInt64, parts, constant.bytes(), owner}));
+  }
   if (BitWidth(dtype) >= 8) {
     return Constant({CarrierOf(dtype), constant.dims(), constant.bytes(), owner});
   }

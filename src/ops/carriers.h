@@ -7,6 +7,7 @@
 //   int4, int2              int8         Its value
 //   uint4, uint2            uint8        Its value
 //   complex64               uint64       The bits of both parts, the real one low
+//   complex128              int64        Its number in a `ComplexTable`
 #pragma once
 
 #include <cstdint>
@@ -46,8 +47,24 @@ class StringTable {
   size_t bytes_ = 0;
 };
 
+/// Numbers the complex128 values of one run, which no type of the IR is wide enough for. The table
+/// is a tensor, so it needs no host. Number 0 is zero.
+class ComplexTable {
+ public:
+  /// From the bits of both parts, as uint64 along a last axis, to new numbers, and back.
+  ir::Tensor Numbered(const ir::Tensor& bits);
+  ir::Tensor Bits(const ir::Tensor& numbers) const;
+
+  /// It must be kept for as long as any number is.
+  const ir::Tensor& tensor() const { return table_; }
+
+ private:
+  ir::Tensor table_ =
+      ir::Map({1, 2}, [](const ir::Index&) { return ir::Literal(DType::kUInt64, 0); });
+};
+
 /// A constant of any type, in its carrier. Elements narrower than a byte stay packed in memory.
-ir::Tensor Carried(const HostTensor& constant, StringTable& strings);
+ir::Tensor Carried(const HostTensor& constant, StringTable& strings, ComplexTable& complexes);
 
 /// For types narrower than a byte: from a vector of uint8, laid out as ONNX's `raw_data`, to the
 /// carrier, and back.

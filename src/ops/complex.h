@@ -1,4 +1,4 @@
-// complex64, whose carrier holds the bits of both parts.
+// Complex numbers, which operators see as a real and an imaginary part along one more axis.
 #pragma once
 
 #include <functional>
@@ -7,10 +7,10 @@
 
 namespace radeonml::ops {
 
-Expr RealPart(const Expr& carried);
-Expr ImaginaryPart(const Expr& carried);
-/// Of two float32 values.
-Expr Complex(const Expr& real, const Expr& imaginary);
+/// The parts of a complex input, as floats.
+Tensor PartsOf(const Node& node, int input);
+/// The way back, from two tensors of one shape.
+Tensor FromParts(const Node& node, const Tensor& real, const Tensor& imaginary);
 
 /// For an operator that is linear in its complex inputs, and whose output is of their type: lowers
 /// it for their real parts and for their imaginary ones. If it has none, it is lowered as it is.

@@ -12,7 +12,7 @@ Tensor ConstantOfShape(const Node& node) {
   if (node.Has("value")) {
     const auto& given = node.Get<HostTensor>("value");
     node.Require(given.count() == 1, "\"value\" must have one element, and has {}", given.count());
-    value = Carried(given.Reshaped({}), node.strings())[{}];
+    value = Carried(given.Reshaped({}), node.strings(), node.complexes())[{}];
   }
   return Map(CheckedShape(node, node.HostSizes(0)), [&](const Index&) { return value; });
 }

@@ -96,7 +96,7 @@ Values Lowering::LowerGraph(const import::Graph& graph, std::span<const import::
 }
 
 std::vector<Tensor> Lowering::LiveTensors() const {
-  std::vector<Tensor> live;
+  std::vector<Tensor> live = {complexes.tensor()};
   for (size_t id = 0; id < values_.size(); ++id) {
     if (uses_[id] > 0 && values_[id]) values_[id]->AddTensorsTo(live);
   }
@@ -110,7 +110,7 @@ const Value& Lowering::ValueOf(import::ValueId id) {
   std::optional<Value>& value = values_[id];
   if (!value) {
     Expect(model_.values[id].constant.has_value(), "a value to be defined before its use");
-    value = Carried(*model_.values[id].constant, strings_);
+    value = Carried(*model_.values[id].constant, strings_, complexes);
   }
   return *value;
 }

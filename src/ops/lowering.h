@@ -26,6 +26,8 @@ class Lowering final : private Surroundings {
   /// `run_number` is a uint32 scalar that differs from run to run.
   Lowering(const import::CheckedModel& model, Reader read, StringTable& strings, Tensor run_number);
 
+  using Surroundings::complexes;
+
   /// Supplies an input of the graph, in place of its initializer if it has one.
   void Bind(import::ValueId id, Value value) { values_[id] = std::move(value); }
 

@@ -39,6 +39,7 @@ class Surroundings {
   virtual Draw NextDraw() = 0;
 
   std::vector<const Values*> kept;  ///< See `Keeping`.
+  ComplexTable complexes;
 };
 
 /// While it lives, those values count as still to be used: should the device run, they are computed
@@ -101,6 +102,7 @@ class Node {
   /// Call this for each step that is unrolled. It throws once a run has had too many.
   void CountStep() const { surroundings_.CountStep(); }
   StringTable& strings() const { return surroundings_.strings(); }
+  ComplexTable& complexes() const { return surroundings_.complexes; }
   Draw NextDraw() const { return surroundings_.NextDraw(); }
 
   /// Attributes, with the defaults of the schema filled in. `Get` refuses one that is absent.

@@ -88,8 +88,11 @@ Tensor Interpolated(const Node& node, const std::vector<ResizeAxis>& axes) {
 Expr ExtrapolationValue(const Node& node) {
   const DType dtype = node.InputType(0);
   const float value = dtype == DType::kString ? 0 : node.Float("extrapolation_value");
-  if (dtype != DType::kComplex64) return Literal(CarrierOf(dtype), value);
-  return Complex(Literal(DType::kFloat32, value), Literal(DType::kFloat32, 0));
+  if (!IsComplex(dtype)) return Literal(CarrierOf(dtype), value);
+  const auto part = [&](float x) {
+    return FromElements(PartType(dtype), {}, {Literal(DType::kFloat32, x)});
+  };
+  return FromParts(node, part(value), part(0))[{}];
 }
 
 Tensor Resize(const Node& node) {

@@ -28,7 +28,7 @@ Operator Reducing(Tensor (*scatter)(const Node&)) {
     const std::optional<Op> reduction = Reduction(node);
     if (!reduction) return scatter(node);
     const DType dtype = node.InputType(0);
-    node.Require(IsComputable(dtype) || (dtype == DType::kComplex64 && reduction == Op::kAdd),
+    node.Require(IsComputable(dtype) || (IsComplex(dtype) && reduction == Op::kAdd),
                  "{} has no reduction {:?}", dtype, node.String("reduction"));
     return ByParts(node, scatter);
   };

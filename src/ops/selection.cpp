@@ -19,9 +19,8 @@ std::vector<Tensor> TopK(const Node& node) {
   node.Require(k >= 0 && k <= x.Dim(axis), "k is {}, and axis {} has {} elements", k, axis,
                x.Dim(axis));
   const bool largest = node.Get<int64_t>("largest", 1) != 0;
-  const Tensor order =
-      SortedOrder(x, axis, largest ? Direction::kDescending : Direction::kAscending);
-  const Tensor top = Map(x.shape().With(axis, k), [&](const Index& at) { return order[at]; });
+  const Tensor top =
+      FirstInOrder(x, axis, largest ? Direction::kDescending : Direction::kAscending, k);
   return {InOrder(x, axis, top),
           Elementwise(top, [](const Expr& position) { return Cast(position, DType::kInt64); })};
 }
@@ -38,11 +37,14 @@ Tensor NonZeroPositions(const Node& node, const Tensor& x) {
   return Map({count}, [&](const Index& at) { return CountBelow(seen, at, 0, at[0] + 1); });
 }
 
-Expr IsComplexNonZero(const Expr& z) { return RealPart(z) != 0 || ImaginaryPart(z) != 0; }
-
 Tensor NonZero(const Node& node) {
   Tensor x = node.Input(0);
-  if (node.InputType(0) == DType::kComplex64) x = Elementwise(x, IsComplexNonZero);
+  if (IsComplex(node.InputType(0))) {
+    const Tensor parts = PartsOf(node, 0);
+    x = Map(x.shape(), [&](const Index& at) {
+      return Reduce(Op::kMax, {2}, [&](const Index& part) { return parts[at.Joined(part)] != 0; });
+    });
+  }
   const Tensor positions = NonZeroPositions(node, x);
   return Map({x.Rank(), positions.Dim(0)}, [&](const Index& at) {
     const Index found = Unflatten(ToIndex(positions[{at[1]}], x.shape().Count()), x.shape());

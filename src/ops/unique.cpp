@@ -36,11 +36,7 @@ Tensor Comparable(const Node& node) {
   const Tensor& x = node.Input(0);
   if (node.InputType(0) == DType::kString) return StringKeys(node, x);
   if (x.dtype() == DType::kBool) return Narrowed(x, DType::kUInt8);
-  if (node.InputType(0) != DType::kComplex64) return x;
-  return Map(x.shape().Joined({2}), [&](const Index& at) {
-    const Expr both = x[at.Slice(0, x.Rank())];
-    return Select(at.back() == 0, RealPart(both), ImaginaryPart(both));
-  });
+  return IsComplex(node.InputType(0)) ? PartsOf(node, 0) : x;
 }
 
 /// A position in `sorted` that holds `key`, the same for equal keys. All NaNs are equal, and last.

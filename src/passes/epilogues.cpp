@@ -21,12 +21,14 @@ class Region {
   explicit Region(const Work& anchor) : anchor_(anchor), is_product_(anchor.body.op() == Op::kDot) {
     // A product stays a load until the end, when it is restated in the last map's variables.
     Add(anchor, is_product_ ? anchor.tensor[anchor.tensor->variables] : anchor.body);
+    origins_.insert(anchor.absorbed_origins.begin(), anchor.absorbed_origins.end());
   }
 
   Group AnchorAlone() const {
     Group group = anchor_.PlainGroup(values_.at(anchor_.tensor.serial()));
+    group.origins = origins_;
     if (!is_product_) return group;
-    std::optional<Group> fused = FuseProduct(anchor_.tensor, std::move(group));
+    std::optional<Group> fused = FuseProduct(anchor_, std::move(group));
     Expect(fused.has_value(), "a product to use each of its axes");
     return *fused;
   }
@@ -40,7 +42,7 @@ class Region {
     if (value->depth > kDeepestValue || Loads(value).size() > kMostLoads) return std::nullopt;
     std::optional<Group> group = next.PlainGroup(value);
     if (is_product_) {
-      group = value->loops ? std::nullopt : FuseProduct(anchor_.tensor, std::move(*group));
+      group = value->loops ? std::nullopt : FuseProduct(anchor_, std::move(*group));
     } else if (!SharesRows(*group)) {
       group.reset();
     }

@@ -33,6 +33,7 @@ std::vector<Group> Fuse(std::span<const ir::Tensor> results, const TensorPredica
     work.must_store = work.tensor->is_stored || must_store.contains(work.tensor.serial());
   }
 
+  FindAttention(worklist);
   ShapeReductions(worklist);
   FuseEpilogues(worklist);
   InlineProducers(worklist);

@@ -7,17 +7,26 @@
 
 namespace radeonml::passes {
 
+std::vector<ir::Expr> Product::Operands() const {
+  if (!attention) return {left, right};
+  return {attention->query, attention->key, attention->score, left, right};
+}
+
 std::vector<ir::Expr*> Group::Expressions() {
-  if (product) return {&product->left, &product->right, &value};
-  return {&value};
+  if (!product) return {&value};
+  std::vector all = {&product->left, &product->right, &value};
+  if (auto& attention = product->attention) {
+    all.insert(all.end(), {&attention->query, &attention->key, &attention->score});
+  }
+  return all;
 }
 
 std::vector<ir::Expr> Group::Loads() const {
   std::vector<ir::Expr> loads;
-  for (const ir::Expr& expr :
-       product ? std::vector{product->left, product->right, value} : std::vector{value}) {
-    std::ranges::copy(ir::Loads(expr), std::back_inserter(loads));
+  for (const ir::Expr& operand : product ? product->Operands() : std::vector<ir::Expr>{}) {
+    std::ranges::copy(ir::Loads(operand), std::back_inserter(loads));
   }
+  std::ranges::copy(ir::Loads(value), std::back_inserter(loads));
   return loads;
 }
 
@@ -35,6 +44,15 @@ std::string Describe(const Group& group) {
     add_domain("window", product->window);
     add_domain("columns", product->columns);
     add_domain("depth", product->depth);
+    if (const auto& attention = product->attention) {
+      add_domain("channels", attention->channels);
+      lines.push_back(printer.Statement("query", attention->query));
+      lines.push_back(printer.Statement("key", attention->key));
+      add_domain("similarity", {attention->similarity});
+      lines.push_back(printer.Statement("score", attention->score));
+      add_domain("score, greatest, total",
+                 {attention->own_score, attention->greatest, attention->total});
+    }
     lines.push_back(printer.Statement("left", product->left));
     lines.push_back(printer.Statement("right", product->right));
     add_domain("sums", ir::Index(product->sums.begin(), product->sums.end()));

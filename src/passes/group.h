@@ -9,6 +9,25 @@
 
 namespace radeonml::passes {
 
+/// How a product computes its left side from another product, which is never stored. The depth of
+/// the outer one counts keys, and its rows are queries.
+struct Attention {
+  ir::Index channels;
+  ir::Expr query;
+  ir::Expr key;
+  /// What stands in `score` for the sum over `channels` of `query * key`.
+  ir::Expr similarity;
+  ir::Expr score;
+
+  // What stands in the left side for `score`, for the greatest of its row, and for the row's sum of
+  // exp(score - greatest).
+  ir::Expr own_score = ir::Placeholder(DType::kFloat32);
+  ir::Expr greatest = ir::Placeholder(DType::kFloat32);
+  ir::Expr total = ir::Placeholder(DType::kFloat32);
+  /// Whether the left side is just exp(score - greatest) / total.
+  bool is_softmax = false;
+};
+
 /// A convolution or a matrix product: for each position, the sum over `depth` of `left * right`.
 struct Product {
   // The group's variables, by the side that uses them.
@@ -23,6 +42,10 @@ struct Product {
   ir::Expr right;
   /// What stands for the sums in the group's value, one for each position of the window.
   std::vector<ir::Expr> sums;
+  std::optional<Attention> attention;
+
+  /// Its two sides, and all that an attention computes the left one from.
+  std::vector<ir::Expr> Operands() const;
 };
 
 /// One step of a plan: `result[at] = value` for all values of `variables` that pass `guard`.
@@ -39,7 +62,7 @@ struct Group {
   bool on_host = false;
   std::set<ir::Origin> origins;  ///< The nodes that it computes.
 
-  /// `value`, and the two sides of the product.
+  /// `value`, and the operands of the product.
   std::vector<ir::Expr*> Expressions();
   std::vector<ir::Expr> Loads() const;
 };

@@ -113,10 +113,17 @@ class Inliner {
     std::erase_if(scope, [](const Expr& variable) { return variable.IsLiteral(); });
     Collect(group.value, {position, scope, kRepeatBudget});
     if (!group.product) return;
-    const Place operand = {
-        position, scope.Joined(group.product->window).Joined(group.product->depth), kProductBudget};
-    Collect(group.product->left, operand);
+    Place operand = {position, scope.Joined(group.product->window).Joined(group.product->depth),
+                     kProductBudget};
     Collect(group.product->right, operand);
+    const std::optional<Attention>& attention = group.product->attention;
+    if (!attention) return Collect(group.product->left, operand);
+    // A mask is as large as the scores, so it is worth more work to keep it out of memory.
+    Collect(attention->score, {position, operand.scope, kRepeatBudget});
+    Collect(group.product->left, {position, operand.scope, kRepeatBudget});
+    operand.scope = operand.scope.Joined(attention->channels);
+    Collect(attention->query, operand);
+    Collect(attention->key, operand);
   }
 
   void Collect(const Expr& root, const Place& place) {

@@ -115,9 +115,16 @@ Layouts ChooseLayouts(std::span<Group> groups, const TensorPredicate& is_visible
       row_major.insert(group.result.serial());
       for (const Expr& load : group.Loads()) row_major.insert(load->tensor->serial);
     } else if (group.product) {
-      for (const Expr& load : Loads(group.product->left)) {
-        const std::optional<int> axis = AxisUsing(IndexOf(load), group.product->depth.back());
-        if (axis) depth_axes.emplace(load->tensor->serial, *axis);
+      const auto read_along = [&](const Expr& operand, const Index& depth) {
+        for (const Expr& load : Loads(operand)) {
+          const std::optional<int> axis = AxisUsing(IndexOf(load), depth.back());
+          if (axis) depth_axes.emplace(load->tensor->serial, *axis);
+        }
+      };
+      read_along(group.product->left, group.product->depth);
+      if (const auto& attention = group.product->attention) {
+        read_along(attention->query, attention->channels);
+        read_along(attention->key, attention->channels);
       }
     }
   }

@@ -16,7 +16,8 @@ using Serials = std::unordered_set<uint64_t>;
 using Twins = std::unordered_map<uint64_t, Tensor>;
 
 bool IsNarrowable(const Group& group) {
-  return group.product && group.product->left.dtype() == DType::kFloat32;
+  return group.product && !group.product->attention &&
+         group.product->left.dtype() == DType::kFloat32;
 }
 
 /// As padding and Concat are: it passes one of two values on as it is.
@@ -41,7 +42,7 @@ Serials ReadInFull(std::span<const Group> groups) {
     if (group.on_host) serials.insert(group.result.serial());
     AddLoads(group.value, serials);
     if (!group.product) continue;
-    for (const Expr& operand : {group.product->left, group.product->right}) {
+    for (const Expr& operand : group.product->Operands()) {
       (IsNarrowable(group) ? AddComputedWith : AddLoads)(operand, serials);
     }
   }

@@ -97,9 +97,11 @@ bool AssignRoles(const Tensor& dot, const Index& at, const Index& variables, Pro
 
 }  // namespace
 
-std::optional<Group> FuseProduct(const Tensor& dot, Group consumer) {
+std::optional<Group> FuseProduct(const Work& work, Group consumer) {
+  const Tensor& dot = work.tensor;
   std::vector<Expr> loads = LoadsFrom(dot, consumer.value);
-  if (loads.empty() || kLargestWindow % loads.size() != 0 || !Window::Of(loads)) {
+  const size_t largest_window = work.attention ? 1 : kLargestWindow;
+  if (loads.empty() || largest_window % loads.size() != 0 || !Window::Of(loads)) {
     return std::nullopt;
   }
   while (SplitOneVariable(dot, consumer)) {
@@ -125,9 +127,15 @@ std::optional<Group> FuseProduct(const Tensor& dot, Group consumer) {
                                at[axis]->actual.high >= static_cast<double>(dot.Dim(axis).value());
     if (may_overshoot && !consumer.guard.IsLiteral()) return std::nullopt;
   }
-  const Expr restated = dot.Inlined(at);
-  product.left = restated.arg(0);
-  product.right = restated.arg(1);
+  Rewriter restate = Substitution(dot->variables, at);
+  product.left = restate(work.body.arg(0));
+  product.right = restate(work.body.arg(1));
+  product.attention = work.attention;
+  if (auto& attention = product.attention) {
+    for (Expr* expr : {&attention->query, &attention->key, &attention->score}) {
+      *expr = restate(*expr);
+    }
+  }
 
   std::generate_n(std::back_inserter(product.sums), loads.size(),
                   [&] { return Placeholder(dot.dtype()); });

@@ -2,15 +2,15 @@
 
 #include <optional>
 
-#include "passes/group.h"
+#include "passes/worklist.h"
 
 namespace radeonml::passes {
 
-/// Fuses the product `dot` into `consumer`, a plain group whose value loads from it.
+/// Fuses the product of `work` into `consumer`, a plain group whose value loads from it.
 ///
 /// The product is restated in the consumer's variables, so a transpose, a crop or a pixel shuffle
 /// only changes where each sum is stored. There is no result if a sum would be computed twice, or
 /// if the variables no longer fall into rows and columns.
-std::optional<Group> FuseProduct(const ir::Tensor& dot, Group consumer);
+std::optional<Group> FuseProduct(const Work& work, Group consumer);
 
 }  // namespace radeonml::passes

@@ -14,21 +14,6 @@ constexpr int64_t kFewestColumns = 4;
 constexpr int64_t kLongestReduction = 1 << 16;
 constexpr int64_t kPartLength = 1 << 12;
 
-bool IsThin(const Expr& dot, const Index& variables) {
-  Index rows;
-  Index columns;
-  bool has_batch = false;
-  for (const Expr& variable : UsedBy(dot, variables)) {
-    const bool is_left = dot.arg(0).Uses(variable);
-    const bool is_right = dot.arg(1).Uses(variable);
-    has_batch |= is_left && is_right;
-    if (is_left != is_right) (is_left ? rows : columns).push_back(variable);
-  }
-  const Size width = Extents(columns).Count();
-  return rows.empty() || columns.empty() ||
-         (has_batch && !width.marked() && width < kFewestColumns);
-}
-
 Expr AsReduction(const Expr& dot) {
   return Reduce(Op::kAdd, Extents(BoundBy(dot)), [&](const Index& k) {
     return Substitute(dot.arg(0) * dot.arg(1), BoundBy(dot), k);
@@ -59,14 +44,30 @@ Expr InParts(const Expr& reduction, const Work& work, Worklist& worklist) {
 
 }  // namespace
 
+bool IsThin(const Expr& dot, const Index& variables) {
+  Index rows;
+  Index columns;
+  bool has_batch = false;
+  for (const Expr& variable : UsedBy(dot, variables)) {
+    const bool is_left = dot.arg(0).Uses(variable);
+    const bool is_right = dot.arg(1).Uses(variable);
+    has_batch |= is_left && is_right;
+    if (is_left != is_right) (is_left ? rows : columns).push_back(variable);
+  }
+  const Size width = Extents(columns).Count();
+  return rows.empty() || columns.empty() ||
+         (has_batch && !width.marked() && width < kFewestColumns);
+}
+
 void ShapeReductions(Worklist& worklist) {
   Worklist shaped;
   for (Work& work : worklist) {
-    if (!work.on_host && work.body.op() == Op::kDot && IsThin(work.body, work.tensor->variables)) {
+    if (!work.IsDecided() && !work.attention && work.body.op() == Op::kDot &&
+        IsThin(work.body, work.tensor->variables)) {
       work.body = AsReduction(work.body);
     }
     for (const Expr& reduction : OuterReductions(work.body)) {
-      if (work.on_host || Extents(BoundBy(reduction)).Count() <= kLongestReduction) continue;
+      if (work.IsDecided() || Extents(BoundBy(reduction)).Count() <= kLongestReduction) continue;
       const Expr replacement = InParts(reduction, work, shaped);
       work.body = Rewriter([&](const Expr& expr, Rewriter&) {
         return expr.Is(reduction) ? std::optional(replacement) : std::nullopt;

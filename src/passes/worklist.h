@@ -17,6 +17,9 @@ struct Work {
   bool must_store = false;
   bool on_host = false;
 
+  std::optional<Attention> attention;  ///< For a product, whose body then has it on the left.
+  std::set<ir::Origin> absorbed_origins;
+
   /// Set once it is decided to store it.
   std::optional<Group> group;
   /// Whether it has gone into the group of a later map.
@@ -36,6 +39,12 @@ struct Work {
 
 /// In an order that they can be computed in.
 using Worklist = std::vector<Work>;
+
+/// Makes a product take in the softmax on its left, and the product behind that.
+void FindAttention(Worklist& worklist);
+
+/// Whether a product shares too little among its elements for tiles to pay.
+bool IsThin(const ir::Expr& dot, const ir::Index& variables);
 
 /// Gives each sum a form that a kernel suits: a product too thin for tiles becomes a reduction, and
 /// a reduction too long for one group of threads becomes two.

@@ -21,9 +21,14 @@ ir::Shape MarkedShape(const Type& type, const Dims& dims) {
   return shape;
 }
 
-DeviceTensor LayOutTensor(DType dtype, const ir::Tensor& tensor, std::vector<ir::Tensor>& tensors) {
+DeviceTensor LayOutTensor(DType dtype, const ir::Tensor& tensor, const ops::ComplexTable& complexes,
+                          std::vector<ir::Tensor>& tensors) {
   Expect(tensor.dtype() == ops::CarrierOf(dtype), "an output in the carrier of its type");
-  tensors.push_back(IsPacked(dtype) && !tensor.IsEmpty() ? ops::Packed(tensor, dtype) : tensor);
+  if (dtype == DType::kComplex128) {
+    tensors.push_back(complexes.Bits(tensor));
+  } else {
+    tensors.push_back(IsPacked(dtype) && !tensor.IsEmpty() ? ops::Packed(tensor, dtype) : tensor);
+  }
   return {dtype, tensor.shape().dims()};
 }
 
@@ -68,6 +73,9 @@ ops::Value InputMaker::MakeInside(const Type& core, const Nested<Dims>& shape) {
 }
 
 ir::Tensor InputMaker::MakeTensor(DType dtype, const ir::Shape& shape) {
+  if (dtype == DType::kComplex128) {
+    return complexes_.Numbered(tensors_.emplace_back(ir::Input(DType::kUInt64, shape.Joined({2}))));
+  }
   if (!IsPacked(dtype) || shape.Count() == 0) {
     return tensors_.emplace_back(ir::Input(ops::CarrierOf(dtype), shape));
   }
@@ -76,20 +84,22 @@ ir::Tensor InputMaker::MakeTensor(DType dtype, const ir::Shape& shape) {
 }
 
 DeviceValue LayOutOutput(const Type& type, const ops::Value& value,
-                         std::vector<ir::Tensor>& tensors) {
+                         const ops::ComplexTable& complexes, std::vector<ir::Tensor>& tensors) {
   const Type& core = CoreOf(type);
   switch (value.kind()) {
-    case ops::Value::Kind::kTensor: return LayOutTensor(core.dtype, value.tensor(), tensors);
+    case ops::Value::Kind::kTensor:
+      return LayOutTensor(core.dtype, value.tensor(), complexes, tensors);
     case ops::Value::Kind::kMap: {
       Expect(core.kind == Type::Kind::kMap, "a map to have the type of one");
-      DeviceTensor keys = LayOutTensor(core.dtype, value.items()[0].tensor(), tensors);
+      DeviceTensor keys = LayOutTensor(core.dtype, value.items()[0].tensor(), complexes, tensors);
       return DeviceValue::Map(
-          std::move(keys), LayOutTensor(core.element->dtype, value.items()[1].tensor(), tensors));
+          std::move(keys),
+          LayOutTensor(core.element->dtype, value.items()[1].tensor(), complexes, tensors));
     }
     case ops::Value::Kind::kSequence: {
       std::vector<DeviceValue> items;
       for (const ops::Value& item : value.items()) {
-        items.push_back(LayOutOutput(core, item, tensors));
+        items.push_back(LayOutOutput(core, item, complexes, tensors));
       }
       return {Nesting::kSequence, std::move(items)};
     }

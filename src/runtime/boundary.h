@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ops/carriers.h"
 #include "ops/value.h"
 #include "runtime/device_value.h"
 
@@ -16,6 +17,8 @@ bool CanCarry(const import::Type& type);
 /// Makes the inputs of a trace, and marks each size that the model leaves open.
 class InputMaker {
  public:
+  explicit InputMaker(ops::ComplexTable& complexes) : complexes_(complexes) {}
+
   ops::Value Make(const import::Type& type, const Nested<Dims>& shape);
   /// The tensors of all the values made so far, in order, as they lie in memory.
   const std::vector<ir::Tensor>& tensors() const { return tensors_; }
@@ -24,6 +27,7 @@ class InputMaker {
   ops::Value MakeInside(const import::Type& core, const Nested<Dims>& shape);
   ir::Tensor MakeTensor(DType dtype, const ir::Shape& shape);
 
+  ops::ComplexTable& complexes_;
   std::map<std::string, ir::Size> named_;
   std::vector<ir::Tensor> tensors_;
 };
@@ -31,6 +35,6 @@ class InputMaker {
 /// The structure, types and shapes of an output, without elements. Appends its tensors to
 /// `tensors`, as they are to lie in memory.
 DeviceValue LayOutOutput(const import::Type& type, const ops::Value& value,
-                         std::vector<ir::Tensor>& tensors);
+                         const ops::ComplexTable& complexes, std::vector<ir::Tensor>& tensors);
 
 }  // namespace radeonml::runtime

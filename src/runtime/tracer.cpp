@@ -42,7 +42,7 @@ class Tracer {
 
  private:
   void BindInputs() {
-    InputMaker maker;
+    InputMaker maker(lowering_.complexes);
     for (const auto& [value, shape] : signature_.inputs) {
       lowering_.Bind(value, maker.Make(model_.values[value].type, shape));
     }
@@ -118,7 +118,8 @@ class Tracer {
     std::vector<DeviceValue> structures;
     structures.reserve(values.size());
     for (size_t i = 0; const import::ValueId output : signature_.outputs) {
-      structures.push_back(LayOutOutput(model_.values[output].type, values[i++], outputs));
+      structures.push_back(
+          LayOutOutput(model_.values[output].type, values[i++], lowering_.complexes, outputs));
     }
     std::vector<ir::Tensor> results;
     std::vector<size_t> positions;

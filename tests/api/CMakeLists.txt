@@ -1,6 +1,6 @@
 rml_add_test(api ON_DEVICES
-  SOURCES arguments_test.cpp extension_test.cpp habits_test.cpp load_test.cpp steady_state_test.cpp
-          support.cpp values_test.cpp ${PROJECT_SOURCE_DIR}/src/cli/files.cpp
+  SOURCES arguments_test.cpp decoding_test.cpp extension_test.cpp habits_test.cpp load_test.cpp
+          steady_state_test.cpp support.cpp values_test.cpp ${PROJECT_SOURCE_DIR}/src/cli/files.cpp
   LINKS RadeonML rml_base nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(api_test PRIVATE support.h)
 

@@ -3,10 +3,9 @@ if(NOT RML_BUILD_CLI)
 endif()
 
 # Runs the cases in the folders that follow on the host, and on each back end in its own schedule and
-# in tiles. A case on the list of known failures must fail, so the list can only shrink.
+# in tiles.
 function(rml_add_conformance name part)
-  set(command rml test ${ARGN} --exclude ${CMAKE_CURRENT_SOURCE_DIR}/excluded.txt
-              --known-failures ${CMAKE_CURRENT_SOURCE_DIR}/known_failures.txt)
+  set(command rml test ${ARGN} --exclude ${CMAKE_CURRENT_SOURCE_DIR}/excluded.txt)
   rml_add_device_test(conformance_${name} ON_HOST CUDA_PART ${part} COMMAND ${command})
   rml_add_device_test(conformance_${name}_tiled CUDA_PART ${part} COMMAND ${command} --schedule tiled)
 endfunction()

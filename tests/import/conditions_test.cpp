@@ -3,12 +3,13 @@
 namespace radeonml::import {
 namespace {
 
-Result LoadNode(const std::string& node) {
+Result LoadNode(const std::string& node, int opset = 18) {
   return LoadSyntax(
       R"((float[N,6,8,8] x, float[4,6,3,3] w, float[4,2,3,3] w2, float[4] v4, float[6] v6,
       float[2,3] a, float[4,5] b, int64[3] i, int64[1000000000000] endless) => (y)
       <int64 zero = {0}, int64[0] empty = {}> { y = )" +
-      node + " }");
+          node + " }",
+      Without(), opset);
 }
 
 TEST_CASE("shapes that an operator cannot take are refused at load") {
@@ -32,7 +33,6 @@ TEST_CASE("shapes that an operator cannot take are refused at load") {
            {"DepthToSpace<blocksize = 2>(x)", "multiple of 4"},
            {"Det(a)", "not square: 2 against 3"},
            {"DFT(a)", "the last axis is 3"},
-           {"DeformConv<offset_group = 4>(x, w, x)", "4 offset groups do not divide 6"},
            {"NonMaxSuppression(a, b)", "input 0 has rank 2"},
            {"SplitToSequence(a, zero)", "split is 0"},
            {"OneHot(i, empty, v4)", "input 1 must have exactly one element"},
@@ -42,6 +42,8 @@ TEST_CASE("shapes that an operator cannot take are refused at load") {
            {"Transpose<perm = [1, 0]>(x)", "rank 4"}}) {
     CheckOneEntry(LoadNode(node), "shape-mismatch", words);
   }
+  CheckOneEntry(LoadNode("DeformConv<offset_group = 4>(x, w, x)", 19), "shape-mismatch",
+                "4 offset groups do not divide 6");
 }
 
 TEST_CASE("values that an attribute cannot have are refused at load") {

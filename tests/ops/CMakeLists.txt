@@ -7,11 +7,15 @@ if(NOT RML_BUILD_CLI)
 endif()
 
 # Each module of seeded/ writes its cases when the tests run, and each device then runs them.
-foreach(module IN ITEMS algorithms control_flow recurrent contrib contrib_attention edges element_types geometry old_versions products selections transforms small_types strings ml_maps ml_models ml_trees)
+foreach(module IN ITEMS algorithms attention contrib contrib_attention control_flow edges element_types
+                        geometry ml_maps ml_models ml_trees old_versions products recurrent selections
+                        small_types strings transforms)
   set(cases ${CMAKE_CURRENT_BINARY_DIR}/cases/${module})
   rml_write_cases(ops_${module} ${CMAKE_CURRENT_SOURCE_DIR}/seeded/write_cases.py ${module} ${cases})
   rml_add_device_test(ops_${module} ON_HOST CUDA_PART 4 CASES ops_${module} COMMAND rml test ${cases})
 endforeach()
+rml_add_device_test(ops_attention_tiled CUDA_PART 4 CASES ops_attention
+  COMMAND rml test ${CMAKE_CURRENT_BINARY_DIR}/cases/attention --schedule tiled)
 
 # The type matrix: every operator, version and type, on each device against the host interpreter.
 set(cases ${CMAKE_CURRENT_BINARY_DIR}/cases/matrix)
@@ -19,3 +23,8 @@ rml_write_cases(ops_matrix ${CMAKE_CURRENT_SOURCE_DIR}/matrix/write_matrix.py
                 $<TARGET_FILE:rml> ${RML_ONNX_TEST_DATA} ${cases})
 set_property(TEST ops_matrix_write PROPERTY LABELS full)
 rml_add_device_test(ops_matrix FULL CASES ops_matrix COMMAND rml test ${cases})
+
+set(page ${CMAKE_CURRENT_BINARY_DIR}/operators.md)
+rml_write_cases(ops_page ${CMAKE_CURRENT_SOURCE_DIR}/matrix/table.py ${page})
+add_test(NAME ops_page COMMAND ${CMAKE_COMMAND} -E compare_files ${page} ${PROJECT_SOURCE_DIR}/docs/operators.md)
+set_property(TEST ops_page PROPERTY FIXTURES_REQUIRED ops_page)

@@ -86,9 +86,13 @@ std::vector<HostTensor> Harness::Run(const std::vector<HostTensor>& inputs) {
   return results;
 }
 
+PlanSummary Harness::Planned(const std::vector<Dims>& input_dims) {
+  return executor_.Summarize(SignatureOf(input_dims));
+}
+
 std::string Harness::Steps(const std::vector<Dims>& input_dims) {
   std::vector<std::string> steps;
-  for (const StepSummary& step : executor_.Summarize(SignatureOf(input_dims)).steps) {
+  for (const StepSummary& step : Planned(input_dims).steps) {
     std::vector<std::string> ops;
     std::ranges::transform(step.nodes, std::back_inserter(ops), &import::Location::op);
     steps.push_back(fmt::format("{}({})", step.schedule, fmt::join(ops, " ")));

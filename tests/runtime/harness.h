@@ -33,6 +33,7 @@ class Harness {
   std::vector<HostTensor> Run(const std::vector<HostTensor>& inputs);
   /// Of the last run.
   PlanSummary Summary() { return executor_.Summarize(last_); }
+  PlanSummary Planned(const std::vector<Dims>& input_dims);
   /// The steps of a plan that is not run, as "lanes(Conv Relu) map(Add)".
   std::string Steps(const std::vector<Dims>& input_dims);
 

@@ -26,6 +26,36 @@ TEST_CASE("4-bit weights stay packed on the device") {
   }
 }
 
+TEST_CASE("attention stores neither its scores nor its causal mask") {
+  const Dims heads = {1, 4, 8192, 64};
+  const auto check = [&](const char* nodes, int opset) {
+    INFO(nodes);
+    Harness model(
+        fmt::format("(float[1,4,N,64] q, float[1,4,N,64] k, float[1,4,N,64] v) => (y) {}", nodes),
+        {}, SharedDevice(), opset);
+    const PlanSummary plan = model.Planned({heads, heads, heads});
+    CHECK(plan.steps.back().schedule == "attention");
+    CHECK(plan.scratch_bytes + plan.constant_bytes <= 3 * ByteSize(DType::kFloat32, heads));
+  };
+  check("{ y = Attention<is_causal = 1>(q, k, v) }", 23);
+  check("{ y = Attention<is_causal = 1, softcap = 30.0>(q, k, v) }", 24);
+  check(R"(<float zero = {0}> { t = Transpose<perm = [0, 1, 3, 2]>(k)  s = MatMul(q, t)
+      p = Softmax(s)  lost = IsNaN(p)  w = Where(lost, zero, p)  y = MatMul(w, v) })",
+        18);
+  check(R"({ s = Einsum<equation = "bhid,bhjd->bhij">(q, k)  p = Softmax(s)
+      y = Einsum<equation = "bhij,bhjd->bhid">(p, v) })",
+        18);
+  check(R"(<int64[3] shape = {1, -1, 256}> { x = Reshape(q, shape)
+      y = com.microsoft.MultiHeadAttention<num_heads = 4, unidirectional = 1>(x, k, v) })",
+        18);
+}
+
+TEST_CASE("weights that are an output too are computed once") {
+  Harness model(R"((float[N,8] q, float[8,N] k, float[N,8] v) => (y, p) {
+      s = MatMul(q, k)  p = Softmax(s)  y = MatMul(p, v) })");
+  CHECK(model.Steps({{40, 8}, {8, 40}, {40, 8}}).find("attention") == std::string::npos);
+}
+
 TEST_CASE("a cache that grows by a token compiles nothing") {
   Harness model(R"((float[1,1,32] q, float[1,1,16] k, float[1,2,P,8] past, int32[1] last,
       int32 total) => (y, keys) { y, keys, values = com.microsoft.GroupQueryAttention

@@ -6,3 +6,7 @@ find_package(PNG REQUIRED)
 rml_add_test(samples SOURCES upscale_test.cpp LINKS fmt::fmt PNG::PNG)
 target_compile_definitions(samples_test PRIVATE RML_UPSCALE_PROGRAM="$<TARGET_FILE:upscale>")
 add_dependencies(samples_test upscale)
+
+add_test(NAME samples_detect
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/detect_test.py $<TARGET_FILE:detect>)
+set_property(TEST samples_detect PROPERTY LABELS slow)

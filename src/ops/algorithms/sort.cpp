@@ -2,6 +2,8 @@
 
 #include "ops/algorithms/sort.h"
 
+#include <algorithm>
+
 #include "ops/algorithms/search.h"
 #include "ops/common.h"
 #include "ops/maths.h"
@@ -11,25 +13,30 @@ namespace {
 
 Expr IsLess(const Expr& a, const Expr& b) { return a < b || (IsNan(b) && !IsNan(a)); }
 
-/// Merges each pair of neighbouring runs of `order`, which are sorted and `width` long.
+struct Pass {
+  Size width;   ///< Of the sorted runs that it merges in pairs.
+  Size kept;    ///< How many elements of each pair's it keeps.
+  Size length;  ///< Of all that it keeps.
+};
+
 Tensor Merged(const Tensor& keys, int axis, Direction direction, const Tensor& order,
-              const Size& width) {
-  return Map(keys.shape(), [&](const Index& at) {
+              const Pass& pass) {
+  return Map(order.shape().With(axis, pass.length), [&](const Index& at) {
     const auto entry = [&](const Expr& position) { return OnLine(order, at, axis, position); };
     const auto overtakes = [&](const Expr& right, const Expr& left) {
       const Expr a = OnLine(keys, at, axis, entry(right));
       const Expr b = OnLine(keys, at, axis, entry(left));
       return direction == Direction::kAscending ? IsLess(a, b) : IsLess(b, a);
     };
-    const Expr here = Cast(at[axis], order.dtype());
-    const Expr begin = Cast(at[axis] / (width * 2) * (width * 2), order.dtype());
-    const Expr middle = Min(begin + width, keys.Dim(axis));
-    const Expr end = Min(middle + width, keys.Dim(axis));
+    const Expr begin = Cast(at[axis] / pass.kept * (pass.width * 2), order.dtype());
+    const Expr here = begin + Cast(at[axis] % pass.kept, order.dtype());
+    const Expr middle = Min(begin + pass.width, order.Dim(axis));
+    const Expr end = Min(middle + pass.width, order.Dim(axis));
 
     // The outputs before this one use up the left run to `left`, and so the right one to `right`.
     const Expr sum = here + middle;
     const Expr left =
-        PartitionPoint(Max(begin, sum - end), Min(here, middle), width,
+        PartitionPoint(Max(begin, sum - end), Min(here, middle), pass.width,
                        [&](const Expr& next) { return !overtakes(sum - next - 1, next); });
     const Expr right = sum - left;
     return entry(Select(right < end && (left == middle || overtakes(right, left)), right, left));
@@ -39,14 +46,24 @@ Tensor Merged(const Tensor& keys, int axis, Direction direction, const Tensor& o
 }  // namespace
 
 Tensor SortedOrder(const Tensor& keys, int axis, Direction direction) {
+  return FirstInOrder(keys, axis, direction, keys.Dim(axis));
+}
+
+Tensor FirstInOrder(const Tensor& keys, int axis, Direction direction, const Size& count) {
   const DType type = PositionType(keys.Dim(axis));
   Tensor order = Map(keys.shape(), [&](const Index& at) { return Cast(at[axis], type); });
-  // A marked width lets all passes share a kernel, but would keep constants from being folded.
-  const bool folds = keys->knowledge == Knowledge::kConstant;
-  for (int64_t width = 1; width < keys.Dim(axis); width *= 2) {
-    order = Merged(keys, axis, direction, order, folds ? width : Size::Marked(width));
+  // Marks let all passes share a kernel, but would keep constants from being folded.
+  const bool folds = keys->knowledge == Knowledge::kConstant && !keys.shape().marked();
+  const auto size = [&](int64_t value) { return folds ? value : Size::Marked(value); };
+  // Once a run is as long as is wanted, each pass drops half of the elements.
+  const int64_t longest = std::max<int64_t>(count.value(), 2);
+  for (int64_t width = 1; width < order.Dim(axis); width = std::min(2 * width, longest)) {
+    const int64_t before = order.Dim(axis).value();
+    const int64_t kept = std::min(2 * width, longest);
+    const int64_t length = before / (2 * width) * kept + std::min(before % (2 * width), kept);
+    order = Merged(keys, axis, direction, order, {size(width), size(kept), size(length)});
   }
-  return order;
+  return Map(keys.shape().With(axis, count), [&](const Index& at) { return order[at]; });
 }
 
 Tensor InOrder(const Tensor& tensor, int axis, const Tensor& order) {

@@ -23,8 +23,9 @@ void CheckShapes(const Node& node, const Projections& heads) {
 Tensor Weights(const Tensor& scores, const IndexFunction& sink, DType to) {
   const std::array last = {scores.Rank() - 1};
   const Tensor greatest = Reduced(Op::kMax, scores, last);
+  // A sink far above all scores makes the total infinite, and so the weights 0, as they should be.
   const auto exponential = [&](const Expr& score, const Index& at) {
-    return Exp(score - (sink ? Max(greatest[at], sink(at)) : greatest[at]));
+    return Exp(score - greatest[at]);
   };
   const Tensor sum = Reduced(Op::kAdd, scores.shape(), last,
                              [&](const Index& at) { return exponential(scores[at], at); });

@@ -36,7 +36,7 @@ def variable(formals: Sequence[OpSchema.FormalParameter], position: int) -> str:
 
 
 def _opsets(schema: OpSchema) -> list[onnx.OperatorSetIdProto]:
-    opsets = {"": onnx.defs.onnx_opset_version(), schema.domain: opset_of(schema)}
+    opsets = {"": 24, schema.domain: opset_of(schema)}
     return [helper.make_opsetid(*opset) for opset in opsets.items()]
 
 

@@ -1,7 +1,8 @@
 """Writes the type matrix: write_matrix.py RML ONNX_TEST_DATA FOLDER [OPERATOR...].
 
 Each version of each operator becomes a case for `rml test`, with a node for every type that its
-schema allows. The host interpreter gives the answers. A cell that it cannot run is a hole.
+schema allows. The host interpreter gives the answers. A cell that it cannot run is a hole. So is
+a version on which it agrees with no other engine.
 """
 
 import re
@@ -14,6 +15,7 @@ from pathlib import Path
 from cells import allowed_types, schemas, use_for
 from examples import Example, examples
 from onnx.defs import OpSchema
+from references import write_references
 from uses import Cell, Use, write_model
 
 
@@ -41,9 +43,7 @@ def write_case(rml: str, schema: OpSchema, uses_of_op: list[Example], folder: Pa
     uses: dict[Cell, Use] = {}
     for cell in [(v, t) for v, types in allowed_types(schema).items() for t in types]:
         counts["cells"] += 1
-        if "complex128" in cell[1]:
-            counts["of complex128, which is refused"] += 1
-        elif not any(cell in use.cells for use in uses.values()):
+        if not any(cell in use.cells for use in uses.values()):
             name = re.sub(r"\W+", "_", "_".join(cell)).rstrip("_")
             if use := use_for(schema, uses_of_op, cell, name):
                 uses[cell] = use
@@ -66,7 +66,11 @@ def main(rml: str, test_data: str, folder: str, *operators: str) -> int:
     for schema in schemas():
         if schema.name in operators or not operators:
             case = Path(folder) / f"{schema.name}_{schema.since_version}"
-            counts.update(write_case(rml, schema, known.get(schema.name, []), case))
+            uses = known.get(schema.name, [])
+            counts.update(write_case(rml, schema, uses, case), versions=1)
+            for fault in write_references(rml, schema, uses, Path(f"{case}_reference")):
+                counts["holes"] += 1
+                print(f"hole: {case.name}: {fault}", flush=True)
     print(", ".join(f"{count} {what}" for what, count in counts.most_common()))
     return 1 if counts["holes"] else 0
 

@@ -6,6 +6,14 @@ from suite import Constant, Suite, ints
 _LENGTHS = (1, 2, 3, 16, 17, 257, 5003)
 
 
+def top_k_keeps_the_first_of_a_long_axis(case: Suite) -> None:
+    x = case.whole(-50, 50, 3, 1237, 2, dtype=np.float32)
+    for k in (1, 2, 3, 7, 64, 100, 700):
+        order = np.argsort(-x, axis=1, kind="stable")[:, :k]
+        top = case("TopK", x, np.array([k]), outputs=2, axis=1)
+        top.gives(np.take_along_axis(x, order, 1), order, dynamic_only=True)
+
+
 def sorting_is_stable(case: Suite) -> None:
     for length in _LENGTHS:
         x = case.whole(-20, 20, 2, length, 3, dtype=np.float32)

@@ -109,5 +109,10 @@ def unique_orders_slices_as_a_dictionary(case: Suite) -> None:
 def unique_orders_every_kind_of_element(case: Suite) -> None:
     words = np.array(["pear", "", "é", "apple", "pear", "Zoo", "app"], object)
     numbers = np.array([1 + 2j, -1 + 5j, 1 - 2j, 1 + 2j, 0], np.complex64)
-    for x in (words, numbers, np.array([True, False, True, True, False])):
+    for x in (
+        words,
+        numbers,
+        numbers.astype(np.complex128),
+        np.array([True, False, True, True, False]),
+    ):
         case("Unique", x, outputs=4).gives(*_unique(x, None, 1), dynamic_only=True)

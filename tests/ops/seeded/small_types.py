@@ -1,4 +1,4 @@
-"""The floats of 8 and 4 bits, the integers of 4 and 2, and complex64."""
+"""The floats of 8 and 4 bits, the integers of 4 and 2, and complex numbers."""
 
 from typing import Any
 
@@ -188,13 +188,23 @@ def packed_elements_are_made_and_moved(case: Suite) -> None:
     case("Identity", np.zeros((0, 3), ml_dtypes.int2)).gives(np.zeros((0, 3), ml_dtypes.int2))
 
 
-def _complex(case: Suite, *shape: int) -> Array:
-    return (case.normal(*shape) + 1j * case.normal(*shape)).astype(np.complex64)
+def _complex(case: Suite, *shape: int, dtype: type = np.complex64) -> Array:
+    real, imaginary = (case.normal(*shape, dtype=np.float64) for _ in range(2))
+    return np.asarray(real + 1j * imaginary).astype(dtype)
 
 
 def complex_zeros_have_either_sign(case: Suite) -> None:
-    x = np.array([0, complex(-0.0, -0.0), 1j, 2], np.complex64)
-    case("NonZero", x).gives([[2, 3]])
+    for dtype in (np.complex64, np.complex128):
+        case("NonZero", np.array([0, complex(-0.0, -0.0), 1j, 2], dtype)).gives([[2, 3]])
+
+
+def complex128_is_moved_with_all_its_bits(case: Suite) -> None:
+    x, y, one = (_complex(case, *shape, dtype=np.complex128) for shape in ((9, 40), (2, 40), ()))
+    case("Concat", x, Constant(y), x, axis=0).gives(np.concatenate([x, y, x]), rtol=0)
+    case("Pad", x, ints(1, 0, 0, 2)).gives(np.pad(x, [(1, 0), (0, 2)]), rtol=0)
+    case("Where", x.real > 0, x, one).gives(np.where(x.real > 0, x, one), rtol=0)
+    case("Compress", x, x[0].real > 0, axis=1).gives(x[:, x[0].real > 0], rtol=0)
+    case("Concat", x[:0], y, axis=0).gives(y, rtol=0)
 
 
 def complex_numbers_are_summed_by_parts(case: Suite) -> None:
@@ -202,14 +212,15 @@ def complex_numbers_are_summed_by_parts(case: Suite) -> None:
         real, imaginary = (
             case(op, part, *rest, **attributes).reference()[0] for part in (x.real, x.imag)
         )
-        case(op, x, *rest, **attributes).gives((real + 1j * imaginary).astype(np.complex64))
+        case(op, x, *rest, **attributes).gives((real + 1j * imaginary).astype(x.dtype))
 
-    image = _complex(case, 1, 2, 9, 11)
-    check("Resize", image, None, floats(1, 1, 2, 3), mode="linear")
-    check("GridSample", image, case.normal(1, 6, 7, 2))
-    check("Col2Im", _complex(case, 1, 4, 12), ints(4, 5), ints(2, 2))
-    x, updates, at = _complex(case, 5), _complex(case, 300), case.whole(-5, 5, 300)
-    y = x.copy()
-    np.add.at(y, at, updates)
-    case("ScatterElements", x, at, updates, reduction="add").gives(y)
-    case("ScatterElements", x, at, updates, reduction="max").is_refused("complex64", "max")
+    for dtype in (np.complex64, np.complex128):
+        image = _complex(case, 1, 2, 9, 11, dtype=dtype)
+        check("Resize", image, None, floats(1, 1, 2, 3), mode="linear")
+        check("GridSample", image, case.normal(1, 6, 7, 2))
+        check("Col2Im", _complex(case, 1, 4, 12, dtype=dtype), ints(4, 5), ints(2, 2))
+        x, updates = _complex(case, 5, dtype=dtype), _complex(case, 300, dtype=dtype)
+        at, y = case.whole(-5, 5, 300), x.copy()
+        np.add.at(y, at, updates)
+        case("ScatterElements", x, at, updates, reduction="add").gives(y)
+        case("ScatterElements", x, at, updates, reduction="max").is_refused(x.dtype.name, "max")

@@ -1,0 +1,81 @@
+// Attention for software devices. As in product_lanes.k, a thread owns a query, and each key and
+// value is one scalar load for the whole subgroup. The scores of 32 keys exist at a time.
+#define KEYS 32
+#define COLUMNS ${tile_columns}
+
+struct Row { idx axis[${row_axes}]; };
+#include "attention_softmax.k"
+
+KERNEL(${threads}) {
+  #include "product_place.k"
+  idx row = first_row + THREAD;
+  if (row >= ${rows}) return;
+  Row at;
+  ${locate}
+
+  f32 greatest = LOWEST;
+  f32 total = 0.0f;
+  f32 sums[COLUMNS];
+  UNROLL for (i32 i = 0; i < COLUMNS; i++) sums[i] = 0.0f;
+
+  NO_UNROLL for (i32 pass = 0; pass < PASSES; pass++) {
+    NO_UNROLL for (idx first_key = 0; first_key < ${keys}; first_key += KEYS) {
+      f32 scores[KEYS];
+      UNROLL for (i32 j = 0; j < KEYS; j++) scores[j] = 0.0f;
+      NO_UNROLL for (idx pack = 0; pack < ${channel_packs}; pack++) {
+        f32 left[4];
+        ${load_query}
+        UNROLL for (i32 j = 0; j < KEYS; j++) {
+          f32 right[4];
+          idx key = first_key + j < ${keys} ? first_key + j : ${keys} - 1;
+          ${load_key}
+          UNROLL for (i32 i = 0; i < 4; i++) scores[j] = fma(left[i], right[i], scores[j]);
+        }
+      }
+
+      // Scores pass through the front of their array. An index that is not constant would move it
+      // to memory.
+      f32 peak = greatest;
+      NO_UNROLL for (idx key = first_key; key < first_key + KEYS; key++) {
+        f32 similarity = scores[0];
+        f32 result[1] = {LOWEST};
+        if (key < ${keys}) ${score}
+        peak = max_f32(peak, result[0]);
+        UNROLL for (i32 j = 1; j < KEYS; j++) scores[j - 1] = scores[j];
+        scores[KEYS - 1] = result[0];
+      }
+      if (pass == 0) {
+        f32 shrink = relative(greatest, peak);
+        greatest = peak;
+        total *= shrink;
+        UNROLL for (i32 i = 0; i < COLUMNS; i++) {
+          if (PASSES == 1) sums[i] *= shrink;
+        }
+      }
+
+      NO_UNROLL for (idx key = first_key; key < first_key + KEYS && key < ${keys}; key++) {
+        f32 score = scores[0];
+        UNROLL for (i32 j = 1; j < KEYS; j++) scores[j - 1] = scores[j];
+        #include "attention_weight.k"
+        if (pass < PASSES - 1) continue;
+        UNROLL for (i32 column_pack = 0; column_pack < COLUMNS / 4; column_pack++) {
+          f32 right[4];
+          idx pack = key / 4;
+          idx step = key % 4;
+          ${load_right}
+          UNROLL for (i32 i = 0; i < 4; i++) {
+            sums[4 * column_pack + i] = fma(result[0], right[i], sums[4 * column_pack + i]);
+          }
+        }
+      }
+    }
+  }
+
+  f32 share = PASSES == 1 ? 1.0f / total : 1.0f;
+  ${unroll_store} for (i32 quad = 0; quad < COLUMNS / 4; quad++) {
+    f32 sum[4];
+    UNROLL for (i32 i = 0; i < 4; i++) sum[i] = sums[i] * share;
+    ${store}
+    UNROLL for (i32 i = 4; i < COLUMNS; i++) sums[i - 4] = sums[i];
+  }
+}

@@ -1,0 +1,9 @@
+// A plain softmax takes one pass over the keys, and is divided by its total at the end. Any other
+// weight may need the total beforehand, so a first pass finds that.
+#define PASSES ${passes}
+#define LOWEST f32_of_bits(0xff800000u)
+
+// exp(score - greatest), but 0 while all scores so far are masked.
+f32 relative(f32 score, f32 greatest) {
+  return exp_f32(score - (greatest == LOWEST ? 0.0f : greatest));
+}

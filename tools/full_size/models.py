@@ -1,0 +1,181 @@
+"""Full-size public models, as their publishers or PyTorch's exporters write them.
+
+Each function leaves its model in `folder`, unless it is there already, and gives inputs for it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import timm
+import torch
+import torchvision
+import transformers
+from huggingface_hub import hf_hub_download
+from numpy.typing import NDArray
+from PIL import Image
+
+Feeds = dict[str, NDArray[Any]]
+
+PICTURE = Path(__file__).parents[2] / "samples" / "picture.png"
+SENTENCES = ["A renderer traces paths of light, and a network takes the noise away.", "It is fast."]
+
+
+@dataclass(frozen=True)
+class Model:
+    path: Path
+    runs: Sequence[Feeds]
+    # Of the largest error, as a share of the largest output. Sums in float32 differ by their order.
+    tolerance: float = 1e-4
+
+
+class _Calling(torch.nn.Module):  # type: ignore[misc]
+    """A network behind a function of tensors alone, which is what an exporter takes."""
+
+    def __init__(self, network: Any, call: Callable[..., Any]):
+        super().__init__()
+        self.network, self.call = network.eval(), call
+
+    def forward(self, *inputs: Any) -> Any:
+        return self.call(self.network, *inputs)
+
+
+def _export(folder: Path, make: Callable[[], Any], feeds: Feeds, **options: Any) -> Path:
+    path = folder / "model.onnx"
+    if not path.exists():
+        inputs = tuple(torch.from_numpy(x) for x in feeds.values())
+        torch.onnx.export(make().eval(), inputs, path, input_names=list(feeds), **options)
+    return path
+
+
+def _picture(width: int, height: int) -> NDArray[np.float32]:
+    """In planes, from 0 to 1."""
+    pixels = np.asarray(Image.open(PICTURE).convert("RGB").resize((width, height)), np.float32)
+    return np.ascontiguousarray(pixels.transpose(2, 0, 1) / np.float32(255))
+
+
+def _standardised(width: int, height: int) -> NDArray[np.float32]:
+    return (_picture(width, height)[None] - np.float32(0.45)) / np.float32(0.225)
+
+
+def _minilm(file: str, tolerance: float, folder: Path) -> Model:
+    name = "Xenova/all-MiniLM-L6-v2"
+    path = hf_hub_download(name, f"onnx/{file}.onnx", local_dir=folder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    texts = (SENTENCES, [" ".join(SENTENCES * 8)])
+    runs = [dict(tokenizer(text, padding=True, return_tensors="np")) for text in texts]
+    return Model(Path(path), runs, tolerance)
+
+
+def _piper(folder: Path) -> Model:
+    file = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+    path = hf_hub_download("rhasspy/piper-voices", file, local_dir=folder)
+    # "Hello world": its phonemes, each followed by a pause, between the marks for start and end.
+    phonemes = [20, 59, 24, 120, 27, 100, 3, 35, 120, 62, 122, 24, 17]
+    ids = [1, 0, *(x for phoneme in phonemes for x in (phoneme, 0)), 2]
+    feeds = {
+        "input": np.array([ids]),
+        "input_lengths": np.array([len(ids)]),
+        "scales": np.array([0, 1, 0], np.float32),  # No noise, at the usual pace.
+    }
+    return Model(Path(path), [feeds])
+
+
+def _resnet50(folder: Path) -> Model:
+    feeds = {"image": _standardised(224, 224)}
+    make = partial(timm.create_model, "resnet50.a1_in1k", pretrained=True)
+    return Model(_export(folder, make, feeds), [feeds])
+
+
+def _detr(folder: Path) -> Model:
+    def make() -> Any:
+        network = transformers.DetrForObjectDetection.from_pretrained("facebook/detr-resnet-50")
+        return _Calling(network, lambda detr, image: detr(image).to_tuple()[:2])
+
+    feeds = {"image": _standardised(640, 480)}
+    return Model(_export(folder, make, feeds), [feeds])
+
+
+def _whisper(folder: Path) -> Model:
+    name = "openai/whisper-tiny"
+
+    def call(whisper: Any, features: Any, tokens: Any) -> Any:
+        return whisper(features, decoder_input_ids=tokens, use_cache=False).logits
+
+    def make() -> Any:
+        return _Calling(transformers.WhisperForConditionalGeneration.from_pretrained(name), call)
+
+    rate = 16000
+    chirp = np.sin(2000 * (np.arange(3 * rate) / rate) ** 2)
+    extractor = transformers.WhisperFeatureExtractor.from_pretrained(name)
+    feeds = {
+        "features": extractor(chirp, sampling_rate=rate, return_tensors="np").input_features,
+        "tokens": np.array([[50258, 50259, 50359, 50363]]),  # Transcribe English, with no times.
+    }
+    return Model(_export(folder, make, feeds), [feeds])
+
+
+def _distilgpt2(folder: Path) -> Model:
+    name = "distilbert/distilgpt2"
+    network = transformers.GPT2LMHeadModel.from_pretrained(name)
+
+    def call(gpt: Any, tokens: Any, *past: Any) -> Any:
+        cache = transformers.DynamicCache(list(zip(past[::2], past[1::2], strict=True)))
+        logits = gpt(tokens, past_key_values=cache, use_cache=True).logits
+        return logits, *(x for layer in cache.layers for x in (layer.keys, layer.values))
+
+    def feeds(tokens: Any, past: Sequence[Any]) -> Feeds:
+        return {"tokens": tokens.numpy()} | {f"past_{i}": x.numpy() for i, x in enumerate(past)}
+
+    tokens = transformers.AutoTokenizer.from_pretrained(name)(SENTENCES[0], return_tensors="pt")
+    prompt = tokens.input_ids
+    empty = [torch.zeros(1, 12, 0, 64)] * 12
+    with torch.no_grad():
+        _, *past = call(network.eval(), prompt, *empty)
+    dynamic = torch.export.Dim.DYNAMIC
+    shapes = (({1: dynamic}, *[{2: dynamic}] * len(past)),)
+    example = feeds(prompt[:, :3], past)
+    path = _export(folder, partial(_Calling, network, call), example, dynamic_shapes=shapes)
+    return Model(path, [feeds(prompt, empty), example, feeds(prompt[:, :1], past)])
+
+
+def _mask_rcnn(folder: Path) -> Model:
+    def make() -> Any:
+        torch.manual_seed(0)
+        network = torchvision.models.detection.maskrcnn_resnet50_fpn(
+            weights_backbone=None, min_size=480, box_score_thresh=0.01, box_detections_per_img=20
+        )
+        # Untrained statistics would let the features grow until all scores tie at 0 or 1.
+        for module in network.modules():
+            if isinstance(module, torch.nn.BatchNorm2d):
+                module.momentum = 1.0
+        network.backbone.train()(torch.from_numpy(_standardised(640, 480)))
+        return _Calling(network, lambda rcnn, image: tuple(rcnn([image])[0].values()))
+
+    feeds = {"image": _picture(640, 480)}
+    # Only the tracing exporter takes this network.
+    axes = {"image": {1: "height", 2: "width"}}
+    path = _export(folder, make, feeds, dynamo=False, opset_version=17, dynamic_axes=axes)
+    return Model(path, [feeds])
+
+
+# Where a model rounds its activations, a last bit decides between two steps of 1/255 or of 2^-11.
+MODELS: dict[str, Callable[[Path], Model]] = {
+    "minilm": partial(_minilm, "model", 1e-4),
+    "minilm_fp16": partial(_minilm, "model_fp16", 1e-2),
+    "minilm_int8": partial(_minilm, "model_int8", 5e-2),
+    "minilm_uint8": partial(_minilm, "model_uint8", 5e-2),
+    "minilm_quantized": partial(_minilm, "model_quantized", 5e-2),
+    "minilm_q4": partial(_minilm, "model_q4", 1e-4),
+    "minilm_q4f16": partial(_minilm, "model_q4f16", 1e-2),
+    "minilm_bnb4": partial(_minilm, "model_bnb4", 1e-4),
+    "piper": _piper,
+    "resnet50": _resnet50,
+    "detr": _detr,
+    "whisper": _whisper,
+    "distilgpt2": _distilgpt2,
+    "mask_rcnn": _mask_rcnn,
+}
