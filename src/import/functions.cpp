@@ -1,6 +1,11 @@
 #include "import/functions.h"
 
+#include <onnx/defs/attr_proto_util.h>
+
 #include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
 
 #include "import/attribute_proto.h"
 #include "import/fault.h"
@@ -30,6 +35,47 @@ onnx::NodeProto Resolved(const NodeView& node, const onnx::NodeProto& proto,
     copy.set_name(name);
   }
   return resolved;
+}
+
+/// Two bodies take fewer types than their schemas: Attention's no values of another type than the
+/// queries, and SoftmaxCrossEntropyLoss's no bfloat16. Gives a type that does, or nothing.
+std::optional<DType> WiderType(const NodeView& node) {
+  const std::string& op = node.node().op;
+  const DType first = node.TypeOf(0).dtype;
+  if (op == "SoftmaxCrossEntropyLoss" && first == DType::kBFloat16) return DType::kFloat32;
+  if (op != "Attention") return std::nullopt;
+  const DType values = node.TypeOf(2).dtype;
+  if (first == values || !IsFloat(first) || !IsFloat(values)) return std::nullopt;
+  return first == DType::kFloat64 || values == DType::kFloat64 ? DType::kFloat64 : DType::kFloat32;
+}
+
+/// Casts the floats that go into `body` to `wide`, and those that come out back.
+void AddCasts(const onnx::OpSchema& schema, const NodeView& node, const onnx::NodeProto& proto,
+              DType wide, onnx::FunctionProto& body) {
+  const auto add_cast = [&](const std::string& from, const std::string& to, DType dtype) {
+    onnx::NodeProto& cast = *body.add_node();
+    cast.set_op_type("Cast");
+    cast.add_input(from);
+    cast.add_output(to);
+    *cast.add_attribute() = onnx::MakeAttribute("to", static_cast<int64_t>(dtype));
+  };
+  NodeProtos inner;
+  inner.Swap(body.mutable_node());
+  std::map<std::string, DType> own_types;  // By type variable.
+  for (int i = 0; std::cmp_less(i, node.input_count()); ++i) {
+    if (!node.Has(i) || !IsFloat(node.TypeOf(i).dtype)) continue;
+    own_types[schema.inputs()[i].GetTypeStr()] = node.TypeOf(i).dtype;
+    const std::string name = body.input(i);
+    body.set_input(i, "narrow " + name);
+    add_cast(body.input(i), name, wide);
+  }
+  body.mutable_node()->MergeFrom(inner);
+  for (int i = 0; i < proto.output_size(); ++i) {
+    if (proto.output(i).empty()) continue;
+    const std::string name = body.output(i);
+    body.set_output(i, "narrow " + name);
+    add_cast(name, body.output(i), own_types.at(schema.outputs()[i].GetTypeStr()));
+  }
 }
 
 }  // namespace
@@ -90,13 +136,20 @@ std::shared_ptr<const onnx::FunctionProto> StandardBody(const onnx::OpSchema& sc
     return std::make_shared<onnx::FunctionProto>(*schema.GetFunction(version));
   }
   std::vector<onnx::TypeProto> types(node.input_count());
-  for (size_t i = 0; i < types.size(); ++i) types[i] = ToProto(node.TypeOf(i));
+  const std::optional<DType> wide = WiderType(node);
+  for (size_t i = 0; i < types.size(); ++i) {
+    Type type = node.TypeOf(i);
+    if (wide && IsFloat(type.dtype)) type.dtype = *wide;
+    types[i] = ToProto(type);
+  }
   const onnx::NodeProto resolved = Resolved(node, proto, attributes);
   const onnx::FunctionBodyBuildContextImpl context(resolved, types);
   const int version = BodyVersion(schema.context_dependent_function_opset_versions(), opset);
   auto body = std::make_shared<onnx::FunctionProto>();
   try {
-    return schema.BuildContextDependentFunction(context, *body, version) ? body : nullptr;
+    if (!schema.BuildContextDependentFunction(context, *body, version)) return nullptr;
+    if (wide) AddCasts(schema, node, proto, *wide, *body);
+    return body;
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {

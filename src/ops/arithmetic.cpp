@@ -118,8 +118,11 @@ Tensor Sign(const Node& node) {
 }
 
 Tensor Erf(const Node& node) {
-  return Elementwise(node.Input(0),
-                     [](const Expr& x) { return Narrow(Unary(Op::kErf, Real(x)), x.dtype()); });
+  return Elementwise(node.Input(0), [](const Expr& x) {
+    if (IsFloat(x.dtype())) return Unary(Op::kErf, x);
+    // float64 reaches 1 from 6 on. In float32, a last bit would decide where.
+    return Cast(Select(Abs(Real(x)) < 6, 0, Clamp(Real(x), -1, 1)), x.dtype());
+  });
 }
 
 Tensor IsNaN(const Node& node) { return Elementwise(DecodedInput(node, 0), IsNan); }

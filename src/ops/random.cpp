@@ -125,6 +125,14 @@ Tensor CumulativeWeights(const Tensor& logits) {
   return Scanned(Op::kAdd, weights, 1, /*exclusive=*/false);
 }
 
+/// `total * bits / 2^64`, less at most 2. Unlike a remainder, it barely moves with the last bit of
+/// a weight, so all devices draw alike.
+Expr Share(const Expr& bits, const Expr& total) {
+  const auto low = [](const Expr& x) { return x & 0xffff'ffff; };
+  return (bits >> 32) * (total >> 32) + ((bits >> 32) * low(total) >> 32) +
+         (low(bits) * (total >> 32) >> 32);
+}
+
 Tensor Multinomial(const Node& node) {
   const Tensor& logits = node.Input(0);
   node.Require(logits.Rank() == 2, "the input needs an axis for the batch and one for the classes");
@@ -134,7 +142,7 @@ Tensor Multinomial(const Node& node) {
   const Stream stream(node, shape);
   return Map(shape, [&](const Index& at) {
     const Expr total = totals[at.With(1, (logits.Dim(1) - 1).expr())];
-    const Expr target = stream.Bits(at, DType::kUInt64) % total;
+    const Expr target = Share(stream.Bits(at, DType::kUInt64), total);
     return Cast(CountBelow(totals, at, 1, target + 1), node.Type("dtype", DType::kInt32));
   });
 }

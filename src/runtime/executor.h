@@ -22,7 +22,7 @@ import::Options ImportOptions();
 
 /// One step of a plan, for people to read.
 struct StepSummary {
-  /// "matrix", "tiled" or "lanes" for a convolution or product; "map", "rows" or "host" otherwise.
+  /// "matrix", "tiled", "lanes" or "attention" for a product; "map", "rows" or "host" otherwise.
   std::string schedule;
   std::vector<std::shared_ptr<const import::Location>> nodes;  ///< Those fused into it.
   std::string result;                                          ///< What it writes, and where.

@@ -91,8 +91,11 @@ TEST_CASE("a long loop on data keeps no more memory than a shorter one, and its 
       kept = Neg(next)  longer = SequenceInsert(s, kept)
     }>(, go, x, none)
     last = SequenceAt(seen, end) })");
+  // An input that moved would make every stretch record again.
+  const std::vector inputs = {model.Upload(Floats({2}, {0, -1})), model.Upload(Floats({}, {0}))};
   const auto run = [&](double steps) {
-    const std::vector<HostTensor> results = model.Run({Floats({2}, {0, -1}), Floats({}, {steps})});
+    inputs[1].buffer->Write(0, Floats({}, {steps}).bytes());
+    const std::vector<HostTensor> results = model.RunOn(inputs);
     CHECK(results[0].ToFloats() == std::vector{steps, steps - 1});
     CHECK(results[1].ToFloats() == std::vector{-steps, 1 - steps});
   };

@@ -70,12 +70,15 @@ HostTensor Harness::Download(const DeviceTensor& tensor) {
 }
 
 std::vector<HostTensor> Harness::Run(const std::vector<HostTensor>& inputs) {
-  std::vector<Dims> dims;
   std::vector<DeviceTensor> tensors;
-  for (const HostTensor& input : inputs) {
-    dims.push_back(input.dims());
-    tensors.push_back(Upload(input));
-  }
+  tensors.reserve(inputs.size());
+  for (const HostTensor& input : inputs) tensors.push_back(Upload(input));
+  return RunOn(tensors);
+}
+
+std::vector<HostTensor> Harness::RunOn(const std::vector<DeviceTensor>& tensors) {
+  std::vector<Dims> dims;
+  std::ranges::transform(tensors, std::back_inserter(dims), &DeviceTensor::dims);
   last_ = SignatureOf(dims);
   std::vector<DeviceValue> outputs(last_.outputs.size());
   executor_.Run(last_, tensors, outputs);

@@ -31,6 +31,7 @@ class Harness {
 
   /// Gives the tensors of all the outputs, in order.
   std::vector<HostTensor> Run(const std::vector<HostTensor>& inputs);
+  std::vector<HostTensor> RunOn(const std::vector<DeviceTensor>& tensors);
   /// Of the last run.
   PlanSummary Summary() { return executor_.Summarize(last_); }
   PlanSummary Planned(const std::vector<Dims>& input_dims);

@@ -5,12 +5,14 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
-from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.errors import EntryNotFoundError
 from numpy.typing import NDArray
 
 from models import MODELS, Feeds, Model
@@ -35,11 +37,11 @@ def run(rml: Path, device: str, model: Model, feeds: Feeds) -> list[NDArray[Any]
         return [np.load(f"{folder}/output_{i}.npy") for i in range(len(report["outputs"]))]
 
 
-def reference(model: Model) -> Any:
-    """The model as it is written: with no fusions, and no 8-bit products that saturate."""
+def reference(model: Model, is_optimised: bool) -> Any:
     options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    if not is_optimised:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.add_session_config_entry("session.x64quantprecision", "1")  # No sums that saturate.
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(model.path, options, ["CPUExecutionProvider"])
 
@@ -54,14 +56,12 @@ def error_of(actual: NDArray[Any], expected: NDArray[Any]) -> float:
     return float(np.abs(actual.astype(np.float64) - expected).max() / np.abs(expected).max())
 
 
-def largest_error(rml: Path, device: str, model: Model) -> float:
-    session = reference(model)
-    errors = [
-        error_of(*pair)
-        for feeds in model.runs
-        for pair in zip(run(rml, device, model, feeds), session.run(None, feeds), strict=True)
-    ]
-    return float(np.max(errors))
+def largest_errors(model: Model, *engines: Callable[[Feeds], Any]) -> list[float]:
+    """Of each engine, against ONNX Runtime without its optimiser."""
+    session = reference(model, is_optimised=False)
+    answers = [y for feeds in model.runs for y in session.run(None, feeds)]
+    results = ([y for feeds in model.runs for y in engine(feeds)] for engine in engines)
+    return [float(np.max([error_of(*p) for p in zip(ys, answers, strict=True)])) for ys in results]
 
 
 def main() -> None:
@@ -77,13 +77,18 @@ def main() -> None:
         (folder := args.folder / name).mkdir(parents=True, exist_ok=True)
         try:
             model = MODELS[name](folder)
-            error = largest_error(args.rml, args.device, model)
-            passed = error <= model.tolerance
-            remark = f"largest error {error:.1e}, of {model.tolerance:.0e} allowed"
-        except (MismatchError, HfHubHTTPError) as cause:
-            passed, remark = False, str(cause)
-        failed |= not passed
-        lines.append(f"{name:17} {'passed' if passed else 'FAILED'}  {remark}")
+            optimised = partial(reference(model, is_optimised=True).run, None)
+            error, own = largest_errors(
+                model, partial(run, args.rml, args.device, model), optimised
+            )
+            verdict = "passed" if error <= model.tolerance else "FAILED"
+            remark = f"error {error:.1e}, of {model.tolerance:.0e} allowed; optimised ONNX Runtime: {own:.1e}"
+        except MismatchError as cause:
+            verdict, remark = "FAILED", str(cause)
+        except EntryNotFoundError:
+            verdict, remark = "not run", "it could not be downloaded"
+        failed |= verdict == "FAILED"
+        lines.append(f"{name:17} {verdict:8} {remark}")
         print(lines[-1], file=sys.stderr)  # Among the exporters' own messages.
     print("\n".join(lines))
     sys.exit(failed)

@@ -10,5 +10,5 @@ dependencies:
   - transformers=5.17
   - timm=1.0
   - onnx=1.22
-  - onnxscript
+  - pip  # For onnxscript, of which conda-forge has none that this PyTorch takes
   - onnxruntime=1.26.*=*cpu

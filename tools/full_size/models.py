@@ -10,12 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import timm
 import torch
 import torchvision
 import transformers
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
+from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+from onnxruntime.transformers.optimizer import optimize_model
 from PIL import Image
 
 Feeds = dict[str, NDArray[Any]]
@@ -23,13 +27,20 @@ Feeds = dict[str, NDArray[Any]]
 PICTURE = Path(__file__).parents[2] / "samples" / "picture.png"
 SENTENCES = ["A renderer traces paths of light, and a network takes the noise away.", "It is fast."]
 
+# Sums differ by their order.
+IN_FLOAT32 = 1e-4
+IN_FLOAT16 = 1e-2
+# Once a last bit moves one activation by a step, all after it round differently. On MiniLM's long
+# text, ONNX Runtime with its optimiser is 4.3e-2 off ONNX Runtime without it.
+IN_8_BITS = 1e-1
+
 
 @dataclass(frozen=True)
 class Model:
     path: Path
     runs: Sequence[Feeds]
-    # Of the largest error, as a share of the largest output. Sums in float32 differ by their order.
-    tolerance: float = 1e-4
+    # Of the largest error, as a share of the largest output.
+    tolerance: float = IN_FLOAT32
 
 
 class _Calling(torch.nn.Module):  # type: ignore[misc]
@@ -61,13 +72,44 @@ def _standardised(width: int, height: int) -> NDArray[np.float32]:
     return (_picture(width, height)[None] - np.float32(0.45)) / np.float32(0.225)
 
 
-def _minilm(file: str, tolerance: float, folder: Path) -> Model:
+def _minilm(file: str, folder: Path, tolerance: float = IN_FLOAT32) -> Model:
     name = "Xenova/all-MiniLM-L6-v2"
     path = hf_hub_download(name, f"onnx/{file}.onnx", local_dir=folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     texts = (SENTENCES, [" ".join(SENTENCES * 8)])
     runs = [dict(tokenizer(text, padding=True, return_tensors="np")) for text in texts]
     return Model(Path(path), runs, tolerance)
+
+
+def _fuse(source: Path, target: Path) -> None:
+    optimize_model(str(source), "bert", opt_level=0).save_model_to_file(str(target))
+
+
+def _fuse_in_float16(source: Path, target: Path) -> None:
+    fused = optimize_model(str(source), "bert", opt_level=0)
+    fused.convert_float_to_float16()
+    fused.save_model_to_file(str(target))
+
+
+def _fuse_in_8_bits(source: Path, target: Path) -> None:
+    _fuse(source, target)
+    quantize_dynamic(target, target, extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT})
+
+
+def _pack_in_4_bits(source: Path, target: Path) -> None:
+    quantizer = MatMulNBitsQuantizer(str(source), block_size=32)
+    quantizer.process()
+    quantizer.model.save_model_to_file(str(target))
+
+
+def _converted_minilm(
+    convert: Callable[[Path, Path], None], folder: Path, tolerance: float = IN_FLOAT32
+) -> Model:
+    """By ONNX Runtime's own tools, which write the operators of com.microsoft."""
+    plain, path = _minilm("model", folder.with_name("minilm")), folder / "model.onnx"
+    if not path.exists():
+        convert(plain.path, path)
+    return Model(path, plain.runs, tolerance)
 
 
 def _piper(folder: Path) -> Model:
@@ -159,19 +201,17 @@ def _mask_rcnn(folder: Path) -> Model:
     # Only the tracing exporter takes this network.
     axes = {"image": {1: "height", 2: "width"}}
     path = _export(folder, make, feeds, dynamo=False, opset_version=17, dynamic_axes=axes)
-    return Model(path, [feeds])
+    # Untrained layers magnify rounding: ONNX Runtime's optimiser alone moves an output by 2.9e-4.
+    return Model(path, [feeds], tolerance=1e-3)
 
 
-# Where a model rounds its activations, a last bit decides between two steps of 1/255 or of 2^-11.
 MODELS: dict[str, Callable[[Path], Model]] = {
-    "minilm": partial(_minilm, "model", 1e-4),
-    "minilm_fp16": partial(_minilm, "model_fp16", 1e-2),
-    "minilm_int8": partial(_minilm, "model_int8", 5e-2),
-    "minilm_uint8": partial(_minilm, "model_uint8", 5e-2),
-    "minilm_quantized": partial(_minilm, "model_quantized", 5e-2),
-    "minilm_q4": partial(_minilm, "model_q4", 1e-4),
-    "minilm_q4f16": partial(_minilm, "model_q4f16", 1e-2),
-    "minilm_bnb4": partial(_minilm, "model_bnb4", 1e-4),
+    "minilm": partial(_minilm, "model"),
+    "minilm_quantized": partial(_minilm, "model_quantized", tolerance=IN_8_BITS),
+    "minilm_fused": partial(_converted_minilm, _fuse),
+    "minilm_fused_fp16": partial(_converted_minilm, _fuse_in_float16, tolerance=IN_FLOAT16),
+    "minilm_fused_int8": partial(_converted_minilm, _fuse_in_8_bits, tolerance=IN_8_BITS),
+    "minilm_int4": partial(_converted_minilm, _pack_in_4_bits),
     "piper": _piper,
     "resnet50": _resnet50,
     "detr": _detr,

@@ -15,8 +15,8 @@ from cells import allowed_types, use_for
 from examples import Example
 from onnx.defs import OpSchema
 from onnx.reference import ReferenceEvaluator
-from uses import Use, variable, write_model
-from values import Array, Value, serialized, type_of
+from uses import Use, make_use, variable, write_model
+from values import Value, serialized, type_of
 
 # No two engines draw the same numbers. random_test.cpp tests their distributions.
 RANDOM = ("Bernoulli", "Multinomial", "Random")
@@ -34,6 +34,14 @@ def _runtime(model: onnx.ModelProto, feeds: dict[str, Value]) -> Any:
     return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds)
 
 
+def _runtime_before_22(model: onnx.ModelProto, feeds: dict[str, Value]) -> Any:
+    """Opset 22 added only bfloat16, and ONNX Runtime has not followed for every operator."""
+    if model.opset_import[0].version != 22:
+        raise NotImplementedError
+    model.opset_import[0].version = 21
+    return _runtime(model, feeds)
+
+
 def _reference(model: onnx.ModelProto, feeds: dict[str, Value]) -> Any:
     with np.errstate(all="ignore"):
         return ReferenceEvaluator(model).run(None, feeds)
@@ -42,6 +50,7 @@ def _reference(model: onnx.ModelProto, feeds: dict[str, Value]) -> Any:
 ENGINES: dict[str, Callable[[onnx.ModelProto, dict[str, Value]], Any]] = {
     "ONNX Runtime": _runtime,
     "ONNX's reference": _reference,
+    "ONNX Runtime at opset 21": _runtime_before_22,
 }
 
 
@@ -58,28 +67,45 @@ def _richest(examples: list[Example]) -> list[Example]:
 
 
 def _enlarged(example: Example) -> Iterator[Example]:
-    """With a longer first axis wherever that is valid, and with no two rows alike."""
+    """Ways to lengthen its first axis, with no two rows of fractions alike. Some are not valid."""
     first = next(iter(example.inputs), None)
-    if isinstance(first, np.ndarray) and first.ndim > 0 and first.size < ENOUGH_ELEMENTS:
-        random = np.random.default_rng(0)
+    if not isinstance(first, np.ndarray) or first.ndim == 0 or first.size >= ENOUGH_ELEMENTS:
+        return
+    random = np.random.default_rng(0)
 
-        def repeated(x: Array) -> Array:
-            x = np.concatenate([x] * (ENOUGH_ELEMENTS // first.size + 1))
-            return x * random.uniform(0.5, 1, x.shape).astype(x.dtype) if x.dtype.kind == "f" else x
+    def repeated(x: Any) -> Any:
+        if not isinstance(x, np.ndarray) or x.shape[:1] != first.shape[:1] or x.size == 1:
+            return x
+        x = np.concatenate([x] * (ENOUGH_ELEMENTS // first.size + 1))
+        has_fractions = x.dtype.kind == "f" and (x != x.round()).any()
+        return x * random.uniform(0.5, 1, x.shape).astype(x.dtype) if has_fractions else x
 
-        def is_alike(x: Any) -> bool:
-            return isinstance(x, np.ndarray) and x.shape[:1] == first.shape[:1]
+    yield replace(example, inputs=[repeated(first), *example.inputs[1:]])
+    yield replace(example, inputs=[repeated(x) for x in example.inputs])
 
-        yield replace(example, inputs=[repeated(first), *example.inputs[1:]])
-        inputs: list[Any] = example.inputs
-        yield replace(example, inputs=[repeated(x) if is_alike(x) else x for x in inputs])
-    yield example
+
+def _as_specified(schema: OpSchema, example: Example) -> Example:
+    """Without what this version leaves open, or what both engines take from a later one."""
+    if (schema.name, schema.since_version) == ("Dropout", 7):
+        return replace(example, outputs=1)  # The mask is filled only in training.
+    if (schema.name, schema.since_version) == ("OneHot", 9):
+        return replace(example, inputs=[np.abs(np.array(example.inputs[0])), *example.inputs[1:]])
+    return example
 
 
 def _in_own_type(schema: OpSchema, example: Example) -> Use | None:
     first = next(iter(example.inputs), None)
     name = variable(schema.inputs if first is not None else schema.outputs, 0)
     types = allowed_types(schema)
+    if not types:
+        return make_use(
+            schema,
+            "node",
+            [(x, type_of(x)) for x in example.inputs if x is not None],
+            example.attributes,
+            example.outputs,
+            ("", ""),
+        )
     if name not in types or schema.name in ("If", "Loop", "Scan"):
         name = [*types][0]
     liked = ["tensor(float)"] if first is None else [type_of(first), "tensor(float)"]
@@ -115,11 +141,19 @@ def write_references(
 ) -> list[str]:
     """Returns the faults."""
 
+    def outcome(example: Example, case: Path) -> str | None:
+        for variant in (*_enlarged(example), example):
+            use = _in_own_type(schema, variant)
+            cause = _disagreement(rml, schema, use, case) if use else None
+            # The engines run some nodes that are not valid, so only `example` must not be refused.
+            if variant is example or cause == "" or "differ" in (cause or ""):
+                return cause
+        return None
+
     def outcomes() -> Iterator[str]:
         for i, example in enumerate(_richest(examples)):
-            uses = filter(None, (_in_own_type(schema, e) for e in _enlarged(example)))
-            tries = (_disagreement(rml, schema, use, folder / str(i)) for use in uses)
-            yield from islice((cause for cause in tries if cause is not None), 1)
+            if (cause := outcome(_as_specified(schema, example), folder / str(i))) is not None:
+                yield cause
 
     if schema.name.startswith(RANDOM):
         return []

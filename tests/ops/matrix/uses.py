@@ -47,7 +47,11 @@ def _declared(value: Value, spelling: str) -> onnx.TypeProto:
 def _passing_on(inputs: list[str], outputs: list[int]) -> onnx.GraphProto:
     """A subgraph whose outputs are some of its inputs."""
     infos = [helper.make_value_info(f"inner{i}", declared(t)) for i, t in enumerate(inputs)]
-    return helper.make_graph([], "body", infos, [infos[i] for i in outputs])
+    # ONNX Runtime, which is given floats, leaves an output unwritten unless a node makes it.
+    copied = [i for i in outputs if inputs[i] == "tensor(float)"]
+    nodes = [helper.make_node("Identity", [f"inner{i}"], [f"copy{i}"]) for i in copied]
+    copies = {i: helper.make_value_info(f"copy{i}", declared(inputs[i])) for i in copied}
+    return helper.make_graph(nodes, "body", infos, [copies.get(i, infos[i]) for i in outputs])
 
 
 def _branch(captured: str, spelling: str) -> onnx.GraphProto:

@@ -64,7 +64,9 @@ def converted(x: Array, element_type: int) -> Array:
     if x.dtype == dtype:
         return x
     real = np.arange(x.size).reshape(x.shape) if x.dtype == object else x
-    real = np.nan_to_num(real.astype(np.float64), posinf=100, neginf=-100)
+    real = np.clip(real.astype(np.float64), -60000, 60000)
+    if dtype.kind != "f":
+        real = np.nan_to_num(real)
     if element_type == TensorProto.STRING:
         return np.array(real.astype(np.int64).astype(str), object)
     if "uint" in dtype.name or element_type == TensorProto.FLOAT8E8M0:
@@ -89,9 +91,13 @@ def serialized(value: Value, spelling: str) -> bytes:
         return bytes(numpy_helper.from_optional(value).SerializeToString())
     if isinstance(value, dict):
         keys: list[Any] = [k.encode() if isinstance(k, str) else k for k in value]
-        items = numpy_helper.from_list([np.array(v) for v in value.values()])
+        items = numpy_helper.from_list(
+            [converted(np.array(v), element(spelling)) for v in value.values()]
+        )
         key_type = element(spelling.split(",")[0])
         return bytes(helper.make_map("", key_type, keys, items).SerializeToString())
     if isinstance(value, list):
+        if spelling.startswith("seq(map("):  # Of ZipMap, whose values are float32.
+            value = [{k: np.float32(v) for k, v in dict(item).items()} for item in value]
         return bytes(numpy_helper.from_list(value).SerializeToString())
     return bytes(numpy_helper.from_array(value).SerializeToString())

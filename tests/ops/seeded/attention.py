@@ -51,9 +51,18 @@ def large_scores_do_not_overflow(case: Suite) -> None:
 
 
 def float16_sums_in_float32(case: Suite) -> None:
-    q, k, v = (x.astype(np.float16) for x in _heads(case, 33, 300, 16, 16))
+    """The scores are exact, since the interpreter rounds them, and a kernel need not."""
+    q, k, v = ((2 * x).round().astype(np.float16) / 4 for x in _heads(case, 33, 300, 16, 16))
     y = _softmax(_scores(q, k)) @ v
     case("Attention", q, k, v, scale=1.0).gives(y.astype(np.float16))
+
+
+def values_may_have_a_type_of_their_own(case: Suite) -> None:
+    q, k, v = _heads(case, 20, 30, 8, 8)
+    q, k = q.astype(np.float16), k.astype(np.float16)
+    y = (_softmax(_scores(q, k)) @ v).astype(np.float16)
+    inputs = (q, k[:, :, 9:], v[:, :, 9:], None, k[:, :, :9], v[:, :, :9])
+    case("Attention", *inputs, outputs=3, scale=1.0).gives(y, k, v)
 
 
 def as_exporters_spell_it(case: Suite) -> None:

@@ -1,5 +1,7 @@
 """Definitions that later opsets replaced."""
 
+import math
+
 import numpy as np
 from suite import Array, Constant, Suite, floats
 
@@ -93,3 +95,8 @@ def one_hot_did_not_count_from_the_end(case: Suite) -> None:
     case("OneHot", np.array([-1, 1]), Constant(np.array(2)), floats(0, 1), opset=9).gives(
         np.array([[0, 0], [0, 1]], np.float32)
     )
+
+
+def erf_of_integers_truncates(case: Suite) -> None:
+    x = np.arange(-8, 9, dtype=np.int32)
+    case("Erf", x, opset=9).gives(np.array([math.erf(n) for n in x]).astype(np.int32))
