@@ -37,7 +37,7 @@ union Memory {
 SHARED Memory memory;
 static_assert(DEPTH == 32, "a lane names one step of the right side");
 
-KERNEL(THREADS) {
+MATRIX_KERNEL(THREADS) {
   #include "product_place.k"
   #include "product_fetched_rows.k"
 

@@ -1,5 +1,9 @@
-// The instructions that product_mma.k is built on, for sm_75 and later. The CUDA device puts this
-// after the prelude when a kernel uses matrix units. Fragments are laid out as in the PTX manual.
+// The instructions that the *_mma.k templates are built on, for sm_75 and later. The CUDA device puts
+// this after the prelude when a kernel uses matrix units. Fragments are laid out as in the PTX manual.
+
+// Unless it is told that one group will do, the compiler spills to make room for a second.
+#define MATRIX_KERNEL(threads) \
+  extern "C" __global__ void __launch_bounds__(threads, 1) KERNEL_NAME(KERNEL_PARAMETER)
 
 inline u32 shared_address(const void* pointer) { return u32(__cvta_generic_to_shared(pointer)); }
 

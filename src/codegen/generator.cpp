@@ -37,7 +37,7 @@ Kernel Generate(const passes::Group& group, const passes::Layouts& layouts, cons
     }
     Kernel kernel = arguments.Complete(body.text);
     kernel.source.threads = body.threads;
-    kernel.source.uses_matrix_units = body.schedule == Name(Schedule::kMatrix);
+    kernel.source.uses_matrix_units = body.uses_matrix_units;
     kernel.source.needs_full_subgroups = body.needs_full_subgroups;
     kernel.schedule = body.schedule;
     kernel.groups = static_cast<uint32_t>(body.groups.value());

@@ -15,7 +15,7 @@ void ProductKernel::FillAttention(Template& text) const {
   };
   const auto load = [&](std::string_view name, const Expr& operand) {
     return Hole([&](Emitter& emitter) {
-      emitter.FillArray(name, Pack(emitter, at_key(emitter, operand), attention.channels));
+      FillOperand(emitter, name, Pack(emitter, at_key(emitter, operand), attention.channels));
     });
   };
   const auto compute = [&](const Expr& expr) {

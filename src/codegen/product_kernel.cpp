@@ -9,6 +9,16 @@ namespace radeonml::codegen {
 
 using namespace ir;
 
+namespace {
+
+/// An attention takes narrow operands only if both of its products do.
+DType OperandType(const passes::Product& product) {
+  const DType own = product.right.dtype();
+  return !product.attention || product.attention->query.dtype() == own ? own : DType::kFloat32;
+}
+
+}  // namespace
+
 ProductKernel::ProductKernel(const passes::Group& group, const Workshop& shop)
     : group_(group),
       product_(*group.product),
@@ -16,7 +26,7 @@ ProductKernel::ProductKernel(const passes::Group& group, const Workshop& shop)
       window_(static_cast<int>(product_.sums.size())),
       all_rows_(product_.rows.Joined(product_.window)),
       run_(product_.depth.back()->extent),
-      size_{product_.left.dtype(), Extents(product_.batch).Count(), Extents(all_rows_).Count(),
+      size_{OperandType(product_), Extents(product_.batch).Count(), Extents(all_rows_).Count(),
             Extents(product_.columns).Count(), HasPlainPacks()},
       tiling_(product_.attention ? AttentionTiling(size_, shop.target)
                                  : ChooseTiling(size_, window_, shop.target)),
@@ -59,8 +69,10 @@ Body ProductKernel::Build() {
   FillStore(text);
   // A software device takes seconds to compile what a GPU's compiler unrolls in no time.
   text.Set("unroll_stage", shop_.target.is_software ? "NO_UNROLL" : "UNROLL");
-  return {text.Text(), product_.attention ? "attention" : Name(tiling_.schedule), groups,
-          tiling_.threads, tiling_.schedule == Schedule::kMatrix};
+  const bool is_matrix = tiling_.schedule == Schedule::kMatrix;
+  return {text.Text(), product_.attention ? "attention" : Name(tiling_.schedule),
+          groups,      tiling_.threads,
+          is_matrix,   is_matrix};
 }
 
 std::string ProductKernel::Hole(const std::function<void(Emitter&)>& write) const {

@@ -112,12 +112,16 @@ Tiling AttentionTiling(const ProductSize& size, const Target& target) {
     tiling.text = Template("attention_lanes.k");
     return tiling;
   }
+  const bool is_mma = target.schedule == Schedule::kMatrix && size.dtype == DType::kFloat16 &&
+                      target.capabilities.matrix->is_mma;
   // Each tile of columns computes the scores again, so one takes a whole head of any usual size.
-  return {.schedule = Schedule::kTiled,
+  return {.schedule = is_mma ? Schedule::kMatrix : Schedule::kTiled,
           .threads = 128,
           .rows = 64,
           .columns = EvenWidth(size.columns, 128, 32),
-          .text = Template("attention_tiled.k")};
+          .pack = is_mma ? 8 : 4,
+          .is_mma = is_mma,
+          .text = Template(is_mma ? "attention_mma.k" : "attention_tiled.k")};
 }
 
 Tiling ChooseTiling(const ProductSize& size, int window, const Target& target) {

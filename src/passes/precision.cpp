@@ -15,9 +15,15 @@ using Serials = std::unordered_set<uint64_t>;
 /// The float16 tensors that are stored in place of float32 ones, by the serials of those.
 using Twins = std::unordered_map<uint64_t, Tensor>;
 
-bool IsNarrowable(const Group& group) {
-  return group.product && !group.product->attention &&
-         group.product->left.dtype() == DType::kFloat32;
+/// The float32 operands that a group multiplies as it loads them.
+std::vector<Expr*> Narrowable(Group& group) {
+  if (!group.product) return {};
+  Product& product = *group.product;
+  std::vector operands = {&product.left, &product.right};
+  if (product.attention)
+    operands = {&product.attention->query, &product.attention->key, &product.right};
+  std::erase_if(operands, [](const Expr* operand) { return operand->dtype() != DType::kFloat32; });
+  return operands;
 }
 
 /// As padding and Concat are: it passes one of two values on as it is.
@@ -36,14 +42,13 @@ void AddComputedWith(const Expr& operand, Serials& serials) {
   });
 }
 
-Serials ReadInFull(std::span<const Group> groups) {
+Serials ReadInFull(std::span<Group> groups) {
   Serials serials;
-  for (const Group& group : groups) {
+  for (Group& group : groups) {
     if (group.on_host) serials.insert(group.result.serial());
-    AddLoads(group.value, serials);
-    if (!group.product) continue;
-    for (const Expr& operand : group.product->Operands()) {
-      (IsNarrowable(group) ? AddComputedWith : AddLoads)(operand, serials);
+    const std::vector<Expr*> narrowable = Narrowable(group);
+    for (Expr* expr : group.Expressions()) {
+      (std::ranges::count(narrowable, expr) > 0 ? AddComputedWith : AddLoads)(*expr, serials);
     }
   }
   return serials;
@@ -67,10 +72,7 @@ void NarrowOperands(std::span<Group> groups, const TensorPredicate& is_result) {
   const Serials read_in_full = ReadInFull(groups);
   Twins twins;
   for (Group& group : groups) {
-    if (IsNarrowable(group)) {
-      group.product->left = Narrowed(group.product->left, twins);
-      group.product->right = Narrowed(group.product->right, twins);
-    }
+    for (Expr* operand : Narrowable(group)) *operand = Narrowed(*operand, twins);
     const Tensor wide = group.result;
     if (wide.dtype() != DType::kFloat32 || is_result(wide) ||
         read_in_full.contains(wide.serial())) {

@@ -52,9 +52,10 @@ def large_scores_do_not_overflow(case: Suite) -> None:
 
 def float16_sums_in_float32(case: Suite) -> None:
     """The scores are exact, since the interpreter rounds them, and a kernel need not."""
-    q, k, v = ((2 * x).round().astype(np.float16) / 4 for x in _heads(case, 33, 300, 16, 16))
-    y = _softmax(_scores(q, k)) @ v
-    case("Attention", q, k, v, scale=1.0).gives(y.astype(np.float16))
+    for sizes in ((33, 300, 16, 16), (70, 65, 64, 64), (20, 9, 100, 90), (17, 130, 5, 128)):
+        q, k, v = ((2 * x).round().astype(np.float16) / 4 for x in _heads(case, *sizes))
+        y = _softmax(_scores(q, k)) @ v
+        case("Attention", q, k, v, scale=1.0).gives(y.astype(np.float16))
 
 
 def values_may_have_a_type_of_their_own(case: Suite) -> None:
@@ -66,8 +67,13 @@ def values_may_have_a_type_of_their_own(case: Suite) -> None:
 
 
 def as_exporters_spell_it(case: Suite) -> None:
-    q, k, v = _heads(case, 37, 70, 12, 20)
-    mask = case.normal(37, 70)
+    _check_spellings(case, np.float32, "float")
+    _check_spellings(case, np.float16, "float16")
+
+
+def _check_spellings(case: Suite, dtype: type, name: str) -> None:
+    q, k, v = ((2 * x).round().astype(dtype) / 4 for x in _heads(case, 37, 70, 12, 20))
+    mask = case.whole(-4, 4, 37, 70, dtype=dtype)
     mask[5], mask[9, 3] = -np.inf, np.nan
     weights = _softmax(_scores(q, k) + mask)
     for ending, expected in (
@@ -75,9 +81,9 @@ def as_exporters_spell_it(case: Suite) -> None:
         ("lost = IsNaN(p)  w = Where(lost, zero, p)", np.nan_to_num(weights)),
         ("w = Mul(p, p)", weights**2),
     ):
-        body = onnx.parser.parse_graph(f"""g (int64 i, bool c, float[] q, float[] k, float[] v,
-            float[] mask) => (bool c, float[] y, float[] k, float[] v, float[] mask)
-            <float zero = {{0}}> {{ t = Transpose<perm=[0, 1, 3, 2]>(k)  s = MatMul(q, t)
+        body = onnx.parser.parse_graph(f"""g (int64 i, bool c, {name}[] q, {name}[] k, {name}[] v,
+            {name}[] mask) => (bool c, {name}[] y, {name}[] k, {name}[] v, {name}[] mask)
+            <{name} zero = {{0}}> {{ t = Transpose<perm=[0, 1, 3, 2]>(k)  s = MatMul(q, t)
             m = Add(s, mask)  p = Softmax(m)  {ending}  y = MatMul(w, v) }}""")
         once = case("Loop", Constant(np.array(1)), None, q, k, v, mask, body=body, outputs=4)
-        once.gives((expected @ v).astype(np.float32), k, v, mask)
+        once.gives((expected @ v).astype(dtype), k, v, mask)
