@@ -5,7 +5,7 @@ option(RML_BUILD_CLI "Build the rml command" ON)
 option(RML_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(RML_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RML_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
-set(RML_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(RML_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined,fuzzer-no-link")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

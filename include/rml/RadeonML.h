@@ -65,13 +65,14 @@ typedef enum _rml_status {
   RML_OK = 0,
   RML_ERROR_BAD_MODEL = -100,        /**< The model has a fault. */
   RML_ERROR_BAD_PARAMETER = -110,    /**< A NULL or invalid argument, or an unknown name. */
-  RML_ERROR_DEVICE_NOT_FOUND = -120, /**< No usable device. */
+  RML_ERROR_DEVICE_NOT_FOUND = -120, /**< No usable device, or it was lost. */
   RML_ERROR_FILE_NOT_FOUND = -130,   /**< No such model file. */
   RML_ERROR_INTERNAL = -140,         /**< A fault of the library or of the driver. */
   RML_ERROR_MODEL_NOT_READY = -150,  /**< An input's size is unset, or a tensor is not bound. */
   RML_ERROR_NOT_IMPLEMENTED = -160,  /**< Valid, but not built. */
   RML_ERROR_OUT_OF_MEMORY = -170,    /**< On the host or on the device. */
-  RML_ERROR_UNSUPPORTED_DATA = -180  /**< Valid, but it takes a call of RadeonML_ext.h. */
+  RML_ERROR_UNSUPPORTED_DATA = -180, /**< Valid, but it takes a call of RadeonML_ext.h. */
+  RML_ERROR_CANCELLED = -190         /**< Only after rmlCancelModel, of RadeonML_ext.h. */
 } rml_status;
 
 typedef enum _rml_dtype {

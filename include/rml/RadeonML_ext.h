@@ -95,10 +95,11 @@ typedef enum _rml_severity {
 
 typedef enum _rml_report_format {
   RML_REPORT_FORMAT_TEXT = 0,
-  RML_REPORT_FORMAT_JSON = 1
+  RML_REPORT_FORMAT_JSON = 1,
+  RML_REPORT_FORMAT_TERMINAL = 2 /**< The text, in colour. */
 } rml_report_format;
 
-/** One fault. Where it is not a node's, `node_index` is -1 and the fields after it are empty. */
+/** One fault. Where it is not a node's, `node_index` is -1 and the node's strings are empty. */
 typedef struct _rml_report_entry {
   size_t struct_size;
   rml_severity severity;
@@ -112,7 +113,24 @@ typedef struct _rml_report_entry {
   const char* op_type;
   const char* domain; /**< Empty for ai.onnx. */
   int64_t opset;
+  const char* node_output; /**< Its first, which identifies a node that has no name. */
+  const char* source_line; /**< Of the program that was exported, if the model tells. */
+  const char* attribute;   /**< The one at fault, if one is. */
+  int64_t input_index;     /**< The input at fault, or -1. */
+  const char* hints;       /**< A line for each. */
+  size_t num_inputs;       /**< For rmlGetReportEntryInput. */
+  size_t count;            /**< How often the fault comes. The other fields are of the first. */
 } rml_report_entry;
+
+/** An input of a faulty node. */
+typedef struct _rml_report_input {
+  size_t struct_size;
+  int64_t index;        /**< Among the node's inputs, those that are left out included. */
+  const char* label;    /**< What the operator's schema calls it. */
+  const char* name;     /**< What the model calls it. */
+  const char* type;     /**< With its shape: "float32[N, 3, ?, ?]". */
+  const char* producer; /**< For people: "from node 3 (Relu)", "an initializer". */
+} rml_report_input;
 
 /** Makes errors of warnings. */
 #define RML_LOAD_STRICT 1u
@@ -151,8 +169,28 @@ RML_API_ENTRY rml_status rmlGetReportNumEntries(rml_report report, size_t* num_e
 RML_API_ENTRY rml_status rmlGetReportEntry(rml_report report, size_t index,
                                            rml_report_entry* entry);
 
+/** Describes input `index` of an entry, from 0. The report owns the strings, until it is released.
+ *  Any thread. */
+RML_API_ENTRY rml_status rmlGetReportEntryInput(rml_report report, size_t entry_index, size_t index,
+                                                rml_report_input* input);
+
 /** Gives up the handle, which may be NULL. Any thread. */
 RML_API_ENTRY void rmlReleaseReport(rml_report report);
+
+/* ---- Logging and cancelling ----------------------------------------------------------------- */
+
+/** `message` lasts until it returns. It runs on the thread of the call that logs, one message at a
+ *  time. It must not throw, set the callback, or use a model. */
+typedef void (*rml_log_callback)(rml_severity severity, const char* message, void* user_data);
+
+/** Sends the whole process's log to `callback`, or with NULL to stderr again. On return, no thread
+ *  is in the callback from before. Any thread. */
+RML_API_ENTRY void rmlSetLogCallback(rml_log_callback callback, void* user_data);
+
+/** Stops the calls on a model that have begun, such as rmlInfer and rmlPrepareModel, those that wait
+ *  for their turn too. Each soon returns RML_ERROR_CANCELLED, unless it was nearly done. Its outputs
+ *  are then unspecified. Later calls are not affected. Any thread; it never waits. */
+RML_API_ENTRY rml_status rmlCancelModel(rml_model model);
 
 /* ---- Values of any type and shape ----------------------------------------------------------- */
 

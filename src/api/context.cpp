@@ -115,3 +115,11 @@ void rmlReleaseDeviceList(rml_device_list list) { delete list; }
 const char* rmlGetLastError() { return LastError(); }
 
 void rmlSetLoggingEnabled(rml_bool enabled) { SetLoggingEnabled(NumberOf(enabled) != 0); }
+
+void rmlSetLogCallback(rml_log_callback callback, void* user_data) {
+  if (callback == nullptr) return SetLogSink({});
+  SetLogSink([callback, user_data](LogLevel level, const char* message) {
+    callback(level == LogLevel::kError ? RML_SEVERITY_ERROR : RML_SEVERITY_WARNING, message,
+             user_data);
+  });
+}

@@ -42,7 +42,7 @@ import::Result LoadBuffer(size_t size, const void* buffer, const rml_graph_forma
 _rml_graph Accept(import::Result loaded, rml_report* report) {
   if (report != nullptr) *report = new _rml_report(loaded.report);
   if (!loaded.model) throw Error(loaded.report.FailureStatus(), loaded.report.ToText());
-  if (report == nullptr && !loaded.report.entries.empty()) Log(loaded.report.ToText());
+  if (report == nullptr && !loaded.report.entries().empty()) Warn(loaded.report.ToText());
   return _rml_graph(std::move(loaded));
 }
 

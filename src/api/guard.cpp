@@ -32,7 +32,14 @@ rml_status Record(rml_status status, const char* function, const char* message) 
   } catch (const std::exception&) {
     state.message = kOutOfHostMemory;
   }
-  if (state.logs_failures) Log(state.message);
+  if (!state.logs_failures) return status;
+  // The callback may make a call that fails. Its message must not replace this one.
+  std::string own = std::move(state.storage);
+  const bool is_stored = state.message != kOutOfHostMemory;
+  if (is_stored) state.message = own.c_str();
+  Log(LogLevel::kError, state.message);
+  state.storage = std::move(own);
+  state.message = is_stored ? state.storage.c_str() : kOutOfHostMemory;
   return status;
 }
 
@@ -51,6 +58,7 @@ rml_status ToC(Status status) {
   switch (status) {
     case Status::kBadModel: return RML_ERROR_BAD_MODEL;
     case Status::kBadParameter: return RML_ERROR_BAD_PARAMETER;
+    case Status::kCancelled: return RML_ERROR_CANCELLED;
     case Status::kDeviceNotFound: return RML_ERROR_DEVICE_NOT_FOUND;
     case Status::kFileNotFound: return RML_ERROR_FILE_NOT_FOUND;
     case Status::kInternal: return RML_ERROR_INTERNAL;
@@ -70,6 +78,8 @@ rml_status RecordFailure(const char* function) noexcept {
   } catch (const Error& error) {
     return Record(ToC(error.status()), nullptr, error.what());
   } catch (const std::bad_alloc&) {
+    return Record(RML_ERROR_OUT_OF_MEMORY, function, kOutOfHostMemory);
+  } catch (const std::length_error&) {
     return Record(RML_ERROR_OUT_OF_MEMORY, function, kOutOfHostMemory);
   } catch (const std::exception& error) {
     return Record(RML_ERROR_INTERNAL, function, error.what());

@@ -14,6 +14,7 @@
 #include "import/import.h"
 #include "rml/RadeonML_ext.h"
 #include "runtime/model.h"
+#include "base/cancellation.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): AMD's interface fixes these names.
 
@@ -39,10 +40,12 @@ struct _rml_report {
   struct EntryText {
     std::string details;
     std::string node_path;
+    std::string hints;
   };
 
   radeonml::import::Report report;
   std::string text;
+  std::string coloured_text;
   std::string json;
   std::vector<EntryText> entry_texts;
 };
@@ -58,6 +61,7 @@ struct _rml_model {
   _rml_model(const _rml_context& context, _rml_graph from);
 
   const _rml_graph graph;
+  radeonml::Canceller canceller;
   std::mutex mutex;  ///< Guards what follows.
   radeonml::runtime::Model model;
   std::map<std::string_view, radeonml::api::ValueInfoStorage> input_infos;
@@ -72,7 +76,8 @@ namespace radeonml::api {
 template <typename Body>
 rml_status WithModel(const char* function, rml_model handle, const Body& body) noexcept {
   return Guard(function, [&] {
-    const std::scoped_lock lock(NotNull(handle, "model")->mutex);
+    const Canceller::Scope cancellable(NotNull(handle, "model")->canceller);
+    const std::scoped_lock lock(handle->mutex);
     body(handle->model);
   });
 }

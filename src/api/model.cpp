@@ -142,6 +142,10 @@ rml_status rmlInfer(rml_model model) {
   return WithModel(__func__, model, [](Model& ours) { ours.Infer(); });
 }
 
+rml_status rmlCancelModel(rml_model model) {
+  return Guard(__func__, [&] { NotNull(model, "model")->canceller.Cancel(); });
+}
+
 rml_status rmlResetModelStates(rml_model model) {
   // An ONNX graph carries nothing from one run to the next.
   return WithModel(__func__, model, [](Model& /*ours*/) {});

@@ -1,5 +1,9 @@
 #include "api/tools.h"
 
+#include <map>
+#include <ranges>
+#include <set>
+
 #include "api/handles.h"
 #include "runtime/host_audit.h"
 
@@ -28,6 +32,33 @@ tools::Step ToStep(const runtime::StepSummary& summary, const runtime::Model& mo
   return step;
 }
 
+std::vector<tools::Probe> ProbesOf(const import::CheckedModel& model) {
+  const import::Graph& graph = model.graph;
+  // What only the nodes of one operator's expansion read is no value of the user's.
+  std::map<import::ValueId, std::set<const import::Location*>> readers;
+  for (const import::ValueId output : graph.outputs) readers[output].insert(nullptr);
+  std::vector<tools::Probe> probes;
+  const auto add = [&](import::ValueId id, const std::string& maker) {
+    probes.push_back({id, model.values[id].name, maker, std::ranges::count(graph.outputs, id) > 0});
+  };
+  for (const import::Node& node : graph.nodes | std::views::reverse) {
+    bool is_needed = false;
+    for (const import::ValueId id : node.outputs | std::views::reverse) {
+      const auto known = readers.find(id);
+      if (known == readers.end()) continue;
+      is_needed = true;
+      if (known->second != std::set{node.location.get()}) add(id, Describe(*node.location));
+    }
+    if (!is_needed) continue;
+    for (const import::ValueId id : ReadBy(node)) readers[id].insert(node.location.get());
+  }
+  for (const import::ValueId id : graph.inputs | std::views::reverse) {
+    if (!model.values[id].constant) add(id, "an input");
+  }
+  std::ranges::reverse(probes);
+  return probes;
+}
+
 }  // namespace
 
 rml_status rmlToolsCreateContext(const tools::ContextOptions* options, rml_context* context) {
@@ -36,7 +67,7 @@ rml_status rmlToolsCreateContext(const tools::ContextOptions* options, rml_conte
     NotNull(options, "options");
     result = new _rml_context(options->device, {.schedule = options->schedule,
                                                 .float16_operands = options->float16_operands,
-                                                .without_float64 = options->without_float64});
+                                                .without_float64 = options->without_float64, .has_guards = options->has_guards, .memory_bytes = options->memory_bytes});
   });
 }
 
@@ -66,6 +97,25 @@ rml_status rmlToolsTimeSteps(rml_model model, std::vector<double>* seconds) {
   return WithModel(__func__, model, [&](runtime::Model& ours) {
     NotNull(seconds, "seconds")->clear();
     ours.Infer(seconds);
+  });
+}
+
+rml_status rmlToolsGetProbes(rml_model model, std::vector<tools::Probe>* probes) {
+  return WithModel(__func__, model, [&](const runtime::Model& ours) {
+    *NotNull(probes, "probes") = ProbesOf(ours.checked());
+  });
+}
+
+rml_status rmlToolsInferProbes(rml_model model, size_t num_probes, const tools::Probe* probes,
+                               rml_tensor* values) {
+  return WithModel(__func__, model, [&](runtime::Model& ours) {
+    std::vector<import::ValueId> ids;
+    for (const tools::Probe& probe : Array(probes, num_probes, "probes")) ids.push_back(probe.id);
+    std::vector<std::unique_ptr<_rml_tensor>> made;
+    for (runtime::Tensor& value : ours.InferValues(std::move(ids))) {
+      made.push_back(std::make_unique<_rml_tensor>(std::move(value)));
+    }
+    for (auto& value : made) *NotNull(values++, "values") = value.release();
   });
 }
 

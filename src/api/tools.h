@@ -14,11 +14,14 @@
 
 namespace radeonml::tools {
 
+/// As `runtime::ContextOptions`.
 struct ContextOptions {
   std::string device = "auto";
   codegen::Schedule schedule = codegen::Schedule::kAuto;
   bool float16_operands = false;
   bool without_float64 = false;
+  bool has_guards = false;
+  uint64_t memory_bytes = 0;
 };
 
 /// What a context's device has done since it was opened.
@@ -53,6 +56,14 @@ struct Plan {
   bool complete = true;
 };
 
+/// A value of the main graph, or of a function that it calls.
+struct Probe {
+  import::ValueId id = import::kNoValue;
+  std::string name;
+  std::string node;  ///< Or "an input".
+  bool is_output = false;
+};
+
 }  // namespace radeonml::tools
 
 extern "C" {
@@ -68,6 +79,14 @@ RML_API_ENTRY rml_status rmlToolsGetPlan(rml_model model, bool disassemble,
 
 /// As `rmlInfer`, but a kernel at a time. Gives the seconds of each step of `rmlToolsGetPlan`.
 RML_API_ENTRY rml_status rmlToolsTimeSteps(rml_model model, std::vector<double>* seconds);
+
+/// The inputs that need a value, and then each value that the outputs need, as it is made.
+RML_API_ENTRY rml_status rmlToolsGetProbes(rml_model model,
+                                           std::vector<radeonml::tools::Probe>* probes);
+/// As `rmlInfer`, with `probes` as the outputs. The caller releases each of `values`.
+RML_API_ENTRY rml_status rmlToolsInferProbes(rml_model model, size_t num_probes,
+                                             const radeonml::tools::Probe* probes,
+                                             rml_tensor* values);
 
 /// ONNX's messages as files, as in import/value_file.h.
 RML_API_ENTRY rml_status rmlToolsReadValueName(const rml_char* path, std::string* name);

@@ -13,6 +13,7 @@ namespace radeonml {
 enum class Status : uint8_t {
   kBadModel,
   kBadParameter,
+  kCancelled,
   kDeviceNotFound,
   kFileNotFound,
   kInternal,

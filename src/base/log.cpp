@@ -2,22 +2,41 @@
 
 #include <atomic>
 #include <cstdio>
+#include <mutex>
+#include <utility>
 
 namespace radeonml {
 namespace {
 
-std::atomic<bool>& Enabled() {
-  static std::atomic<bool> enabled{true};
-  return enabled;
+struct Logger {
+  std::atomic<bool> enabled{true};
+  std::recursive_mutex mutex;  ///< A sink may call the library.
+  LogSink sink;
+  bool is_in_sink = false;
+};
+
+Logger& TheLogger() {
+  static Logger logger;
+  return logger;
 }
 
 }  // namespace
 
-void Log(std::string_view message) noexcept {
-  if (!Enabled()) return;
-  (void)std::fprintf(stderr, "RadeonML: %.*s\n", static_cast<int>(message.size()), message.data());
+void Log(LogLevel level, const char* message) noexcept {
+  Logger& logger = TheLogger();
+  if (!logger.enabled) return;
+  const std::scoped_lock lock(logger.mutex);
+  if (!logger.sink) return (void)std::fprintf(stderr, "RadeonML: %s\n", message);
+  if (std::exchange(logger.is_in_sink, true)) return;  // A failure of the sink's own call.
+  logger.sink(level, message);
+  logger.is_in_sink = false;
 }
 
-void SetLoggingEnabled(bool enabled) noexcept { Enabled() = enabled; }
+void SetLoggingEnabled(bool enabled) noexcept { TheLogger().enabled = enabled; }
+
+void SetLogSink(LogSink sink) noexcept {
+  const std::scoped_lock lock(TheLogger().mutex);
+  TheLogger().sink = std::move(sink);
+}
 
 }  // namespace radeonml

@@ -1,11 +1,20 @@
+// Any thread may call these.
 #pragma once
 
-#include <string_view>
+#include <functional>
+#include <string>
 
 namespace radeonml {
 
-/// Writes a message to stderr, unless logging is off. Any thread may call these.
-void Log(std::string_view message) noexcept;
+enum class LogLevel : bool { kWarning, kError };
+using LogSink = std::function<void(LogLevel level, const char* message)>;
+
+/// Hands a message to the sink, unless logging is off. Messages take turns.
+void Log(LogLevel level, const char* message) noexcept;
+inline void Warn(const std::string& message) noexcept { Log(LogLevel::kWarning, message.c_str()); }
+
 void SetLoggingEnabled(bool enabled) noexcept;
+/// An empty sink stands for stderr. On return, no other thread is in the old one.
+void SetLogSink(LogSink sink) noexcept;
 
 }  // namespace radeonml

@@ -1,8 +1,8 @@
 find_package(CLI11 CONFIG REQUIRED)
 
 rml_add_layer(cli OWN_PRECOMPILED_HEADERS USES base SOURCES
-  bench.cpp case_runner.cpp cases.cpp check.cpp compare.cpp devices.cpp explain.cpp files.cpp
-  made_up.cpp narrow.cpp npy.cpp npy_strings.cpp output.cpp overview.cpp profile.cpp run.cpp
+  bench.cpp case_runner.cpp cases.cpp check.cpp compare.cpp devices.cpp diagnose.cpp explain.cpp
+  files.cpp made_up.cpp narrow.cpp npy.cpp npy_strings.cpp output.cpp overview.cpp profile.cpp run.cpp
   session.cpp shapes.cpp table.cpp test.cpp values.cpp)
 target_link_libraries(rml_cli PUBLIC RadeonML nlohmann_json::nlohmann_json)
 target_precompile_headers(rml_cli PRIVATE

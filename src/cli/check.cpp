@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <cstdlib>
 #include <string_view>
 
 #include "cli/commands.h"
@@ -14,8 +16,9 @@ int CheckCommand(const CommonOptions& common, const CheckOptions& options) {
   const rml_status status = rmlLoadGraphFromFileEx(common.model.c_str(), &load, nullptr, &handle);
   if (handle == nullptr) throw LibraryError(status);
   const ReportHandle report(handle);
+  const bool in_colour = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
   const std::string_view text = Get<const char*>(
-      rmlGetReportText, report, common.json ? RML_REPORT_FORMAT_JSON : RML_REPORT_FORMAT_TEXT);
+      rmlGetReportText, report, common.json ? RML_REPORT_FORMAT_JSON : in_colour ? RML_REPORT_FORMAT_TERMINAL : RML_REPORT_FORMAT_TEXT);
   fmt::print("{}{}", text, text.ends_with('\n') ? "" : "\n");
   return status == RML_OK ? kExitSuccess : kExitFault;
 }

@@ -33,6 +33,8 @@ struct RunOptions {
   std::vector<std::string> inputs;  ///< Each is [NAME=]FILE.
   std::filesystem::path folder;
   bool npy = false;
+  bool find_nan = false;
+  std::string compare;  ///< The device to compare with, or empty.
 };
 
 struct TestOptions {

@@ -120,4 +120,27 @@ std::optional<std::string> Difference(const HostValue& actual, const HostValue& 
   return std::nullopt;
 }
 
+std::optional<std::string> DescribeMatches(const HostTensor& tensor, bool (*matches)(double)) {
+  const HostTensor floats = Comparable(tensor);
+  if (!IsFloat(floats.dtype())) return std::nullopt;
+  int64_t first = 0;
+  int64_t found = 0;
+  for (int64_t i = 0; i < floats.count(); ++i) {
+    if (matches(floats.At(i).AsFloat()) && found++ == 0) first = i;
+  }
+  if (found == 0) return std::nullopt;
+  return fmt::format("{} of {} elements; [{}] is {}", found, floats.count(),
+                     fmt::join(Position(first, floats.dims()), ", "), Format(floats, first));
+}
+
+double LargestFinite(const HostTensor& tensor) {
+  const HostTensor floats = Comparable(tensor);
+  double largest = 0;
+  for (int64_t i = 0; IsFloat(floats.dtype()) && i < floats.count(); ++i) {
+    const double value = floats.At(i).AsFloat();
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
+}
+
 }  // namespace radeonml::cli

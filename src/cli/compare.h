@@ -19,4 +19,9 @@ struct Tolerance {
 std::optional<std::string> Difference(const import::HostValue& actual,
                                       const import::HostValue& expected, Tolerance tolerance);
 
+/// How many of a tensor's floats `matches` accepts, and the first of them, if there is one.
+std::optional<std::string> DescribeMatches(const HostTensor& tensor, bool (*matches)(double));
+/// The greatest magnitude among its finite floats, or 0.
+double LargestFinite(const HostTensor& tensor);
+
 }  // namespace radeonml::cli

@@ -131,9 +131,16 @@ class CommandLine {
                    "A .pb or .npy file. Without NAME= it feeds the input whose name it stores, or "
                    "else the next one")
         ->type_name("[NAME=]FILE");
-    sub.add_option("-o,--output", run_.folder, "The folder for output_0.pb, output_1.pb, ...")
-        ->required()
+    CLI::Option_group& aims = *sub.add_option_group("What to do", "At least one of these");
+    aims.require_option(1, 0);
+    aims.add_option("-o,--output", run_.folder, "The folder for output_0.pb, output_1.pb, ...")
         ->type_name("DIR");
+    aims.add_flag("--find-nan", run_.find_nan,
+                  "Name the first node that makes a NaN, and the first that makes an infinity");
+    aims.add_option("--compare", run_.compare,
+                    "Name the first node that differs from another device; host is the interpreter")
+        ->type_name("DEVICE")
+        ->check(SelectorFault);
     sub.add_flag("--npy", run_.npy, "Write .npy files");
     AddDeviceOptions(sub);
   }
@@ -161,6 +168,8 @@ class CommandLine {
     };
     sub.add_option_function<std::string>("--shard", take_shard, "Run every Nth case, from the Kth")
         ->type_name("K/N");
+    sub.add_flag("--guard-bytes", common_.context.has_guards,
+                 "Fail a case whose kernels write outside a tensor");
     sub.add_flag("-v,--verbose", test_.verbose, "Print a line for every case");
     sub.add_flag("--json-lines", test_.json_lines,
                  "Print a line of JSON for the device, and then for each case as it ends")

@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/overview.h"
 #include "cli/session.h"
+#include "cli/diagnose.h"
 
 namespace radeonml::cli {
 namespace {
@@ -29,20 +30,9 @@ Json ValueJson(const HostValue& value) {
   return json;
 }
 
-}  // namespace
-
-int RunCommand(const CommonOptions& common, const RunOptions& options) {
-  const ContextHandle context = OpenContext(common.context);
-  Session session(context, common.model);
-  std::vector<InputFile> files;
-  files.reserve(options.inputs.size());
-  for (const std::string& argument : options.inputs) files.push_back(ParseInput(argument));
-  session.BindFiles(files);
-  session.Infer();
-
+void WriteOutputs(const Session& session, const CommonOptions& common, const RunOptions& options,
+                  Json& json) {
   std::filesystem::create_directories(options.folder);
-  Json json = DeviceJson(context);
-  if (!common.json) fmt::println("device: {}", DescribeDevice(context));
   for (int index = 0; const std::string& name : session.output_names()) {
     const std::filesystem::path path =
         options.folder / fmt::format("output_{}.{}", index++, options.npy ? "npy" : "pb");
@@ -55,9 +45,59 @@ int RunCommand(const CommonOptions& common, const RunOptions& options) {
     if (common.json) continue;
     fmt::println(R"({}: "{}" {})", path.string(), name, DescribeValue(value));
   }
-  json["schedules"] = SchedulesOf(session.Plan());
+}
+
+/// Returns whether there are any.
+bool ReportFindings(const std::vector<Finding>& findings, std::string_view if_none,
+                    const CommonOptions& common, Json& json) {
+  if (!json.contains("findings")) json["findings"] = Json::array();
+  for (const auto& [kind, node, value, message] : findings) {
+    json["findings"].push_back(
+        {{"kind", kind}, {"node", node}, {"value", value}, {"message", message}});
+    if (common.json) continue;
+    fmt::println("first {}: {}: {:?}: {}", kind == "nan" ? "NaN" : kind, node, value, message);
+  }
+  if (findings.empty() && !common.json) fmt::println("{}", if_none);
+  return !findings.empty();
+}
+
+}  // namespace
+
+int RunCommand(const CommonOptions& common, const RunOptions& options) {
+  std::vector<InputFile> files;
+  files.reserve(options.inputs.size());
+  for (const std::string& argument : options.inputs) files.push_back(ParseInput(argument));
+  // Each use starts afresh, so that all draw the same random numbers.
+  const auto open = [&](rml_context on) {
+    Session session(on, common.model);
+    session.BindFiles(files);
+    return session;
+  };
+  const ContextHandle context = OpenContext(common.context);
+  Json json = DeviceJson(context);
+  if (!common.json) fmt::println("device: {}", DescribeDevice(context));
+  if (!options.folder.empty()) {
+    Session session = open(context);
+    session.Infer();
+    WriteOutputs(session, common, options, json);
+    json["schedules"] = SchedulesOf(session.Plan());
+  }
+
+  bool has_findings = false;
+  if (options.find_nan) {
+    Session session = open(context);
+    has_findings |= ReportFindings(FindNonFinite(session), "no NaN and no infinity", common, json);
+  }
+  if (!options.compare.empty()) {
+    const ContextHandle other = OpenContext({.device = options.compare});
+    Session session = open(context);
+    Session reference = open(other);
+    has_findings |=
+        ReportFindings(FindDifference(session, reference, common.context.float16_operands),
+                       "no node differs from " + DescribeDevice(other), common, json);
+  }
   if (common.json) PrintJson(json);
-  return kExitSuccess;
+  return has_findings ? kExitFault : kExitSuccess;
 }
 
 }  // namespace radeonml::cli

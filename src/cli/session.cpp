@@ -93,6 +93,16 @@ HostValue Session::Output(const std::string& name) const {
   return Download(TensorHandle::From(rmlGetModelOutput, model_, name.c_str()));
 }
 
+std::vector<tools::Probe> Session::Probes() const {
+  return Get<std::vector<tools::Probe>>(rmlToolsGetProbes, model_);
+}
+
+std::vector<TensorHandle> Session::InferProbes(std::span<const tools::Probe> probes) {
+  std::vector<rml_tensor> values(probes.size());
+  Check(rmlToolsInferProbes(model_, probes.size(), probes.data(), values.data()));
+  return std::vector<TensorHandle>(values.begin(), values.end());
+}
+
 tools::Plan Session::Plan(bool disassemble) const {
   return Get<tools::Plan>(rmlToolsGetPlan, model_, disassemble);
 }

@@ -50,6 +50,8 @@ class Session {
 
   void Infer() { Check(rmlInfer(model_)); }
   HostValue Output(const std::string& name) const;
+  std::vector<tools::Probe> Probes() const;
+  std::vector<TensorHandle> InferProbes(std::span<const tools::Probe> probes);
   tools::Plan Plan(bool disassemble = false) const;
 
  private:

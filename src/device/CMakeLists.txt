@@ -18,7 +18,7 @@ add_library(rml_cuda_headers INTERFACE)
 target_include_directories(rml_cuda_headers SYSTEM INTERFACE ${CUDA_INCLUDE_DIR} ${NVRTC_INCLUDE_DIR})
 
 rml_add_layer(device
-  SOURCES host.cpp registry.cpp
+  SOURCES guarded.cpp host.cpp registry.cpp
           cuda/api.cpp cuda/buffer.cpp cuda/compiler.cpp cuda/context.cpp cuda/copier.cpp
           cuda/cuda_device.cpp cuda/discovery.cpp cuda/graph.cpp cuda/kernel.cpp cuda/library.cpp
           cuda/program.cpp

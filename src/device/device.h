@@ -110,6 +110,11 @@ class Recording {
   /// for the previous run of this recording.
   virtual void Submit() = 0;
   virtual void Wait() = 0;
+  /// Both. A device that runs it in parts stops between them if the thread is cancelled.
+  virtual void Run() {
+    Submit();
+    Wait();
+  }
 };
 
 /// What a device has done since it was opened.

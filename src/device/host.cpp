@@ -1,5 +1,7 @@
 #include "device/host.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <limits>
@@ -96,6 +98,7 @@ Candidate HostCandidate() {
       .kind = Kind::kSoftware,
       .name = "host",
       .driver = "interpreter",
+      .memory_bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
       .capabilities = {.float64 = true, .max_buffer_bytes = std::numeric_limits<ptrdiff_t>::max()}};
   return {info, [info](const Restrictions&) { return std::make_shared<HostDevice>(info); }};
 }

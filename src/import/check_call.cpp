@@ -108,7 +108,7 @@ std::vector<ValueId> Checker::Expand(Site& site, std::span<const Type> types) {
   if (expansion.first_fault) {
     const Fault fault = expansion.first_fault->Within("in its definition");
     // The node's own types fit its schema, so it is the definition that falls short.
-    const bool by_type = fault.code().name == codes::kTypeMismatch.name;
+    const bool by_type = fault.Is(codes::kTypeMismatch);
     Record(by_type ? Fault(codes::kUnimplementedType, fault.what()) : fault, site);
     return AddOutputs(site, types);
   }
@@ -161,7 +161,7 @@ bool Checker::HasRoom(const Site& site, int64_t count) {
       nesting_ > kMaxNesting
           ? fmt::format("functions and subgraphs nest more than {} deep", kMaxNesting)
           : fmt::format("the model has more than {} nodes once functions are inlined", kMaxNodes));
-  report_.entries.push_back(fault.ToEntry(site.node.location));
+  report_.Add(fault.ToEntry(site.node.location));
   past_limit_ = true;
   return false;
 }

@@ -185,7 +185,7 @@ void Checker::Use(ValueId id) {
   }
   if (const auto unreadable = unreadable_initializers_.extract(id)) {
     ++fault_count_;
-    report_.entries.push_back(unreadable.mapped().ToEntry());
+    report_.Add(unreadable.mapped().ToEntry());
   }
 }
 
@@ -200,7 +200,7 @@ void Checker::Record(const Fault& fault, const Scope& scope) {
   if (expansion_) {
     if (!expansion_->first_fault) expansion_->first_fault = fault;
   } else {
-    report_.entries.push_back(
+    report_.Add(
         (scope.parent ? fault.Within(scope.label) : fault).ToEntry(scope.parent));
   }
 }

@@ -9,6 +9,7 @@
 #include "import/ml/forest.h"
 #include "import/schema.h"
 #include "import/text.h"
+#include "import/source_line.h"
 
 namespace radeonml::import {
 namespace {
@@ -40,6 +41,7 @@ std::shared_ptr<const Location> Checker::Locate(const onnx::NodeProto& proto, in
                .op = proto.op_type(),
                .domain = domain,
                .opset = ImportedOpset(scope, domain),
+               .source_line = SourceLine(proto),
                .parent = scope.parent,
                .scope = scope.label});
 }
@@ -67,20 +69,21 @@ void Checker::CheckNode(const onnx::NodeProto& proto, int index, Scope& scope) {
 }
 
 void Checker::ResolveInputs(Site& site) {
-  std::vector<std::string_view> undefined;
+  std::vector<size_t> undefined;
   for (const std::string& name : site.proto.input()) {
     std::optional<ValueId> id = name.empty() ? kNoValue : site.scope.Find(name);
     if (!id) {
-      undefined.push_back(name);
+      undefined.push_back(site.node.inputs.size());
       id = site.scope.names[name] = AddUnknown(name);
     }
     if (*id != kNoValue) Use(*id);
     site.node.inputs.push_back(*id);
   }
-  for (const std::string_view name : undefined) {
-    Record({codes::kUndefinedName,
-            fmt::format("reads {}, which no node, input or initializer defines", Quote(name))},
-           site);
+  for (const size_t input : undefined) {
+    const Fault fault(codes::kUndefinedName.OfInput(input),
+                      fmt::format("reads {}, which no node, input or initializer defines",
+                                  Quote(site.proto.input(static_cast<int>(input)))));
+    Record(fault.CausedBy("a missing input"), site);
   }
 }
 
@@ -153,7 +156,7 @@ bool Checker::IsOpsetKnown(const std::string& domain, int64_t opset) {
         codes::kNewerOpset,
         fmt::format("opset {} of domain {} is newer than {}, the newest that is known", opset,
                     Quote(DomainName(domain)), *newest));
-    report_.entries.push_back(fault.ToEntry());
+    report_.Add(fault.ToEntry());
   }
   return false;
 }
@@ -165,7 +168,7 @@ bool Checker::ReadAttributes(Site& site) {
     try {
       site.node.attributes.emplace(name, ReadAttribute(*bound.proto, bound.scope->frame->source));
     } catch (const Fault& fault) {
-      Record(fault.Within("attribute " + Quote(name)), site);
+      Record(fault.Within("attribute " + Quote(name)).OfAttribute(name), site);
       sound = false;
     }
   }
@@ -197,7 +200,7 @@ std::optional<std::vector<Type>> Checker::Infer(Site& site, size_t output_count)
   try {
     return infer(view);
   } catch (const Fault& fault) {
-    if (!shapes_are_tentative_ || fault.code().name != codes::kShapeMismatch.name) throw;
+    if (!shapes_are_tentative_ || !fault.Is(codes::kShapeMismatch)) throw;
     return infer(view.Shapeless());
   }
 }
@@ -257,7 +260,7 @@ void Checker::NameOutputs(Site& site, std::span<const ValueId> outputs) {
     if (!is_new) {
       const ValueId earlier = named->second;
       Record({codes::kDuplicateName, fmt::format("its output {} is already defined", Quote(name)),
-              values_.Tabulate({&earlier, 1}, std::vector<std::string>{"earlier"})},
+              Tabulate(values_.Records({&earlier, 1}, std::vector<std::string>{"earlier"}))},
              site);
     }
     if (!is_new || made == kNoValue) named->second = AddUnknown(name, site.node.location);
@@ -271,8 +274,8 @@ void Checker::Record(const Fault& fault, const Site& site) {
   }
   ++fault_count_;
   const std::vector<ValueId>& inputs = site.node.inputs;
-  report_.entries.push_back(fault.ToEntry(
-      site.node.location, values_.Tabulate(inputs, InputLabels(site.schema, inputs.size()))));
+  report_.Add(fault.ToEntry(
+      site.node.location, values_.Records(inputs, InputLabels(site.schema, inputs.size()))));
 }
 
 }  // namespace radeonml::import

@@ -57,7 +57,7 @@ void CheckRanks(const NodeView& node) {
     if (!rank || (*rank >= ranks.least && *rank <= ranks.most)) continue;
     if (!IsOneOf(node.node().op, ranks.ops)) continue;
     const bool low = *rank < ranks.least;
-    Reject(codes::kShapeMismatch, "input {} has rank {}, but needs {}{}", ranks.input, *rank,
+    Reject(codes::kShapeMismatch.OfInput(ranks.input), "input {} has rank {}, but needs {}{}", ranks.input, *rank,
            ranks.least == ranks.most ? ""
            : low                     ? "at least "
                                      : "at most ",
@@ -87,7 +87,7 @@ void CheckSingles(const NodeView& node) {
     if (!IsOneOf(node.node().op, singles.ops)) continue;
     for (size_t i = singles.first; i <= singles.last; ++i) {
       if (node.Shape(i) && !std::ranges::all_of(*node.Shape(i), is_single)) {
-        Reject(codes::kShapeMismatch, "input {} must have exactly one element", i);
+        Reject(codes::kShapeMismatch.OfInput(i), "input {} must have exactly one element", i);
       }
     }
   }
@@ -100,9 +100,9 @@ void CheckShapeInput(const NodeView& node, size_t input) {
   }
 }
 
-void CheckAxis(int64_t axis, std::optional<int64_t> rank) {
+void CheckAxis(std::string_view attribute, int64_t axis, std::optional<int64_t> rank) {
   if (rank && (axis < -*rank || axis >= *rank)) {
-    Reject(codes::kShapeMismatch, "axis {} does not exist in an input of rank {}", axis, *rank);
+    Reject(codes::kShapeMismatch.OfAttribute(attribute), "axis {} does not exist in an input of rank {}", axis, *rank);
   }
 }
 
@@ -115,11 +115,11 @@ void CheckAxes(const NodeView& node) {
                                      "ArgMax ArgMin Compress Concat Gather GatherElements "
                                      "LayerNormalization LpNormalization RMSNormalization Scatter "
                                      "ScatterElements Split SplitToSequence TopK Unique"))) {
-    CheckAxis(*axis, node.Rank(0));
+    CheckAxis("axis", *axis, node.Rank(0));
   }
   const auto* axes = node.Find<Dims>("axes");
   if (axes && op != "Unsqueeze") {
-    for (const int64_t each : *axes) CheckAxis(each, node.Rank(0));
+    for (const int64_t each : *axes) CheckAxis("axes", each, node.Rank(0));
   }
 }
 
@@ -131,7 +131,7 @@ void CheckBroadcast(const NodeView& node) {
     for (size_t i = 0; i < node.input_count(); ++i) {
       const int64_t size = node.Size(i, axis - rank).value_or(1);
       if (size != 1 && common != 1 && size != common) {
-        throw Fault(codes::kShapeMismatch, "inputs do not broadcast",
+        throw Fault(codes::kShapeMismatch.OfInput(i), "inputs do not broadcast",
                     {fmt::format("axis {} is {} against {}", axis, common, size)});
       }
       if (size != 1) common = size;
@@ -145,10 +145,10 @@ void CheckTranspose(const NodeView& node) {
   Dims sorted = *perm;
   std::ranges::sort(sorted);
   for (int64_t expected = 0; const int64_t axis : sorted) {
-    if (axis != expected++) Reject(codes::kAttributeValue, "perm {} is not a permutation", *perm);
+    if (axis != expected++) Reject(codes::kAttributeValue.OfAttribute("perm"), "perm {} is not a permutation", *perm);
   }
   if (node.Rank(0) && node.Rank(0) != std::ssize(*perm)) {
-    Reject(codes::kShapeMismatch, "perm {} does not fit an input of rank {}", *perm, *node.Rank(0));
+    Reject(codes::kShapeMismatch.OfAttribute("perm"), "perm {} does not fit an input of rank {}", *perm, *node.Rank(0));
   }
 }
 
@@ -164,7 +164,7 @@ void CheckDivides(const NodeView& node, int64_t axis, int64_t divisor) {
 void CheckSameRanks(const NodeView& node) {
   for (size_t i = 1; i < node.input_count(); ++i) {
     if (node.Rank(0) && node.Rank(i) && node.Rank(0) != node.Rank(i)) {
-      Reject(codes::kShapeMismatch, "input {} has rank {}, but the data has rank {}", i,
+      Reject(codes::kShapeMismatch.OfInput(i), "input {} has rank {}, but the data has rank {}", i,
              *node.Rank(i), *node.Rank(0));
     }
   }
@@ -191,7 +191,7 @@ void CheckSplit(const NodeView& node, size_t output_count) {
 void CheckPositive(const NodeView& node, size_t input, std::string_view name) {
   const HostTensor* constant = node.Constant(input);
   if (constant && constant->dims().empty() && constant->At(0).AsInt() < 1) {
-    Reject(codes::kShapeMismatch, "{} is {}, but must be at least 1", name,
+    Reject(codes::kShapeMismatch.OfInput(input), "{} is {}, but must be at least 1", name,
            constant->At(0).AsInt());
   }
 }
@@ -219,13 +219,13 @@ void CheckBroadcastsTo(const NodeView& node, size_t input, std::string_view name
                        const std::vector<Dim>& target) {
   const int64_t rank = std::ssize(target);
   if (node.Rank(input) > rank) {
-    Reject(codes::kShapeMismatch, "{} has rank {}, but must broadcast to rank {}", name,
+    Reject(codes::kShapeMismatch.OfInput(input), "{} has rank {}, but must broadcast to rank {}", name,
            *node.Rank(input), rank);
   }
   for (int64_t axis = 0; axis < rank; ++axis) {
     const int64_t size = node.Size(input, axis - rank).value_or(1);
     if (size != 1 && size != target[axis].size.value_or(size)) {
-      throw Fault(codes::kShapeMismatch, fmt::format("{} does not broadcast", name),
+      throw Fault(codes::kShapeMismatch.OfInput(input), fmt::format("{} does not broadcast", name),
                   {fmt::format("axis {} is {} against {}", axis, size, *target[axis].size)});
     }
   }

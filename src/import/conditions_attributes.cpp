@@ -106,7 +106,7 @@ void CheckChoice(const std::string& op, const std::string& name, const std::stri
     if (choice.attribute != name || !IsOneOf(op, choice.ops) || IsOneOf(value, choice.values)) {
       continue;
     }
-    throw Fault(codes::kAttributeValue,
+    throw Fault(codes::kAttributeValue.OfAttribute(name),
                 fmt::format("attribute {} cannot be {}", Quote(name), Quote(value)),
                 {fmt::format("it may be one of: {}", choice.values)});
   }
@@ -118,7 +118,7 @@ void CheckBounds(const std::string& op, const std::string& name, std::span<const
     for (const int64_t value : values) {
       if (value >= bounds.least && value <= bounds.most) continue;
       const bool low = value < bounds.least;
-      Reject(codes::kAttributeValue, "attribute {} holds {}, but must be at {} {}", Quote(name),
+      Reject(codes::kAttributeValue.OfAttribute(name), "attribute {} holds {}, but must be at {} {}", Quote(name),
              value, low ? "least" : "most", low ? bounds.least : bounds.most);
     }
   }

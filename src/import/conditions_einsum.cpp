@@ -22,7 +22,7 @@ Term ParseTerm(std::string_view text) {
   }
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   if (!std::ranges::all_of(term.letters, is_letter)) {
-    Reject(codes::kAttributeValue,
+    Reject(codes::kAttributeValue.OfAttribute("equation"),
            "term {} of the equation is not letters and at most one ellipsis", Quote(text));
   }
   return term;
@@ -32,7 +32,7 @@ void CheckOperand(const NodeView& node, size_t input, const Term& term) {
   const std::optional<int64_t> rank = node.Rank(input);
   const int64_t labels = std::ssize(term.letters);
   if (rank && (term.has_ellipsis ? *rank < labels : *rank != labels)) {
-    Reject(codes::kShapeMismatch, "input {} has rank {}, but the equation gives it {}", input,
+    Reject(codes::kShapeMismatch.OfInput(input), "input {} has rank {}, but the equation gives it {}", input,
            *rank, Counted(labels, "label"));
   }
 }
@@ -46,7 +46,7 @@ void CheckEinsum(const NodeView& node) {
   const std::string_view operands = std::string_view(equation).substr(0, arrow);
   const size_t terms = std::ranges::count(operands, ',') + 1;
   if (terms != node.input_count()) {
-    Reject(codes::kAttributeValue, "the equation has {}, but the node has {}",
+    Reject(codes::kAttributeValue.OfAttribute("equation"), "the equation has {}, but the node has {}",
            Counted(terms, "operand"), Counted(node.input_count(), "input"));
   }
   for (size_t input = 0, begin = 0; input < terms; ++input) {
@@ -58,7 +58,7 @@ void CheckEinsum(const NodeView& node) {
   const std::string output = ParseTerm(std::string_view(equation).substr(arrow + 2)).letters;
   for (const char letter : output) {
     if (operands.find(letter) == std::string_view::npos || std::ranges::count(output, letter) > 1) {
-      Reject(codes::kAttributeValue,
+      Reject(codes::kAttributeValue.OfAttribute("equation"),
              "label {} of the equation's output must occur there once, and in an operand", letter);
     }
   }

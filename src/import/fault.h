@@ -2,10 +2,12 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,6 +29,12 @@ constexpr size_t kMaxSparseBytes = size_t{1} << 30U;
 struct Code {
   std::string_view name;
   Status status = Status::kBadModel;
+  std::string_view attribute;
+  std::optional<size_t> input;
+
+  /// The same kind of fault, which lies in one part of a node.
+  Code OfAttribute(std::string_view which) const { return {name, status, which}; }
+  Code OfInput(size_t which) const { return {name, status, {}, which}; }
 };
 
 namespace codes {
@@ -65,32 +73,54 @@ constexpr Code kOutputShape{"output-shape"};
 
 class Fault : public Error {
  public:
-  Fault(Code code, const std::string& message, std::vector<std::string> hints = {})
-      : Error(code.status, message), code_(code), hints_(std::move(hints)) {}
+  Fault(const Code& code, const std::string& message, std::vector<std::string> hints = {})
+      : Error(code.status, message),
+        entry_{.status = code.status,
+               .code = std::string(code.name),
+               .message = message,
+               .attribute = std::string(code.attribute),
+               .input = code.input,
+               .hints = std::move(hints)} {
+    entry_.pattern = fmt::format("{} {} {}", code.name, message, fmt::join(entry_.hints, " "));
+  }
 
-  Code code() const { return code_; }
+  bool Is(const Code& code) const { return entry_.code == code.name; }
+  const std::vector<std::string>& hints() const { return entry_.hints; }
+
   /// The same fault, as part of `subject`.
   Fault Within(std::string_view subject) const {
-    return {code_, fmt::format("{}: {}", subject, what()), hints_};
+    Entry entry = entry_;
+    entry.message = fmt::format("{}: {}", subject, what());
+    return Fault(std::move(entry));
   }
-  /// `details` come before the fault's own hints.
+  Fault OfAttribute(const std::string& name) const {
+    Fault fault = *this;
+    fault.entry_.attribute = name;
+    return fault;
+  }
+  /// The same fault, as a repeat of all others of its code and `cause`, whatever they say.
+  Fault CausedBy(std::string_view cause) const {
+    Fault fault = *this;
+    fault.entry_.pattern = fmt::format("{} {}", entry_.code, cause);
+    return fault;
+  }
+
   Entry ToEntry(std::shared_ptr<const Location> location = nullptr,
-                std::vector<std::string> details = {}) const {
-    details.insert(details.end(), hints_.begin(), hints_.end());
-    return {.status = status(),
-            .code = std::string(code_.name),
-            .location = std::move(location),
-            .message = what(),
-            .details = std::move(details)};
+                std::vector<InputRecord> inputs = {}) const {
+    Entry entry = entry_;
+    entry.location = std::move(location);
+    entry.inputs = std::move(inputs);
+    return entry;
   }
 
  private:
-  Code code_;
-  std::vector<std::string> hints_;
+  explicit Fault(Entry entry) : Error(entry.status, entry.message), entry_(std::move(entry)) {}
+
+  Entry entry_;
 };
 
 template <typename... Args>
-[[noreturn]] void Reject(Code code, fmt::format_string<Args...> format, Args&&... args) {
+[[noreturn]] void Reject(const Code& code, fmt::format_string<Args...> format, Args&&... args) {
   throw Fault(code, fmt::format(format, std::forward<Args>(args)...));
 }
 

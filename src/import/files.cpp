@@ -10,6 +10,7 @@
 
 #include "import/fault.h"
 #include "import/text.h"
+#include "import/wrong_files.h"
 
 namespace radeonml::import {
 namespace {
@@ -35,12 +36,27 @@ fs::path Confine(const fs::path& model, const std::string& location) {
   return file;
 }
 
+std::vector<std::string> ModelsIn(const fs::path& folder) {
+  constexpr size_t kMostShown = 4;
+  std::vector<std::string> hints;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error);
+       entry != fs::directory_iterator() && hints.size() < kMostShown; entry.increment(error)) {
+    if (entry->path().extension() != ".onnx") continue;
+    hints.push_back(fmt::format("it holds {}", Quote(entry->path().filename().string())));
+  }
+  return hints;
+}
+
 FileRange MapRange(const fs::path& path, uint64_t offset, size_t size) {
-  OpenFile(path);  // For its reasons.
+  std::ifstream stream = OpenFile(path);
   const uint64_t file_size = fs::file_size(path);
   if (offset > file_size || size > file_size - offset) {
-    Reject(codes::kExternalData, "it has {}, but {} are needed from offset {}",
-           Counted(file_size, "byte"), size, offset);
+    if (const std::optional<Fault> other = OtherKindOfFile(ReadHead(stream))) throw Fault(*other);
+    throw Fault(codes::kExternalData,
+                fmt::format("it has {}, but {} are needed from offset {}",
+                            Counted(file_size, "byte"), size, offset),
+                {"it is truncated, or belongs to another model"});
   }
   if (size == 0) return {};
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
@@ -62,7 +78,7 @@ std::ifstream OpenFile(const fs::path& path) {
   if (type == fs::file_type::not_found) Reject(codes::kUnreadableFile, "the file does not exist");
   if (error) Reject(codes::kUnreadableFile, "the file cannot be reached: {}", error.message());
   if (type == fs::file_type::directory) {
-    Reject(codes::kUnreadableFile, "it is a folder, not a file");
+    throw Fault(codes::kUnreadableFile, "it is a folder, not a file", ModelsIn(path));
   }
   if (type != fs::file_type::regular) Reject(codes::kUnreadableFile, "it is not a regular file");
   std::ifstream file(path, std::ios::binary);
@@ -70,13 +86,29 @@ std::ifstream OpenFile(const fs::path& path) {
   return file;
 }
 
+std::string ReadHead(std::ifstream& file) {
+  std::string head(kHeadBytes, '\0');
+  head.resize(file.seekg(0).read(head.data(), kHeadBytes).gcount());
+  file.clear();
+  file.seekg(0);
+  return head;
+}
+
 FileRange MapExternalData(const fs::path& model, const std::string& location, uint64_t offset,
                           size_t size) {
+  const auto fault = [&](std::string_view cause, const std::vector<std::string>& hints) {
+    return Fault(codes::kExternalData,
+                 fmt::format("external data file {}: {}", Quote(location), cause), hints)
+        .CausedBy(location);
+  };
   try {
     if (model.empty()) Reject(codes::kExternalData, "a model in memory has no folder to hold it");
     return MapRange(Confine(model, location), offset, size);
-  } catch (const std::runtime_error& error) {  // Ours, or the file system's.
-    Reject(codes::kExternalData, "external data file {}: {}", Quote(location), error.what());
+  } catch (const Fault& ours) {
+    if (ours.Is(codes::kUnreadableFile)) throw fault(ours.what(), {"it belongs beside the model"});
+    throw fault(ours.what(), ours.hints());
+  } catch (const std::system_error& error) {
+    throw fault(error.what(), {});
   }
 }
 

@@ -61,6 +61,7 @@ struct Location {
   std::string op;
   std::string domain;  ///< Empty for ai.onnx.
   int64_t opset = 0;
+  std::string source_line;  ///< Of the program that was exported, if the file tells.
   /// The node that holds this one's subgraph or calls its function; null in the main graph.
   std::shared_ptr<const Location> parent;
   /// What leads from `parent` to here: an attribute's name, or a function's.
@@ -90,6 +91,10 @@ struct Graph {
   std::vector<ValueId> outputs;
   std::vector<ValueId> captures;  ///< The values of outer graphs that this one reads, at any depth.
 };
+
+std::vector<const Graph*> SubgraphsOf(const Node& node);
+/// Its inputs, and the values that its subgraphs take from around it.
+std::vector<ValueId> ReadBy(const Node& node);
 
 struct Value {
   std::string name;

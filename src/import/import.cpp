@@ -11,7 +11,7 @@ namespace {
 
 Result Load(std::string name, const std::filesystem::path& file, const Options& options,
             const std::function<onnx::ModelProto()>& read) {
-  Result result{.report = {.source = std::move(name)}};
+  Result result{.report = Report(std::move(name))};
   try {
     const auto proto = std::make_shared<const onnx::ModelProto>(read());
     CheckedModel model = Checker(*proto, options, result.report).Run({proto, file});
@@ -19,10 +19,10 @@ Result Load(std::string name, const std::filesystem::path& file, const Options& 
       result.model = std::make_shared<CheckedModel>(std::move(model));
     }
   } catch (const Fault& fault) {
-    result.report.entries.push_back(fault.ToEntry());
+    result.report.Add(fault.ToEntry());
   } catch (const std::bad_alloc&) {
     const Fault fault(codes::kOutOfMemory, "there is not enough memory to read the model");
-    result.report.entries.push_back(fault.ToEntry());
+    result.report.Add(fault.ToEntry());
   }
   return result;
 }

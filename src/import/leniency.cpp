@@ -171,12 +171,14 @@ Type Leniency::MendOutput(const Value& output, const Type& declared) {
   return Merge(output.type, declared);
 }
 
-void Leniency::Note(Code code, std::shared_ptr<const Location> location, const std::string& fault,
+void Leniency::Note(const Code& code, std::shared_ptr<const Location> location, const std::string& fault,
                     std::string meaning) {
-  Entry& entry = report_.entries.emplace_back(Fault(code, fault).ToEntry(std::move(location)));
-  if (strict_) return;
-  entry.severity = Severity::kWarning;
-  entry.details.push_back(std::move(meaning));
+  Entry entry = Fault(code, fault).CausedBy("leniency").ToEntry(std::move(location));
+  if (!strict_) {
+    entry.severity = Severity::kWarning;
+    entry.hints.push_back(std::move(meaning));
+  }
+  report_.Add(std::move(entry));
 }
 
 }  // namespace radeonml::import

@@ -29,7 +29,7 @@ class Leniency {
  private:
   void MendEmptyScales(Node& resize);
   void MendKernelShape(Node& conv);
-  void Note(Code code, std::shared_ptr<const Location> location, const std::string& fault,
+  void Note(const Code& code, std::shared_ptr<const Location> location, const std::string& fault,
             std::string meaning);
 
   ValueTable& values_;

@@ -10,6 +10,7 @@
 #include "import/contrib/schema.h"
 #include "import/describe.h"
 #include "import/text.h"
+#include "import/contrib/definition.h"
 
 namespace radeonml::import {
 namespace {
@@ -66,7 +67,7 @@ void CheckAllowed(const Parameters& parameters, size_t index, const Type& type,
   std::ranges::sort(others);
   const std::vector<DType> tensors = AllowedTensors(parameter);
   throw Fault(
-      codes::kTypeMismatch,
+      role == "input" ? codes::kTypeMismatch.OfInput(index) : codes::kTypeMismatch,
       fmt::format(
           "{} {} cannot be {}", role, Label(parameters, index),
           type.kind == Type::Kind::kTensor ? std::string(Name(type.dtype)) : Describe(type)),
@@ -83,6 +84,27 @@ Type ImpliedType(const OpSchema& schema, const NodeView& node,
   }
   const std::vector<DType> allowed = AllowedTensors(output);
   return allowed.size() == 1 ? TensorType(allowed.front()) : Type{};
+}
+
+std::vector<std::string> OperatorHint(const std::string& domain, const std::string& op) {
+  static const auto kDomains = [] {
+    std::map<std::string, std::string> domains;
+    for (const OpSchema& schema : OpSchemaRegistry::get_all_schemas()) {
+      domains[schema.Name()] = schema.domain();
+    }
+    for (const contrib::Definition& definition : contrib::Definitions()) {
+      domains.emplace(definition.op, definition.domain);
+    }
+    return domains;
+  }();
+  if (const auto other = kDomains.find(op); other != kDomains.end()) {
+    return {fmt::format("it exists in domain {}", Quote(DomainName(other->second)))};
+  }
+  std::vector<std::string_view> names;
+  for (const auto& [name, its_domain] : kDomains) {
+    if (its_domain == domain) names.push_back(name);
+  }
+  return DidYouMean(op, names);
 }
 
 }  // namespace
@@ -121,7 +143,7 @@ const OpSchema& FindSchema(const std::string& domain, const std::string& op, int
     throw Fault(codes::kUnknownOperator, unknown(),
                 {fmt::format("it exists from opset {}", later)});
   }
-  throw Fault(codes::kUnknownOperator, unknown());
+  throw Fault(codes::kUnknownOperator, unknown(), OperatorHint(domain, op));
 }
 
 std::vector<std::string> InputLabels(const OpSchema* schema, size_t count) {
@@ -133,7 +155,7 @@ std::vector<std::string> InputLabels(const OpSchema* schema, size_t count) {
 }
 
 Fault UnknownAttribute(std::string_view name, std::span<const std::string_view> known) {
-  return {codes::kUnknownAttribute, fmt::format("unknown attribute {}", Quote(name)),
+  return {codes::kUnknownAttribute.OfAttribute(name), fmt::format("unknown attribute {}", Quote(name)),
           DidYouMean(name, known)};
 }
 
@@ -151,7 +173,7 @@ std::vector<Fault> AttributeFaults(const OpSchema& schema, const BoundAttributes
       unknown.push_back(name);
       faults.push_back(UnknownAttribute(name, known));
     } else if (attribute.proto->type() != formal->second.type) {
-      faults.emplace_back(codes::kAttributeType,
+      faults.emplace_back(codes::kAttributeType.OfAttribute(name),
                           fmt::format("attribute {} is {}, but must be {}", Quote(name),
                                       AttributeTypeName(attribute.proto->type()),
                                       AttributeTypeName(formal->second.type)));
@@ -163,7 +185,7 @@ std::vector<Fault> AttributeFaults(const OpSchema& schema, const BoundAttributes
     if (!formal.required || attributes.contains(name) || !DidYouMean(name, unknown).empty()) {
       continue;
     }
-    faults.emplace_back(codes::kMissingAttribute,
+    faults.emplace_back(codes::kMissingAttribute.OfAttribute(name),
                         fmt::format("the required attribute {} ({}) is missing", Quote(name),
                                     AttributeTypeName(formal.type)));
   }
@@ -178,7 +200,7 @@ size_t CheckArity(const OpSchema& schema, Node& node, const onnx::NodeProto& pro
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     if (node.inputs[i] == kNoValue &&
         ParameterAt(schema.inputs(), i).GetOption() != OpSchema::Optional) {
-      Reject(codes::kArity, "the required input {} is left out", Label(schema.inputs(), i));
+      Reject(codes::kArity.OfInput(i), "the required input {} is left out", Label(schema.inputs(), i));
     }
   }
   // The number of outputs has a meaning for variadic operators, and for those that can train.
@@ -208,7 +230,7 @@ void CheckInputTypes(const OpSchema& schema, const NodeView& node) {
     if (!parameter.GetIsHomogeneous()) continue;
     const size_t first = first_of_constraint.emplace(parameter.GetTypeStr(), i).first->second;
     if (ElementsConflict(node.TypeOf(first), type)) {
-      Reject(codes::kTypeMismatch, "inputs {} and {} must have the same element type",
+      Reject(codes::kTypeMismatch.OfInput(i), "inputs {} and {} must have the same element type",
              Label(schema.inputs(), first), Label(schema.inputs(), i));
     }
   }

@@ -1,13 +1,8 @@
 #include "import/value_table.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
 #include <iterator>
 
 #include "import/describe.h"
-#include "import/text.h"
 #include "import/types.h"
 
 namespace radeonml::import {
@@ -28,31 +23,19 @@ const HostTensor* ValueTable::FixedValue(ValueId id) const {
 
 std::string ValueTable::DescribeOrigin(ValueId id) const {
   if (origins_[id].producer) return "from " + DescribeBriefly(*origins_[id].producer);
-  if (origins_[id].is_input) return "an input of the graph";
+  if (origins_[id].is_input) return origins_[id].depth == 0 ? "an input of the graph" : "an input of a subgraph";
   return values_[id].constant ? "an initializer" : "with no valid definition";
 }
 
-std::vector<std::string> ValueTable::Tabulate(std::span<const ValueId> ids,
-                                              std::span<const std::string> labels) const {
-  constexpr size_t kMaxRows = 16;
-  std::vector<std::array<std::string, 4>> rows;
-  std::array<size_t, 3> widths{};
-  for (size_t i = 0; i < std::min(ids.size(), kMaxRows); ++i) {
+std::vector<InputRecord> ValueTable::Records(std::span<const ValueId> ids,
+                                             std::span<const std::string> labels) const {
+  std::vector<InputRecord> records;
+  for (size_t i = 0; i < ids.size(); ++i) {
     if (ids[i] == kNoValue) continue;
     const Value& value = values_[ids[i]];
-    rows.push_back({labels[i], Quote(value.name), Describe(value.type), DescribeOrigin(ids[i])});
-    for (size_t c = 0; c < widths.size(); ++c) {
-      widths[c] = std::max(widths[c], rows.back()[c].size());
-    }
+    records.push_back({i, labels[i], value.name, Describe(value.type), DescribeOrigin(ids[i])});
   }
-  std::vector<std::string> lines;
-  lines.reserve(rows.size() + 1);
-  for (const auto& row : rows) {
-    lines.push_back(fmt::format("{:{}}  {:{}}  {:{}}   {}", row[0], widths[0], row[1], widths[1],
-                                row[2], widths[2], row[3]));
-  }
-  if (ids.size() > kMaxRows) lines.push_back(fmt::format("and {} more", ids.size() - kMaxRows));
-  return lines;
+  return records;
 }
 
 std::vector<Value> ValueTable::Release() && {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "import/graph.h"
+#include "import/report.h"
 
 namespace radeonml::import {
 
@@ -32,8 +33,7 @@ class ValueTable {
   /// The value's elements if every run has the same, or null.
   const HostTensor* FixedValue(ValueId id) const;
 
-  /// A table with each value's label, name, type and producer, for a report.
-  std::vector<std::string> Tabulate(std::span<const ValueId> ids,
+  std::vector<InputRecord> Records(std::span<const ValueId> ids,
                                     std::span<const std::string> labels) const;
 
   std::vector<Value> Release() &&;

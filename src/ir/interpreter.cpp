@@ -1,5 +1,7 @@
 #include "ir/interpreter.h"
 
+#include "base/cancellation.h"
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -191,6 +193,7 @@ class Frame {
     const int64_t total = CheckedMul(steps, static_cast<int64_t>(size_));
     Lanes result(size_, Identity(expr->combiner, wide));
     for (int64_t first = 0; first < total; first += kBatch) {
+      ThrowIfCancelled();
       std::vector<size_t> sources(std::min(kBatch, total - first));
       for (int64_t step = first; size_t& source : sources) source = step++ / steps;
       Frame body(*this, std::move(sources));
@@ -212,6 +215,7 @@ class Frame {
     Lanes state = Evaluate(expr.arg(0));
     const Lanes& count = Evaluate(expr.arg(1));
     for (int64_t i = 0;; ++i) {
+      ThrowIfCancelled();
       Frame step = Where([&](size_t lane) { return i < count[lane].AsInt(); });
       if (step.size_ == 0) return state;
       step.Bind(expr->bound, {step.Gather(state), Lanes(step.size_, Scalar::FromInt(i))});
@@ -242,6 +246,7 @@ HostTensor Compute(const Tensor& map, const Bindings& tensors) {
   std::vector<std::byte> bytes(ByteSize(map.dtype(), dims));
   Odometer odometer(map->variables);
   for (int64_t first = 0, count = odometer.Count(); first < count; first += kBatch) {
+    ThrowIfCancelled();
     const auto lanes = static_cast<size_t>(std::min(kBatch, count - first));
     Frame frame(tensors, lanes);
     frame.Bind(map->variables, odometer.Next(lanes));

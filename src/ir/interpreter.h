@@ -9,15 +9,22 @@
 
 namespace radeonml::ir {
 
-/// An index from data was out of range.
-class IndexFault : public Error {
+/// A fault of a node that only its number is known of.
+class NodeFault : public Error {
  public:
-  explicit IndexFault(Origin origin)
-      : Error(Status::kBadParameter, "an index is out of range"), origin_(origin) {}
+  NodeFault(Origin origin, Status status, const std::string& message)
+      : Error(status, message), origin_(origin) {}
   Origin origin() const { return origin_; }
 
  private:
   Origin origin_;
+};
+
+/// An index from data was out of range.
+class IndexFault : public NodeFault {
+ public:
+  explicit IndexFault(Origin origin)
+      : NodeFault(origin, Status::kBadParameter, "an index is out of range") {}
 };
 
 /// The values of tensors, by their serials.

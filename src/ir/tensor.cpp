@@ -13,6 +13,8 @@ namespace {
 constexpr int64_t kMostElements = 32;
 /// A constant may outgrow its operands by this many elements and still be folded.
 constexpr double kFoldingSlack = 1 << 16;
+/// Past this many, it may not outgrow the largest of them: a few nodes could double it for ever.
+constexpr double kMostGrownElements = 1 << 24;
 /// The most steps of loops that folding one tensor may take.
 constexpr double kMostFoldingSteps = 1 << 22;
 
@@ -75,14 +77,17 @@ std::optional<std::vector<Expr>> ElementsOf(const TensorNode& map) {
 Knowledge KnowledgeOf(const TensorNode& map) {
   Knowledge knowledge = Knowledge::kConstant;
   double operand_count = 0;
+  double largest = kMostGrownElements;
   for (const Tensor& operand : map.operands) {
     knowledge = std::max(knowledge, operand->knowledge);
-    operand_count += static_cast<double>(operand.shape().Count().value());
+    const auto count = static_cast<double>(operand.shape().Count().value());
+    operand_count += count;
+    largest = std::max(largest, count);
   }
   if (knowledge != Knowledge::kConstant) return knowledge;
   const auto count = static_cast<double>(map.shape.Count().value());
   const bool is_cheap =
-      count <= operand_count + kFoldingSlack && count * LoopSteps(map.body) <= kMostFoldingSteps;
+      count <= std::min(operand_count + kFoldingSlack, largest) && count * LoopSteps(map.body) <= kMostFoldingSteps;
   return is_cheap && !map.body->marked && !map.shape.marked() ? knowledge : Knowledge::kSizes;
 }
 

@@ -6,27 +6,15 @@
 
 #include "ir/interpreter.h"
 #include "ops/registry.h"
+#include "base/cancellation.h"
+#include "import/text.h"
 
 namespace radeonml::ops {
 namespace {
 
-std::vector<const import::Graph*> SubgraphsOf(const import::Node& node) {
-  std::vector<const import::Graph*> graphs;
-  for (const auto& [name, attribute] : node.attributes) {
-    if (const auto* graph = std::get_if<import::Subgraph>(&attribute))
-      graphs.push_back(graph->get());
-  }
-  return graphs;
-}
-
-/// Its inputs, and the values that its subgraphs take from around it.
-std::vector<import::ValueId> ReadBy(const import::Node& node) {
-  std::vector<import::ValueId> ids = node.inputs;
-  std::erase(ids, import::kNoValue);
-  for (const import::Graph* graph : SubgraphsOf(node)) {
-    ids.insert(ids.end(), graph->captures.begin(), graph->captures.end());
-  }
-  return ids;
+std::string SourceLineOf(const import::Node& node) {
+  const std::string& line = node.location->source_line;
+  return line.empty() ? "" : "\n  at " + import::Escape(line);
 }
 
 }  // namespace
@@ -72,6 +60,7 @@ Values Lowering::Call(const import::Graph& graph, Values inputs) {
 void Lowering::CountStep() {
   // Each step takes the host some time and memory, and a faulty condition may never turn false.
   constexpr int64_t kMostSteps = 100'000;
+  ThrowIfCancelled();
   if (++steps_ > kMostSteps) {
     Fail(Status::kUnsupportedData, "the loops of one run may take at most {} steps in all",
          kMostSteps);
@@ -80,12 +69,13 @@ void Lowering::CountStep() {
 
 Values Lowering::LowerGraph(const import::Graph& graph, std::span<const import::ValueId> outputs) {
   for (const import::Node* node : CountUses(graph, outputs)) {
+    ThrowIfCancelled();
     try {
       LowerNode(*node);
     } catch (const NamedError&) {
       throw;
-    } catch (const IndexFault& fault) {
-      FailOnIndex(model_, fault.origin());
+    } catch (const NodeFault& fault) {
+      FailInNode(model_, fault.origin(), fault);
     } catch (const Error& error) {
       throw NamedError({error.status(), DescribeFault(*node, error.what())});
     }
@@ -173,13 +163,18 @@ std::string Lowering::DescribeFault(const import::Node& node, std::string_view c
         "\n  {:?}  {}", model_.values[input].name,
         is_plain ? Describe(type.dtype, value.tensor().shape().dims()) : Describe(type));
   }
-  return text;
+  return text + SourceLineOf(node);
 }
 
-void FailOnIndex(const import::CheckedModel& model, Origin origin) {
-  throw NamedError(
-      {Status::kBadParameter, fmt::format("{}: an index is out of range",
-                                          Describe(*AllNodes(model).at(origin)->location))});
+void FailInNode(const import::CheckedModel& model, Origin origin, const Error& cause) {
+  if (origin == kNoOrigin) throw NamedError(cause);
+  const import::Node& node = *AllNodes(model).at(origin);
+  std::string text = fmt::format("{}: {}", Describe(*node.location), cause.what());
+  for (const import::ValueId id : node.inputs) {
+    if (id == import::kNoValue) continue;
+    text += fmt::format("\n  {:?}  {}", model.values[id].name, Describe(model.values[id].type));
+  }
+  throw NamedError({cause.status(), text + SourceLineOf(node)});
 }
 
 }  // namespace radeonml::ops

@@ -73,7 +73,7 @@ class NamedError : public Error {
   explicit NamedError(const Error& cause) : Error(cause) {}
 };
 
-/// Throws the error for an index that was out of range in the node `origin`.
-[[noreturn]] void FailOnIndex(const import::CheckedModel& model, Origin origin);
+/// Throws `cause` in the name of the node `origin`.
+[[noreturn]] void FailInNode(const import::CheckedModel& model, Origin origin, const Error& cause);
 
 }  // namespace radeonml::ops

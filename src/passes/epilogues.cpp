@@ -5,6 +5,7 @@
 #include "ir/traverse.h"
 #include "passes/product_match.h"
 #include "passes/worklist.h"
+#include "base/cancellation.h"
 
 namespace radeonml::passes {
 namespace {
@@ -143,6 +144,7 @@ void FuseEpilogues(Worklist& worklist) {
     }
   }
   for (size_t i = 0; i < worklist.size(); ++i) {
+ThrowIfCancelled();
     if (!worklist[i].IsDecided() && worklist[i].body->loops) Grow(i, consumers, worklist);
   }
 }

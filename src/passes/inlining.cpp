@@ -6,6 +6,7 @@
 #include "ir/polynomial.h"
 #include "ir/traverse.h"
 #include "passes/worklist.h"
+#include "base/cancellation.h"
 
 namespace radeonml::passes {
 namespace {
@@ -84,6 +85,7 @@ class Inliner {
 
   void Run() {
     for (size_t i = worklist_.size(); i-- > 0;) {
+ThrowIfCancelled();
       Work& work = worklist_[i];
       const std::vector<Access> accesses = std::move(accesses_[work.tensor.serial()]);
       if (work.absorbed || (accesses.empty() && !work.must_store && !work.on_host)) {

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/dims.h"
+#include "base/cancellation.h"
 
 namespace radeonml::passes {
 namespace {
@@ -40,6 +41,7 @@ MemoryPlan PlanMemory(std::span<const Lifetime> lifetimes, size_t largest_block)
   MemoryPlan plan{.placements = std::vector<Placement>(lifetimes.size())};
   std::vector<bool> is_placed(lifetimes.size());
   for (const size_t i : order) {
+ThrowIfCancelled();
     std::vector<size_t> obstacles = rivals[i];
     std::erase_if(obstacles, [&](size_t other) { return !is_placed[other]; });
     std::ranges::sort(obstacles, {}, [&](size_t other) {

@@ -1,15 +1,19 @@
 #include "runtime/context.h"
 
+#include <limits>
 #include <set>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "runtime/runner.h"
+#include "device/guarded.h"
 
 namespace radeonml::runtime {
 namespace {
 
 using codegen::Schedule;
+
+constexpr size_t kMostKernels = 4096;
 
 codegen::Target TargetOf(const device::Info& info, const ContextOptions& options) {
   codegen::Target target{info.capabilities, options.schedule, info.kind == device::Kind::kSoftware,
@@ -64,7 +68,7 @@ bool MultipliesRightly(Context& context) {
            expected;
   } catch (const Error& error) {
     if (error.status() != Status::kInternal) throw;
-    Log(error.what());  // The driver could not compile it.
+    Warn(error.what());  // The driver could not compile it.
     return false;
   }
 }
@@ -72,36 +76,53 @@ bool MultipliesRightly(Context& context) {
 }  // namespace
 
 Context::Context(std::shared_ptr<device::Device> device, ContextOptions options)
-    : device_(std::move(device)), target_(TargetOf(device_->info(), options)) {}
+    : options_(options), device_(options.has_guards ? Guarded(std::move(device)) : std::move(device)), target_(TargetOf(device_->info(), options)) {}
+
+uint64_t Context::memory_bytes() const {
+  // A card that a driver only poses as has no memory, and can still show its kernels.
+  const uint64_t own = device_->info().memory_bytes;
+  if (options_.memory_bytes != 0) return options_.memory_bytes;
+  return own != 0 ? own : std::numeric_limits<uint64_t>::max();
+}
 
 std::vector<std::shared_ptr<device::Kernel>> Context::Compile(
     std::span<const device::KernelSource> sources) {
-  const std::scoped_lock lock(kernels_mutex_);
+  std::unique_lock lock(kernels_mutex_);
+  // Plans hold on to their own kernels, so only those of plans that are gone are dropped.
+  if (kernels_.size() > kMostKernels) {
+    std::erase_if(kernels_, [](const auto& entry) { return entry.second.use_count() == 1; });
+  }
+  std::vector<std::shared_ptr<device::Kernel>> kernels;
   std::vector<device::KernelSource> missing;
   std::set<std::string_view> listed;
   for (const device::KernelSource& source : sources) {
-    if (!kernels_.contains(source.text) && listed.insert(source.text).second) {
-      missing.push_back(source);
-    }
+    const auto known = kernels_.find(source.text);
+    kernels.push_back(known != kernels_.end() ? known->second : nullptr);
+    if (!kernels.back() && listed.insert(source.text).second) missing.push_back(source);
   }
-  if (!missing.empty()) {
-    for (size_t i = 0; std::shared_ptr<device::Kernel>& kernel : device_->Compile(missing)) {
-      kernels_.emplace(std::move(missing[i++].text), std::move(kernel));
-    }
+  if (missing.empty()) return kernels;
+
+  lock.unlock();  // Other models go on meanwhile.
+  const std::vector<std::shared_ptr<device::Kernel>> compiled = device_->Compile(missing);
+  lock.lock();
+  for (size_t i = 0; i < missing.size(); ++i) {
+    kernels_.emplace(std::move(missing[i].text), compiled[i]);
   }
-  std::vector<std::shared_ptr<device::Kernel>> kernels;
-  for (const device::KernelSource& source : sources) kernels.push_back(kernels_.at(source.text));
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (!kernels[i]) kernels[i] = kernels_.at(sources[i].text);
+  }
   return kernels;
 }
 
 bool Context::MatrixUnitsAreSound() {
-  std::call_once(matrix_units_tried_, [this] {
-    matrix_units_sound_ = MultipliesRightly(*this);
-    if (matrix_units_sound_) return;
-    Log(fmt::format("the matrix units of {} ({}) failed their check, and will not be used",
-                    device_->info().name, device_->info().driver));
-  });
-  return matrix_units_sound_;
+  const std::scoped_lock lock(matrix_units_mutex_);
+  if (matrix_units_sound_) return *matrix_units_sound_;
+  matrix_units_sound_ = MultipliesRightly(*this);
+  if (!*matrix_units_sound_) {
+    Warn(fmt::format("the matrix units of {} ({}) failed their check, and will not be used",
+                     device_->info().name, device_->info().driver));
+  }
+  return *matrix_units_sound_;
 }
 
 }  // namespace radeonml::runtime

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -20,6 +21,10 @@ struct ContextOptions {
   bool float16_operands = false;
   /// Plans as for a device without float64, so that tests reach the host's share of such a plan.
   bool without_float64 = false;
+  /// Puts guard bytes round every tensor: see device/guarded.h.
+  bool has_guards = false;
+  /// Plans as for a device with this much memory, unless it is 0.
+  uint64_t memory_bytes = 0;
 };
 
 /// A device, and the kernels compiled for it. Any thread may use it.
@@ -29,6 +34,8 @@ class Context {
 
   device::Device& device() const { return *device_; }
   const codegen::Target& target() const { return target_; }
+  bool has_guards() const { return options_.has_guards; }
+  uint64_t memory_bytes() const;
 
   /// Compiles, in one batch, those of the sources that this context has not met before.
   std::vector<std::shared_ptr<device::Kernel>> Compile(
@@ -38,12 +45,13 @@ class Context {
   bool MatrixUnitsAreSound();
 
  private:
+  ContextOptions options_;
   std::shared_ptr<device::Device> device_;
   codegen::Target target_;
   std::mutex kernels_mutex_;
   std::unordered_map<std::string, std::shared_ptr<device::Kernel>> kernels_;
-  std::once_flag matrix_units_tried_;
-  bool matrix_units_sound_ = false;
+  std::mutex matrix_units_mutex_;
+  std::optional<bool> matrix_units_sound_;
 };
 
 }  // namespace radeonml::runtime

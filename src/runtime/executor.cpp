@@ -12,6 +12,7 @@
 #include "runtime/string_store.h"
 #include "runtime/summary.h"
 #include "runtime/tracer.h"
+#include "base/cancellation.h"
 
 namespace radeonml::runtime {
 namespace {
@@ -160,6 +161,7 @@ class Executor::Impl {
 
     /// Returns the value that it reads, unless it is the last.
     std::optional<HostTensor> RunStretch(Stretch& stretch, std::vector<double>* seconds) {
+      ThrowIfCancelled();
       Runner& runner = executor_.runner_;
       if (!stretch.read) executor_.BindOutputs(stretch, signature_, outputs_);
       executor_.NamingFaults(
@@ -185,6 +187,8 @@ class Executor::Impl {
     PlanOptions options{context_->target(),
                         context_->device().info().backend == device::Backend::kHost, in_order};
     options.target.schedule = schedule_;
+    options.memory_bytes = context_->memory_bytes();
+    options.keeps_tensors_apart = context_->has_guards();
     return options;
   }
 
@@ -203,8 +207,8 @@ class Executor::Impl {
   void NamingFaults(const Function& function) const {
     try {
       function();
-    } catch (const ir::IndexFault& fault) {
-      ops::FailOnIndex(*model_, fault.origin());
+    } catch (const ir::NodeFault& fault) {
+      ops::FailInNode(*model_, fault.origin(), fault);
     }
   }
 

@@ -190,7 +190,7 @@ Tensor Model::Result(PortName name) {
 
 const Signature& Model::CurrentSignature() {
   if (!signature_) {
-    Signature signature{.inputs = SignatureInputs(inputs_)};
+    Signature signature{.inputs = SignatureInputs(*checked_, inputs_)};
     for (const OutputSlot& slot : outputs_) signature.outputs.push_back(slot.id);
     signature_ = std::move(signature);
   }
@@ -242,6 +242,17 @@ void Model::Infer(std::vector<double>* step_seconds) {
     outputs_[i].value = run_outputs_[i];
     outputs_[i].is_filled = true;
   }
+}
+
+std::vector<Tensor> Model::InferValues(std::vector<import::ValueId> ids) {
+  std::vector<DeviceValue> values(ids.size());
+  const BufferRelease release(run_inputs_, run_outputs_);
+  GatherInputs();
+  executor_.Run({.inputs = signature_->inputs, .outputs = std::move(ids)}, run_inputs_, values);
+  std::vector<Tensor> tensors;
+  tensors.reserve(values.size());
+  for (const DeviceValue& value : values) tensors.emplace_back(context_, value);
+  return tensors;
 }
 
 PlanSummary Model::Summarize() { return executor_.Summarize(CurrentSignature()); }

@@ -57,6 +57,8 @@ class Model {
   /// Allocates nothing, unless a shape has changed since the last run. `step_seconds` is as for
   /// `Executor::Run`.
   void Infer(std::vector<double>* step_seconds = nullptr);
+  /// One run for any values of the main graph. The outputs stay as they are.
+  std::vector<Tensor> InferValues(std::vector<import::ValueId> ids);
   PlanSummary Summarize();
   /// Of weights and scratch. It prepares the model.
   size_t DeviceBytes();

@@ -73,7 +73,20 @@ Nested<Dims> ShapeOf(const DeviceValue& value) {
   return value.Transformed([](const DeviceTensor& tensor) { return tensor.dims; });
 }
 
-void CheckNamedDims(std::span<const ModelInput> inputs) {
+/// Names the first node that depends on both values, if one does.
+std::string WhereTheyMeet(const import::Graph& graph, import::ValueId a, import::ValueId b) {
+  std::map<import::ValueId, unsigned> sources = {{a, 1}};
+  sources[b] |= 2U;
+  for (const import::Node& node : graph.nodes) {
+    unsigned read = 0;
+    for (const import::ValueId id : ReadBy(node)) read |= sources[id];
+    if (read == 3) return fmt::format("; they meet in {}", Describe(*node.location));
+    for (const import::ValueId id : node.outputs) sources[id] = read;
+  }
+  return "";
+}
+
+void CheckNamedDims(const import::Graph& graph, std::span<const ModelInput> inputs) {
   struct Use {
     const ModelInput* input;
     size_t axis;
@@ -89,9 +102,9 @@ void CheckNamedDims(std::span<const ModelInput> inputs) {
       const Use& first = first_uses.try_emplace(shape[axis].name, use).first->second;
       if (first.size == use.size) continue;
       Fail(Status::kBadParameter,
-           R"(dimension "{}" is {} at axis {} of input "{}", but {} at axis {} of input "{}")",
+           R"(dimension "{}" is {} at axis {} of input "{}", but {} at axis {} of input "{}"{})",
            shape[axis].name, first.size, first.axis, first.input->name(), use.size, axis,
-           input.name());
+           input.name(), WhereTheyMeet(graph, first.input->id(), input.id()));
     }
   }
 }
@@ -190,12 +203,12 @@ const DeviceValue& ModelInput::RequireValue() const {
   return *bound_;
 }
 
-std::vector<Signature::Input> SignatureInputs(std::span<const ModelInput> inputs) {
+std::vector<Signature::Input> SignatureInputs(const import::CheckedModel& model, std::span<const ModelInput> inputs) {
   std::vector<Signature::Input> fed;
   for (const ModelInput& input : inputs) {
     if (input.is_fed()) fed.push_back({input.id(), input.RequireShape()});
   }
-  CheckNamedDims(inputs);
+  CheckNamedDims(model.graph, inputs);
   return fed;
 }
 

@@ -6,6 +6,8 @@
 #include "passes/fusion.h"
 #include "passes/memory_plan.h"
 #include "passes/precision.h"
+#include "runtime/memory_limits.h"
+#include "base/cancellation.h"
 
 namespace radeonml::runtime {
 namespace {
@@ -28,8 +30,24 @@ std::vector<ir::Tensor> OperandsOf(const Step& step) {
   return operands;
 }
 
+passes::MemoryPlan PlanScratch(std::span<const passes::Lifetime> lifetimes,
+                               const PlanOptions& options) {
+  // Small blocks are easier to find on a busy card, and 1 GiB is the most that all of them grant.
+  constexpr uint64_t kLargestBlock = uint64_t{1} << 30U;
+  if (!options.keeps_tensors_apart) {
+    return PlanMemory(lifetimes,
+                      std::min(kLargestBlock, options.target.capabilities.max_buffer_bytes));
+  }
+  passes::MemoryPlan memory;
+  for (const passes::Lifetime& lifetime : lifetimes) {
+    memory.placements.push_back({memory.block_bytes.size(), 0});
+    memory.block_bytes.push_back(lifetime.bytes);
+  }
+  return memory;
+}
+
 void AssignAddresses(Plan& plan, const Addresses& known, const Addresses& wanted,
-                     size_t largest_block) {
+                     const PlanOptions& options) {
   std::vector<passes::Lifetime> lifetimes;
   std::unordered_map<uint64_t, size_t> scratch;  // From a serial to its lifetime.
   for (size_t i = 0; i < plan.steps.size(); ++i) {
@@ -53,7 +71,7 @@ void AssignAddresses(Plan& plan, const Addresses& known, const Addresses& wanted
       lifetimes.push_back({ByteSize(result), i, i});
     }
   }
-  passes::MemoryPlan memory = passes::PlanMemory(lifetimes, largest_block);
+  passes::MemoryPlan memory = PlanScratch(lifetimes, options);
   for (const auto& [serial, lifetime] : scratch) {
     plan.addresses[serial] = {Space::kScratch, memory.placements[lifetime].block,
                               memory.placements[lifetime].offset};
@@ -104,6 +122,7 @@ Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const
       [&](const ir::Tensor& tensor) {
         return options.on_host || !CanCompute(tensor->body, options.target);
       });
+  CheckTensorSizes(results, groups, known, options);
   if (options.target.float16_operands) {
     passes::NarrowOperands(groups, [&](const ir::Tensor& tensor) {
       return std::ranges::count(results, tensor.serial(), &ir::Tensor::serial) > 0;
@@ -114,15 +133,14 @@ Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const
   plan.layouts = passes::ChooseLayouts(
       groups, [&](const ir::Tensor& tensor) { return wanted.contains(tensor.serial()); });
   for (passes::Group& group : groups) {
+    ThrowIfCancelled();
     Step& step = plan.steps.emplace_back(Step{std::move(group)});
     if (!step.group.on_host) {
       step.kernel = codegen::Generate(step.group, plan.layouts, options.target);
     }
   }
-  // Small blocks are easier to find on a busy card, and 1 GiB is the most that all of them grant.
-  constexpr uint64_t kLargestBlock = uint64_t{1} << 30U;
-  AssignAddresses(plan, known, wanted,
-                  std::min(kLargestBlock, options.target.capabilities.max_buffer_bytes));
+  AssignAddresses(plan, known, wanted, options);
+  CheckTotalSize(plan, options);
   if (!options.in_order) DropNeedlessWaits(plan);
   return plan;
 }

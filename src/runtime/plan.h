@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -54,6 +55,9 @@ struct PlanOptions {
   bool on_host = false;
   /// Makes every step wait, because an output may share its memory with an input.
   bool in_order = false;
+  /// Gives each intermediate tensor a block of its own, for guards to surround.
+  bool keeps_tensors_apart = false;
+  uint64_t memory_bytes = std::numeric_limits<uint64_t>::max();
 };
 
 /// Plans the computation of `results`, each a map that is listed once and is not folded.

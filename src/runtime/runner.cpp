@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "passes/fusion.h"
 
@@ -9,11 +10,6 @@ namespace radeonml::runtime {
 namespace {
 
 using Space = Address::Space;
-
-void ClearFaultWord(device::Buffer& word) {
-  constexpr ir::Origin kNone = ir::kNoOrigin;
-  word.Write(0, std::as_bytes(std::span(&kNone, 1)));
-}
 
 template <typename Function>
 void ForEachPointer(const Plan& plan, const Function& function) {
@@ -50,11 +46,7 @@ void Runner::Prepare(Program& program) {
 
   ForEachPointer(
       plan, [&](const codegen::Pointer& pointer) { program.may_fault |= pointer.tensor.IsNull(); });
-  if (program.may_fault && !fault_word_) {
-    std::shared_ptr<device::Buffer> word = context_.device().Allocate(sizeof(ir::Origin));
-    ClearFaultWord(*word);
-    fault_word_ = std::move(word);
-  }
+  if (program.may_fault && !fault_word_) fault_word_ = context_.device().Allocate(sizeof(ir::Origin));
   program.reads_run_number = std::ranges::any_of(
       plan.addresses, [](const auto& entry) { return entry.second.space == Space::kRunNumber; });
   if (program.reads_run_number && !run_word_) {
@@ -70,8 +62,8 @@ void Runner::Run(Program& program) {
   for (size_t i = 0; i < program.plan.steps.size(); ++i) {
     if (!program.kernels[i]) RunOnHost(program, program.plan.steps[i].group.result);
     if (!program.recordings[i]) continue;
-    program.recordings[i]->Submit();
-    program.recordings[i]->Wait();
+    ArmFaultWord(program);
+    program.recordings[i]->Run();
     ThrowFault(program);
   }
 }
@@ -84,6 +76,7 @@ void Runner::Time(Program& program, std::vector<double>& seconds) {
       RunOnHost(program, program.plan.steps[i].group.result);
       seconds.push_back(0);
     } else if (StartsLaunches(program.plan, i)) {
+      ArmFaultWord(program);
       const std::vector<double> times = context_.device().Time(LaunchesFrom(program, i));
       seconds.insert(seconds.end(), times.begin(), times.end());
       ThrowFault(program);
@@ -124,6 +117,7 @@ void Runner::Reserve(Buffers& buffers, size_t index, size_t bytes) const {
 
 void Runner::WriteRunNumber(const Program& program) {
   if (!program.reads_run_number || written_run_number_ == run_number) return;
+  written_run_number_.reset();
   run_word_->Write(0, std::as_bytes(std::span(&run_number, 1)));
   written_run_number_ = run_number;
 }
@@ -181,13 +175,18 @@ void Runner::RunOnHost(const Program& program, const ir::Tensor& result) const {
       .Write(address.offset, ir::Interpret({&result, 1}, std::move(operands)).front().bytes());
 }
 
-void Runner::ThrowFault(const Program& program) const {
+void Runner::ArmFaultWord(const Program& program) {
+  if (!program.may_fault || std::exchange(fault_word_is_clear_, false)) return;
+  constexpr ir::Origin kNone = ir::kNoOrigin;
+  fault_word_->Write(0, std::as_bytes(std::span(&kNone, 1)));
+}
+
+void Runner::ThrowFault(const Program& program) {
   if (!program.may_fault) return;
   ir::Origin fault = ir::kNoOrigin;
   fault_word_->Read(0, std::as_writable_bytes(std::span(&fault, 1)));
-  if (fault == ir::kNoOrigin) return;
-  ClearFaultWord(*fault_word_);
-  throw ir::IndexFault(fault);
+  if (fault != ir::kNoOrigin) throw ir::IndexFault(fault);
+  fault_word_is_clear_ = true;
 }
 
 std::vector<HostTensor> Evaluate(Context& context, const codegen::Target& target,

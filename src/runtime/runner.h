@@ -67,14 +67,17 @@ class Runner {
   std::vector<device::Launch> LaunchesFrom(const Program& program, size_t first) const;
   void Record(Program& program) const;
   void RunOnHost(const Program& program, const ir::Tensor& result) const;
-  /// Throws for the origin that the fault word holds, if any, and clears it.
-  void ThrowFault(const Program& program) const;
+  /// Clears the fault word, unless the last run that could write to it ended well.
+  void ArmFaultWord(const Program& program);
+  /// Throws for the origin that it holds, if any.
+  void ThrowFault(const Program& program);
 
   Context& context_;
   Constants constants_;
   Buffers carried_;
   Buffers scratch_;
   std::shared_ptr<device::Buffer> fault_word_;
+  bool fault_word_is_clear_ = false;
   std::shared_ptr<device::Buffer> run_word_;
   std::optional<uint32_t> written_run_number_;
 };

@@ -74,7 +74,7 @@ class Tracer {
     std::optional<HostTensor> value;
     try {
       value = handle_([&] {
-        return Stretch{{MakePlan(results, stored_, wanted, options_)}, read, KnownOutputDims()};
+        return Stretch{{Planned(results, wanted)}, read, KnownOutputDims()};
       });
     } catch (const Error& error) {
       throw ops::NamedError(error);
@@ -83,6 +83,14 @@ class Tracer {
     if (!results.empty()) KeepOnly(live);
     stored_.merge(wanted);
     return *value;
+  }
+
+  Plan Planned(std::span<const ir::Tensor> results, const Addresses& wanted) const {
+    try {
+      return MakePlan(results, stored_, wanted, options_);
+    } catch (const ir::NodeFault& fault) {
+      ops::FailInNode(model_, fault.origin(), fault);
+    }
   }
 
   size_t TakeSlot() {
@@ -140,7 +148,7 @@ class Tracer {
                                                                             positions[i]};
     }
     handle_([&] {
-      return Stretch{{MakePlan(results, stored_, wanted, options_)},
+      return Stretch{{Planned(results, wanted)},
                      std::nullopt,
                      KnownOutputDims(),
                      structures};

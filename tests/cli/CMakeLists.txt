@@ -3,7 +3,8 @@ if(NOT RML_BUILD_CLI)
 endif()
 
 rml_add_test(cli
-  SOURCES commands_test.cpp compare_test.cpp npy_test.cpp test_command_test.cpp values_test.cpp
-  LINKS rml_cli)
+  SOURCES commands_test.cpp compare_test.cpp diagnose_test.cpp npy_test.cpp test_command_test.cpp
+          values_test.cpp
+  LINKS rml_cli rml_test_models)
 target_compile_definitions(cli_test PRIVATE RML_PROGRAM="$<TARGET_FILE:rml>")
 add_dependencies(cli_test rml)

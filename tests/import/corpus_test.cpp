@@ -106,7 +106,7 @@ void CheckValidCases(const std::vector<std::string>& unlowered) {
   for (const fs::path& folder : ValidCases()) {
     const Result result = LoadFile(folder / "model.onnx", Without(unlowered));
     INFO(result.report.ToText());
-    CHECK(result.report.entries.empty());
+    CHECK(result.report.entries().empty());
     if (!result.model) continue;
     CHECK(IsSound(*result.model, result.model->graph, unlowered));
     CheckAgainstAnswers(*result.model, folder);
@@ -143,7 +143,7 @@ TEST_CASE("an operator that gained its body in some version expands from that ve
     const Result result = LoadFile(folder / "model.onnx", Without(ops));
     INFO(result.report.ToText());
     if (result.model) CHECK(IsSound(*result.model, result.model->graph, ops));
-    CHECK(std::ranges::all_of(result.report.entries, [&](const Entry& entry) {
+    CHECK(std::ranges::all_of(result.report.entries(), [&](const Entry& entry) {
       return entry.code == "unimplemented-operator" &&
              entry.location->opset < first_body.at(entry.location->op);
     }));

@@ -25,14 +25,18 @@ Options Without(std::vector<std::string> ops) {
   return {.has_lowering = has_lowering, .supports_type = [](const Type&) { return true; }};
 }
 
-Result LoadSyntax(const std::string& text, const Options& options, int opset, int ir_version) {
+std::string SerializeSyntax(const std::string& text, int opset, int ir_version) {
   const std::string whole = fmt::format(
       R"(<ir_version: {}, opset_import: ["": {}, "local": 1, "com.microsoft": 1]> main {})",
       ir_version, opset, text);
   onnx::ModelProto model;
   const auto status = onnx::OnnxParser::Parse(model, whole.c_str());
   REQUIRE_MESSAGE(status.IsOK(), status.ErrorMessage());
-  const std::string bytes = model.SerializeAsString();
+  return model.SerializeAsString();
+}
+
+Result LoadSyntax(const std::string& text, const Options& options, int opset, int ir_version) {
+  const std::string bytes = SerializeSyntax(text, opset, ir_version);
   return LoadBuffer(std::as_bytes(std::span(bytes)), Format::kBinary, options);
 }
 
@@ -53,8 +57,8 @@ CheckedModel Loaded(const Result& result) {
 }
 
 std::string Codes(const Result& result) {
-  std::vector<std::string> codes(result.report.entries.size());
-  std::ranges::transform(result.report.entries, codes.begin(), &Entry::code);
+  std::vector<std::string> codes(result.report.entries().size());
+  std::ranges::transform(result.report.entries(), codes.begin(), &Entry::code);
   return fmt::to_string(fmt::join(codes, " "));
 }
 

@@ -20,7 +20,8 @@ Result LoadSyntax(const std::string& text, const Options& options = Without(), i
                   int ir_version = 10);
 /// Loads a graph and functions in protobuf's text format, which can say what that syntax cannot.
 Result LoadProtoText(const std::string& text);
-/// The same model as the bytes of a file.
+/// The same models as the bytes of a file.
+std::string SerializeSyntax(const std::string& text, int opset = 18, int ir_version = 10);
 std::string Serialize(const std::string& proto_text);
 
 /// The model of a load that must have no error.

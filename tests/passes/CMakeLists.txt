@@ -13,6 +13,12 @@ function(rml_add_random_graphs name first count schedule precision)
     COMMAND rml test ${cases} --schedule ${schedule} --precision ${precision})
 endfunction()
 
+# Larger graphs of more kinds, against the interpreter and with guard bytes. A failure is shrunk.
+set(compare Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/compare_graphs.py $<TARGET_FILE:rml>)
+rml_add_device_test(compared_graphs COMMAND ${compare} 0 16 shrunk)
+rml_add_device_test(more_compared_graphs FULL COMMAND ${compare} 16 120 shrunk)
+add_test(NAME shrinking COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/shrink_test.py)
+
 rml_add_random_graphs(random_graphs_lanes 0 40 lanes fp32 CUDA_PART 8)
 rml_add_random_graphs(random_graphs_tiled 40 15 tiled fp32 CUDA_PART 2)
 rml_add_random_graphs(random_graphs_fp16 60 15 auto fp16)

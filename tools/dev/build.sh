@@ -33,14 +33,43 @@ run_tests() {
     "${@:2}"
 }
 
-run_sanitized_tests() {
-  configure "$build/sanitize" -DRML_SANITIZE=address,undefined \
-    -DCMAKE_C_FLAGS_RELEASE="-O1 -g1" -DCMAKE_CXX_FLAGS_RELEASE="-O1 -g1"
-  ninja -C "$build/sanitize" -j "$jobs"
+# build_sanitized FOLDER SANITIZERS TARGET...
+build_sanitized() {
+  configure "$1" -DRML_SANITIZE="$2" -DCMAKE_C_FLAGS_RELEASE="-O1 -g1" -DCMAKE_CXX_FLAGS_RELEASE="-O1 -g1"
+  ninja -C "$1" -j "$jobs" "${@:3}"
+}
+
+with_sanitizers() {
   # A suppression matches a driver by name only while the driver is still loaded.
   VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1 UBSAN_OPTIONS=print_stacktrace=1 \
     LSAN_OPTIONS="suppressions='$root/tools/dev/leaks.supp':print_suppressions=0" \
-    run_tests "$build/sanitize" --label-exclude '^(full|slow)$'
+    TSAN_OPTIONS="suppressions='$root/tools/dev/races.supp':halt_on_error=1" "$@"
+}
+
+run_sanitized_tests() {
+  build_sanitized "$build/sanitize" address,undefined all
+  with_sanitizers run_tests "$build/sanitize" --label-exclude '^(full|slow)$'
+}
+
+run_thread_tests() {
+  build_sanitized "$build/threads" thread threads_test
+  # GCC 12's runtime cannot start where the kernel randomises addresses widely.
+  with_sanitizers setarch --addr-no-randomize "$build/threads/tests/threads_test"
+}
+
+# run_fuzzers SECONDS [NAME...]: each keeps its corpus in build/fuzz/corpus, and its finds beside it.
+run_fuzzers() {
+  local folder=$build/fuzz names=("${@:2}") name
+  ((${#names[@]} > 0)) || names=(model value calls)
+  CC=$env/bin/clang-22 CXX=$env/bin/clang++-22 RML_WARNINGS_AS_ERRORS=OFF \
+    build_sanitized "$folder" address,undefined,fuzzer-no-link "${names[@]/%/_fuzzer}"
+  python -B "$root/tests/fuzz/write_seeds.py" "$folder/seeds"
+  for name in "${names[@]}"; do
+    mkdir -p "$folder/corpus/$name"
+    with_sanitizers "$folder/tests/${name}_fuzzer" -max_total_time="$1" -max_len=16384 -timeout=60 \
+      -verbosity=0 -print_final_stats=1 -artifact_prefix="$folder/$name-" \
+      "$folder/corpus/$name" "$folder/seeds/$name"
+  done
 }
 
 lint() {

@@ -86,6 +86,7 @@ void Queue::Submit(VkCommandBuffer commands, Ticket& ticket) {
 void Queue::Wait(Ticket ticket) const { gpu_.Check(TryWait(ticket), "finish its work"); }
 
 VkResult Queue::TryWait(Ticket ticket) const noexcept {
+  if (ticket == 0) return VK_SUCCESS;
   VkSemaphore timeline = timeline_.get();
   const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                  .semaphoreCount = 1,

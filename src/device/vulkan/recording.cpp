@@ -1,5 +1,6 @@
 #include "device/vulkan/recording.h"
 
+#include <array>
 #include <ranges>
 #include <utility>
 
@@ -7,6 +8,7 @@
 #include "device/vulkan/batches.h"
 #include "device/vulkan/kernel.h"
 #include "device/vulkan/spirv.h"
+#include "base/cancellation.h"
 
 namespace radeonml::device::vulkan {
 namespace {
@@ -70,6 +72,20 @@ std::vector<double> VulkanRecording::Seconds() const {
 void VulkanRecording::Submit() {
   in_flight_.Wait();  // A command buffer may not be submitted while it is pending.
   for (VkCommandBuffer commands : batches_) in_flight_.Add(commands);
+}
+
+void VulkanRecording::Run() {
+  in_flight_.Wait();
+  // The device has the next batch while it runs one, and so never waits for the host.
+  Queue& queue = services_->engine().queue;
+  std::array slots = {Submissions(queue), Submissions(queue)};
+  for (size_t i = 0; i < batches_.size(); ++i) {
+    Submissions& slot = slots[i % 2];
+    slot.Wait();
+    ThrowIfCancelled();
+    slot.Add(batches_[i]);
+  }
+  for (const Submissions& slot : slots) slot.Wait();
 }
 
 }  // namespace radeonml::device::vulkan

@@ -21,6 +21,7 @@ class VulkanRecording final : public Recording {
 
   void Submit() override;
   void Wait() override { in_flight_.Wait(); }
+  void Run() override;
   /// Of each launch, once a run of a timed recording has finished.
   std::vector<double> Seconds() const;
 

@@ -39,7 +39,7 @@ VkBool32 ValidationLog::Receive(VkDebugUtilsMessageSeverityFlagBitsEXT,
   if (id == "Loader Message" || id == "MESA") return VK_FALSE;
 
   std::string message = fmt::format("Vulkan validation: {}: {}", id, data->pMessage);
-  Log(message);
+  Log(LogLevel::kError, message.c_str());
   auto& log = *static_cast<ValidationLog*>(self);
   const std::scoped_lock lock(log.mutex_);
   if (log.pending_.empty()) log.pending_ = std::move(message);

@@ -9,6 +9,7 @@
 #include "device/vulkan/buffer.h"
 #include "device/vulkan/kernel.h"
 #include "device/vulkan/recording.h"
+#include "base/cancellation.h"
 
 namespace radeonml::device::vulkan {
 
@@ -22,8 +23,14 @@ std::vector<std::shared_ptr<Kernel>> VulkanDevice::Compile(std::span<const Kerne
   std::vector<std::shared_ptr<Kernel>> kernels(sources.size());
   std::atomic<size_t> next = 0;
   const auto work = [&] {
-    for (size_t i = next++; i < sources.size(); i = next++) {
-      kernels[i] = std::make_shared<VulkanKernel>(services_, sources[i]);
+    try {
+      for (size_t i = next++; i < sources.size(); i = next++) {
+        ThrowIfCancelled();
+        kernels[i] = std::make_shared<VulkanKernel>(services_, sources[i]);
+      }
+    } catch (...) {
+      next = sources.size();  // The other threads stop too.
+      throw;
     }
   };
   // A future of `std::async` waits in its destructor, so no thread outlives an exception.

@@ -43,7 +43,7 @@ Type WithWidth(const NodeView& node, const Dim& width) {
 void CheckSize(const NodeView& node, size_t input, int64_t axis, Size needed) {
   const Size size = node.Size(input, axis);
   if (size && needed && size != needed) {
-    Reject(codes::kShapeMismatch, "axis {} of input {} is {}, but must be {}", axis, input, *size,
+    Reject(codes::kShapeMismatch.OfInput(input), "axis {} of input {} is {}, but must be {}", axis, input, *size,
            *needed);
   }
 }
@@ -112,7 +112,7 @@ std::vector<Type> Attention(const NodeView& node) {
     const auto is_width = [](int64_t size) { return size > 0 && std::in_range<int32_t>(size); };
     if (widths->size() != 3 || !std::ranges::all_of(*widths, is_width) ||
         (*widths)[0] != (*widths)[1]) {
-      Reject(codes::kAttributeValue,
+      Reject(codes::kAttributeValue.OfAttribute("qkv_hidden_sizes"),
              "attribute \"qkv_hidden_sizes\" needs three positive sizes, the first two equal");
     }
     CheckSize(node, 1, 1, 2 * widths->front() + widths->back());
@@ -143,16 +143,16 @@ std::vector<Type> GroupQueryAttention(const NodeView& node) {
   CheckTogether(node, 1, 2, "key and value");
   CheckTogether(node, 3, 4, "past_key and past_value");
   if (node.Int("do_rotary", 0) != 0 && !(node.Has(7) && node.Has(8))) {
-    Reject(codes::kArity, "\"do_rotary\" needs cos_cache and sin_cache");
+    Reject(codes::kArity.OfAttribute("do_rotary"), "\"do_rotary\" needs cos_cache and sin_cache");
   }
   const int64_t heads = node.Int("num_heads", 1);
   const int64_t shared = node.Int("kv_num_heads", 1);
   if (heads % shared != 0) {
-    Reject(codes::kAttributeValue, "\"num_heads\" is not a multiple of \"kv_num_heads\"");
+    Reject(codes::kAttributeValue.OfAttribute("num_heads"), "\"num_heads\" is not a multiple of \"kv_num_heads\"");
   }
   const int64_t window = node.Int("local_window_size", -1);
   if (window == 0 || window < -1 || !std::in_range<int32_t>(window)) {
-    Reject(codes::kAttributeValue, "attribute \"local_window_size\" cannot be {}", window);
+    Reject(codes::kAttributeValue.OfAttribute("local_window_size"), "attribute \"local_window_size\" cannot be {}", window);
   }
   const Size head_size = HeadSize(node.Size(0, 2), node.Has(1) ? heads : heads + 2 * shared);
   const Type present = Shaped(Shape{DimOf(node, 0, 0), {shared}, {}, {head_size}});
@@ -182,10 +182,10 @@ std::vector<Type> FusedMatMul(const NodeView& node) {
 std::vector<Type> MatMulNBits(const NodeView& node) {
   const int64_t bits = node.Int("bits", 4);
   if (bits != 2 && bits != 4 && bits != 8) {
-    Reject(codes::kUnimplementedOperator, "attribute \"bits\" is implemented for 2, 4 and 8 only");
+    Reject(codes::kUnimplementedOperator.OfAttribute("bits"), "attribute \"bits\" is implemented for 2, 4 and 8 only");
   }
   if (node.Int("block_size", 0) % 16 != 0) {
-    Reject(codes::kAttributeValue, "attribute \"block_size\" must be a multiple of 16");
+    Reject(codes::kAttributeValue.OfAttribute("block_size"), "attribute \"block_size\" must be a multiple of 16");
   }
   const int64_t columns = node.Int("N", 1);
   CheckSize(node, 0, -1, node.Int("K", 1));
@@ -221,7 +221,7 @@ std::vector<Type> QLinearConcat(const NodeView& node) {
   for (size_t i = 2; i < node.input_count(); ++i) {
     const DType needed = i % 3 == 0 ? DType::kFloat32 : node.TypeOf(1).dtype;
     if (node.TypeOf(i).dtype != needed) {
-      Reject(codes::kTypeMismatch, "input {} must be {}", i, needed);
+      Reject(codes::kTypeMismatch.OfInput(i), "input {} must be {}", i, needed);
     }
   }
   std::optional<Shape> shape = node.TypeOf(2).shape;

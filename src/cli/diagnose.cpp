@@ -1,0 +1,103 @@
+#include "cli/diagnose.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "cli/compare.h"
+
+namespace radeonml::cli {
+namespace {
+
+using Probes = std::span<const tools::Probe>;
+
+/// A run stores all the values that it is asked for.
+constexpr size_t kMostProbesAtOnce = 256;
+
+/// Hands `visit` the probes in batches, until it returns true. Batches shrink until they fit.
+void InBatches(Probes probes, const std::function<bool(Probes)>& visit) {
+  for (size_t size = kMostProbesAtOnce; !probes.empty();) {
+    const Probes batch = probes.first(std::min(size, probes.size()));
+    try {
+      if (visit(batch)) return;
+      probes = probes.subspan(batch.size());
+    } catch (const LibraryError& error) {
+      if (error.status() != RML_ERROR_OUT_OF_MEMORY || batch.size() == 1) throw;
+      size = batch.size() / 2;
+    }
+  }
+}
+
+/// Sums differ by their order, in proportion to their terms, for which the largest element stands.
+Tolerance ToleranceFor(const HostValue& expected, bool is_coarse) {
+  double largest = 0;
+  expected.ForEach([&](const HostTensor& tensor) {
+    is_coarse |= tensor.dtype() == DType::kFloat16 || tensor.dtype() == DType::kBFloat16;
+    largest = std::max(largest, LargestFinite(tensor));
+  });
+  return {.atol = std::max(Tolerance{}.atol, largest * (is_coarse ? 1e-2 : 1e-4))};
+}
+
+}  // namespace
+
+std::vector<Finding> FindNonFinite(Session& session) {
+  std::vector<Finding> findings;
+  const auto look = [&](const tools::Probe& probe, const HostTensor& tensor, const char* kind,
+                        bool (*matches)(double)) {
+    if (std::ranges::count(findings, kind, &Finding::kind) > 0) return;
+    if (const std::optional<std::string> found = DescribeMatches(tensor, matches)) {
+      findings.push_back({kind, probe.node, probe.name, *found});
+    }
+  };
+  InBatches(session.Probes(), [&](Probes batch) {
+    for (size_t i = 0; const TensorHandle& value : session.InferProbes(batch)) {
+      Download(value).ForEach([&](const HostTensor& tensor) {
+        look(batch[i], tensor, "infinity", [](double x) { return std::isinf(x); });
+        look(batch[i], tensor, "nan", [](double x) { return std::isnan(x); });
+      });
+      ++i;
+    }
+    return findings.size() == 2;
+  });
+  return findings;
+}
+
+std::vector<Finding> FindDifference(Session& session, Session& reference, bool is_coarse) {
+  const auto first_of = [&](Probes probes) {
+    std::optional<Finding> finding;
+    InBatches(probes, [&](Probes batch) {
+      const std::vector<TensorHandle> values = session.InferProbes(batch);
+      const std::vector<TensorHandle> answers = reference.InferProbes(batch);
+      for (size_t i = 0; i < batch.size() && !finding; ++i) {
+        const HostValue answer = Download(answers[i]);
+        if (const auto cause =
+                Difference(Download(values[i]), answer, ToleranceFor(answer, is_coarse))) {
+          finding = {"difference", batch[i].node, batch[i].name, *cause};
+        }
+      }
+      return finding.has_value();
+    });
+    return finding;
+  };
+  const std::vector<tools::Probe> probes = session.Probes();
+  std::optional<Finding> finding = first_of(probes);
+  if (finding) return {*finding};
+
+  // Values that are all stored are not fused. A fault of fusion shows when one is asked for alone.
+  std::vector<tools::Probe> outputs;
+  std::ranges::copy_if(probes, std::back_inserter(outputs), &tools::Probe::is_output);
+  finding = first_of(outputs);
+  if (!finding) return {};
+  for (size_t low = 0, high = probes.size(); low < high;) {
+    const size_t middle = low + (high - low) / 2;
+    const std::optional<Finding> alone = first_of({&probes[middle], 1});
+    if (alone) finding = alone;
+    alone ? high = middle : low = middle + 1;
+  }
+  finding->message += ", but only when it is fused with the nodes before it";
+  return {*finding};
+}
+
+}  // namespace radeonml::cli

@@ -1,0 +1,19 @@
+// Refuses, before anything is compiled or allocated, what the device could never hold. Each check
+// throws an `ir::NodeFault`.
+#pragma once
+
+#include <span>
+
+#include "runtime/plan.h"
+
+namespace radeonml::runtime {
+
+/// Of each tensor that the groups compute for `results`, stored or not: one that is fused away
+/// would take no memory, but hours. Only the scores of attention may be larger.
+void CheckTensorSizes(std::span<const ir::Tensor> results, std::span<const passes::Group> groups,
+                      const Addresses& known, const PlanOptions& options);
+
+/// Of a plan's scratch, constants and results together.
+void CheckTotalSize(const Plan& plan, const PlanOptions& options);
+
+}  // namespace radeonml::runtime

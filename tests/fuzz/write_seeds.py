@@ -1,0 +1,73 @@
+"""Writes the first inputs of each fuzz target, from our cases and ONNX's backend tests."""
+
+import argparse
+import hashlib
+import io
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+OURS = Path(__file__).parents[1] / "cases"
+ONNX = Path(onnx.__file__).parent / "backend/test/data/node"
+# There once the tests have run.
+SEEDED = Path(__file__).parents[2] / "build/tests/ops/cases"
+LONGEST = 4096
+
+
+def with_constant_inputs(path: Path) -> bytes:
+    """Shapes and axes are inputs in ONNX's tests. As constants, they are mutated too."""
+    model = onnx.load(path)
+    for i, value in reversed([*enumerate(model.graph.input)][1:]):
+        if value.type.HasField("tensor_type"):
+            tensor = onnx.load_tensor(path.parent / f"test_data_set_0/input_{i}.pb")
+            tensor.name = value.name
+            model.graph.initializer.append(tensor)
+            del model.graph.input[i]
+    return bytes(model.SerializeToString())
+
+
+def models(few: bool) -> Iterator[bytes]:
+    for path in sorted(OURS.rglob("model.onnx")):
+        yield path.read_bytes()
+    yield str(onnx.load(OURS / "core/detection_head/model.onnx")).encode()
+    for path in sorted(ONNX.glob("*/model.onnx"))[:: 20 if few else 1]:
+        if "expanded" not in path.parent.name:
+            yield with_constant_inputs(path)
+    for path in [] if few else sorted(SEEDED.glob("*/*/*/model.onnx")):
+        yield path.read_bytes()
+
+
+def values(few: bool) -> Iterator[bytes]:
+    for path in sorted(ONNX.glob("*/test_data_set_0/input_0.pb"))[:: 20 if few else 1]:
+        yield path.read_bytes()
+    yield numpy_helper.from_dict({1: np.float32(2), 3: np.float32(4)}).SerializeToString()
+    for dtype in ("<f4", ">f8", "<c8", "?", ">i2", "u1", "<U3", "S2"):
+        for array in (np.ones((2, 3), dtype), np.ones((3, 2), dtype).T, np.ones((), dtype)):
+            np.save(file := io.BytesIO(), array)
+            yield file.getvalue()
+
+
+def calls(few: bool) -> Iterator[bytes]:
+    random = np.random.default_rng(0)
+    return (random.bytes(LONGEST) for _ in range(50 if few else 200))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--few", action="store_true")
+    args = parser.parse_args()
+    shutil.rmtree(args.folder, ignore_errors=True)
+    for name, seeds in {"model": models, "value": values, "calls": calls}.items():
+        (args.folder / name).mkdir(parents=True)
+        for seed in seeds(args.few):
+            if len(seed) <= LONGEST:
+                (args.folder / name / hashlib.sha256(seed).hexdigest()[:16]).write_bytes(seed)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+# These use the C interface alone, as a renderer does.
+add_library(rml_robustness_support STATIC support.cpp)
+target_link_libraries(rml_robustness_support PUBLIC RadeonML rml_test_models Threads::Threads ${CMAKE_DL_LIBS})
+
+rml_add_test(threads ON_DEVICES SOURCES threads_test.cpp LINKS rml_robustness_support)
+rml_add_test(run_faults ON_DEVICES SOURCES run_faults_test.cpp LINKS rml_robustness_support)
+rml_add_test(allocation_faults ON_DEVICES SOURCES allocation_faults_test.cpp LINKS rml_robustness_support)
+
+rml_add_test(vulkan_faults SOURCES vulkan_faults_test.cpp LINKS rml_robustness_support rml_vulkan_headers)
+set_property(TARGET vulkan_faults_test PROPERTY ENABLE_EXPORTS ON)
+rml_run_on(vulkan_faults vulkan)
+rml_add_test(cuda_faults SOURCES cuda_faults_test.cpp LINKS rml_robustness_support rml_cuda_headers)
+rml_run_on(cuda_faults cuda)
+
+# What these measure, a sanitizer would distort.
+rml_add_test(endurance ON_DEVICES SOURCES endurance_test.cpp LINKS rml_robustness_support)
+set_property(TEST endurance_vulkan PROPERTY LABELS slow)
+set_property(TEST endurance_cuda PROPERTY LABELS full)
+if(RML_BUILD_CLI)
+  add_test(NAME limits COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/limits_test.py $<TARGET_FILE:rml>)
+  set_tests_properties(limits PROPERTIES LABELS slow RUN_SERIAL ON)
+endif()
