@@ -187,9 +187,9 @@ typedef void (*rml_log_callback)(rml_severity severity, const char* message, voi
  *  is in the callback from before. Any thread. */
 RML_API_ENTRY void rmlSetLogCallback(rml_log_callback callback, void* user_data);
 
-/** Stops the calls on a model that have begun, such as rmlInfer and rmlPrepareModel, those that wait
- *  for their turn too. Each soon returns RML_ERROR_CANCELLED, unless it was nearly done. Its outputs
- *  are then unspecified. Later calls are not affected. Any thread; it never waits. */
+/** Stops the calls on a model that have begun, such as rmlInfer and rmlPrepareModel, those that
+ * wait for their turn too. Each soon returns RML_ERROR_CANCELLED, unless it was nearly done. Its
+ * outputs are then unspecified. Later calls are not affected. Any thread; it never waits. */
 RML_API_ENTRY rml_status rmlCancelModel(rml_model model);
 
 /* ---- Values of any type and shape ----------------------------------------------------------- */

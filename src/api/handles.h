@@ -11,10 +11,10 @@
 
 #include "api/convert.h"
 #include "api/guard.h"
+#include "base/cancellation.h"
 #include "import/import.h"
 #include "rml/RadeonML_ext.h"
 #include "runtime/model.h"
-#include "base/cancellation.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): AMD's interface fixes these names.
 

@@ -34,10 +34,14 @@ rml_report_entry Record(const import::Entry& entry, const _rml_report::EntryText
 }  // namespace
 
 _rml_report::_rml_report(import::Report found)
-    : report(std::move(found)), text(report.ToText()), coloured_text(report.ToText(/*in_colour=*/true)), json(report.ToJson()) {
+    : report(std::move(found)),
+      text(report.ToText()),
+      coloured_text(report.ToText(/*in_colour=*/true)),
+      json(report.ToJson()) {
   for (const import::Entry& entry : report.entries()) {
     entry_texts.push_back({fmt::to_string(fmt::join(entry.Details(), "\n")),
-                           entry.location ? Describe(*entry.location) : "", fmt::to_string(fmt::join(entry.hints, "\n"))});
+                           entry.location ? Describe(*entry.location) : "",
+                           fmt::to_string(fmt::join(entry.hints, "\n"))});
   }
 }
 
@@ -54,7 +58,9 @@ rml_status rmlGetReportText(rml_report report, rml_report_format format, const c
     switch (NumberOf(format)) {
       case RML_REPORT_FORMAT_TEXT: *NotNull(text, "text") = report->text.c_str(); break;
       case RML_REPORT_FORMAT_JSON: *NotNull(text, "text") = report->json.c_str(); break;
-      case RML_REPORT_FORMAT_TERMINAL: *NotNull(text, "text") = report->coloured_text.c_str(); break;
+      case RML_REPORT_FORMAT_TERMINAL:
+        *NotNull(text, "text") = report->coloured_text.c_str();
+        break;
       default: Refuse("format is {}, which is not a valid choice", NumberOf(format));
     }
   });

@@ -67,7 +67,9 @@ rml_status rmlToolsCreateContext(const tools::ContextOptions* options, rml_conte
     NotNull(options, "options");
     result = new _rml_context(options->device, {.schedule = options->schedule,
                                                 .float16_operands = options->float16_operands,
-                                                .without_float64 = options->without_float64, .has_guards = options->has_guards, .memory_bytes = options->memory_bytes});
+                                                .without_float64 = options->without_float64,
+                                                .has_guards = options->has_guards,
+                                                .memory_bytes = options->memory_bytes});
   });
 }
 

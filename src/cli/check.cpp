@@ -17,8 +17,10 @@ int CheckCommand(const CommonOptions& common, const CheckOptions& options) {
   if (handle == nullptr) throw LibraryError(status);
   const ReportHandle report(handle);
   const bool in_colour = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
-  const std::string_view text = Get<const char*>(
-      rmlGetReportText, report, common.json ? RML_REPORT_FORMAT_JSON : in_colour ? RML_REPORT_FORMAT_TERMINAL : RML_REPORT_FORMAT_TEXT);
+  const std::string_view text = Get<const char*>(rmlGetReportText, report,
+                                                 common.json ? RML_REPORT_FORMAT_JSON
+                                                 : in_colour ? RML_REPORT_FORMAT_TERMINAL
+                                                             : RML_REPORT_FORMAT_TEXT);
   fmt::print("{}{}", text, text.ends_with('\n') ? "" : "\n");
   return status == RML_OK ? kExitSuccess : kExitFault;
 }

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/diagnose.h"
 #include "cli/output.h"
 #include "cli/overview.h"
 #include "cli/session.h"
-#include "cli/diagnose.h"
 
 namespace radeonml::cli {
 namespace {

@@ -200,8 +200,7 @@ void Checker::Record(const Fault& fault, const Scope& scope) {
   if (expansion_) {
     if (!expansion_->first_fault) expansion_->first_fault = fault;
   } else {
-    report_.Add(
-        (scope.parent ? fault.Within(scope.label) : fault).ToEntry(scope.parent));
+    report_.Add((scope.parent ? fault.Within(scope.label) : fault).ToEntry(scope.parent));
   }
 }
 

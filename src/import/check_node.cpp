@@ -8,8 +8,8 @@
 #include "import/inference.h"
 #include "import/ml/forest.h"
 #include "import/schema.h"
-#include "import/text.h"
 #include "import/source_line.h"
+#include "import/text.h"
 
 namespace radeonml::import {
 namespace {
@@ -274,8 +274,8 @@ void Checker::Record(const Fault& fault, const Site& site) {
   }
   ++fault_count_;
   const std::vector<ValueId>& inputs = site.node.inputs;
-  report_.Add(fault.ToEntry(
-      site.node.location, values_.Records(inputs, InputLabels(site.schema, inputs.size()))));
+  report_.Add(fault.ToEntry(site.node.location,
+                            values_.Records(inputs, InputLabels(site.schema, inputs.size()))));
 }
 
 }  // namespace radeonml::import

@@ -57,7 +57,8 @@ void CheckRanks(const NodeView& node) {
     if (!rank || (*rank >= ranks.least && *rank <= ranks.most)) continue;
     if (!IsOneOf(node.node().op, ranks.ops)) continue;
     const bool low = *rank < ranks.least;
-    Reject(codes::kShapeMismatch.OfInput(ranks.input), "input {} has rank {}, but needs {}{}", ranks.input, *rank,
+    Reject(codes::kShapeMismatch.OfInput(ranks.input), "input {} has rank {}, but needs {}{}",
+           ranks.input, *rank,
            ranks.least == ranks.most ? ""
            : low                     ? "at least "
                                      : "at most ",
@@ -102,7 +103,8 @@ void CheckShapeInput(const NodeView& node, size_t input) {
 
 void CheckAxis(std::string_view attribute, int64_t axis, std::optional<int64_t> rank) {
   if (rank && (axis < -*rank || axis >= *rank)) {
-    Reject(codes::kShapeMismatch.OfAttribute(attribute), "axis {} does not exist in an input of rank {}", axis, *rank);
+    Reject(codes::kShapeMismatch.OfAttribute(attribute),
+           "axis {} does not exist in an input of rank {}", axis, *rank);
   }
 }
 
@@ -145,10 +147,12 @@ void CheckTranspose(const NodeView& node) {
   Dims sorted = *perm;
   std::ranges::sort(sorted);
   for (int64_t expected = 0; const int64_t axis : sorted) {
-    if (axis != expected++) Reject(codes::kAttributeValue.OfAttribute("perm"), "perm {} is not a permutation", *perm);
+    if (axis != expected++)
+      Reject(codes::kAttributeValue.OfAttribute("perm"), "perm {} is not a permutation", *perm);
   }
   if (node.Rank(0) && node.Rank(0) != std::ssize(*perm)) {
-    Reject(codes::kShapeMismatch.OfAttribute("perm"), "perm {} does not fit an input of rank {}", *perm, *node.Rank(0));
+    Reject(codes::kShapeMismatch.OfAttribute("perm"), "perm {} does not fit an input of rank {}",
+           *perm, *node.Rank(0));
   }
 }
 
@@ -219,8 +223,8 @@ void CheckBroadcastsTo(const NodeView& node, size_t input, std::string_view name
                        const std::vector<Dim>& target) {
   const int64_t rank = std::ssize(target);
   if (node.Rank(input) > rank) {
-    Reject(codes::kShapeMismatch.OfInput(input), "{} has rank {}, but must broadcast to rank {}", name,
-           *node.Rank(input), rank);
+    Reject(codes::kShapeMismatch.OfInput(input), "{} has rank {}, but must broadcast to rank {}",
+           name, *node.Rank(input), rank);
   }
   for (int64_t axis = 0; axis < rank; ++axis) {
     const int64_t size = node.Size(input, axis - rank).value_or(1);

@@ -118,8 +118,9 @@ void CheckBounds(const std::string& op, const std::string& name, std::span<const
     for (const int64_t value : values) {
       if (value >= bounds.least && value <= bounds.most) continue;
       const bool low = value < bounds.least;
-      Reject(codes::kAttributeValue.OfAttribute(name), "attribute {} holds {}, but must be at {} {}", Quote(name),
-             value, low ? "least" : "most", low ? bounds.least : bounds.most);
+      Reject(codes::kAttributeValue.OfAttribute(name),
+             "attribute {} holds {}, but must be at {} {}", Quote(name), value,
+             low ? "least" : "most", low ? bounds.least : bounds.most);
     }
   }
 }

@@ -32,8 +32,9 @@ void CheckOperand(const NodeView& node, size_t input, const Term& term) {
   const std::optional<int64_t> rank = node.Rank(input);
   const int64_t labels = std::ssize(term.letters);
   if (rank && (term.has_ellipsis ? *rank < labels : *rank != labels)) {
-    Reject(codes::kShapeMismatch.OfInput(input), "input {} has rank {}, but the equation gives it {}", input,
-           *rank, Counted(labels, "label"));
+    Reject(codes::kShapeMismatch.OfInput(input),
+           "input {} has rank {}, but the equation gives it {}", input, *rank,
+           Counted(labels, "label"));
   }
 }
 
@@ -46,8 +47,9 @@ void CheckEinsum(const NodeView& node) {
   const std::string_view operands = std::string_view(equation).substr(0, arrow);
   const size_t terms = std::ranges::count(operands, ',') + 1;
   if (terms != node.input_count()) {
-    Reject(codes::kAttributeValue.OfAttribute("equation"), "the equation has {}, but the node has {}",
-           Counted(terms, "operand"), Counted(node.input_count(), "input"));
+    Reject(codes::kAttributeValue.OfAttribute("equation"),
+           "the equation has {}, but the node has {}", Counted(terms, "operand"),
+           Counted(node.input_count(), "input"));
   }
   for (size_t input = 0, begin = 0; input < terms; ++input) {
     const size_t end = std::min(operands.find(',', begin), operands.size());

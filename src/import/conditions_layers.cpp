@@ -17,11 +17,13 @@ bool Differ(Size a, Size b) { return a && b && a != b; }
 void CheckLength(const NodeView& node, size_t input, std::string_view name, Size length,
                  std::string_view unit) {
   if (Differ(node.Rank(input), 1)) {
-    Reject(codes::kShapeMismatch.OfInput(input), "{} has rank {}, but must be a vector", name, *node.Rank(input));
+    Reject(codes::kShapeMismatch.OfInput(input), "{} has rank {}, but must be a vector", name,
+           *node.Rank(input));
   }
   if (Differ(node.Size(input, 0), length)) {
-    Reject(codes::kShapeMismatch.OfInput(input), "{} has length {}, but needs one entry for each of {}", name,
-           *node.Size(input, 0), Counted(*length, unit));
+    Reject(codes::kShapeMismatch.OfInput(input),
+           "{} has length {}, but needs one entry for each of {}", name, *node.Size(input, 0),
+           Counted(*length, unit));
   }
 }
 
@@ -35,8 +37,9 @@ void CheckWindow(const NodeView& node, Size rank) {
     const int64_t per_axis = name == "pads" ? 2 : 1;
     if (!axes) axes = std::ssize(*list) / per_axis;
     if (std::ssize(*list) != *axes * per_axis) {
-      Reject(codes::kShapeMismatch.OfAttribute(name), "attribute {} has length {}, but {} spatial axes need {}",
-             Quote(name), list->size(), *axes, *axes * per_axis);
+      Reject(codes::kShapeMismatch.OfAttribute(name),
+             "attribute {} has length {}, but {} spatial axes need {}", Quote(name), list->size(),
+             *axes, *axes * per_axis);
     }
   }
 }
@@ -44,17 +47,19 @@ void CheckWindow(const NodeView& node, Size rank) {
 void CheckKernel(const NodeView& node, size_t weights) {
   const Size rank = node.Rank(weights);
   if (Differ(node.Rank(0), rank)) {
-    Reject(codes::kShapeMismatch.OfInput(weights), "the input has rank {}, but the weights have rank {}",
-           *node.Rank(0), *rank);
+    Reject(codes::kShapeMismatch.OfInput(weights),
+           "the input has rank {}, but the weights have rank {}", *node.Rank(0), *rank);
   }
   CheckWindow(node, rank ? rank : node.Rank(0));
   const auto* stated = node.Find<Dims>("kernel_shape");
   for (int64_t axis = 2; axis < rank.value_or(0); ++axis) {
     const Size size = node.Size(weights, axis);
-    if (size == 0) Reject(codes::kShapeMismatch.OfInput(weights), "axis {} of the weights is empty", axis);
+    if (size == 0)
+      Reject(codes::kShapeMismatch.OfInput(weights), "axis {} of the weights is empty", axis);
     if (stated && Differ(size, (*stated)[axis - 2])) {
-      Reject(codes::kShapeMismatch.OfInput(weights), "axis {} of the weights is {}, but kernel_shape says {}", axis,
-             *size, (*stated)[axis - 2]);
+      Reject(codes::kShapeMismatch.OfInput(weights),
+             "axis {} of the weights is {}, but kernel_shape says {}", axis, *size,
+             (*stated)[axis - 2]);
     }
   }
 }
@@ -63,8 +68,9 @@ void CheckKernel(const NodeView& node, size_t weights) {
 Size AllGroups(const NodeView& node, size_t weights) {
   const int64_t group = node.Int("group", 1);
   if (node.Size(weights, 0).value_or(0) % group != 0) {
-    Reject(codes::kShapeMismatch.OfInput(weights), "axis 0 of the weights is {}, which {} groups do not divide",
-           *node.Size(weights, 0), group);
+    Reject(codes::kShapeMismatch.OfInput(weights),
+           "axis 0 of the weights is {}, which {} groups do not divide", *node.Size(weights, 0),
+           group);
   }
   const Size per_group = node.Size(weights, 1);
   if (per_group > std::numeric_limits<int64_t>::max() / group) {
@@ -79,7 +85,8 @@ void CheckConv(const NodeView& node, size_t weights, std::optional<size_t> bias)
   Size out = node.Size(weights, 0);
   if (node.node().op == "ConvTranspose") std::swap(in, out);
   if (Differ(node.Size(0, 1), in)) {
-    Reject(codes::kShapeMismatch.OfInput(weights), "the input has {}, but the weights expect {} (in {})",
+    Reject(codes::kShapeMismatch.OfInput(weights),
+           "the input has {}, but the weights expect {} (in {})",
            Counted(*node.Size(0, 1), "channel"), *in, Counted(node.Int("group", 1), "group"));
   }
   if (bias) CheckLength(node, *bias, "the bias", out, "output channel");

@@ -16,8 +16,8 @@ void CheckPattern(const NodeView& node) {
   if (source == nullptr) return;
   const text::Pattern pattern(*source);
   if (!pattern.error().empty()) {
-    Reject(codes::kAttributeValue.OfAttribute("pattern"), "attribute \"pattern\" is not in RE2's syntax: {}",
-           Quote(pattern.error()));
+    Reject(codes::kAttributeValue.OfAttribute("pattern"),
+           "attribute \"pattern\" is not in RE2's syntax: {}", Quote(pattern.error()));
   }
 }
 
@@ -48,19 +48,20 @@ void CheckNgrams(const NodeView& node) {
   for (int64_t length = 1; length < std::ssize(starts); ++length) {
     const int64_t tokens = starts[length] - starts[length - 1];
     if (tokens < 0 || tokens % length != 0) {
-      Reject(codes::kAttributeValue.OfAttribute("ngram_counts"), "\"ngram_counts\" leaves {} tokens of the pool for {}-grams",
-             tokens, length);
+      Reject(codes::kAttributeValue.OfAttribute("ngram_counts"),
+             "\"ngram_counts\" leaves {} tokens of the pool for {}-grams", tokens, length);
     }
     count += tokens / length;
   }
   const int64_t indexes = std::ssize(List<int64_t>(node, "ngram_indexes"));
   const int64_t weights = std::ssize(List<float>(node, "weights"));
   if (indexes < std::max<int64_t>(count, 1)) {
-    Reject(codes::kAttributeValue.OfAttribute("ngram_indexes"), "\"ngram_indexes\" has {} values for {} n-grams", indexes,
-           count);
+    Reject(codes::kAttributeValue.OfAttribute("ngram_indexes"),
+           "\"ngram_indexes\" has {} values for {} n-grams", indexes, count);
   }
   if (weights != 0 && weights != indexes) {
-    Reject(codes::kAttributeValue.OfAttribute("weights"), "\"weights\" has {} values for {} indexes", weights, indexes);
+    Reject(codes::kAttributeValue.OfAttribute("weights"),
+           "\"weights\" has {} values for {} indexes", weights, indexes);
   }
   if (node.Int("min_gram_length", 1) > node.Int("max_gram_length", 1)) {
     Reject(codes::kAttributeValue, R"("min_gram_length" is more than "max_gram_length")");

@@ -171,8 +171,8 @@ Type Leniency::MendOutput(const Value& output, const Type& declared) {
   return Merge(output.type, declared);
 }
 
-void Leniency::Note(const Code& code, std::shared_ptr<const Location> location, const std::string& fault,
-                    std::string meaning) {
+void Leniency::Note(const Code& code, std::shared_ptr<const Location> location,
+                    const std::string& fault, std::string meaning) {
   Entry entry = Fault(code, fault).CausedBy("leniency").ToEntry(std::move(location));
   if (!strict_) {
     entry.severity = Severity::kWarning;

@@ -33,7 +33,8 @@ std::vector<std::string> Tabulate(const std::vector<InputRecord>& inputs) {
   const auto shown = inputs | std::views::take(kMostInputsShown);
   std::array<size_t, 3> widths{};
   for (const InputRecord& input : shown) {
-    widths = {std::max(widths[0], input.label.size()), std::max(widths[1], Quote(input.name).size()),
+    widths = {std::max(widths[0], input.label.size()),
+              std::max(widths[1], Quote(input.name).size()),
               std::max(widths[2], input.type.size())};
   }
   std::vector<std::string> lines;
@@ -107,9 +108,9 @@ std::string Report::ToText(bool in_colour) const {
   };
   const int errors = Count(Severity::kError);
   const int warnings = Count(Severity::kWarning);
-  std::string text =
-      fmt::format("{}: {}{}\n", Escape(source_), errors > 0 ? Counted(errors, "error") : "no errors",
-                  warnings > 0 ? ", " + Counted(warnings, "warning") : "");
+  std::string text = fmt::format("{}: {}{}\n", Escape(source_),
+                                 errors > 0 ? Counted(errors, "error") : "no errors",
+                                 warnings > 0 ? ", " + Counted(warnings, "warning") : "");
   for (const Entry& entry : entries_) {
     const bool is_error = entry.severity == Severity::kError;
     text += fmt::format("\n{} {}\n", is_error ? paint("1;31", "error:") : paint("1;33", "warning:"),

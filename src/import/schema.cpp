@@ -7,10 +7,10 @@
 #include <map>
 
 #include "import/attribute_proto.h"
+#include "import/contrib/definition.h"
 #include "import/contrib/schema.h"
 #include "import/describe.h"
 #include "import/text.h"
-#include "import/contrib/definition.h"
 
 namespace radeonml::import {
 namespace {
@@ -155,8 +155,8 @@ std::vector<std::string> InputLabels(const OpSchema* schema, size_t count) {
 }
 
 Fault UnknownAttribute(std::string_view name, std::span<const std::string_view> known) {
-  return {codes::kUnknownAttribute.OfAttribute(name), fmt::format("unknown attribute {}", Quote(name)),
-          DidYouMean(name, known)};
+  return {codes::kUnknownAttribute.OfAttribute(name),
+          fmt::format("unknown attribute {}", Quote(name)), DidYouMean(name, known)};
 }
 
 std::vector<Fault> AttributeFaults(const OpSchema& schema, const BoundAttributes& attributes) {
@@ -200,7 +200,8 @@ size_t CheckArity(const OpSchema& schema, Node& node, const onnx::NodeProto& pro
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     if (node.inputs[i] == kNoValue &&
         ParameterAt(schema.inputs(), i).GetOption() != OpSchema::Optional) {
-      Reject(codes::kArity.OfInput(i), "the required input {} is left out", Label(schema.inputs(), i));
+      Reject(codes::kArity.OfInput(i), "the required input {} is left out",
+             Label(schema.inputs(), i));
     }
   }
   // The number of outputs has a meaning for variadic operators, and for those that can train.

@@ -52,7 +52,8 @@ std::string SourceLine(const onnx::NodeProto& node) {
   const auto own = std::ranges::find_if(
       frames, [](const Frame& frame) { return frame.file.find("/torch/") == std::string::npos; });
   const Frame& frame = own != frames.end() ? *own : frames.front();
-  return fmt::format("{}:{}{}{}", frame.file, frame.line, frame.code.empty() ? "" : ": ", frame.code)
+  return fmt::format("{}:{}{}{}", frame.file, frame.line, frame.code.empty() ? "" : ": ",
+                     frame.code)
       .substr(0, kLongestLine);
 }
 

@@ -23,7 +23,8 @@ const HostTensor* ValueTable::FixedValue(ValueId id) const {
 
 std::string ValueTable::DescribeOrigin(ValueId id) const {
   if (origins_[id].producer) return "from " + DescribeBriefly(*origins_[id].producer);
-  if (origins_[id].is_input) return origins_[id].depth == 0 ? "an input of the graph" : "an input of a subgraph";
+  if (origins_[id].is_input)
+    return origins_[id].depth == 0 ? "an input of the graph" : "an input of a subgraph";
   return values_[id].constant ? "an initializer" : "with no valid definition";
 }
 

@@ -34,7 +34,7 @@ class ValueTable {
   const HostTensor* FixedValue(ValueId id) const;
 
   std::vector<InputRecord> Records(std::span<const ValueId> ids,
-                                    std::span<const std::string> labels) const;
+                                   std::span<const std::string> labels) const;
 
   std::vector<Value> Release() &&;
 

@@ -86,8 +86,8 @@ Knowledge KnowledgeOf(const TensorNode& map) {
   }
   if (knowledge != Knowledge::kConstant) return knowledge;
   const auto count = static_cast<double>(map.shape.Count().value());
-  const bool is_cheap =
-      count <= std::min(operand_count + kFoldingSlack, largest) && count * LoopSteps(map.body) <= kMostFoldingSteps;
+  const bool is_cheap = count <= std::min(operand_count + kFoldingSlack, largest) &&
+                        count * LoopSteps(map.body) <= kMostFoldingSteps;
   return is_cheap && !map.body->marked && !map.shape.marked() ? knowledge : Knowledge::kSizes;
 }
 

@@ -4,10 +4,10 @@
 #include <ranges>
 #include <variant>
 
-#include "ir/interpreter.h"
-#include "ops/registry.h"
 #include "base/cancellation.h"
 #include "import/text.h"
+#include "ir/interpreter.h"
+#include "ops/registry.h"
 
 namespace radeonml::ops {
 namespace {

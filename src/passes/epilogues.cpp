@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 #include "ir/traverse.h"
 #include "passes/product_match.h"
 #include "passes/worklist.h"
-#include "base/cancellation.h"
 
 namespace radeonml::passes {
 namespace {
@@ -144,7 +144,7 @@ void FuseEpilogues(Worklist& worklist) {
     }
   }
   for (size_t i = 0; i < worklist.size(); ++i) {
-ThrowIfCancelled();
+    ThrowIfCancelled();
     if (!worklist[i].IsDecided() && worklist[i].body->loops) Grow(i, consumers, worklist);
   }
 }

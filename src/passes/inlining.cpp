@@ -2,11 +2,11 @@
 #include <ranges>
 #include <set>
 
+#include "base/cancellation.h"
 #include "base/hash.h"
 #include "ir/polynomial.h"
 #include "ir/traverse.h"
 #include "passes/worklist.h"
-#include "base/cancellation.h"
 
 namespace radeonml::passes {
 namespace {
@@ -85,7 +85,7 @@ class Inliner {
 
   void Run() {
     for (size_t i = worklist_.size(); i-- > 0;) {
-ThrowIfCancelled();
+      ThrowIfCancelled();
       Work& work = worklist_[i];
       const std::vector<Access> accesses = std::move(accesses_[work.tensor.serial()]);
       if (work.absorbed || (accesses.empty() && !work.must_store && !work.on_host)) {

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <tuple>
 
-#include "base/dims.h"
 #include "base/cancellation.h"
+#include "base/dims.h"
 
 namespace radeonml::passes {
 namespace {
@@ -41,7 +41,7 @@ MemoryPlan PlanMemory(std::span<const Lifetime> lifetimes, size_t largest_block)
   MemoryPlan plan{.placements = std::vector<Placement>(lifetimes.size())};
   std::vector<bool> is_placed(lifetimes.size());
   for (const size_t i : order) {
-ThrowIfCancelled();
+    ThrowIfCancelled();
     std::vector<size_t> obstacles = rivals[i];
     std::erase_if(obstacles, [&](size_t other) { return !is_placed[other]; });
     std::ranges::sort(obstacles, {}, [&](size_t other) {

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "runtime/runner.h"
 #include "device/guarded.h"
+#include "runtime/runner.h"
 
 namespace radeonml::runtime {
 namespace {
@@ -76,7 +76,9 @@ bool MultipliesRightly(Context& context) {
 }  // namespace
 
 Context::Context(std::shared_ptr<device::Device> device, ContextOptions options)
-    : options_(options), device_(options.has_guards ? Guarded(std::move(device)) : std::move(device)), target_(TargetOf(device_->info(), options)) {}
+    : options_(options),
+      device_(options.has_guards ? Guarded(std::move(device)) : std::move(device)),
+      target_(TargetOf(device_->info(), options)) {}
 
 uint64_t Context::memory_bytes() const {
   // A card that a driver only poses as has no memory, and can still show its kernels.

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "base/hash.h"
 #include "base/lru_cache.h"
 #include "ops/lowering.h"
@@ -12,7 +13,6 @@
 #include "runtime/string_store.h"
 #include "runtime/summary.h"
 #include "runtime/tracer.h"
-#include "base/cancellation.h"
 
 namespace radeonml::runtime {
 namespace {

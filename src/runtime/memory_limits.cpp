@@ -12,9 +12,9 @@ namespace {
 void CheckSize(const ir::Tensor& tensor, uint64_t limit, std::string_view of_what) {
   if (ByteSize(tensor) <= limit) return;
   throw ir::NodeFault(tensor->origin, Status::kOutOfMemory,
-                 fmt::format("{} takes {} bytes, and the limit of {} is {}",
-                             Describe(tensor.dtype(), tensor.shape().dims()), ByteSize(tensor),
-                             of_what, limit));
+                      fmt::format("{} takes {} bytes, and the limit of {} is {}",
+                                  Describe(tensor.dtype(), tensor.shape().dims()), ByteSize(tensor),
+                                  of_what, limit));
 }
 
 }  // namespace
@@ -47,11 +47,11 @@ void CheckTotalSize(const Plan& plan, const PlanOptions& options) {
   if (total <= options.memory_bytes || plan.steps.empty()) return;
   const auto bytes = [](const Step& step) { return ByteSize(step.group.result); };
   const ir::Tensor& largest = std::ranges::max_element(plan.steps, {}, bytes)->group.result;
-  throw ir::NodeFault(largest->origin, Status::kOutOfMemory,
-                 fmt::format("its {} is the largest tensor of a run that takes {} bytes, and the "
-                             "limit of the device's memory is {}",
-                             Describe(largest.dtype(), largest.shape().dims()), total,
-                             options.memory_bytes));
+  throw ir::NodeFault(
+      largest->origin, Status::kOutOfMemory,
+      fmt::format("its {} is the largest tensor of a run that takes {} bytes, and the "
+                  "limit of the device's memory is {}",
+                  Describe(largest.dtype(), largest.shape().dims()), total, options.memory_bytes));
 }
 
 }  // namespace radeonml::runtime

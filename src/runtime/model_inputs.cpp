@@ -203,7 +203,8 @@ const DeviceValue& ModelInput::RequireValue() const {
   return *bound_;
 }
 
-std::vector<Signature::Input> SignatureInputs(const import::CheckedModel& model, std::span<const ModelInput> inputs) {
+std::vector<Signature::Input> SignatureInputs(const import::CheckedModel& model,
+                                              std::span<const ModelInput> inputs) {
   std::vector<Signature::Input> fed;
   for (const ModelInput& input : inputs) {
     if (input.is_fed()) fed.push_back({input.id(), input.RequireShape()});

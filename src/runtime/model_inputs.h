@@ -65,6 +65,7 @@ class ModelInput {
 
 /// The fed inputs as a signature lists them. Throws if one lacks a size, or if two disagree on a
 /// named dimension; that waits until now because a caller resizes its inputs one at a time.
-std::vector<Signature::Input> SignatureInputs(const import::CheckedModel& model, std::span<const ModelInput> inputs);
+std::vector<Signature::Input> SignatureInputs(const import::CheckedModel& model,
+                                              std::span<const ModelInput> inputs);
 
 }  // namespace radeonml::runtime

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 #include "passes/fusion.h"
 #include "passes/memory_plan.h"
 #include "passes/precision.h"
 #include "runtime/memory_limits.h"
-#include "base/cancellation.h"
 
 namespace radeonml::runtime {
 namespace {

@@ -46,7 +46,8 @@ void Runner::Prepare(Program& program) {
 
   ForEachPointer(
       plan, [&](const codegen::Pointer& pointer) { program.may_fault |= pointer.tensor.IsNull(); });
-  if (program.may_fault && !fault_word_) fault_word_ = context_.device().Allocate(sizeof(ir::Origin));
+  if (program.may_fault && !fault_word_)
+    fault_word_ = context_.device().Allocate(sizeof(ir::Origin));
   program.reads_run_number = std::ranges::any_of(
       plan.addresses, [](const auto& entry) { return entry.second.space == Space::kRunNumber; });
   if (program.reads_run_number && !run_word_) {

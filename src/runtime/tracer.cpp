@@ -73,9 +73,7 @@ class Tracer {
 
     std::optional<HostTensor> value;
     try {
-      value = handle_([&] {
-        return Stretch{{Planned(results, wanted)}, read, KnownOutputDims()};
-      });
+      value = handle_([&] { return Stretch{{Planned(results, wanted)}, read, KnownOutputDims()}; });
     } catch (const Error& error) {
       throw ops::NamedError(error);
     }
@@ -148,10 +146,7 @@ class Tracer {
                                                                             positions[i]};
     }
     handle_([&] {
-      return Stretch{{Planned(results, wanted)},
-                     std::nullopt,
-                     KnownOutputDims(),
-                     structures};
+      return Stretch{{Planned(results, wanted)}, std::nullopt, KnownOutputDims(), structures};
     });
   }
 

@@ -11,7 +11,8 @@ struct Run : TemporaryFolder {
   std::string Model(const std::string& graph, const std::string& name = "net.onnx") const {
     return Write(name, import::SerializeSyntax(graph));
   }
-  Outcome With(const std::string& graph, const std::vector<double>& x, std::vector<std::string> flags) const {
+  Outcome With(const std::string& graph, const std::vector<double>& x,
+               std::vector<std::string> flags) const {
     const HostTensor input = HostTensor::FromFloats(DType::kFloat32, {std::ssize(x)}, x);
     flags.insert(flags.begin(), {"run", Model(graph), "-i", Write("x.npy", cli::FormatNpy(input))});
     return Rml(flags);
@@ -25,7 +26,8 @@ constexpr const char* kLogarithm = R"((float[N] x) => (y) { [shift] a = Neg(x)  
 TEST_CASE_FIXTURE(Run, "--find-nan names the first node that makes an infinity, and a NaN") {
   const Outcome outcome = With(kLogarithm, {-1, 0, -2}, {"--find-nan"});
   CHECK(outcome.status == 1);
-  CHECK(outcome.Says(R"(first infinity: node 1 "log" (Log, opset 18): "b": 1 of 3 elements; [1] is -inf)"));
+  CHECK(outcome.Says(
+      R"(first infinity: node 1 "log" (Log, opset 18): "b": 1 of 3 elements; [1] is -inf)"));
   CHECK(outcome.Says(R"(first NaN: node 2 "gap" (Sub)"));
 
   const Outcome clean = With(kLogarithm, {-1, -2}, {"--find-nan", "--json", "-o", Path("out")});
@@ -34,35 +36,42 @@ TEST_CASE_FIXTURE(Run, "--find-nan names the first node that makes an infinity, 
   CHECK(clean.Json()["outputs"].size() == 1);
 }
 
-TEST_CASE_FIXTURE(Run, "--find-nan blames an input that has one already, and looks into functions") {
+TEST_CASE_FIXTURE(Run,
+                  "--find-nan blames an input that has one already, and looks into functions") {
   CHECK(With(kLogarithm, {NAN}, {"--find-nan"}).Says(R"(first NaN: an input: "x")"));
   const Outcome outcome = With(R"((float[N] x) => (y) { unused = Log(x)  [call] y = local.f(x) }
       <domain: "local", opset_import: ["" : 18]> f (a) => (b) { [root] r = Sqrt(a)  b = Neg(r) })",
                                {-1}, {"--find-nan", "--json"});
-  CHECK(outcome.Json()["findings"][0]["node"] == R"(node 1 "call" (local.f) > f > node 0 "root" (Sqrt, opset 18))");
+  CHECK(outcome.Json()["findings"][0]["node"] ==
+        R"(node 1 "call" (local.f) > f > node 0 "root" (Sqrt, opset 18))");
 }
 
 TEST_CASE_FIXTURE(Run, "--compare host names the first node that differs, or says that none does") {
   // The interpreter sums in float64, where the 1 survives.
-  const std::string graph = R"((float[N] x) => (y) { a = Neg(x)  [total] s = ReduceSum(a)  y = Neg(s) })";
+  const std::string graph =
+      R"((float[N] x) => (y) { a = Neg(x)  [total] s = ReduceSum(a)  y = Neg(s) })";
   const Outcome same = With(graph, {1, 2, 3}, {"--compare", "host"});
   CHECK(same.status == 0);
   CHECK(same.Says("no node differs from host"));
   const Outcome other = With(graph, {1e30, 1, -1e30}, {"--compare", "host", "--schedule", "tiled"});
   CHECK(other.status == 1);
-  CHECK(other.Says(R"(first difference: node 1 "total" (ReduceSum, opset 18): "s": 1 of 1 elements)"));
+  CHECK(other.Says(
+      R"(first difference: node 1 "total" (ReduceSum, opset 18): "s": 1 of 1 elements)"));
 }
 
 TEST_CASE_FIXTURE(Run, "a difference that only fusion makes is traced to its node") {
   // A kernel keeps a float16 in float32 until it is stored, and 60,000 doubled is then finite.
   const Outcome outcome = With(R"((float[N] x) => (y) { h = Cast<to = 10>(x)  twice = Add(h, h)
-      [back] once = Sub(twice, h)  y = Neg(once) })", {60000, 1}, {"--compare", "host"});
+      [back] once = Sub(twice, h)  y = Neg(once) })",
+                               {60000, 1}, {"--compare", "host"});
   CHECK(outcome.status == 1);
   CHECK(outcome.Says(R"(first difference: node 2 "back")"));
   CHECK(outcome.Says("only when it is fused"));
 }
 
-TEST_CASE_FIXTURE(Run, "a run needs something to do") { CHECK(With(kLogarithm, {1}, {}).status == 2); }
+TEST_CASE_FIXTURE(Run, "a run needs something to do") {
+  CHECK(With(kLogarithm, {1}, {}).status == 2);
+}
 
 }  // namespace
 }  // namespace radeonml::testing

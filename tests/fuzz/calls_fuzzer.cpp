@@ -12,12 +12,12 @@ namespace radeonml::fuzz {
 namespace {
 
 constexpr std::array kModels = {
-    "core/detection_head",         "core/one_hot_int32_indices",
-    "core/where_bool_opset16",     "field/initializers_listed_as_inputs",
-    "field/concat_empty_inputs",   "field/loop_outer_scope_zero_trips",
-    "field/scalars_keep_rank_zero", "field/outputs_without_own_producer",
+    "core/detection_head",           "core/one_hot_int32_indices",
+    "core/where_bool_opset16",       "field/initializers_listed_as_inputs",
+    "field/concat_empty_inputs",     "field/loop_outer_scope_zero_trips",
+    "field/scalars_keep_rank_zero",  "field/outputs_without_own_producer",
     "field/gather_negative_indices", "networks/sklearn_pipeline",
-    "invalid/three_faults",        "invalid/index_out_of_range_at_run"};
+    "invalid/three_faults",          "invalid/index_out_of_range_at_run"};
 
 /// A few handles of one kind, some of them NULL.
 template <typename Handle, void (*kRelease)(Handle)>
@@ -31,7 +31,8 @@ struct Slots : std::array<Handle, 4> {
   template <typename Function, typename... Args>
   void Make(size_t slot, Function function, Args... args) {
     Handle made = nullptr;
-    if (Succeeded(function(args..., &made)) != (made != nullptr)) Found("a handle belies its status");
+    if (Succeeded(function(args..., &made)) != (made != nullptr))
+      Found("a handle belies its status");
     kRelease(std::exchange((*this)[slot % 4], made));
   }
 };
@@ -67,10 +68,12 @@ class Caller {
       case 5:
       case 6:
       case 7:
-        if (Succeeded(rmlGetModelInputInfoEx(model, name, &info))) Bind(rmlSetModelInput, model, name, info);
+        if (Succeeded(rmlGetModelInputInfoEx(model, name, &info)))
+          Bind(rmlSetModelInput, model, name, info);
         return;
       case 8:
-        if (Succeeded(rmlGetModelOutputInfoEx(model, name, &info))) Bind(rmlSetModelOutput, model, name, info);
+        if (Succeeded(rmlGetModelOutputInfoEx(model, name, &info)))
+          Bind(rmlSetModelOutput, model, name, info);
         return;
       case 9: return Try(rmlSetModelOutput(model, name, Pick(tensors_)));
       case 10: return Try(rmlRequestModelOutput(model, name));
@@ -98,8 +101,11 @@ class Caller {
     switch (call % 12) {
       case 0: return tensors_.Make(slot, rmlCreateTensor, context, &plain, mode);
       case 1: return tensors_.Make(slot, rmlCreateTensorEx, context, &info, mode);
-      case 2: return tensors_.Make(slot, rmlCreateStringTensor, context, size_t{Byte() % 3U}, dims_.data(), texts.data(), nullptr);
-      case 3: return tensors_.Make(slot, rmlCreateSequence, context, size_t{Byte() % 4U}, items.data());
+      case 2:
+        return tensors_.Make(slot, rmlCreateStringTensor, context, size_t{Byte() % 3U},
+                             dims_.data(), texts.data(), nullptr);
+      case 3:
+        return tensors_.Make(slot, rmlCreateSequence, context, size_t{Byte() % 4U}, items.data());
       case 4: return tensors_.Make(slot, rmlCreateMap, context, items[0], items[1]);
       case 5: return tensors_.Make(slot, rmlCreateEmptyOptional, context);
       case 6: return tensors_.Make(slot, rmlGetSequenceItem, value, size_t{Byte() % 4U});
@@ -111,14 +117,17 @@ class Caller {
           return status;
         });
       case 8: return Try(rmlGetTensorString(value, Byte(), &text, &size));
-      case 9: return Try(Byte() % 2 == 0 ? rmlGetTensorInfo(value, &plain) : rmlGetTensorInfoEx(value, &info));
+      case 9:
+        return Try(Byte() % 2 == 0 ? rmlGetTensorInfo(value, &plain)
+                                   : rmlGetTensorInfoEx(value, &info));
       case 10: return Try(rmlGetSequenceLength(value, &size));
       default: return Fill(value);
     }
   }
 
   /// Makes a tensor that fits, since one that is made blindly seldom would.
-  void Bind(decltype(&rmlSetModelInput) bind, rml_model model, const char* name, rml_value_info info) {
+  void Bind(decltype(&rmlSetModelInput) bind, rml_model model, const char* name,
+            rml_value_info info) {
     std::vector<int64_t> dims(info.dims, info.dims + std::max<int64_t>(info.rank, 0));
     std::ranges::replace(dims, RML_UNKNOWN, Byte() % 5);
     info.dims = dims.data();
@@ -142,7 +151,8 @@ class Caller {
       std::vector<cli::GraphHandle> graphs;
       for (const std::string name : kModels) {
         rml_graph graph = nullptr;
-        Succeeded(rmlLoadGraphFromFile((RML_SOURCE_DIR "/tests/cases/" + name + "/model.onnx").c_str(), &graph));
+        Succeeded(rmlLoadGraphFromFile(
+            (RML_SOURCE_DIR "/tests/cases/" + name + "/model.onnx").c_str(), &graph));
         graphs.emplace_back(graph);
       }
       return graphs;
@@ -165,18 +175,22 @@ class Caller {
   }
 
   rml_tensor_info PlainInfo() {
-    rml_tensor_info info{static_cast<rml_dtype>(Pick(std::array{0, 100, 101, 110, 120, 7})), static_cast<rml_layout>(Pick(std::array{0, 200, 210, 220, 221, 230, 240, 241, 7}))};
+    rml_tensor_info info{
+        static_cast<rml_dtype>(Pick(std::array{0, 100, 101, 110, 120, 7})),
+        static_cast<rml_layout>(Pick(std::array{0, 200, 210, 220, 221, 230, 240, 241, 7}))};
     for (uint32_t& size : info.shape) size = Byte() % 5;
     return info;
   }
 
   rml_value_info Info() {
-    for (int64_t& size : dims_) size = Pick(std::array<int64_t, 8>{-1, 0, 1, 2, 3, 4, -7, INT64_MAX});
-    return {.struct_size = Byte() % 16 == 1 ? Byte() % sizeof(rml_value_info) : sizeof(rml_value_info),
-            .kind = static_cast<rml_value_kind>(Byte() / 40),
-            .element_type = static_cast<rml_element_type>(Byte() % 29),
-            .rank = Byte() % 7 - 1,
-            .dims = dims_.data()};
+    for (int64_t& size : dims_)
+      size = Pick(std::array<int64_t, 8>{-1, 0, 1, 2, 3, 4, -7, INT64_MAX});
+    return {
+        .struct_size = Byte() % 16 == 1 ? Byte() % sizeof(rml_value_info) : sizeof(rml_value_info),
+        .kind = static_cast<rml_value_kind>(Byte() / 40),
+        .element_type = static_cast<rml_element_type>(Byte() % 29),
+        .rank = Byte() % 7 - 1,
+        .dims = dims_.data()};
   }
 
   static void Try(rml_status status) { Succeeded(status); }

@@ -1,4 +1,5 @@
-// Reads bytes as a model, in either format. One that loads is planned for Vulkan, and run on the host.
+// Reads bytes as a model, in either format. One that loads is planned for Vulkan, and run on the
+// host.
 #include <chrono>
 #include <future>
 #include <random>

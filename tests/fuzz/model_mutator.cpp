@@ -81,7 +81,8 @@ class Mutator {
         return r.SetString(&message, field, Text(r.GetString(message, field), field));
       case FieldDescriptor::CPPTYPE_MESSAGE:
         if (index < 0) return;
-        return r.AddMessage(&message, field)->CopyFrom(r.GetRepeatedMessage(message, field, index / 2));
+        return r.AddMessage(&message, field)
+            ->CopyFrom(r.GetRepeatedMessage(message, field, index / 2));
       default: return;
     }
   }
@@ -121,7 +122,8 @@ class Mutator {
 const std::vector<std::string>& Mutator::Operators() {
   static const std::vector<std::string> kNames = [] {
     std::vector<std::string> names;
-    for (const auto& schema : onnx::OpSchemaRegistry::get_all_schemas()) names.push_back(schema.Name());
+    for (const auto& schema : onnx::OpSchemaRegistry::get_all_schemas())
+      names.push_back(schema.Name());
     return names;
   }();
   return kNames;
@@ -135,7 +137,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t capacity, unsi
     return LLVMFuzzerMutate(data, size, capacity);
   }
   Mutator(model, seed).Mutate();
-  const bool fits = model.ByteSizeLong() <= capacity &&
-                    model.SerializeToArray(data, static_cast<int>(capacity));
+  const bool fits =
+      model.ByteSizeLong() <= capacity && model.SerializeToArray(data, static_cast<int>(capacity));
   return fits ? model.ByteSizeLong() : LLVMFuzzerMutate(data, size, capacity);
 }

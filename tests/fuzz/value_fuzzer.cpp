@@ -1,4 +1,5 @@
-// Reads bytes as a .npy file and as each of ONNX's messages. What is read must survive being written.
+// Reads bytes as a .npy file and as each of ONNX's messages. What is read must survive being
+// written.
 #include <array>
 #include <memory>
 #include <string>
@@ -41,9 +42,9 @@ void Fuzz(const std::string& bytes) {
   const Type sequence = Holding(Type::Kind::kSequence, tensor);
   const Type map = Holding(Type::Kind::kMap, tensor);
   const std::string path = kFolder.Write("value.pb", bytes);
-  for (const Type& type : {tensor, sequence, map, Holding(Type::Kind::kSequence, map),
-                           Holding(Type::Kind::kOptional, tensor),
-                           Holding(Type::Kind::kOptional, sequence)}) {
+  for (const Type& type :
+       {tensor, sequence, map, Holding(Type::Kind::kSequence, map),
+        Holding(Type::Kind::kOptional, tensor), Holding(Type::Kind::kOptional, sequence)}) {
     ReadAndWrite(path, type);
   }
 }

@@ -19,7 +19,8 @@ std::set<std::string> CodesIn(const std::string& file, const char* pattern) {
 }
 
 Result LoadNodes(const std::string& nodes, const Options& options = Without(), int opset = 18) {
-  return LoadSyntax("(float[2] x, float[3] other, float[1,2,4,4] image) => (y) " + nodes, options, opset);
+  return LoadSyntax("(float[2] x, float[3] other, float[1,2,4,4] image) => (y) " + nodes, options,
+                    opset);
 }
 
 Result LoadTensor(const std::string& fields) {
@@ -28,7 +29,9 @@ Result LoadTensor(const std::string& fields) {
 
 TEST_CASE("the manual lists each code, and each can be triggered") {
   const ScratchFolder folder;
-  const auto load = [&](std::string_view bytes) { return LoadFile(folder.Write("m", bytes), Without()); };
+  const auto load = [&](std::string_view bytes) {
+    return LoadFile(folder.Write("m", bytes), Without());
+  };
   Options without_types = Without();
   without_types.supports_type = [](const Type& type) { return type.dtype != DType::kBool; };
   Options without_memory;
@@ -75,7 +78,8 @@ TEST_CASE("the manual lists each code, and each can be triggered") {
     triggered.insert(code);
   }
   CHECK(triggered == CodesIn("src/import/fault.h", R"re(constexpr Code k\w+\{"([a-z-]+)")re"));
-  CHECK(triggered == CodesIn("docs/errors.md", R"(\n\| `([a-z-]+)` \| (?:[a-z ]+ \||[A-Z][^|]*\| [A-Z]))"));
+  CHECK(triggered ==
+        CodesIn("docs/errors.md", R"(\n\| `([a-z-]+)` \| (?:[a-z ]+ \||[A-Z][^|]*\| [A-Z]))"));
 }
 
 }  // namespace

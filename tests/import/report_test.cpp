@@ -56,14 +56,17 @@ TEST_CASE("an entry has the attribute or the input at fault, and each input, as 
   REQUIRE(entries.size() == 2);
   CHECK(entries[0]["input"] == 1);
   CHECK(entries[0]["attribute"].is_null());
-  CHECK(entries[0]["inputs"][0] == nlohmann::json::parse(R"json({"index": 0, "label": "X", "name": "r",
+  CHECK(entries[0]["inputs"][0] ==
+        nlohmann::json::parse(R"json({"index": 0, "label": "X", "name": "r",
       "type": "float32[1, 3, 8, 8]", "producer": "from node 0 making \"r\" (Relu)"})json"));
   CHECK(entries[1]["attribute"] == "strides");
   CHECK(entries[1]["input"].is_null());
 }
 
 TEST_CASE("an unknown operator gets a hint where one is sure") {
-  const auto load = [](const std::string& op) { return LoadSyntax("(float[2] x) => (y) { y = " + op + "(x) }"); };
+  const auto load = [](const std::string& op) {
+    return LoadSyntax("(float[2] x) => (y) { y = " + op + "(x) }");
+  };
   CheckOneEntry(load("Sigmod"), "unknown-operator", R"(did you mean "Sigmoid"?)");
   CheckOneEntry(load("FastGelu"), "unknown-operator", R"(it exists in domain "com.microsoft")");
   CHECK(load("Sharpen").report.entries().front().hints.empty());
@@ -94,7 +97,8 @@ TEST_CASE("a file of weights that is missing is one entry, however many tensors 
   std::string graph;
   for (int i = 0; i < 50; ++i) {
     graph += fmt::format(R"(initializer {{ name: "w{0}" data_type: 1 dims: 1 data_location: EXTERNAL
-        external_data {{ key: "location" value: "net.data" }} }} output {{ name: "w{0}" }})", i);
+        external_data {{ key: "location" value: "net.data" }} }} output {{ name: "w{0}" }})",
+                         i);
   }
   const ScratchFolder folder;
   CheckOneEntry(LoadFile(folder.Write("net.onnx", Serialize("graph {" + graph + "}")), Without()),
@@ -109,19 +113,21 @@ TEST_CASE("a report is bounded, and counts what it leaves out") {
   CHECK(result.report.ToText().ends_with("and 200 faults more\n"));
 }
 
-TEST_CASE("the source line is the innermost of the user's own, from either of PyTorch's exporters") {
+TEST_CASE(
+    "the source line is the innermost of the user's own, from either of PyTorch's exporters") {
   const auto load = [](const std::string& trace) {
     return LoadProtoText("graph { node { op_type: 'Odd' output: 'y' " + trace + " } }");
   };
-  CheckOneEntry(load(R"(metadata_props { key: "pkg.torch.onnx.stack_trace" value:
+  CheckOneEntry(load(R"py(metadata_props { key: "pkg.torch.onnx.stack_trace" value:
       "File \"train.py\", line 80, in forward\n    return self.neck(x)\n"
       "  File \"net/neck.py\", line 12, in forward\n    x = self.up(x) + skip\n"
-      "  File \"site-packages/torch/nn/modules/conv.py\", line 548, in forward\n    return f(x)" })"),
+      "  File \"site-packages/torch/nn/modules/conv.py\", line 548, in forward\n    return f(x)"
+})"),
                 "unknown-operator", "\n  at net/neck.py:12: x = self.up(x) + skip\n");
-  CheckOneEntry(load(R"(doc_string: "lib\\torch\\nn\\functional.py(1704): relu\n"
+CheckOneEntry(load(R"(doc_string: "lib\\torch\\nn\\functional.py(1704): relu\n"
                                     "net\\neck.py(12): forward\ntrain.py(80): <module>\n")"),
-                "unknown-operator", "\n  at net/neck.py:12\n");
-  CHECK(load("doc_string: 'a remark'").report.entries().front().location->source_line.empty());
+              "unknown-operator", "\n  at net/neck.py:12\n");
+CHECK(load("doc_string: 'a remark'").report.entries().front().location->source_line.empty());
 }
 
 TEST_CASE("colour adds nothing but escape sequences") {

@@ -10,7 +10,9 @@ namespace {
 using namespace std::string_literals;
 
 struct Files : ScratchFolder {
-  Result Load(std::string_view bytes) const { return LoadFile(Write("net.onnx", bytes), Without()); }
+  Result Load(std::string_view bytes) const {
+    return LoadFile(Write("net.onnx", bytes), Without());
+  }
 };
 
 TEST_CASE_FIXTURE(Files, "a file of another kind is named for what it is") {
@@ -26,7 +28,9 @@ TEST_CASE_FIXTURE(Files, "a file of another kind is named for what it is") {
            {"\x80\x04\x95\x10", "a Python pickle"},
            {"PK\x03\x04\x14\0 model.onnx"s, "a ZIP archive"},
            {"\x1f\x8b\x08", "a gzip archive"},
-           {"\xfd" "7zXZ\0"s, "an xz archive"},
+           {"\xfd"
+            "7zXZ\0"s,
+            "an xz archive"},
            {"model.onnx" + std::string(247, '\0') + "ustar", "a tar archive"},
            {"\x14\0\0\0ORTM"s, "an .ort file"},
            {"\x1c\0\0\0TFL3"s, "TensorFlow Lite"},
@@ -48,7 +52,8 @@ TEST_CASE_FIXTURE(Files, "a checkpoint is named even when it is too large to be 
 
 TEST_CASE_FIXTURE(Files, "a missing file and a folder are told apart") {
   const Result missing = LoadFile(path() / "absent.onnx", Without());
-  CheckOneEntry(missing, "unreadable-file", "absent.onnx: 1 error\n\nerror: the file does not exist");
+  CheckOneEntry(missing, "unreadable-file",
+                "absent.onnx: 1 error\n\nerror: the file does not exist");
   CHECK(missing.report.FailureStatus() == Status::kFileNotFound);
   Write("inner.onnx", "");
   CheckOneEntry(LoadFile(path(), Without()), "unreadable-file",

@@ -28,7 +28,9 @@ class WiderGraph(Graph):
 
     def layer_attention(self, x: Image) -> Image:
         n, c, h, w = x.shape
-        tokens = self.node("Reshape", (n, 1, c * h, w), self.node("Tanh", x.shape, x), [0, 1, -1, w])
+        tokens = self.node(
+            "Reshape", (n, 1, c * h, w), self.node("Tanh", x.shape, x), [0, 1, -1, w]
+        )
         keys = self.node("Transpose", (n, 1, w, c * h), tokens, perm=[0, 1, 3, 2])
         scores = self.node("MatMul", (n, 1, c * h, c * h), tokens, keys)
         if self.pick(True, False):
@@ -87,7 +89,9 @@ def interpret(rml: str, subject: Subject, folder: Path) -> dict[str, Array]:
     onnx.save(subject.model(), folder / "model.onnx")
     command = [rml, "run", str(folder / "model.onnx"), "--device", "host", "-o", str(data)]
     for i, name in enumerate(subject.inputs()):
-        onnx.save_tensor(numpy_helper.from_array(subject.values[name], name), data / f"input_{i}.pb")
+        onnx.save_tensor(
+            numpy_helper.from_array(subject.values[name], name), data / f"input_{i}.pb"
+        )
         command += ["-i", str(data / f"input_{i}.pb")]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     outputs = [onnx.load_tensor(file) for file in data.glob("output_*.pb")]

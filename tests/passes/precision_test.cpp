@@ -23,6 +23,7 @@ std::string StoredBits(Harness& harness) {
 /// Checks each schedule against the interpreter, on values that float16 holds exactly.
 void CheckStores(const std::string& graph, const std::vector<Dims>& dims, const char* bits) {
   std::vector<HostTensor> inputs;
+  inputs.reserve(dims.size());
   for (const Dims& shape : dims) inputs.push_back(Seeded(DType::kFloat32, shape, inputs.size()));
   const std::vector<HostTensor> expected =
       Harness(graph, {}, device::OpenDevice("host")).Run(inputs);

@@ -30,7 +30,9 @@ class Subject:
         def declared(name: str) -> onnx.ValueInfoProto:
             x = self.values[name]
             shape = [None if self.is_dynamic and axis != 1 else n for axis, n in enumerate(x.shape)]
-            return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), shape)
+            return helper.make_tensor_value_info(
+                name, helper.np_dtype_to_tensor_dtype(x.dtype), shape
+            )
 
         read = {name for node in self.nodes for name in node.input}
         firsts = [node.output[0] for node in self.nodes]

@@ -92,8 +92,12 @@ void* OrThrow(void* block) { return block != nullptr ? block : throw std::bad_al
 
 }  // namespace
 
-void* operator new(size_t size) { return OrThrow(TheLedger().Allocate(size, __builtin_return_address(0))); }
-void* operator new[](size_t size) { return OrThrow(TheLedger().Allocate(size, __builtin_return_address(0))); }
+void* operator new(size_t size) {
+  return OrThrow(TheLedger().Allocate(size, __builtin_return_address(0)));
+}
+void* operator new[](size_t size) {
+  return OrThrow(TheLedger().Allocate(size, __builtin_return_address(0)));
+}
 void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
   return TheLedger().Allocate(size, __builtin_return_address(0));
 }
@@ -167,8 +171,9 @@ TEST_CASE("so does compiling, and the model whose run failed then runs") {
 TEST_CASE("so does the report of a faulty file") {
   FailEachInTurn(RML_ERROR_BAD_MODEL, [] {
     rml_report report = nullptr;
-    const rml_status status = rmlLoadGraphFromFileEx(
-        RML_SOURCE_DIR "/tests/cases/invalid/fault_in_loop_body/model.onnx", nullptr, nullptr, &report);
+    const rml_status status =
+        rmlLoadGraphFromFileEx(RML_SOURCE_DIR "/tests/cases/invalid/fault_in_loop_body/model.onnx",
+                               nullptr, nullptr, &report);
     rmlReleaseReport(report);
     Check(status);
   });

@@ -1,6 +1,7 @@
 // Fails each call of the stand-in CUDA driver in turn, over a load and a run.
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 

@@ -42,7 +42,9 @@ def constant(name: str, value: Any) -> onnx.NodeProto:
 
 def graph(nodes: Sequence[onnx.NodeProto], shape: Sequence[int] | None = (2,)) -> onnx.GraphProto:
     inputs = [] if shape is None else [helper.make_tensor_value_info("x", TensorProto.FLOAT, shape)]
-    return helper.make_graph(nodes, "g", inputs, [helper.make_empty_tensor_value_info(nodes[-1].output[0])])
+    return helper.make_graph(
+        nodes, "g", inputs, [helper.make_empty_tensor_value_info(nodes[-1].output[0])]
+    )
 
 
 def function(name: str, *nodes: onnx.NodeProto) -> onnx.FunctionProto:
@@ -50,7 +52,9 @@ def function(name: str, *nodes: onnx.NodeProto) -> onnx.FunctionProto:
 
 
 class Limits(unittest.TestCase):
-    def run_rml(self, command: str, main: onnx.GraphProto, *functions: onnx.FunctionProto) -> Outcome:
+    def run_rml(
+        self, command: str, main: onnx.GraphProto, *functions: onnx.FunctionProto
+    ) -> Outcome:
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         model = helper.make_model(main, opset_imports=OPSETS, functions=functions)
         (folder / "m.onnx").write_bytes(model.SerializeToString())
@@ -102,15 +106,24 @@ class Limits(unittest.TestCase):
             function(f"f{i + 1}", node(f"local.f{i}", "x", "h"), node(f"local.f{i}", "h", "y"))
             for i in range(50)
         ]
-        self.refused("more than 2000000 nodes", "check", graph([node("local.f50", "x", "y")]), *functions)
+        self.refused(
+            "more than 2000000 nodes", "check", graph([node("local.f50", "x", "y")]), *functions
+        )
 
     def test_many_calls_of_a_large_function(self) -> None:
         body = [node("Neg", "x", f"v{i}") for i in range(2000)]
         calls = [node("local.f", "x", f"y{i}") for i in range(2000)]
-        self.refused("more than 2000000 nodes", "check", graph(calls), function("f", *body, node("Neg", "x", "y")))
+        self.refused(
+            "more than 2000000 nodes",
+            "check",
+            graph(calls),
+            function("f", *body, node("Neg", "x", "y")),
+        )
 
     def test_rank(self) -> None:
-        self.refused("above the limit of 64", "check", graph([node("Neg", "x", "y")], [1] * 100_000))
+        self.refused(
+            "above the limit of 64", "check", graph([node("Neg", "x", "y")], [1] * 100_000)
+        )
 
     def test_a_tensor_beyond_the_memory_of_the_device(self) -> None:
         nodes = [constant("s", [1 << 20, 1 << 20, 2]), node("Expand", "x", "s", "huge")]
@@ -123,7 +136,10 @@ class Limits(unittest.TestCase):
     def test_constants_that_double(self) -> None:
         nodes = [constant("v0", np.arange(64, dtype=np.float32))]
         for i in range(40):
-            nodes += [node("Neg", f"v{i}", f"n{i}"), node("Concat", f"v{i}", f"n{i}", f"v{i + 1}", axis=0)]
+            nodes += [
+                node("Neg", f"v{i}", f"n{i}"),
+                node("Concat", f"v{i}", f"n{i}", f"v{i + 1}", axis=0),
+            ]
         self.refused("the device's memory", "bench", graph([*nodes, node("ReduceSum", "v40", "y")]))
 
     def test_a_sparse_constant_that_is_vast(self) -> None:
@@ -134,12 +150,17 @@ class Limits(unittest.TestCase):
     def test_a_chain_costs_in_proportion_to_its_length(self) -> None:
         def chain(length: int) -> onnx.GraphProto:
             ops = ("Relu", "Neg", "Tanh")
-            return graph([node(ops[i % 3], f"v{i}" if i else "x", f"v{i + 1}") for i in range(length)])
+            return graph(
+                [node(ops[i % 3], f"v{i}" if i else "x", f"v{i + 1}") for i in range(length)]
+            )
 
         for command in ("check", "bench"):
             short, long = (self.run_rml(command, chain(length)) for length in (10_000, 100_000))
-            print(f"{command}: {short.seconds:.2f} s and {short.kilobytes} kB, then",
-                  f"{long.seconds:.2f} s and {long.kilobytes} kB", file=sys.stderr)
+            print(
+                f"{command}: {short.seconds:.2f} s and {short.kilobytes} kB, then",
+                f"{long.seconds:.2f} s and {long.kilobytes} kB",
+                file=sys.stderr,
+            )
             self.assertEqual((short.status, long.status), (0, 0), long.text)
             self.assertLess(long.seconds, 15 * short.seconds)
             self.assertLess(long.kilobytes, 15 * short.kilobytes)

@@ -31,18 +31,20 @@ TEST_CASE_FIXTURE(Running, "an index out of range names its node and inputs") {
 }
 
 TEST_CASE_FIXTURE(Running, "a Reshape that does not fit names its node") {
-  CheckRecovers("(float[N] x) => (y) <int64[2] s = {2, -1}> { [pairs] y = Reshape(x, s) }", {1, 2, 3},
-                RML_ERROR_BAD_PARAMETER, "\"pairs\" (Reshape", {1, 2}, {1, 2});
+  CheckRecovers("(float[N] x) => (y) <int64[2] s = {2, -1}> { [pairs] y = Reshape(x, s) }",
+                {1, 2, 3}, RML_ERROR_BAD_PARAMETER, "\"pairs\" (Reshape", {1, 2}, {1, 2});
 }
 
-TEST_CASE_FIXTURE(Running, "a tensor beyond the device's memory names its node, even if it is fused") {
+TEST_CASE_FIXTURE(Running,
+                  "a tensor beyond the device's memory names its node, even if it is fused") {
   CheckRecovers(R"((float[N] x) => (y) { s = Cast<to = 7>(x)  first = ReduceMin(x)
                    [spread] all = Expand(first, s)  y = ReduceSum(all) })",
                 {1e6, 1e6}, RML_ERROR_OUT_OF_MEMORY,
                 "\"spread\" (Expand, opset 18): float32[1000000, 1000000] takes", {2, 3}, {12});
 }
 
-TEST_CASE_FIXTURE(Running, "inputs that disagree on a named dimension name the node where they meet") {
+TEST_CASE_FIXTURE(Running,
+                  "inputs that disagree on a named dimension name the node where they meet") {
   const ModelHandle model = Load(context, SerializeSyntax(R"((float[N] a, float[N] b) => (y) {
       c = Neg(a)  d = Abs(b)  [join] y = Add(c, d) })"));
   Bind(context, model, {1, 2}, "a");
@@ -53,10 +55,12 @@ TEST_CASE_FIXTURE(Running, "inputs that disagree on a named dimension name the n
   CHECK(Infer(model) == Floats{3, 2});
 }
 
-TEST_CASE("tensors that fit one by one, but not together, are refused before anything is allocated") {
+TEST_CASE(
+    "tensors that fit one by one, but not together, are refused before anything is allocated") {
   const tools::ContextOptions options{.memory_bytes = 10'000};
   const auto context = ContextHandle::From(rmlToolsCreateContext, &options);
-  const ModelHandle model = Load(context, SerializeSyntax(R"((float[N] x) => (y) <int64 zero = {0}> {
+  const ModelHandle model =
+      Load(context, SerializeSyntax(R"((float[N] x) => (y) <int64 zero = {0}> {
       a = CumSum(x, zero)  b = CumSum(a, zero)  y = Concat<axis = 0>(a, b) })"));
   Bind(context, model, Floats(1000, 1));
   const uint64_t before = LiveBytes(context);
@@ -75,7 +79,8 @@ TEST_CASE("the log goes to a callback, which may itself make a call that fails")
             fmt::format("{} {}", static_cast<int>(severity), message));
       },
       &lines);
-  GraphHandle::From(rmlLoadGraphFromBuffer, SampleModel().size(), SampleModel().data(), RML_GRAPH_FORMAT_ONNX);
+  GraphHandle::From(rmlLoadGraphFromBuffer, SampleModel().size(), SampleModel().data(),
+                    RML_GRAPH_FORMAT_ONNX);
   CHECK(rmlCancelModel(nullptr) == RML_ERROR_BAD_PARAMETER);
   CHECK(LastErrorSays("rmlCancelModel"));
   rmlSetLogCallback(nullptr, nullptr);
@@ -88,11 +93,13 @@ TEST_CASE("the log goes to a callback, which may itself make a call that fails")
 TEST_CASE("a report's records have the part at fault, the inputs and the hints") {
   const std::string bytes = SerializeSyntax("(float[2] a, float[3] b) => (y) { y = Add(a, b) }");
   rml_report handle = nullptr;
-  rmlLoadGraphFromBufferEx(bytes.size(), bytes.data(), RML_GRAPH_FORMAT_ONNX, nullptr, nullptr, &handle);
+  rmlLoadGraphFromBufferEx(bytes.size(), bytes.data(), RML_GRAPH_FORMAT_ONNX, nullptr, nullptr,
+                           &handle);
   const cli::ReportHandle report(handle);
   const auto entry = Get<rml_report_entry>(rmlGetReportEntry, report, 0);
   CHECK(fmt::format("{} {} {} {} [{}] {}", entry.node_output, entry.input_index, entry.num_inputs,
-                    entry.count, entry.attribute, entry.hints) == "y 1 2 1 [] axis 0 is 2 against 3");
+                    entry.count, entry.attribute,
+                    entry.hints) == "y 1 2 1 [] axis 0 is 2 against 3");
   auto input = Get<rml_report_input>(rmlGetReportEntryInput, report, 0, 1);
   CHECK(fmt::format("{} {} {} {} {}", input.index, input.label, input.name, input.type,
                     input.producer) == "1 B b float32[3] an input of the graph");

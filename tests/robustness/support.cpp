@@ -21,7 +21,8 @@ ModelHandle Load(rml_context context, const std::string& bytes) {
 
 void Bind(rml_context context, rml_model model, const Floats& x, const char* name) {
   const rml_tensor_info info{RML_DTYPE_FLOAT32, RML_LAYOUT_C, {static_cast<uint32_t>(x.size())}};
-  const auto input = TensorHandle::From(rmlCreateTensor, context, &info, RML_ACCESS_MODE_READ_WRITE);
+  const auto input =
+      TensorHandle::From(rmlCreateTensor, context, &info, RML_ACCESS_MODE_READ_WRITE);
   void* data = nullptr;
   Check(rmlMapTensor(input, &data, nullptr));
   std::ranges::copy(x, static_cast<float*>(data));

@@ -32,8 +32,9 @@ rml_status Cancelled(rml_model model) {
 TEST_CASE("different models on one context load, run, fail and go from different threads") {
   const ContextHandle context = NewContext();
   OnThreads(4, [&](int thread) {
-    const std::string bytes = SerializeSyntax(fmt::format(
-        "(float[N] x) => (y) <float k = {{{}}}> {{ a = Mul(x, k)  y = ReduceSum(a) }}", thread % 3));
+    const std::string bytes = SerializeSyntax(
+        fmt::format("(float[N] x) => (y) <float k = {{{}}}> {{ a = Mul(x, k)  y = ReduceSum(a) }}",
+                    thread % 3));
     for (int round = 2; round < 12; ++round) {
       LoadAndRun(context);
       const ModelHandle model = Load(context, bytes);
@@ -62,7 +63,9 @@ TEST_CASE("contexts come and go on different threads, while the log changes hand
   std::atomic<int> messages = 0;
   OnThreads(3, [&](int /*thread*/) {
     const auto context = ContextHandle::From(rmlCreateDefaultContext, nullptr);
-    rmlSetLogCallback([](rml_severity, const char*, void* count) { ++*static_cast<std::atomic<int>*>(count); }, &messages);
+    rmlSetLogCallback(
+        [](rml_severity, const char*, void* count) { ++*static_cast<std::atomic<int>*>(count); },
+        &messages);
     rmlSetLoggingEnabled(RML_TRUE);
     LoadAndRun(context);
   });
@@ -86,12 +89,14 @@ TEST_CASE("one long product is cancelled in the middle") {
   const ContextHandle context = NewContext();
   // A CUDA graph runs to its end.
   const std::string selector = Get<rml_device_info>(rmlGetContextDeviceInfo, context).selector;
-  const rml_context_options options{sizeof options, selector.starts_with("cuda") ? "host" : selector.c_str()};
+  const rml_context_options options{sizeof options,
+                                    selector.starts_with("cuda") ? "host" : selector.c_str()};
   const auto own = ContextHandle::From(rmlCreateContext, &options);
   std::string nodes = "column = Unsqueeze(x, one)  m0 = Mul(column, x) ";
   for (int i = 0; i < 400; ++i) nodes += fmt::format("m{} = MatMul(m{}, m{}) ", i + 1, i, i);
-  const ModelHandle model = Load(own, SerializeSyntax(
-      "(float[N] x) => (y) <int64[1] one = {1}> { " + nodes + "y = ReduceSum(m400) }"));
+  const ModelHandle model =
+      Load(own, SerializeSyntax("(float[N] x) => (y) <int64[1] one = {1}> { " + nodes +
+                                "y = ReduceSum(m400) }"));
   Bind(own, model, Floats(2048, 0));
   Check(rmlPrepareModel(model));
   CHECK(Cancelled(model) == RML_ERROR_CANCELLED);

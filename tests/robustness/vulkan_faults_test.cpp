@@ -17,7 +17,9 @@ struct Saboteur {
   bool lasts = false;
   std::atomic<bool> has_failed = false;
 
-  bool Fails() { return (until_failure-- == 0 && !has_failed.exchange(true)) || (lasts && has_failed); }
+  bool Fails() {
+    return (until_failure-- == 0 && !has_failed.exchange(true)) || (lasts && has_failed);
+  }
 };
 Saboteur saboteur;
 
@@ -45,7 +47,8 @@ PFN_vkVoidFunction Wrapped(Result (*real)(Args...)) {
 PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
   if (real == nullptr) return real;
 #define WRAP(function, effect) \
-  if (name == #function) return Wrapped<__LINE__, Effect::effect>(reinterpret_cast<PFN_##function>(real));
+  if (name == #function)       \
+    return Wrapped<__LINE__, Effect::effect>(reinterpret_cast<PFN_##function>(real));
 #define WRAP_OBJECT(create, destroy) WRAP(create, kCreates) WRAP(destroy, kDestroys)
   WRAP_OBJECT(vkCreateInstance, vkDestroyInstance)
   WRAP_OBJECT(vkCreateDevice, vkDestroyDevice)
@@ -77,8 +80,10 @@ PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" [[gnu::visibility("default")]] PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char* name) {
-  static const auto kReal = reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(RTLD_NEXT, "vkGetInstanceProcAddr"));
+extern "C" [[gnu::visibility("default")]] PFN_vkVoidFunction vkGetInstanceProcAddr(
+    VkInstance instance, const char* name) {
+  static const auto kReal =
+      reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(RTLD_NEXT, "vkGetInstanceProcAddr"));
   return Intercepted(name, kReal(instance, name));
 }
 
@@ -112,11 +117,13 @@ void FailEachInTurn(VkResult error, bool lasts, rml_status expected, const char*
 }
 
 TEST_CASE("a call that runs out of memory gives that status, and leaks nothing") {
-  FailEachInTurn(VK_ERROR_OUT_OF_DEVICE_MEMORY, /*lasts=*/false, RML_ERROR_OUT_OF_MEMORY, "out of memory");
+  FailEachInTurn(VK_ERROR_OUT_OF_DEVICE_MEMORY, /*lasts=*/false, RML_ERROR_OUT_OF_MEMORY,
+                 "out of memory");
 }
 
 TEST_CASE("a device that is lost at any call gives that status, and leaks nothing") {
-  FailEachInTurn(VK_ERROR_DEVICE_LOST, /*lasts=*/true, RML_ERROR_DEVICE_NOT_FOUND, "the device was lost");
+  FailEachInTurn(VK_ERROR_DEVICE_LOST, /*lasts=*/true, RML_ERROR_DEVICE_NOT_FOUND,
+                 "the device was lost");
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ head (float[3, H, W] image) => (float[N, 4] boxes, int64[N] labels, float[N] sco
                                 float[N, 1, 14, 14] masks)
 <float[4] twice = {1, 1, 2, 2}, int64[3] rows = {1, 5, -1}, int64[1] k = {40}, int64[1] most = {12},
  float[1] overlap = {0.3}, int64 zero = {0}, int64 two = {2},
- float[1, 4] spread = {60, 40, 30, 30}, float[4, 4] corners = {1,0,1,0, 0,1,0,1, 0,0,1,0, 0,0,0,1}> {
+ float[1, 4] spread = {60, 40, 30, 30},
+ float[4, 4] corners = {1,0,1,0, 0,1,0,1, 0,0,1,0, 0,0,0,1}> {
   batch = Unsqueeze<axes=[0]>(image)
   coarse = Conv<strides=[8, 8]>(batch, stem)
   features = Resize<mode="nearest">(coarse, twice)

@@ -82,7 +82,8 @@ def main() -> None:
                 model, partial(run, args.rml, args.device, model), optimised
             )
             verdict = "passed" if error <= model.tolerance else "FAILED"
-            remark = f"error {error:.1e}, of {model.tolerance:.0e} allowed; optimised ONNX Runtime: {own:.1e}"
+            remark = f"error {error:.1e}, of {model.tolerance:.0e} allowed"
+            remark += f"; optimised ONNX Runtime: {own:.1e}"
         except MismatchError as cause:
             verdict, remark = "FAILED", str(cause)
         except EntryNotFoundError:

@@ -88,7 +88,8 @@ def line(pen: ImageDraw.ImageDraw, rng: Generator) -> None:
 def text(pen: ImageDraw.ImageDraw, rng: Generator) -> None:
     letters = "".join(rng.choice(list(string.ascii_letters + string.digits), 8))
     font = ImageFont.load_default(length(rng, 14, 44))
-    pen.text(place(rng), letters, fill=255, font=font, anchor="mm", stroke_width=rng.integers(3))
+    centre, stroke = place(rng), int(rng.integers(3))
+    pen.text(centre, letters, fill=255, font=font, anchor="mm", stroke_width=stroke)
 
 
 def coverage(figure: Callable[[ImageDraw.ImageDraw, Generator], None], rng: Generator) -> Pixels:

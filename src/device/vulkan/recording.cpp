@@ -4,11 +4,11 @@
 #include <ranges>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "device/launches.h"
 #include "device/vulkan/batches.h"
 #include "device/vulkan/kernel.h"
 #include "device/vulkan/spirv.h"
-#include "base/cancellation.h"
 
 namespace radeonml::device::vulkan {
 namespace {

@@ -6,10 +6,10 @@
 #include <thread>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "device/vulkan/buffer.h"
 #include "device/vulkan/kernel.h"
 #include "device/vulkan/recording.h"
-#include "base/cancellation.h"
 
 namespace radeonml::device::vulkan {
 

@@ -53,14 +53,15 @@ void CheckAttribute(const Entry& entry, const NodeView& node) {
   if (entry.ending == '!' &&
       (DiffersFromFallback<int64_t>(entry, node) || DiffersFromFallback<float>(entry, node) ||
        DiffersFromFallback<std::string>(entry, node))) {
-    Reject(codes::kUnimplementedOperator.OfAttribute(entry.name), "attribute {} is not implemented for any value but {}",
-           Quote(entry.name), entry.fallback);
+    Reject(codes::kUnimplementedOperator.OfAttribute(entry.name),
+           "attribute {} is not implemented for any value but {}", Quote(entry.name),
+           entry.fallback);
   }
   constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
   const int64_t count = entry.type == "count" ? node.Int(entry.name, 1) : 1;
   if (count < 1 || count > kMost) {
-    Reject(codes::kAttributeValue.OfAttribute(entry.name), "attribute {} holds {}, but must be from 1 to {}",
-           Quote(entry.name), count, kMost);
+    Reject(codes::kAttributeValue.OfAttribute(entry.name),
+           "attribute {} holds {}, but must be from 1 to {}", Quote(entry.name), count, kMost);
   }
 }
 

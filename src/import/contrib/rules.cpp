@@ -43,8 +43,8 @@ Type WithWidth(const NodeView& node, const Dim& width) {
 void CheckSize(const NodeView& node, size_t input, int64_t axis, Size needed) {
   const Size size = node.Size(input, axis);
   if (size && needed && size != needed) {
-    Reject(codes::kShapeMismatch.OfInput(input), "axis {} of input {} is {}, but must be {}", axis, input, *size,
-           *needed);
+    Reject(codes::kShapeMismatch.OfInput(input), "axis {} of input {} is {}, but must be {}", axis,
+           input, *size, *needed);
   }
 }
 
@@ -148,11 +148,13 @@ std::vector<Type> GroupQueryAttention(const NodeView& node) {
   const int64_t heads = node.Int("num_heads", 1);
   const int64_t shared = node.Int("kv_num_heads", 1);
   if (heads % shared != 0) {
-    Reject(codes::kAttributeValue.OfAttribute("num_heads"), "\"num_heads\" is not a multiple of \"kv_num_heads\"");
+    Reject(codes::kAttributeValue.OfAttribute("num_heads"),
+           "\"num_heads\" is not a multiple of \"kv_num_heads\"");
   }
   const int64_t window = node.Int("local_window_size", -1);
   if (window == 0 || window < -1 || !std::in_range<int32_t>(window)) {
-    Reject(codes::kAttributeValue.OfAttribute("local_window_size"), "attribute \"local_window_size\" cannot be {}", window);
+    Reject(codes::kAttributeValue.OfAttribute("local_window_size"),
+           "attribute \"local_window_size\" cannot be {}", window);
   }
   const Size head_size = HeadSize(node.Size(0, 2), node.Has(1) ? heads : heads + 2 * shared);
   const Type present = Shaped(Shape{DimOf(node, 0, 0), {shared}, {}, {head_size}});
@@ -182,10 +184,12 @@ std::vector<Type> FusedMatMul(const NodeView& node) {
 std::vector<Type> MatMulNBits(const NodeView& node) {
   const int64_t bits = node.Int("bits", 4);
   if (bits != 2 && bits != 4 && bits != 8) {
-    Reject(codes::kUnimplementedOperator.OfAttribute("bits"), "attribute \"bits\" is implemented for 2, 4 and 8 only");
+    Reject(codes::kUnimplementedOperator.OfAttribute("bits"),
+           "attribute \"bits\" is implemented for 2, 4 and 8 only");
   }
   if (node.Int("block_size", 0) % 16 != 0) {
-    Reject(codes::kAttributeValue.OfAttribute("block_size"), "attribute \"block_size\" must be a multiple of 16");
+    Reject(codes::kAttributeValue.OfAttribute("block_size"),
+           "attribute \"block_size\" must be a multiple of 16");
   }
   const int64_t columns = node.Int("N", 1);
   CheckSize(node, 0, -1, node.Int("K", 1));

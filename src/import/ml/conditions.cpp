@@ -17,7 +17,8 @@ void RequireBroadcast(const NodeView& node, std::string_view attribute, int64_t 
 
 void RequirePresent(const NodeView& node, std::string_view attribute) {
   if (Length(node, attribute) == 0) {
-    Reject(codes::kMissingAttribute.OfAttribute(attribute), "attribute {} is missing or empty", Quote(attribute));
+    Reject(codes::kMissingAttribute.OfAttribute(attribute), "attribute {} is missing or empty",
+           Quote(attribute));
   }
 }
 
@@ -26,12 +27,14 @@ void RequireMatrix(const NodeView& node, std::string_view attribute, int64_t row
   RequirePresent(node, attribute);
   const int64_t length = Length(node, attribute);
   if (length % rows != 0) {
-    Reject(codes::kAttributeValue.OfAttribute(attribute), "attribute {} has {}, which do not make {}", Quote(attribute),
-           Counted(length, "value"), Counted(rows, "row"));
+    Reject(codes::kAttributeValue.OfAttribute(attribute),
+           "attribute {} has {}, which do not make {}", Quote(attribute), Counted(length, "value"),
+           Counted(rows, "row"));
   }
   if (const auto features = node.Size(0, -1); features && *features != length / rows) {
-    Reject(codes::kShapeMismatch.OfAttribute(attribute), "the input has {}, but attribute {} is for {}",
-           Counted(*features, "feature"), Quote(attribute), length / rows);
+    Reject(codes::kShapeMismatch.OfAttribute(attribute),
+           "the input has {}, but attribute {} is for {}", Counted(*features, "feature"),
+           Quote(attribute), length / rows);
   }
 }
 
@@ -155,8 +158,8 @@ int64_t Length(const NodeView& node, std::string_view attribute) {
 
 void RequireLength(const NodeView& node, std::string_view attribute, int64_t length) {
   if (Length(node, attribute) != length) {
-    Reject(codes::kAttributeValue.OfAttribute(attribute), "attribute {} has {}, but needs {}", Quote(attribute),
-           Counted(Length(node, attribute), "value"), length);
+    Reject(codes::kAttributeValue.OfAttribute(attribute), "attribute {} has {}, but needs {}",
+           Quote(attribute), Counted(Length(node, attribute), "value"), length);
   }
 }
 

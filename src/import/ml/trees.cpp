@@ -30,7 +30,8 @@ std::span<const int64_t> Ints(const NodeView& node, std::string_view name, int64
 const HostTensor* Numbers(const NodeView& node, std::string_view name) {
   const auto* tensor = node.Find<HostTensor>(name);
   if (tensor && !IsComputable(tensor->dtype())) {
-    Reject(codes::kAttributeType.OfAttribute(name), "attribute {} cannot hold {}", Quote(name), tensor->dtype());
+    Reject(codes::kAttributeType.OfAttribute(name), "attribute {} cannot hold {}", Quote(name),
+           tensor->dtype());
   }
   return tensor;
 }
@@ -46,8 +47,8 @@ std::vector<double> Reals(const NodeView& node, std::string name, int64_t length
 
 int64_t Below(int64_t value, int64_t end, std::string_view attribute) {
   if (value < 0 || value >= end) {
-    Reject(codes::kAttributeValue.OfAttribute(attribute), "attribute {} holds {}, but must be from 0 to {}",
-           Quote(attribute), value, end - 1);
+    Reject(codes::kAttributeValue.OfAttribute(attribute),
+           "attribute {} holds {}, but must be from 0 to {}", Quote(attribute), value, end - 1);
   }
   return value;
 }
@@ -98,8 +99,9 @@ class Directory {
   int64_t Find(int64_t tree, int64_t id, std::string_view attribute) const {
     const auto found = std::ranges::lower_bound(entries_, Key{tree, id}, {}, &Entry::first);
     if (found == entries_.end() || found->first != Key{tree, id}) {
-      Reject(codes::kAttributeValue.OfAttribute(attribute), "attribute {} names node {} of tree {}, which does not exist",
-             Quote(attribute), id, tree);
+      Reject(codes::kAttributeValue.OfAttribute(attribute),
+             "attribute {} names node {} of tree {}, which does not exist", Quote(attribute), id,
+             tree);
     }
     return found->second;
   }
@@ -126,7 +128,8 @@ class Directory {
 Test TestNamed(std::string_view name) {
   const auto* known = std::ranges::find(kTestNames, name);
   if (known == kTestNames.end()) {
-    Reject(codes::kAttributeValue.OfAttribute("nodes_modes"), "attribute \"nodes_modes\" cannot hold {}", Quote(name));
+    Reject(codes::kAttributeValue.OfAttribute("nodes_modes"),
+           "attribute \"nodes_modes\" cannot hold {}", Quote(name));
   }
   return static_cast<Test>(known - kTestNames.begin());
 }
@@ -188,8 +191,9 @@ std::vector<std::vector<double>> Sets(const NodeView& node, int64_t count) {
   }
   if (sets.back().empty()) sets.pop_back();
   if (std::ssize(sets) != count) {
-    Reject(codes::kAttributeValue.OfAttribute("membership_values"), "attribute \"membership_values\" has {}, but needs {}",
-           Counted(sets.size(), "set"), count);
+    Reject(codes::kAttributeValue.OfAttribute("membership_values"),
+           "attribute \"membership_values\" has {}, but needs {}", Counted(sets.size(), "set"),
+           count);
   }
   return sets;
 }
@@ -230,8 +234,8 @@ int64_t TargetCount(const NodeView& node, std::string_view targets) {
   const int64_t last = ids && !ids->empty() ? std::ranges::max(*ids) : 0;
   const int64_t count = node.Int("n_targets", Below(last, kMostTargets, targets) + 1);
   if (count < 1 || count > kMostTargets) {
-    Reject(codes::kAttributeValue.OfAttribute("n_targets"), "attribute \"n_targets\" is {}, but must be from 1 to {}", count,
-           kMostTargets);
+    Reject(codes::kAttributeValue.OfAttribute("n_targets"),
+           "attribute \"n_targets\" is {}, but must be from 1 to {}", count, kMostTargets);
   }
   return count;
 }

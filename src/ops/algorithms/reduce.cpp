@@ -18,8 +18,10 @@ Tensor Reduced(Op combiner, const Tensor& x, std::span<const int> axes) {
 }
 
 Tensor Averaged(const Shape& shape, std::span<const int> axes, const IndexFunction& element) {
+  // The mean of nothing is 0, on which PyTorch's export of EmbeddingBag relies.
+  const Size count = shape.Picked(axes).Count();
   return Elementwise(Reduced(Op::kAdd, shape, axes, element),
-                     [&](const Expr& sum) { return sum / shape.Picked(axes).Count(); });
+                     [&](const Expr& sum) { return count == 0 ? sum : sum / count; });
 }
 
 Tensor Norm(const Tensor& x, std::span<const int> axes, double p) {

@@ -41,8 +41,11 @@ struct _rml_tensor** tensor_tag = (rml_tensor*)0;
   HOLDS(end_of_##type, sizeof(type) == offsetof(type, field) + sizeof(((type*)0)->field))
 ENDS_WITH(rml_device_info, device_idx)
 ENDS_WITH(rml_context_options, flags)
-ENDS_WITH(rml_report_entry, opset)
+ENDS_WITH(rml_report_entry, count)
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the field is a pointer. */
+ENDS_WITH(rml_report_input, producer)
 ENDS_WITH(rml_load_options, flags)
+/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 ENDS_WITH(rml_value_info, element)
 
 int main(void) { return rmlInfer(NULL) == RML_ERROR_BAD_PARAMETER ? 0 : 1; }

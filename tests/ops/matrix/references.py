@@ -107,7 +107,7 @@ def _in_own_type(schema: OpSchema, example: Example) -> Use | None:
             ("", ""),
         )
     if name not in types or schema.name in ("If", "Loop", "Scan"):
-        name = [*types][0]
+        name = next(iter(types))
     liked = ["tensor(float)"] if first is None else [type_of(first), "tensor(float)"]
     spellings = [t for t in liked if t in types[name]] + types[name]
     uses = (use_for(schema, [example], (name, spelling), "node") for spelling in spellings)
@@ -115,7 +115,7 @@ def _in_own_type(schema: OpSchema, example: Example) -> Use | None:
 
 
 def _disagreement(rml: str, schema: OpSchema, use: Use, folder: Path) -> str | None:
-    """Leaves a case in `folder` and returns "", if we agree with an engine. None if none runs it."""
+    """Leaves a case in `folder` and gives "" if we agree with an engine. None if none runs it."""
     model, data = folder / "model.onnx", folder / "test_data_set_0"
     write_model(schema, [use], model, data)
     feeds = {name: value for name, (value, _) in use.feeds.items()}

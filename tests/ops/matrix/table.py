@@ -13,13 +13,13 @@ HEAD = """\
 
 <!-- Written by tests/ops/matrix/table.py. -->
 
-Every operator of `ai.onnx`, `ai.onnx.ml` and `ai.onnx.preview` runs, at each version from opset 7 on, for every
-type that its schema allows. The one exception is ImageDecoder, which the load report names.
-[Semantics](semantics.md) has the operators of `com.microsoft`, and our choices where ONNX is silent.
+Every operator of `ai.onnx`, `ai.onnx.ml` and `ai.onnx.preview` runs, at each version from opset 7
+on, for every type that its schema allows. The one exception is ImageDecoder, which the load report
+names. [Semantics](semantics.md) has `com.microsoft`, and our choices where ONNX is silent.
 
-A *cell* is one type of one type variable of one version. `./dev test --full` runs all {cells:,} on both back
-ends against the host interpreter. It also checks each version but the random ones against ONNX Runtime or ONNX's
-reference implementation.
+A *cell* is one type of one type variable of one version. `./dev test --full` runs all {cells:,} on
+both back ends against the host interpreter. It also checks each version but the random ones against
+ONNX Runtime or ONNX's reference implementation.
 
 The types are those of the newest version's first variable.
 

@@ -98,6 +98,7 @@ def serialized(value: Value, spelling: str) -> bytes:
         return bytes(helper.make_map("", key_type, keys, items).SerializeToString())
     if isinstance(value, list):
         if spelling.startswith("seq(map("):  # Of ZipMap, whose values are float32.
-            value = [{k: np.float32(v) for k, v in dict(item).items()} for item in value]
+            maps = [{k: np.float32(v) for k, v in dict(item).items()} for item in value]
+            return bytes(numpy_helper.from_list(maps).SerializeToString())
         return bytes(numpy_helper.from_list(value).SerializeToString())
     return bytes(numpy_helper.from_array(value).SerializeToString())

@@ -1,4 +1,4 @@
-"""Branches, loops and sequences. A subgraph finds the node's inputs around it, as x0, x1 and so on."""
+"""Branches, loops and sequences. A subgraph finds the node's inputs around it, as x0, x1, ..."""
 
 import numpy as np
 import onnx

@@ -124,3 +124,7 @@ def bad_sizes_are_refused(case: Suite) -> None:
     case("DepthToSpace", x[None, :, None], blocksize=2).is_refused("3 channels")
     case("MaxPool", x[None], kernel_shape=[2**30], pads=[2**29, 2**29]).is_refused("the window has")
     case("Einsum", x, x, equation="ij,jk").is_refused("4 and 3")
+
+
+def the_mean_of_nothing_is_zero(case: Suite) -> None:
+    case("ReduceMean", case.normal(0, 3), ints(0)).gives(np.zeros((1, 3), np.float32))
