@@ -71,7 +71,8 @@ Survey TakeSurvey(std::optional<Backend> only) {
         survey.candidates.push_back(std::move(candidate));
       }
     } catch (const Error& error) {
-      survey.inventory.unavailable.push_back({backend, error.what()});
+      survey.inventory.unavailable.push_back(
+          {backend, error.what(), error.status() == Status::kOutOfMemory});
     }
   }
   return survey;
@@ -95,8 +96,9 @@ std::vector<std::string> ReasonsForNone(const Inventory& inventory, const Select
     reasons.push_back(fmt::format("{} is {}{}{}", SelectorOf(info), info.name,
                                   info.unusable.empty() ? "" : ": ", info.unusable));
   }
-  for (const auto& [backend, reason] : inventory.unavailable) {
-    if (selector.Admits(backend)) reasons.push_back(fmt::format("{}: {}", Name(backend), reason));
+  for (const UnavailableBackend& missing : inventory.unavailable) {
+    if (!selector.Admits(missing.backend)) continue;
+    reasons.push_back(fmt::format("{}: {}", Name(missing.backend), missing.reason));
   }
   return reasons;
 }
@@ -144,7 +146,10 @@ size_t Choose(const Inventory& inventory, std::string_view selector) {
     if (!best || IsBetter(info, inventory.devices[*best])) best = i;
   }
   if (!best) {
-    Fail(Status::kDeviceNotFound, "no usable device matches \"{}\"\n  {}", selector,
+    const bool is_out_of_memory =
+        std::ranges::any_of(inventory.unavailable, &UnavailableBackend::is_out_of_memory);
+    Fail(is_out_of_memory ? Status::kOutOfMemory : Status::kDeviceNotFound,
+         "no usable device matches \"{}\"\n  {}", selector,
          fmt::join(ReasonsForNone(inventory, wanted), "\n  "));
   }
   return *best;

@@ -13,6 +13,7 @@ namespace radeonml::device {
 struct UnavailableBackend {
   Backend backend;
   std::string reason;
+  bool is_out_of_memory = false;
 };
 
 struct Inventory {

@@ -153,6 +153,23 @@ std::vector<ValueId> Checker::Inline(const Site& site, const onnx::FunctionProto
   return outputs;
 }
 
+void Checker::CheckNodeCount(Scope& scope) {
+  const NodeProtos& nodes = model_.graph().node();
+  int64_t count = 0;
+  for (int index = 0; index < nodes.size(); ++index) {
+    try {
+      count += 1 + functions_.InlinedSize(nodes[index]);
+    } catch (const Fault&) {
+      continue;  // It is reported where the node is checked.
+    }
+    if (count <= kMaxNodes) continue;
+    Site site{.proto = nodes[index], .scope = scope};
+    site.node.location = Locate(site.proto, index, scope);
+    HasRoom(site, count);
+    return;
+  }
+}
+
 bool Checker::HasRoom(const Site& site, int64_t count) {
   if (past_limit_) return false;
   if (nesting_ <= kMaxNesting && node_count_ + count <= kMaxNodes) return true;

@@ -21,6 +21,8 @@ CheckedModel Checker::Run(const Source& source) && {
       Record(fault, scope);
     }
   }
+  CheckNodeCount(scope);
+  if (past_limit_) return {};
   CheckedModel checked{.graph = CheckGraph(model_.graph(), scope, std::nullopt)};
   for (const auto& [name, id] : scope.names) {
     if (IsKnown(values_[id].type)) checked.names.emplace(name, id);

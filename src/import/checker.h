@@ -116,6 +116,8 @@ class Checker {
   std::vector<ValueId> CheckCall(Site& site, const onnx::FunctionProto& function);
   std::vector<ValueId> Expand(Site& site, std::span<const Type> types);
   std::vector<ValueId> Inline(const Site& site, const onnx::FunctionProto& function, Scope& body);
+  /// Of the whole model, before any time goes into inlining.
+  void CheckNodeCount(Scope& scope);
   /// Whether there is room for `count` more nodes at this depth. If not, the check ends.
   bool HasRoom(const Site& site, int64_t count);
 

@@ -114,13 +114,17 @@ int64_t LocalFunctions::InlinedSize(const NodeProtos& nodes, int depth) {
     Reject(codes::kLimit, "functions and subgraphs nest more than {} deep", kMaxNesting);
   }
   int64_t size = nodes.size();
-  for (const onnx::NodeProto& node : nodes) {
-    if (const onnx::FunctionProto* callee = Find(node)) size += InlinedSize(*callee, depth);
-    for (const onnx::AttributeProto& attribute : node.attribute()) {
-      for (const auto* graph : GraphsOf(attribute)) size += InlinedSize(graph->node(), depth + 1);
-    }
-  }
+  for (const onnx::NodeProto& node : nodes) size += InlinedSize(node, depth);
   return std::min(size, kMaxNodes + 1);
+}
+
+int64_t LocalFunctions::InlinedSize(const onnx::NodeProto& node, int depth) {
+  const onnx::FunctionProto* callee = Find(node);
+  int64_t size = callee ? InlinedSize(*callee, depth) : 0;
+  for (const onnx::AttributeProto& attribute : node.attribute()) {
+    for (const auto* graph : GraphsOf(attribute)) size += InlinedSize(graph->node(), depth + 1);
+  }
+  return size;
 }
 
 bool HasStandardBody(const onnx::OpSchema& schema) {
@@ -136,11 +140,12 @@ std::shared_ptr<const onnx::FunctionProto> StandardBody(const onnx::OpSchema& sc
     return std::make_shared<onnx::FunctionProto>(*schema.GetFunction(version));
   }
   std::vector<onnx::TypeProto> types(node.input_count());
+  google::protobuf::Arena arena;
   const std::optional<DType> wide = WiderType(node);
   for (size_t i = 0; i < types.size(); ++i) {
     Type type = node.TypeOf(i);
     if (wide && IsFloat(type.dtype)) type.dtype = *wide;
-    types[i] = ToProto(type);
+    types[i] = *ToProto(type, arena);
   }
   const onnx::NodeProto resolved = Resolved(node, proto, attributes);
   const onnx::FunctionBodyBuildContextImpl context(resolved, types);

@@ -24,6 +24,8 @@ class LocalFunctions {
   /// The nodes that a call makes, without making them; at most one above the limit. Throws a
   /// `Fault` for a function that recurs or nests too deeply.
   int64_t InlinedSize(const onnx::FunctionProto& function, int depth = 0);
+  /// Of its call and its subgraphs, without the node itself.
+  int64_t InlinedSize(const onnx::NodeProto& node, int depth = 0);
 
  private:
   int64_t InlinedSize(const NodeProtos& nodes, int depth);

@@ -10,11 +10,13 @@ namespace radeonml::import {
 namespace {
 
 Result Load(std::string name, const std::filesystem::path& file, const Options& options,
-            const std::function<onnx::ModelProto()>& read) {
+            const std::function<void(onnx::ModelProto&)>& read) {
   Result result{.report = Report(std::move(name))};
   try {
-    const auto proto = std::make_shared<const onnx::ModelProto>(read());
-    CheckedModel model = Checker(*proto, options, result.report).Run({proto, file});
+    const auto arena = std::make_shared<google::protobuf::Arena>();  // See `ToProto`.
+    auto* proto = google::protobuf::Arena::Create<onnx::ModelProto>(arena.get());
+    read(*proto);
+    CheckedModel model = Checker(*proto, options, result.report).Run({arena, file});
     if (result.report.Count(Severity::kError) == 0) {
       result.model = std::make_shared<CheckedModel>(std::move(model));
     }
@@ -30,12 +32,14 @@ Result Load(std::string name, const std::filesystem::path& file, const Options& 
 }  // namespace
 
 Result LoadFile(const std::filesystem::path& path, const Options& options) {
-  return Load(path.string(), path, options, [&] { return ReadModel(path); });
+  return Load(path.string(), path, options,
+              [&](onnx::ModelProto& model) { ReadModel(path, model); });
 }
 
 Result LoadBuffer(std::span<const std::byte> bytes, Format format, const Options& options) {
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  return Load("model in memory", {}, options, [&] { return ParseModel(text, format); });
+  return Load("model in memory", {}, options,
+              [&](onnx::ModelProto& model) { ParseModel(text, format, model); });
 }
 
 }  // namespace radeonml::import

@@ -21,8 +21,9 @@ constexpr int64_t kMaxConstantElements = 4096;
 
 class SubgraphInferencer final : public onnx::GraphInferencer {
  public:
-  SubgraphInferencer(std::string attribute, const InferSubgraph& infer)
-      : attribute_(std::move(attribute)), infer_(infer) {}
+  SubgraphInferencer(std::string attribute, const InferSubgraph& infer,
+                     google::protobuf::Arena& arena)
+      : attribute_(std::move(attribute)), infer_(infer), arena_(arena) {}
 
   std::vector<const onnx::TypeProto*> doInferencing(
       const std::vector<const onnx::TypeProto*>& input_types,
@@ -38,7 +39,7 @@ class SubgraphInferencer final : public onnx::GraphInferencer {
     if (outputs.empty()) Reject(codes::kArity, "its {} has no outputs", attribute_);
     std::vector<const onnx::TypeProto*> pointers;
     pointers.reserve(outputs.size());
-    for (const Type& type : outputs) pointers.push_back(&outputs_.emplace_back(ToProto(type)));
+    for (const Type& type : outputs) pointers.push_back(ToProto(type, arena_));
     return pointers;
   }
 
@@ -47,7 +48,7 @@ class SubgraphInferencer final : public onnx::GraphInferencer {
  private:
   std::string attribute_;
   const InferSubgraph& infer_;
-  std::list<onnx::TypeProto> outputs_;
+  google::protobuf::Arena& arena_;
   bool faulty_ = false;
 };
 
@@ -60,13 +61,21 @@ class Context final : public onnx::InferenceContext {
         infer_subgraph_(infer_subgraph),
         inputs_(node.input_count()),
         outputs_(output_count) {
-    for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i] = ToProto(node.TypeOf(i));
+    for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i] = ToProto(node.TypeOf(i), arena_);
+    for (onnx::TypeProto*& output : outputs_) output = ToProto({}, arena_);
     // libonnx takes sizes of an unknown length to be empty. There must be one for each axis.
     if (node.node().op == "Resize" && node.Has(3) && !node.Size(3, 0) && node.Rank(0)) {
       const auto* axes = node.Find<Dims>("axes");
-      auto& shape = *inputs_[3].mutable_tensor_type()->mutable_shape();
+      auto& shape = *inputs_[3]->mutable_tensor_type()->mutable_shape();
       shape.clear_dim();
       shape.add_dim()->set_dim_value(axes ? std::ssize(*axes) : *node.Rank(0));
+    }
+    // libonnx adds up the sizes of a Concat in 32 bits.
+    for (onnx::TypeProto* input : inputs_) {
+      if (node.node().op != "Concat" || !input->tensor_type().has_shape()) continue;
+      for (auto& dim : *input->mutable_tensor_type()->mutable_shape()->mutable_dim()) {
+        if (dim.dim_value() > INT32_MAX / std::ssize(inputs_)) dim.clear_dim_value();
+      }
     }
     // A rule of leniency may have corrected what the file says.
     if (const auto* kernel = node.Find<Dims>("kernel_shape")) {
@@ -83,7 +92,7 @@ class Context final : public onnx::InferenceContext {
   size_t getNumInputs() const override { return inputs_.size(); }
   const onnx::TypeProto* getInputType(size_t index) const override {
     if (index >= inputs_.size()) Reject(codes::kArity, "needs an input {}", index);
-    return node_.Has(index) ? &inputs_[index] : nullptr;
+    return node_.Has(index) ? inputs_[index] : nullptr;
   }
   const onnx::TensorProto* getInputData(size_t index) const override {
     const HostTensor* constant = node_.Constant(index);
@@ -99,14 +108,14 @@ class Context final : public onnx::InferenceContext {
   size_t getNumOutputs() const override { return outputs_.size(); }
   onnx::TypeProto* getOutputType(size_t index) override {
     if (index >= outputs_.size()) Reject(codes::kArity, "needs an output {}", index);
-    return &outputs_[index];
+    return outputs_[index];
   }
   onnx::GraphInferencer* getGraphAttributeInferencer(const std::string& name) override {
-    return &subgraphs_.emplace_back(name, infer_subgraph_);
+    return &subgraphs_.emplace_back(name, infer_subgraph_, arena_);
   }
   std::string getDisplayName() const override { return "this node"; }
 
-  const std::vector<onnx::TypeProto>& outputs() const { return outputs_; }
+  const std::vector<onnx::TypeProto*>& outputs() const { return outputs_; }
   bool HasFaultySubgraph() const {
     return std::ranges::any_of(subgraphs_, &SubgraphInferencer::faulty);
   }
@@ -115,8 +124,9 @@ class Context final : public onnx::InferenceContext {
   const NodeView& node_;
   const BoundAttributes& attributes_;
   const InferSubgraph& infer_subgraph_;
-  std::vector<onnx::TypeProto> inputs_;
-  std::vector<onnx::TypeProto> outputs_;
+  google::protobuf::Arena arena_;
+  std::vector<onnx::TypeProto*> inputs_;
+  std::vector<onnx::TypeProto*> outputs_;
   std::optional<onnx::AttributeProto> kernel_shape_;
   mutable std::list<onnx::TensorProto> constants_;
   std::list<SubgraphInferencer> subgraphs_;
@@ -198,7 +208,8 @@ std::optional<std::vector<Type>> InferTypes(const onnx::OpSchema& schema, const 
   }
   if (context.HasFaultySubgraph()) return std::nullopt;
   std::vector<Type> types(output_count);
-  std::ranges::transform(context.outputs(), types.begin(), ReadOutput);
+  std::ranges::transform(context.outputs(), types.begin(),
+                         [](const onnx::TypeProto* proto) { return ReadOutput(*proto); });
   CorrectSizes(node, types);
   CompleteOutputTypes(schema, node, types);
   if (schema.domain() == ml::kDomain) ml::InferShapes(node, types);

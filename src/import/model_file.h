@@ -11,7 +11,7 @@
 namespace radeonml::import {
 
 /// Both throw a `Fault`.
-onnx::ModelProto ReadModel(const std::filesystem::path& path);
-onnx::ModelProto ParseModel(std::string_view bytes, Format format);
+void ReadModel(const std::filesystem::path& path, onnx::ModelProto& model);
+void ParseModel(std::string_view bytes, Format format, onnx::ModelProto& model);
 
 }  // namespace radeonml::import

@@ -80,7 +80,8 @@ std::vector<std::string> DidYouMean(std::string_view word,
   const std::string_view best = std::ranges::min(candidates, {}, [&](std::string_view candidate) {
     return std::tuple(EditDistance(word, candidate), candidate);
   });
-  if (EditDistance(word, best) > (word.size() < 4 ? 1U : 2U)) return {};
+  const bool is_as_long = word.size() <= best.size() + 1 && best.size() <= word.size() + 1;
+  if (!is_as_long || EditDistance(word, best) > (word.size() < 4 ? 1U : 2U)) return {};
   return {fmt::format("did you mean {}?", Quote(best))};
 }
 

@@ -63,20 +63,17 @@ Type ReadType(const onnx::TypeProto& proto) {
   }
 }
 
-onnx::TypeProto ToProto(const Type& type) {
-  onnx::TypeProto proto;
+onnx::TypeProto* ToProto(const Type& type, google::protobuf::Arena& arena) {
+  auto* proto = google::protobuf::Arena::Create<onnx::TypeProto>(&arena);
+  const auto element = [&] { return ToProto(*type.element, arena); };
   switch (type.kind) {
-    case Kind::kTensor: WriteTensorType(type, *proto.mutable_tensor_type()); break;
-    case Kind::kSparseTensor: WriteTensorType(type, *proto.mutable_sparse_tensor_type()); break;
-    case Kind::kSequence:
-      *proto.mutable_sequence_type()->mutable_elem_type() = ToProto(*type.element);
-      break;
-    case Kind::kOptional:
-      *proto.mutable_optional_type()->mutable_elem_type() = ToProto(*type.element);
-      break;
+    case Kind::kTensor: WriteTensorType(type, *proto->mutable_tensor_type()); break;
+    case Kind::kSparseTensor: WriteTensorType(type, *proto->mutable_sparse_tensor_type()); break;
+    case Kind::kSequence: proto->mutable_sequence_type()->set_allocated_elem_type(element()); break;
+    case Kind::kOptional: proto->mutable_optional_type()->set_allocated_elem_type(element()); break;
     case Kind::kMap:
-      proto.mutable_map_type()->set_key_type(static_cast<int32_t>(type.dtype));
-      *proto.mutable_map_type()->mutable_value_type() = ToProto(*type.element);
+      proto->mutable_map_type()->set_key_type(static_cast<int32_t>(type.dtype));
+      proto->mutable_map_type()->set_allocated_value_type(element());
       break;
     case Kind::kUnknown: break;
   }

@@ -9,6 +9,8 @@ namespace radeonml::import {
 
 /// What the message leaves out is unknown, and so is a negative size. Throws a `Fault`.
 Type ReadType(const onnx::TypeProto& proto);
-onnx::TypeProto ToProto(const Type& type);
+/// A message whose `oneof` ran out of memory as it was set cannot be destroyed. One on an arena
+/// never is, so every message that may hold a type lives on one.
+onnx::TypeProto* ToProto(const Type& type, google::protobuf::Arena& arena);
 
 }  // namespace radeonml::import

@@ -73,7 +73,7 @@ class Tracer {
 
     std::optional<HostTensor> value;
     try {
-      value = handle_([&] { return Stretch{{Planned(results, wanted)}, read, KnownOutputDims()}; });
+      value = handle_([&] { return Stretch{Planned(results, wanted), read, KnownOutputDims()}; });
     } catch (const Error& error) {
       throw ops::NamedError(error);
     }
@@ -83,9 +83,11 @@ class Tracer {
     return *value;
   }
 
-  Plan Planned(std::span<const ir::Tensor> results, const Addresses& wanted) const {
+  /// It is not built in a stretch's braces: there GCC 12 destroys it twice if a later member
+  /// throws.
+  Program Planned(std::span<const ir::Tensor> results, const Addresses& wanted) const {
     try {
-      return MakePlan(results, stored_, wanted, options_);
+      return {MakePlan(results, stored_, wanted, options_)};
     } catch (const ir::NodeFault& fault) {
       ops::FailInNode(model_, fault.origin(), fault);
     }
@@ -146,7 +148,7 @@ class Tracer {
                                                                             positions[i]};
     }
     handle_([&] {
-      return Stretch{{Planned(results, wanted)}, std::nullopt, KnownOutputDims(), structures};
+      return Stretch{Planned(results, wanted), std::nullopt, KnownOutputDims(), structures};
     });
   }
 

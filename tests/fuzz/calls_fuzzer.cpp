@@ -102,6 +102,7 @@ class Caller {
       case 0: return tensors_.Make(slot, rmlCreateTensor, context, &plain, mode);
       case 1: return tensors_.Make(slot, rmlCreateTensorEx, context, &info, mode);
       case 2:
+        std::ranges::replace(dims_, INT64_MAX, 4);  // There must be as many texts.
         return tensors_.Make(slot, rmlCreateStringTensor, context, size_t{Byte() % 3U},
                              dims_.data(), texts.data(), nullptr);
       case 3:
@@ -128,6 +129,7 @@ class Caller {
   /// Makes a tensor that fits, since one that is made blindly seldom would.
   void Bind(decltype(&rmlSetModelInput) bind, rml_model model, const char* name,
             rml_value_info info) {
+    if (info.struct_size != sizeof info) return;
     std::vector<int64_t> dims(info.dims, info.dims + std::max<int64_t>(info.rank, 0));
     std::ranges::replace(dims, RML_UNKNOWN, Byte() % 5);
     info.dims = dims.data();

@@ -122,12 +122,12 @@ TEST_CASE(
       "File \"train.py\", line 80, in forward\n    return self.neck(x)\n"
       "  File \"net/neck.py\", line 12, in forward\n    x = self.up(x) + skip\n"
       "  File \"site-packages/torch/nn/modules/conv.py\", line 548, in forward\n    return f(x)"
-})"),
+      })py"),
                 "unknown-operator", "\n  at net/neck.py:12: x = self.up(x) + skip\n");
-CheckOneEntry(load(R"(doc_string: "lib\\torch\\nn\\functional.py(1704): relu\n"
+  CheckOneEntry(load(R"(doc_string: "lib\\torch\\nn\\functional.py(1704): relu\n"
                                     "net\\neck.py(12): forward\ntrain.py(80): <module>\n")"),
-              "unknown-operator", "\n  at net/neck.py:12\n");
-CHECK(load("doc_string: 'a remark'").report.entries().front().location->source_line.empty());
+                "unknown-operator", "\n  at net/neck.py:12\n");
+  CHECK(load("doc_string: 'a remark'").report.entries().front().location->source_line.empty());
 }
 
 TEST_CASE("colour adds nothing but escape sequences") {

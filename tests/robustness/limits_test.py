@@ -51,6 +51,20 @@ def function(name: str, *nodes: onnx.NodeProto) -> onnx.FunctionProto:
     return helper.make_function("local", name, ["x"], ["y"], nodes, OPSETS)
 
 
+def nested(levels: int) -> onnx.GraphProto:
+    # In place, since protobuf's Python package refuses to copy so deep a message.
+    main = inner = graph([constant("c", True), node("Identity", "x", "y")])
+    for depth in range(levels):
+        branch = inner.node[-1]
+        branch.op_type, branch.input[0] = "If", "c"
+        other = graph([node("Neg", "x", f"e{depth}")], None)
+        branch.attribute.append(helper.make_attribute("else_branch", other))
+        other = graph([node("Neg", "x", f"t{depth}")], None)
+        branch.attribute.append(helper.make_attribute("then_branch", other))
+        inner = branch.attribute[-1].g
+    return main
+
+
 class Limits(unittest.TestCase):
     def run_rml(
         self, command: str, main: onnx.GraphProto, *functions: onnx.FunctionProto
@@ -81,17 +95,9 @@ class Limits(unittest.TestCase):
         self.assertLess(min(outcome.seconds, time.monotonic() - start), MOST_SECONDS)
 
     def test_nested_subgraphs(self) -> None:
-        # In place, since protobuf's Python package refuses to copy so deep a message.
-        main = inner = graph([constant("c", True), node("Identity", "x", "y")])
-        for depth in range(200):
-            branch = inner.node[-1]
-            branch.op_type, branch.input[0] = "If", "c"
-            other = graph([node("Neg", "x", f"e{depth}")], None)
-            branch.attribute.append(helper.make_attribute("else_branch", other))
-            other = graph([node("Neg", "x", f"t{depth}")], None)
-            branch.attribute.append(helper.make_attribute("then_branch", other))
-            inner = branch.attribute[-1].g
-        self.refused("nest more than", "check", main)
+        self.assertEqual(self.run_rml("bench", nested(63)).status, 0)
+        for depth in (65, 200):
+            self.refused("nest more than 64", "check", nested(depth))
 
     def test_nested_functions(self) -> None:
         functions = [function(f"f{i}", node(f"local.f{i + 1}", "x", "y")) for i in range(5000)]

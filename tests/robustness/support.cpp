@@ -52,7 +52,8 @@ const std::string& SampleModel() {
 void LoadAndRun(rml_context context) {
   const ModelHandle model = Load(context, SampleModel());
   Bind(context, model, {1, 0, -2, 1});
-  CHECK(Infer(model) == Floats{20, 20, 10});
+  const Floats y = Infer(model);
+  CHECK(y == Floats{20, 20, 10});
 }
 
 }  // namespace radeonml::testing

@@ -23,7 +23,7 @@ struct Saboteur {
 };
 Saboteur saboteur;
 
-enum class Effect : uint8_t { kNone, kCreates, kDestroys, kWaits };
+enum class Effect : uint8_t { kNone, kCreates, kDestroys, kSubmits, kWaits };
 
 template <int kLine, Effect kEffect, typename Result, typename... Args>
 PFN_vkVoidFunction Wrapped(Result (*real)(Args...)) {
@@ -34,7 +34,9 @@ PFN_vkVoidFunction Wrapped(Result (*real)(Args...)) {
       --saboteur.live_objects;
       return function.load()(args...);
     } else {
-      const bool fails = saboteur.Fails();
+      // Of these calls, only two may say that the device is lost.
+      const bool may_fail = !saboteur.lasts || kEffect >= Effect::kSubmits;
+      const bool fails = may_fail && saboteur.Fails();
       // A device that is lost runs nothing any more.
       const bool is_called = !fails || (kEffect == Effect::kWaits && saboteur.lasts);
       const VkResult result = is_called ? function.load()(args...) : saboteur.error;
@@ -68,7 +70,7 @@ PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
   WRAP(vkBindBufferMemory, kNone)
   WRAP(vkBindBufferMemory2, kNone)
   WRAP(vkMapMemory, kNone)
-  WRAP(vkQueueSubmit, kNone)
+  WRAP(vkQueueSubmit, kSubmits)
   WRAP(vkWaitSemaphores, kWaits)
   if (name != "vkGetDeviceProcAddr") return real;
   static std::atomic<PFN_vkGetDeviceProcAddr> get;
@@ -113,7 +115,7 @@ void FailEachInTurn(VkResult error, bool lasts, rml_status expected, const char*
     CHECK(LastErrorSays(words));
   }
   MESSAGE(refusals, " refusals");
-  CHECK(refusals > 20);
+  CHECK(refusals > 10);
 }
 
 TEST_CASE("a call that runs out of memory gives that status, and leaks nothing") {
