@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import io
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -34,11 +35,13 @@ def models(few: bool) -> Iterator[bytes]:
     for path in sorted(OURS.rglob("model.onnx")):
         yield path.read_bytes()
     yield str(onnx.load(OURS / "core/detection_head/model.onnx")).encode()
-    for path in sorted(ONNX.glob("*/model.onnx"))[:: 20 if few else 1]:
-        if "expanded" not in path.parent.name:
-            yield with_constant_inputs(path)
-    for path in [] if few else sorted(SEEDED.glob("*/*/*/model.onnx")):
-        yield path.read_bytes()
+    seen: Counter[str] = Counter()
+    seeded = [] if few else sorted(SEEDED.glob("*/*/*/model.onnx"))
+    for path in [*sorted(ONNX.glob("*/model.onnx")), *seeded]:
+        graph = onnx.load(path).graph
+        seen[kind := f"{path.is_relative_to(ONNX)} {graph.node[-1].op_type}"] += 1
+        if "expanded" not in path.parent.name and seen[kind] <= (1 if few else 2):
+            yield with_constant_inputs(path) if path.is_relative_to(ONNX) else path.read_bytes()
 
 
 def values(few: bool) -> Iterator[bytes]:

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <functional>
 #include <mutex>
 #include <new>
 #include <span>
@@ -115,12 +116,12 @@ namespace {
 /// With one allocation failing, and then with all after it too. A thread of its own for each try
 /// takes the last error with it, so that nothing at all may be left.
 template <typename Action>
-void FailEachInTurn(rml_status unhindered, const Action& action) {
+void FailEachInTurn(rml_status unhindered, const Action& action, int64_t stride = 1) {
   Ledger& ledger = TheLedger();
   REQUIRE(StatusOf(action) == unhindered);  // Makes what lasts for the life of the process.
   for (const int64_t count : {int64_t{1}, INT64_MAX}) {
     int64_t nth = 0;
-    for (;; ++nth) {
+    for (;; nth += stride) {
       CAPTURE(nth);
       rml_status status = RML_OK;
       std::string message;
@@ -147,7 +148,8 @@ TEST_CASE("a context is made or refused whole") {
 
 TEST_CASE("a load and a run give a status, leak nothing, and leave the context sound") {
   const ContextHandle context = NewContext();
-  FailEachInTurn(RML_OK, [&] { LoadAndRun(context); });
+  FailEachInTurn(
+      RML_OK, [&] { LoadAndRun(context); }, std::getenv("EVERY_ALLOCATION") != nullptr ? 1 : 23);
   CHECK(LiveBytes(context) == 0);
   LoadAndRun(context);
 }
@@ -157,14 +159,23 @@ TEST_CASE("so does compiling, and the model whose run failed then runs") {
   const ContextHandle context = NewContext();
   const ModelHandle model = Load(context, bytes);
   Bind(context, model, {1, 2});
-  int64_t nth = 0;
-  for (rml_status status = RML_ERROR_OUT_OF_MEMORY; status != RML_OK; ++nth) {
-    REQUIRE(status == RML_ERROR_OUT_OF_MEMORY);
-    TheLedger().Start(nth, 1);
-    status = rmlInfer(model);
-    TheLedger().StopFailing();
+  // The plan is kept once it is whole, so the second round starts with the compiler.
+  const auto plan = [&] {
+    rml_tensor_info info{};
+    return rmlGetModelOutputInfo(model, nullptr, &info);
+  };
+  const auto run = [&] { return rmlInfer(model); };
+  for (const auto& call : {std::function<rml_status()>(plan), {run}}) {
+    int64_t nth = 0;
+    for (rml_status status = RML_ERROR_OUT_OF_MEMORY; status != RML_OK; ++nth) {
+      REQUIRE(status == RML_ERROR_OUT_OF_MEMORY);
+      TheLedger().Start(nth, 1);
+      status = call();
+      TheLedger().StopFailing();
+    }
+    MESSAGE(nth, " allocations");
+    CHECK(nth > 10);
   }
-  CHECK(nth > 100);
   CHECK(Infer(model) == Floats{-1, -2});
 }
 

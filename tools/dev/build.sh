@@ -67,7 +67,7 @@ run_fuzzers() {
   for name in "${names[@]}"; do
     mkdir -p "$folder/corpus/$name"
     with_sanitizers "$folder/tests/${name}_fuzzer" -max_total_time="$1" -max_len=16384 -timeout=60 \
-      -verbosity=0 -print_final_stats=1 -artifact_prefix="$folder/$name-" \
+      -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix="$folder/$name-" \
       "$folder/corpus/$name" "$folder/seeds/$name"
   done
 }
