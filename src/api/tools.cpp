@@ -52,6 +52,10 @@ std::vector<tools::Probe> ProbesOf(const import::CheckedModel& model) {
     if (!is_needed) continue;
     for (const import::ValueId id : ReadBy(node)) readers[id].insert(node.location.get());
   }
+  for (const import::ValueId id : readers | std::views::keys | std::views::reverse) {
+    const import::Value& value = model.values[id];
+    if (value.constant && IsFloat(value.type.dtype)) add(id, "a constant");
+  }
   for (const import::ValueId id : graph.inputs | std::views::reverse) {
     if (!model.values[id].constant) add(id, "an input");
   }

@@ -16,15 +16,16 @@ using Probes = std::span<const tools::Probe>;
 /// A run stores all the values that it is asked for.
 constexpr size_t kMostProbesAtOnce = 256;
 
-/// Hands `visit` the probes in batches, until it returns true. Batches shrink until they fit.
+/// Hands `visit` the probes in batches, until it returns true. A batch whose run fails shrinks,
+/// so that all values before a fault are seen, and so that they fit in memory.
 void InBatches(Probes probes, const std::function<bool(Probes)>& visit) {
   for (size_t size = kMostProbesAtOnce; !probes.empty();) {
     const Probes batch = probes.first(std::min(size, probes.size()));
     try {
       if (visit(batch)) return;
       probes = probes.subspan(batch.size());
-    } catch (const LibraryError& error) {
-      if (error.status() != RML_ERROR_OUT_OF_MEMORY || batch.size() == 1) throw;
+    } catch (const LibraryError&) {
+      if (batch.size() == 1) throw;
       size = batch.size() / 2;
     }
   }
@@ -51,7 +52,7 @@ std::vector<Finding> FindNonFinite(Session& session) {
       findings.push_back({kind, probe.node, probe.name, *found});
     }
   };
-  InBatches(session.Probes(), [&](Probes batch) {
+  const auto visit = [&](Probes batch) {
     for (size_t i = 0; const TensorHandle& value : session.InferProbes(batch)) {
       Download(value).ForEach([&](const HostTensor& tensor) {
         look(batch[i], tensor, "infinity", [](double x) { return std::isinf(x); });
@@ -60,7 +61,12 @@ std::vector<Finding> FindNonFinite(Session& session) {
       ++i;
     }
     return findings.size() == 2;
-  });
+  };
+  try {
+    InBatches(session.Probes(), visit);
+  } catch (const LibraryError&) {
+    if (findings.empty()) throw;  // Otherwise they may be its cause.
+  }
   return findings;
 }
 

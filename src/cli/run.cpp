@@ -76,13 +76,6 @@ int RunCommand(const CommonOptions& common, const RunOptions& options) {
   const ContextHandle context = OpenContext(common.context);
   Json json = DeviceJson(context);
   if (!common.json) fmt::println("device: {}", DescribeDevice(context));
-  if (!options.folder.empty()) {
-    Session session = open(context);
-    session.Infer();
-    WriteOutputs(session, common, options, json);
-    json["schedules"] = SchedulesOf(session.Plan());
-  }
-
   bool has_findings = false;
   if (options.find_nan) {
     Session session = open(context);
@@ -95,6 +88,12 @@ int RunCommand(const CommonOptions& common, const RunOptions& options) {
     has_findings |=
         ReportFindings(FindDifference(session, reference, common.context.float16_operands),
                        "no node differs from " + DescribeDevice(other), common, json);
+  }
+  if (!options.folder.empty()) {
+    Session session = open(context);
+    session.Infer();
+    WriteOutputs(session, common, options, json);
+    json["schedules"] = SchedulesOf(session.Plan());
   }
   if (common.json) PrintJson(json);
   return has_findings ? kExitFault : kExitSuccess;

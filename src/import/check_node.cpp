@@ -27,6 +27,14 @@ void AddDefaults(const onnx::OpSchema& schema, Attributes& attributes) {
   }
 }
 
+/// Of a node that reads what a faulty one makes. After a Cast, the check sees types again.
+std::vector<Type> CertainTypes(const NodeView& node, size_t count) {
+  std::vector<Type> types(count);
+  const std::optional<DType> to = DTypeFromOnnx(node.Int("to", 0));
+  if (node.node().op == "Cast" && to && count == 1) types.front() = TensorType(*to);
+  return types;
+}
+
 }  // namespace
 
 std::shared_ptr<const Location> Checker::Locate(const onnx::NodeProto& proto, int index,
@@ -34,6 +42,8 @@ std::shared_ptr<const Location> Checker::Locate(const onnx::NodeProto& proto, in
   if (expansion_) return expansion_->location;
   const auto named = std::ranges::find_if_not(proto.output(), &std::string::empty);
   const std::string domain = CanonicalDomain(proto.domain());
+  const auto [source_line, is_new] = source_lines_.try_emplace(&proto);
+  if (is_new) source_line->second = SourceLine(proto);
   return std::make_shared<Location>(
       Location{.index = index,
                .name = proto.name(),
@@ -41,7 +51,7 @@ std::shared_ptr<const Location> Checker::Locate(const onnx::NodeProto& proto, in
                .op = proto.op_type(),
                .domain = domain,
                .opset = ImportedOpset(scope, domain),
-               .source_line = SourceLine(proto),
+               .source_line = source_line->second,
                .parent = scope.parent,
                .scope = scope.label});
 }
@@ -115,8 +125,12 @@ std::vector<ValueId> Checker::CheckOperator(Site& site) {
   node.version = site.schema->since_version();
   const std::vector<Fault> faults = AttributeFaults(*site.schema, site.attributes);
   for (const Fault& fault : faults) Record(fault, site);
-  if (!faults.empty() || !ReadAttributes(site)) return {};
+  const bool has_attributes = faults.empty() && ReadAttributes(site);
   const size_t output_count = CheckArity(*site.schema, node, site.proto);
+  if (!has_attributes) {
+    CheckInputTypes(*site.schema, {node, values_});  // Shapes may depend on the attribute.
+    return {};
+  }
   if (node.domain.empty() && node.op == "Constant") {
     return {values_.AddConstant(site.proto.output(0), ConstantValue(node.attributes),
                                 {.producer = node.location, .depth = open_->depth})};
@@ -135,7 +149,7 @@ std::vector<ValueId> Checker::CheckOperator(Site& site) {
     }
     if (types && fault_count_ == faults_before) return Expand(site, *types);
   }
-  node.outputs = AddOutputs(site, types.value_or(std::vector<Type>(output_count)));
+  node.outputs = AddOutputs(site, types ? *types : CertainTypes({node, values_}, output_count));
   for (const std::vector<ValueId>* ids : {&node.inputs, &node.outputs}) {
     const auto unsupported = std::ranges::find_if(*ids, [&](ValueId id) { return !Supports(id); });
     if (unsupported == ids->end()) continue;
@@ -259,9 +273,10 @@ void Checker::NameOutputs(Site& site, std::span<const ValueId> outputs) {
     const auto [named, is_new] = site.scope.names.emplace(name, made);
     if (!is_new) {
       const ValueId earlier = named->second;
-      Record({codes::kDuplicateName, fmt::format("its output {} is already defined", Quote(name)),
-              Tabulate(values_.Records({&earlier, 1}, std::vector<std::string>{"earlier"}))},
-             site);
+      const Fault fault(
+          codes::kDuplicateName, fmt::format("its output {} is already defined", Quote(name)),
+          Tabulate(values_.Records({&earlier, 1}, std::vector<std::string>{"earlier"})));
+      Record(fault.CausedBy("a second definition"), site);
     }
     if (!is_new || made == kNoValue) named->second = AddUnknown(name, site.node.location);
   }

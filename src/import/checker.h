@@ -131,6 +131,7 @@ class Checker {
   /// Reported on first use, since an initializer that nothing reads does not matter.
   std::map<ValueId, Fault> unreadable_initializers_;
   std::set<std::string> newer_domains_;
+  std::map<const onnx::NodeProto*, std::string> source_lines_;  ///< A function has many calls.
 
   OpenGraph* open_ = nullptr;
   Expansion* expansion_ = nullptr;

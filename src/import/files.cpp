@@ -51,14 +51,23 @@ std::vector<std::string> ModelsIn(const fs::path& folder) {
 FileRange MapRange(const fs::path& path, uint64_t offset, size_t size) {
   std::ifstream stream = OpenFile(path);
   const uint64_t file_size = fs::file_size(path);
+  if (const std::optional<Fault> text = TextInPlaceOfData(ReadHead(stream))) throw Fault(*text);
   if (offset > file_size || size > file_size - offset) {
-    if (const std::optional<Fault> other = OtherKindOfFile(ReadHead(stream))) throw Fault(*other);
     throw Fault(codes::kExternalData,
                 fmt::format("it has {}, but {} are needed from offset {}",
                             Counted(file_size, "byte"), size, offset),
                 {"it is truncated, or belongs to another model"});
   }
-  if (size == 0) return {};
+  // A process may have only some 65,000 mappings, and they are the application's too.
+  constexpr size_t kLargestCopied = size_t{1} << 18U;
+  if (size <= kLargestCopied) {
+    const auto copy = std::make_shared<std::vector<std::byte>>(size);
+    stream.seekg(static_cast<std::streamoff>(offset));
+    if (!stream.read(reinterpret_cast<char*>(copy->data()), static_cast<std::streamsize>(size))) {
+      Reject(codes::kExternalData, "it cannot be read");
+    }
+    return {*copy, copy};
+  }
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   const size_t lead = offset % sysconf(_SC_PAGESIZE);
   const size_t length = lead + size;
@@ -105,8 +114,9 @@ FileRange MapExternalData(const fs::path& model, const std::string& location, ui
     if (model.empty()) Reject(codes::kExternalData, "a model in memory has no folder to hold it");
     return MapRange(Confine(model, location), offset, size);
   } catch (const Fault& ours) {
-    if (ours.Is(codes::kUnreadableFile)) throw fault(ours.what(), {"it belongs beside the model"});
-    throw fault(ours.what(), ours.hints());
+    if (!ours.Is(codes::kUnreadableFile)) throw fault(ours.what(), ours.hints());
+    // A model may have a file for each tensor.
+    throw fault(ours.what(), {"it belongs beside the model"}).CausedBy(ours.what());
   } catch (const std::system_error& error) {
     throw fault(error.what(), {});
   }

@@ -122,9 +122,34 @@ int64_t LocalFunctions::InlinedSize(const onnx::NodeProto& node, int depth) {
   const onnx::FunctionProto* callee = Find(node);
   int64_t size = callee ? InlinedSize(*callee, depth) : 0;
   for (const onnx::AttributeProto& attribute : node.attribute()) {
-    for (const auto* graph : GraphsOf(attribute)) size += InlinedSize(graph->node(), depth + 1);
+    for (const auto* graph : GraphsOf(attribute)) {
+      size += Copies(node, attribute.name()) * InlinedSize(graph->node(), depth + 1);
+      size = std::min(size, kMaxNodes + 1);
+    }
   }
   return size;
+}
+
+int64_t LocalFunctions::Copies(const onnx::NodeProto& node, const std::string& attribute) {
+  const onnx::FunctionProto* callee = Find(node);
+  if (callee == nullptr) return 1;
+  const auto [uses, is_new] = uses_.try_emplace({callee, attribute});
+  if (is_new) uses->second = Uses(callee->node(), attribute);
+  return 1 + uses->second;
+}
+
+int64_t LocalFunctions::Uses(const NodeProtos& nodes, const std::string& name) {
+  int64_t uses = 0;
+  for (const onnx::NodeProto& node : nodes) {
+    for (const onnx::AttributeProto& attribute : node.attribute()) {
+      int64_t own = attribute.ref_attr_name() == name ? 1 : 0;
+      for (const auto* graph : GraphsOf(attribute)) own += Uses(graph->node(), name);
+      if (own == 0) continue;
+      uses += std::min(own, kMaxNodes) * Copies(node, attribute.name());
+      uses = std::min(uses, kMaxNodes + 1);
+    }
+  }
+  return uses;
 }
 
 bool HasStandardBody(const onnx::OpSchema& schema) {

@@ -29,10 +29,15 @@ class LocalFunctions {
 
  private:
   int64_t InlinedSize(const NodeProtos& nodes, int depth);
+  /// How often a graph that is this attribute of `node` is checked, and how often `nodes` use the
+  /// attribute `name` of their function. The functions must have been measured.
+  int64_t Copies(const onnx::NodeProto& node, const std::string& attribute);
+  int64_t Uses(const NodeProtos& nodes, const std::string& name);
 
   std::map<std::tuple<std::string, std::string, std::string>, const onnx::FunctionProto*>
       functions_;
   std::map<const onnx::FunctionProto*, std::optional<int64_t>> sizes_;  ///< Empty while measured.
+  std::map<std::pair<const onnx::FunctionProto*, std::string>, int64_t> uses_;
 };
 
 bool HasStandardBody(const onnx::OpSchema& schema);

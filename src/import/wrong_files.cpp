@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <string>
 
 namespace radeonml::import {
@@ -110,8 +109,6 @@ uint64_t EndOfGraph(std::string_view head) {
   return stream.ReadVarint32(&length) ? uint64_t{length} + stream.CurrentPosition() : 0;
 }
 
-}  // namespace
-
 std::optional<Fault> OtherKindOfFile(std::string_view head) {
   if (head.starts_with("PK") && head.find("data.pkl") != std::string_view::npos) {
     return FaultOf(kBinaryKinds.front());
@@ -123,6 +120,18 @@ std::optional<Fault> OtherKindOfFile(std::string_view head) {
   const std::string text = AsPlainText(head);
   for (const Kind& kind : kTextKinds) {
     if (IsOf(kind, text)) return FaultOf(kind);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Fault> TextInPlaceOfData(std::string_view head) {
+  // Weights may begin with any few bytes, so only long marks count.
+  constexpr size_t kShortestMark = 10;
+  const std::string text = AsPlainText(head);
+  for (const Kind& kind : kTextKinds) {
+    if (kind.mark.size() >= kShortestMark && IsOf(kind, text)) return FaultOf(kind);
   }
   return std::nullopt;
 }

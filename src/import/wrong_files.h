@@ -13,8 +13,8 @@ namespace radeonml::import {
 /// How many of a file's first bytes tell its kind.
 constexpr size_t kHeadBytes = 512;
 
-/// For a file that begins with `head`, if it is of a kind that is known to be no model or weights.
-std::optional<Fault> OtherKindOfFile(std::string_view head);
+/// For a file that begins with `head`, if it is a text that downloads leave in place of data.
+std::optional<Fault> TextInPlaceOfData(std::string_view head);
 
 /// For a file of `size` bytes that gave no model.
 Fault NoModel(std::string_view head, uint64_t size);

@@ -46,6 +46,16 @@ TEST_CASE_FIXTURE(Run,
         R"(node 1 "call" (local.f) > f > node 0 "root" (Sqrt, opset 18))");
 }
 
+TEST_CASE_FIXTURE(Run, "--find-nan names a constant, and what comes before a run's fault") {
+  const std::string lookup = R"((float[N] x) => (y) <float[2] table = {1, 2}> { [log] a = Log(x)
+      at = Cast<to = 7>(a)  y = Gather(table, at) })";
+  CHECK(With(lookup, {0}, {"--find-nan"}).Says(R"(first infinity: node 0 "log")"));
+  CHECK(With(lookup, {1000}, {"--find-nan"}).Says("an index is out of range"));
+  CHECK(
+      With("(float[N] x) => (y) <float[2] w = {1, nan}> { y = Add(x, w) }", {1, 2}, {"--find-nan"})
+          .Says(R"(first NaN: a constant: "w")"));
+}
+
 TEST_CASE_FIXTURE(Run, "--compare host names the first node that differs, or says that none does") {
   // The interpreter sums in float64, where the 1 survives.
   const std::string graph =

@@ -78,6 +78,18 @@ TEST_CASE("a bad pattern, or a pool of n-grams that does not add up, is refused 
   }
 }
 
+TEST_CASE("a constant shape that does not fit, or that overflows, is refused at load") {
+  const auto load = [](const std::string& node, const std::string& values) {
+    return LoadSyntax("(float[4,3] x) => (y) <int64[2] s = {" + values + "}> { y = " + node + " }");
+  };
+  CheckOneEntry(load("Reshape(x, s)", "0, 5"), "shape-mismatch",
+                "12 elements do not fit the shape [0, 5]");
+  CHECK(Codes(load("Reshape(x, s)", "6, 2")).empty());
+  CheckOneEntry(load("Tile(x, s)", "4611686018427387905, 1"), "limit", "63 bits");
+  const Result joined = LoadSyntax("(bool[1073741824] x) => (y) { y = Concat<axis = 0>(x, x) }");
+  CHECK(Codes(joined).empty());
+}
+
 TEST_CASE("a shape input of absurd length is refused, not turned into a rank") {
   for (const char* node :
        {"ConstantOfShape(endless)", "Expand(x, endless)", "Resize(x, , , endless)"}) {

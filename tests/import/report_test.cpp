@@ -72,6 +72,16 @@ TEST_CASE("an unknown operator gets a hint where one is sure") {
   CHECK(load("Sharpen").report.entries().front().hints.empty());
 }
 
+TEST_CASE("one fault hides no other that is certain") {
+  CHECK(Codes(LoadSyntax("(float[2] x) => (y) { y = Elu<alhpa = 1.0>(x, x) }")) ==
+        "unknown-attribute arity");
+  CHECK(Codes(LoadSyntax("(bool[2] x) => (y) { y = Elu<alhpa = 1.0>(x) }")) ==
+        "unknown-attribute type-mismatch");
+  CHECK(Codes(LoadSyntax(
+            "(float[2] x) => (y) { a = local.Warp(x)  b = Cast<to = 7>(a)  y = Sin(b) }")) ==
+        "custom-operator type-mismatch");
+}
+
 TEST_CASE("a fault of 200 nodes is one entry, and one of three nodes is three") {
   const auto load = [](int count) {
     std::string nodes;
@@ -93,11 +103,11 @@ TEST_CASE("a fault of 200 nodes is one entry, and one of three nodes is three") 
   CHECK(first["repeats"][198]["node"]["name"] == "act199");
 }
 
-TEST_CASE("a file of weights that is missing is one entry, however many tensors it held") {
+TEST_CASE("files of weights that are missing are one entry") {
   std::string graph;
   for (int i = 0; i < 50; ++i) {
     graph += fmt::format(R"(initializer {{ name: "w{0}" data_type: 1 dims: 1 data_location: EXTERNAL
-        external_data {{ key: "location" value: "net.data" }} }} output {{ name: "w{0}" }})",
+        external_data {{ key: "location" value: "w{0}.data" }} }} output {{ name: "w{0}" }})",
                          i);
   }
   const ScratchFolder folder;

@@ -76,8 +76,19 @@ TEST_CASE_FIXTURE(Files, "external data that is short says what stands in its pl
       external_data { key: "location" value: "net.data" } } })");
   Write("net.data", "version https://git-lfs.github.com/spec/v1\n");
   CheckOneEntry(Load(model), "external-data", "\"net.data\": it is a Git LFS pointer\n  run");
-  Write("net.data", std::string(99, '\1'));
+  Write("net.data", "\x80\x03" + std::string(97, '\1'));
   CheckOneEntry(Load(model), "external-data", "it has 99 bytes, but 400 are needed");
+}
+
+TEST_CASE_FIXTURE(Files, "a model may have more external tensors than a process has mappings") {
+  std::string graph = "graph { output { name: 'w69999' } ";
+  for (int i = 0; i < 70'000; ++i) {
+    graph +=
+        "initializer { name: 'w" + std::to_string(i) + R"(' data_type: 1 data_location: EXTERNAL
+        external_data { key: "location" value: "net.data" } })";
+  }
+  Write("net.data", std::string(4, '\0'));
+  CHECK(Codes(Load(Serialize(graph + "}"))).empty());
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ BATCH = 100
 
 
 class WiderGraph(Graph):
-    """With more types and algorithms. Each layer is continuous, so rounding cannot flip a choice."""
+    """With more types and algorithms. Each layer is continuous, so rounding flips no choice."""
 
     def layer_attention(self, x: Image) -> Image:
         n, c, h, w = x.shape

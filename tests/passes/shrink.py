@@ -13,7 +13,7 @@ Array = NDArray[Any]
 
 @dataclass(frozen=True)
 class Subject:
-    """What its nodes read and do not make is an input. A first output that none reads is an output."""
+    """What its nodes read and do not make is an input, and what none reads is an output."""
 
     nodes: list[onnx.NodeProto]
     weights: list[onnx.TensorProto]

@@ -126,6 +126,17 @@ class Limits(unittest.TestCase):
             function("f", *body, node("Neg", "x", "y")),
         )
 
+    def test_a_function_that_doubles_a_graph(self) -> None:
+        choice = node("If", "c", "y")
+        for name in ("then_branch", "else_branch"):
+            choice.attribute.add(name=name, ref_attr_name="g", type=onnx.AttributeProto.GRAPH)
+        twice = function("f", constant("c", True), choice)
+        twice.attribute.append("g")
+        call = node("Neg", "x", "v")
+        for i in range(24):
+            call = node("local.f", "x", f"v{i}", g=graph([call], None))
+        self.refused("more than 2000000 nodes", "check", graph([call]), twice)
+
     def test_rank(self) -> None:
         self.refused(
             "above the limit of 64", "check", graph([node("Neg", "x", "y")], [1] * 100_000)
