@@ -144,7 +144,8 @@ class Caller {
     size_t size = 0;
     if (!Succeeded(rmlMapTensor(tensor, &data, &size))) return;
     std::fill_n(static_cast<uint8_t*>(data), size, 0);
-    if (size > 0) static_cast<uint8_t*>(data)[Byte() % size] = Byte();
+    // Eight bytes may be the trip count of a loop, which would be slow and no fault.
+    if (size > 0) static_cast<uint8_t*>(data)[size == 8 ? 0 : Byte() % size] = Byte();
     if (Byte() % 4 != 0) Try(rmlUnmapTensor(tensor, data));
   }
 

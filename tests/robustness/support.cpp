@@ -37,7 +37,9 @@ Floats Infer(rml_model model) {
   void* data = nullptr;
   size_t size = 0;
   Check(rmlMapTensor(output, &data, &size));
-  return {static_cast<float*>(data), static_cast<float*>(data) + size / sizeof(float)};
+  Floats y(size / sizeof(float));
+  std::copy_n(static_cast<float*>(data), y.size(), y.begin());
+  return y;
 }
 
 const std::string& SampleModel() {
