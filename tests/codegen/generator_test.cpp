@@ -41,6 +41,7 @@ class Trial {
 Target TargetWith(Schedule schedule) {
   Target target = runtime::Context(SharedDevice()).target();
   target.schedule = schedule;
+  target.capabilities.max_buffer_bytes = UINT64_MAX;  // These plans are never run.
   return target;
 }
 
