@@ -33,6 +33,12 @@ Type Holding(Kind kind, const onnx::TypeProto& element, DType key = DType::kUnde
   return {.kind = kind, .dtype = key, .element = std::make_shared<Type>(ReadType(element))};
 }
 
+DType ReadKeyType(int32_t number) {
+  const DType dtype = ReadDType(number);
+  if (dtype == DType::kString || (IsInteger(dtype) && IsComputable(dtype))) return dtype;
+  Reject(codes::kBadType, "the keys of a map cannot be {}", dtype);
+}
+
 template <typename Proto>
 void WriteTensorType(const Type& type, Proto& proto) {
   proto.set_elem_type(static_cast<int32_t>(type.dtype));
@@ -58,7 +64,7 @@ Type ReadType(const onnx::TypeProto& proto) {
       return Holding(Kind::kOptional, proto.optional_type().elem_type());
     case onnx::TypeProto::kMapType:
       return Holding(Kind::kMap, proto.map_type().value_type(),
-                     ReadDType(proto.map_type().key_type()));
+                     ReadKeyType(proto.map_type().key_type()));
     default: return {};
   }
 }

@@ -8,6 +8,7 @@
 
 #include <fstream>
 #include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -79,6 +80,11 @@ HostTensor KeysOf(const MapProto& proto, const Type& type) {
                               Dims(proto.keys().begin(), proto.keys().end()));
 }
 
+template <typename Items>
+bool HasRepeats(const Items& items) {
+  return std::set(items.begin(), items.end()).size() != items.size();
+}
+
 Type SequenceOfValues(const Type& map) { return {.kind = Kind::kSequence, .element = map.element}; }
 
 struct Reader {
@@ -120,6 +126,9 @@ struct Reader {
   HostValue Read(const MapProto& proto, const Type& type) const {
     RequireHolder(proto, type, false);
     HostTensor keys = KeysOf(proto, type);
+    if (keys.dtype() == DType::kString ? HasRepeats(keys.strings()) : HasRepeats(keys.ToInts())) {
+      Reject(codes::kBadTensor, "a map has the same key twice");
+    }
     HostTensor values =
         Joined(Read(proto.values(), SequenceOfValues(type)).items(), type.element->dtype);
     if (keys.dims() != values.dims()) {
