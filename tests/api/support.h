@@ -57,7 +57,7 @@ void Fill(rml_tensor tensor, const std::vector<T>& values) {
   size_t size = 0;
   Check(rmlMapTensor(tensor, &data, &size));
   REQUIRE(size == values.size() * sizeof(T));
-  std::memcpy(data, values.data(), size);
+  std::ranges::copy(values, static_cast<T*>(data));
   Check(rmlUnmapTensor(tensor, data));
 }
 
