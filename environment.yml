@@ -20,6 +20,8 @@ dependencies:
   - cuda-cudart-dev_linux-64=13.2
   - cuda-nvrtc-dev=13.2
   - cuda-nvdisasm=13.2
+  # OpenCL's headers. PoCL needs an older spirv-tools, so ./dev gives it an environment apart.
+  - opencl-headers
   # The command line and the samples
   - cli11=2
   - libpng=1.6

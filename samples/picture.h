@@ -4,6 +4,10 @@
 
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct {
   int width;
   int height;
@@ -26,5 +30,9 @@ Picture Halve(Picture large);
 Picture EnlargeBicubic(Picture small);
 // The peak signal-to-noise ratio in decibels: higher is closer.
 double Psnr(Picture picture, Picture original);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif  // RADEONML_SAMPLES_PICTURE_H_

@@ -45,7 +45,7 @@ extern "C" {
 
 /** A device, and the kernels compiled for it. */
 typedef struct _rml_context* rml_context;
-/** A checked network, which belongs to no device. */
+/** A checked network, loaded or built, which belongs to no device. */
 typedef struct _rml_graph* rml_graph;
 /** A graph on a context, with the tensors bound to it. */
 typedef struct _rml_model* rml_model;
@@ -109,8 +109,8 @@ typedef enum _rml_access_mode {
 
 typedef enum _rml_graph_format {
   RML_GRAPH_FORMAT_UNSPECIFIED = 0,
-  RML_GRAPH_FORMAT_TF = 400,
-  RML_GRAPH_FORMAT_TF_TXT = 410,
+  RML_GRAPH_FORMAT_TF = 400,     /**< A frozen GraphDef. */
+  RML_GRAPH_FORMAT_TF_TXT = 410, /**< The same in protobuf's text format. */
   RML_GRAPH_FORMAT_ONNX = 420,
   RML_GRAPH_FORMAT_ONNX_TXT = 430 /**< A ModelProto in protobuf's text format. */
 } rml_graph_format;
@@ -163,12 +163,13 @@ RML_API_ENTRY rml_status rmlUnmapTensor(rml_tensor tensor, void* data);
 /** Gives up the handle, which may be NULL. A model that it is bound to keeps it. Any thread. */
 RML_API_ENTRY void rmlReleaseTensor(rml_tensor tensor);
 
-/** Reads and checks an ONNX file. On failure rmlGetLastError lists every fault; warnings are
- *  logged. The caller releases `*graph` with rmlReleaseGraph of RadeonML_graph.h. Any thread. */
+/** Reads and checks an ONNX model or a frozen TensorFlow graph, binary or text. On failure
+ *  rmlGetLastError lists every fault; warnings are logged.
+ *  The caller releases `*graph` with rmlReleaseGraph of RadeonML_graph.h. Any thread. */
 RML_API_ENTRY rml_status rmlLoadGraphFromFile(const rml_char* path, rml_graph* graph);
 
-/** The same from memory, which is not needed after the call. The TensorFlow formats give
- *  RML_ERROR_NOT_IMPLEMENTED. The caller releases `*graph`. Any thread. */
+/** The same from memory, which is not needed after the call. The caller releases `*graph`.
+ *  Any thread. */
 RML_API_ENTRY rml_status rmlLoadGraphFromBuffer(size_t size, const void* buffer,
                                                 rml_graph_format format, rml_graph* graph);
 

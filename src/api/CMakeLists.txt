@@ -1,5 +1,8 @@
 add_library(RadeonML SHARED
-  context.cpp convert.cpp graph.cpp guard.cpp model.cpp report.cpp tensor.cpp tools.cpp value.cpp)
+  building.cpp context.cpp convert.cpp graph.cpp guard.cpp model.cpp opencl.cpp report.cpp
+  tensor.cpp tools.cpp value.cpp
+  operations/arithmetic.cpp operations/description.cpp operations/layers.cpp
+  operations/operations.cpp operations/shapes.cpp)
 add_library(RadeonML::RadeonML ALIAS RadeonML)
 set_target_properties(RadeonML PROPERTIES
   VERSION ${PROJECT_VERSION}

@@ -56,7 +56,8 @@ _rml_device_list ListDevices() {
 }  // namespace
 
 _rml_context::_rml_context(std::string_view device, runtime::ContextOptions options)
-    : context(std::make_shared<runtime::Context>(runtime::OpenChosenDevice(device), options)),
+    : context(std::make_shared<runtime::Context>(runtime::OpenChosenDevice(device),
+                                                 std::move(options))),
       selector(SelectorOf(context->device().info())) {}
 
 rml_status rmlCreateDefaultContext(const rml_context_params* params, rml_context* context) {

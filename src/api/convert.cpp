@@ -11,7 +11,6 @@ namespace radeonml::api {
 namespace {
 
 using runtime::Access;
-using runtime::AxisNames;
 
 constexpr auto kDTypes = std::to_array<std::pair<rml_dtype, DType>>({
     {RML_DTYPE_UNSPECIFIED, DType::kUndefined},
@@ -99,6 +98,10 @@ DType ToDType(const rml_element_type& type) {
   return *dtype;
 }
 
+DType ToDType(const rml_dtype& dtype, std::string_view name) {
+  return ToOurs(kDTypes, dtype, name);
+}
+
 runtime::PartialDims ToPartialDims(std::span<const int64_t> dims) {
   runtime::PartialDims sizes(dims.size());
   for (size_t axis = 0; axis < dims.size(); ++axis) {
@@ -119,9 +122,9 @@ Dims AllSizes(const runtime::PartialDims& sizes) {
 
 rml_strings ToStrings(std::span<const char* const> names) { return {names.size(), names.data()}; }
 
-TensorInfo FromC(const rml_tensor_info& info) {
-  TensorInfo ours{ToOurs(kDTypes, info.dtype, "info->dtype"),
-                  ToOurs(kLayouts, info.layout, "info->layout")};
+TensorInfo FromC(const rml_tensor_info& info, const std::string& prefix) {
+  TensorInfo ours{ToDType(info.dtype, prefix + "dtype"),
+                  ToOurs(kLayouts, info.layout, prefix + "layout")};
   for (const uint32_t size : std::span(info.shape, RankOf(ours.axes))) {
     ours.dims.push_back(size == RML_DIM_UNSPECIFIED ? std::nullopt : std::optional<int64_t>(size));
   }

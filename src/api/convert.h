@@ -16,6 +16,7 @@ namespace radeonml::api {
 runtime::PortName ToPortName(const char* name);
 runtime::Access ToAccess(const rml_access_mode& mode);
 DType ToDType(const rml_element_type& type);
+DType ToDType(const rml_dtype& dtype, std::string_view name);
 /// RML_UNKNOWN becomes an unset size.
 runtime::PartialDims ToPartialDims(std::span<const int64_t> dims);
 /// Refuses one that is unset.
@@ -25,10 +26,11 @@ rml_strings ToStrings(std::span<const char* const> names);
 /// What an `rml_tensor_info` says.
 struct TensorInfo {
   DType dtype;
-  runtime::AxisNames axes;
+  AxisNames axes;
   runtime::PartialDims dims;
 };
-TensorInfo FromC(const rml_tensor_info& info);
+/// `prefix` stands before the name of a field that is refused.
+TensorInfo FromC(const rml_tensor_info& info, const std::string& prefix = "info->");
 
 /// Throws `kUnsupportedData`, naming `extended_call`, for what the struct cannot express.
 rml_tensor_info ToTensorInfo(const runtime::Port& port, std::string_view role,

@@ -19,11 +19,10 @@ import::Options ToImportOptions(const rml_load_options* given) {
 
 import::Format ToFormat(const rml_graph_format& format) {
   switch (NumberOf(format)) {
-    case RML_GRAPH_FORMAT_ONNX: return import::Format::kBinary;
-    case RML_GRAPH_FORMAT_ONNX_TXT: return import::Format::kText;
-    case RML_GRAPH_FORMAT_TF:
-    case RML_GRAPH_FORMAT_TF_TXT:
-      Fail(Status::kNotImplemented, "TensorFlow graphs are not implemented; convert it to ONNX");
+    case RML_GRAPH_FORMAT_ONNX: return import::Format::kOnnx;
+    case RML_GRAPH_FORMAT_ONNX_TXT: return import::Format::kOnnxText;
+    case RML_GRAPH_FORMAT_TF: return import::Format::kTensorFlow;
+    case RML_GRAPH_FORMAT_TF_TXT: return import::Format::kTensorFlowText;
     default: Refuse("format is {}, which is not a valid choice", NumberOf(format));
   }
 }
@@ -39,11 +38,15 @@ import::Result LoadBuffer(size_t size, const void* buffer, const rml_graph_forma
 }
 
 /// Hands the report to the caller if it asks, and else to the last error or the log.
-_rml_graph Accept(import::Result loaded, rml_report* report) {
+LoadedGraph Accept(import::Result loaded, rml_report* report) {
   if (report != nullptr) *report = new _rml_report(loaded.report);
   if (!loaded.model) throw Error(loaded.report.FailureStatus(), loaded.report.ToText());
   if (report == nullptr && !loaded.report.entries().empty()) Warn(loaded.report.ToText());
-  return _rml_graph(std::move(loaded));
+  return LoadedGraph(std::move(loaded));
+}
+
+rml_graph NewGraph(LoadedGraph loaded) {
+  return new _rml_graph(std::make_shared<LoadedGraph>(std::move(loaded)));
 }
 
 /// The body of an extended load, whose results are both optional.
@@ -52,26 +55,26 @@ rml_status LoadEx(const char* function, rml_graph* graph, rml_report* report, co
   if (graph != nullptr) *graph = nullptr;
   if (report != nullptr) *report = nullptr;
   return Guard(function, [&] {
-    _rml_graph accepted = Accept(load(), report);
-    if (graph != nullptr) *graph = new _rml_graph(std::move(accepted));
+    LoadedGraph accepted = Accept(load(), report);
+    if (graph != nullptr) *graph = NewGraph(std::move(accepted));
   });
 }
 
 }  // namespace
 
-_rml_graph::_rml_graph(import::Result result)
+LoadedGraph::LoadedGraph(import::Result result)
     : loaded(std::move(result)),
       input_names(runtime::InputNames(*loaded.model)),
       output_names(runtime::OutputNames(*loaded.model)) {}
 
-_rml_graph radeonml::api::LoadGraph(const rml_char* path) {
+LoadedGraph radeonml::api::LoadGraph(const rml_char* path) {
   return Accept(LoadFile(path, nullptr), nullptr);
 }
 
 rml_status rmlLoadGraphFromFile(const rml_char* path, rml_graph* graph) {
   return Guard(__func__, [&] {
     rml_graph& result = NewHandle(graph, "graph");
-    result = new _rml_graph(LoadGraph(path));
+    result = NewGraph(LoadGraph(path));
   });
 }
 
@@ -79,7 +82,7 @@ rml_status rmlLoadGraphFromBuffer(size_t size, const void* buffer, rml_graph_for
                                   rml_graph* graph) {
   return Guard(__func__, [&] {
     rml_graph& result = NewHandle(graph, "graph");
-    result = new _rml_graph(Accept(LoadBuffer(size, buffer, format, nullptr), nullptr));
+    result = NewGraph(Accept(LoadBuffer(size, buffer, format, nullptr), nullptr));
   });
 }
 
@@ -93,16 +96,3 @@ rml_status rmlLoadGraphFromBufferEx(size_t size, const void* buffer, rml_graph_f
                                     rml_report* report) {
   return LoadEx(__func__, graph, report, [&] { return LoadBuffer(size, buffer, format, options); });
 }
-
-rml_status rmlGetGraphInputNames(rml_graph graph, rml_strings* names) {
-  return Guard(__func__,
-               [&] { *NotNull(names, "names") = ToStrings(NotNull(graph, "graph")->input_names); });
-}
-
-rml_status rmlGetGraphOutputNames(rml_graph graph, rml_strings* names) {
-  return Guard(__func__, [&] {
-    *NotNull(names, "names") = ToStrings(NotNull(graph, "graph")->output_names);
-  });
-}
-
-void rmlReleaseGraph(rml_graph graph) { delete graph; }

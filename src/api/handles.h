@@ -14,7 +14,25 @@
 #include "base/cancellation.h"
 #include "import/import.h"
 #include "rml/RadeonML_ext.h"
+#include "runtime/import_options.h"
 #include "runtime/model.h"
+
+namespace radeonml::api {
+
+namespace operations {
+class Operations;
+}
+
+/// A graph as it stood at one time.
+struct LoadedGraph {
+  explicit LoadedGraph(import::Result result);
+
+  import::Result loaded;
+  std::vector<const char*> input_names;
+  std::vector<const char*> output_names;
+};
+
+}  // namespace radeonml::api
 
 // NOLINTBEGIN(bugprone-reserved-identifier): AMD's interface fixes these names.
 
@@ -26,11 +44,19 @@ struct _rml_context {
 };
 
 struct _rml_graph {
-  explicit _rml_graph(radeonml::import::Result result);
+  /// `start` is null for an empty graph.
+  explicit _rml_graph(std::shared_ptr<const radeonml::api::LoadedGraph> start);
+  ~_rml_graph();
 
-  radeonml::import::Result loaded;
-  std::vector<const char*> input_names;
-  std::vector<const char*> output_names;
+  rml_op Add(const rml_op_desc& desc);
+  /// The graph keeps it until the next operation is added.
+  std::shared_ptr<const radeonml::api::LoadedGraph> Current();
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<const radeonml::api::LoadedGraph> start_;
+  std::unique_ptr<radeonml::api::operations::Operations> operations_;
+  std::shared_ptr<const radeonml::api::LoadedGraph> current_;
 };
 
 struct _rml_report {
@@ -58,9 +84,9 @@ struct _rml_tensor {
 };
 
 struct _rml_model {
-  _rml_model(const _rml_context& context, _rml_graph from);
+  _rml_model(const _rml_context& context, radeonml::api::LoadedGraph from);
 
-  const _rml_graph graph;
+  const radeonml::api::LoadedGraph graph;
   radeonml::Canceller canceller;
   std::mutex mutex;  ///< Guards what follows.
   radeonml::runtime::Model model;
@@ -83,6 +109,9 @@ rml_status WithModel(const char* function, rml_model handle, const Body& body) n
 }
 
 /// Loads a file as `rmlLoadGraphFromFile` does.
-_rml_graph LoadGraph(const rml_char* path);
+LoadedGraph LoadGraph(const rml_char* path);
+/// Makes a tensor as `rmlCreateTensor` does.
+runtime::Tensor MakeTensor(const _rml_context& context, const rml_tensor_info* info,
+                           const rml_access_mode& mode);
 
 }  // namespace radeonml::api

@@ -4,13 +4,16 @@ using namespace radeonml;
 using namespace radeonml::api;
 using runtime::Model;
 
-_rml_model::_rml_model(const _rml_context& context, _rml_graph from)
+_rml_model::_rml_model(const _rml_context& context, LoadedGraph from)
     : graph(std::move(from)), model(context.context, graph.loaded.model) {}
 
 rml_status rmlCreateModelFromGraph(rml_context context, rml_graph graph, rml_model* model) {
   return Guard(__func__, [&] {
     rml_model& result = NewHandle(model, "model");
-    result = new _rml_model(*NotNull(context, "context"), *NotNull(graph, "graph"));
+    NotNull(context, "context");
+    const std::shared_ptr<const LoadedGraph> current = NotNull(graph, "graph")->Current();
+    if (current->loaded.model->names.empty()) Refuse("the graph is empty");
+    result = new _rml_model(*context, *current);
   });
 }
 

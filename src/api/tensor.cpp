@@ -25,15 +25,18 @@ rml_value_info InfoOf(const _rml_tensor& handle) {
 
 }  // namespace
 
+runtime::Tensor api::MakeTensor(const _rml_context& context, const rml_tensor_info* info,
+                                const rml_access_mode& mode) {
+  const TensorInfo ours = FromC(*NotNull(info, "info"));
+  if (ours.dtype == DType::kUndefined) Refuse("info->dtype is RML_DTYPE_UNSPECIFIED");
+  return {context.context, ours.dtype, AllSizes(ours.dims), ToAccess(mode), ours.axes};
+}
+
 rml_status rmlCreateTensor(rml_context context, const rml_tensor_info* info, rml_access_mode mode,
                            rml_tensor* tensor) {
   return Guard(__func__, [&] {
     rml_tensor& result = NewHandle(tensor, "tensor");
-    NotNull(context, "context");
-    const TensorInfo ours = FromC(*NotNull(info, "info"));
-    if (ours.dtype == DType::kUndefined) Refuse("info->dtype is RML_DTYPE_UNSPECIFIED");
-    result = new _rml_tensor{
-        {context->context, ours.dtype, AllSizes(ours.dims), ToAccess(mode), ours.axes}};
+    result = new _rml_tensor{MakeTensor(*NotNull(context, "context"), info, mode)};
   });
 }
 
@@ -67,7 +70,7 @@ rml_status rmlGetTensorInfo(rml_tensor tensor, rml_tensor_info* info) {
     const runtime::Port port{
         .type = runtime::WithDims({import::Type::Kind::kTensor, ours.value().tensor().dtype},
                                   {dims.begin(), dims.end()}),
-        .axes = ours.axes() ? ours.axes() : runtime::PlainAxisNames(dims.size())};
+        .axes = ours.axes() ? ours.axes() : PlainAxisNames(dims.size())};
     *NotNull(info, "info") = ToTensorInfo(port, "the tensor", "rmlGetTensorInfoEx");
   });
 }

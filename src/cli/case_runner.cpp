@@ -39,7 +39,7 @@ Json ReadObject(const fs::path& path) {
 }
 
 Rules ReadRules(const Case& test_case, const fs::path& models) {
-  Rules rules{.model = test_case.folder / "model.onnx"};
+  Rules rules{.model = ModelOfCase(test_case.folder)};
   // These answers of ONNX's store float64 rounding noise where the true value is 0.
   static const std::vector<std::string> kNoisy = {"test_dft*", "test_stft*"};
   if (MatchesAny(test_case.name, kNoisy)) rules.tolerance.atol = 1e-3;

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool IsCase(const fs::path& folder) {
-  return fs::exists(folder / "model.onnx") ||
+  return fs::exists(ModelOfCase(folder)) ||
          (fs::exists(folder / "data.json") && !Numbered(folder, "test_data_set_", "").empty());
 }
 
@@ -40,6 +40,13 @@ void Collect(const fs::path& folder, std::set<fs::path>& seen, std::vector<Case>
 }
 
 }  // namespace
+
+fs::path ModelOfCase(const fs::path& folder) {
+  for (const char* name : {"model.onnx", "model.pb", "model.pbtxt"}) {
+    if (fs::exists(folder / name)) return folder / name;
+  }
+  return folder / "model.onnx";
+}
 
 std::vector<Case> FindCases(std::span<const fs::path> roots) {
   std::vector<Case> cases;

@@ -40,4 +40,7 @@ std::vector<std::string> ReadLists(std::span<const std::filesystem::path> files)
 /// Whether a glob matches a case's name or, if it has no slash, its folder's.
 bool MatchesAny(const std::string& name, std::span<const std::string> globs);
 
+/// Its model.onnx or, where it has none, a TensorFlow graph in model.pb or model.pbtxt.
+std::filesystem::path ModelOfCase(const std::filesystem::path& folder);
+
 }  // namespace radeonml::cli

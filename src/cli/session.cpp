@@ -33,7 +33,10 @@ std::string StoredName(const std::filesystem::path& path) {
 }
 
 Session::Session(rml_context context, const std::filesystem::path& path)
-    : context_(context), model_(ModelHandle::From(rmlLoadModel, context, path.c_str())) {
+    : Session(context, ModelHandle::From(rmlLoadModel, context, path.c_str())) {}
+
+Session::Session(rml_context context, ModelHandle model)
+    : context_(context), model_(std::move(model)) {
   std::vector<const char*> inputs(Get<size_t>(rmlGetModelNumInputs, model_));
   Check(rmlGetModelInputNames(model_, inputs.size(), inputs.data()));
   input_names_.assign(inputs.begin(), inputs.end());

@@ -32,6 +32,7 @@ struct InputFile {
 class Session {
  public:
   Session(rml_context context, const std::filesystem::path& path);
+  Session(rml_context context, ModelHandle model);
 
   rml_model model() const { return model_; }
   /// Those without an initializer.

@@ -17,18 +17,24 @@ find_path(NVRTC_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES ${cuda_fol
 add_library(rml_cuda_headers INTERFACE)
 target_include_directories(rml_cuda_headers SYSTEM INTERFACE ${CUDA_INCLUDE_DIR} ${NVRTC_INCLUDE_DIR})
 
+# OpenCL is opened at run time too.
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+add_library(rml_opencl_headers INTERFACE)
+target_include_directories(rml_opencl_headers SYSTEM INTERFACE ${OPENCL_INCLUDE_DIR})
+target_compile_definitions(rml_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=120)
+
 rml_add_layer(device
-  SOURCES guarded.cpp host.cpp registry.cpp
+  SOURCES guarded.cpp host.cpp registry.cpp shared_library.cpp
           cuda/api.cpp cuda/buffer.cpp cuda/compiler.cpp cuda/context.cpp cuda/copier.cpp
-          cuda/cuda_device.cpp cuda/discovery.cpp cuda/graph.cpp cuda/kernel.cpp cuda/library.cpp
-          cuda/program.cpp
+          cuda/cuda_device.cpp cuda/discovery.cpp cuda/graph.cpp cuda/kernel.cpp
+          cuda/program.cpp opencl/queue.cpp opencl/shared_buffer.cpp
           vulkan/api.cpp vulkan/batches.cpp vulkan/buffer.cpp vulkan/copier.cpp vulkan/discovery.cpp
           vulkan/kernel.cpp vulkan/memory.cpp vulkan/offer.cpp vulkan/profile.cpp vulkan/queue.cpp
           vulkan/recording.cpp vulkan/services.cpp vulkan/spirv.cpp vulkan/validation.cpp
           vulkan/timestamps.cpp vulkan/vma.cpp vulkan/vulkan_device.cpp
   USES base shaders)
-target_link_libraries(rml_device PRIVATE rml_cuda_headers rml_vulkan_headers Vulkan::Vulkan SPIRV-Tools
-  glslang::glslang glslang::glslang-default-resource-limits Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(rml_device PRIVATE rml_cuda_headers rml_opencl_headers rml_vulkan_headers
+  Vulkan::Vulkan SPIRV-Tools glslang::glslang glslang::glslang-default-resource-limits Threads::Threads ${CMAKE_DL_LIBS})
 
 if(RML_SANITIZE)
   # glslang is built without the type information that this check needs.

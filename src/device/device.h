@@ -71,6 +71,11 @@ class Buffer {
   virtual std::span<std::byte> HostView() = 0;
   virtual void Fetch() = 0;
   virtual void Publish() = 0;
+
+  /// A buffer may stand in for memory of another API. A run takes that memory's contents before it
+  /// reads the buffer, and gives them back once it has written it.
+  virtual void TakeContents() {}
+  virtual void GiveContents() {}
 };
 
 struct KernelSource {

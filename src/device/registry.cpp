@@ -155,6 +155,14 @@ size_t Choose(const Inventory& inventory, std::string_view selector) {
   return *best;
 }
 
+std::string SelectorOfUuid(Inventory inventory, const std::array<uint8_t, 16>& uuid) {
+  std::erase_if(inventory.devices, [&](const Info& info) {
+    return info.uuid != uuid || uuid == Info().uuid || !info.unusable.empty();
+  });
+  return inventory.devices.empty() ? "auto"
+                                   : SelectorOf(inventory.devices[Choose(inventory, "auto")]);
+}
+
 std::shared_ptr<Device> OpenDevice(std::string_view selector, const Restrictions& restrictions) {
   const Survey survey = TakeSurvey(Parse(selector).backend);
   return survey.candidates[Choose(survey.inventory, selector)].open(restrictions);

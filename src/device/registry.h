@@ -45,5 +45,7 @@ std::shared_ptr<Device> OpenDevice(std::string_view selector,
 
 /// The position in `inventory.devices` of the device that `OpenDevice` takes. Throws as it does.
 size_t Choose(const Inventory& inventory, std::string_view selector);
+/// For the best way to the card that has this UUID; "auto" if no usable device has it.
+std::string SelectorOfUuid(Inventory inventory, const std::array<uint8_t, 16>& uuid);
 
 }  // namespace radeonml::device

@@ -19,14 +19,6 @@ int64_t ImportedOpset(const Scope& scope, const std::string& domain) {
   return found == scope.frame->opsets.end() ? 0 : found->second;
 }
 
-void AddDefaults(const onnx::OpSchema& schema, Attributes& attributes) {
-  for (const auto& [name, formal] : schema.attributes()) {
-    if (formal.default_value.has_type() && !attributes.contains(name)) {
-      attributes.emplace(name, ReadAttribute(formal.default_value, {}));
-    }
-  }
-}
-
 /// Of a node that reads what a faulty one makes. After a Cast, the check sees types again.
 std::vector<Type> CertainTypes(const NodeView& node, size_t count) {
   std::vector<Type> types(count);

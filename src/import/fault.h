@@ -23,7 +23,8 @@ constexpr size_t kMaxRank = 64;
 constexpr int kMaxNesting = 64;
 /// After inlining.
 constexpr int64_t kMaxNodes = 2'000'000;
-/// With its zeros filled in. No other tensor can be larger than the files that store it.
+/// With its zeros filled in; also all that a TensorFlow graph's constants repeat. No other tensor
+/// can be larger than the files that store it.
 constexpr size_t kMaxSparseBytes = size_t{1} << 30U;
 
 struct Code {
@@ -59,7 +60,7 @@ constexpr Code kShapeMismatch{"shape-mismatch"};
 constexpr Code kRecursiveFunction{"recursive-function"};
 constexpr Code kLimit{"limit"};
 constexpr Code kOutOfMemory{"out-of-memory", Status::kOutOfMemory};
-constexpr Code kTensorFlowGraph{"tensorflow-graph", Status::kNotImplemented};
+constexpr Code kNotFrozen{"not-frozen"};
 constexpr Code kNewerOpset{"newer-opset", Status::kNotImplemented};
 constexpr Code kCustomOperator{"custom-operator", Status::kNotImplemented};
 constexpr Code kUnimplementedOperator{"unimplemented-operator", Status::kNotImplemented};

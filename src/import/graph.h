@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/axis_names.h"
 #include "base/host_tensor.h"
 
 namespace radeonml::import {
@@ -101,6 +102,8 @@ struct Value {
   Type type;  ///< Declared for a graph's input, and otherwise inferred.
   /// Set for an initializer, and for the result of a Constant node; such nodes are not kept.
   std::optional<HostTensor> constant;
+  std::optional<AxisNames> axes;          ///< Only the graph API states them.
+  bool is_usually_channels_last = false;  ///< As TensorFlow's images are.
 };
 
 struct CheckedModel {

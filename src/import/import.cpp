@@ -5,18 +5,30 @@
 #include "import/checker.h"
 #include "import/fault.h"
 #include "import/model_file.h"
+#include "import/tensorflow/translate.h"
 
 namespace radeonml::import {
 namespace {
 
+CheckedModel Read(ModelFile file, const std::filesystem::path& path, const Options& options,
+                  Report& report) {
+  using google::protobuf::Arena;
+  const auto arena = std::make_shared<Arena>();  // See `ToProto`.
+  if (file.is_tensorflow()) {
+    auto* graph = Arena::Create<graphdef::GraphDef>(arena.get());
+    file.Parse(*graph);
+    return tensorflow::Translate(*graph, arena, options, report);
+  }
+  auto* model = Arena::Create<onnx::ModelProto>(arena.get());
+  file.Parse(*model);
+  return Checker(*model, options, report).Run({arena, path});
+}
+
 Result Load(std::string name, const std::filesystem::path& file, const Options& options,
-            const std::function<void(onnx::ModelProto&)>& read) {
+            const std::function<ModelFile()>& open) {
   Result result{.report = Report(std::move(name))};
   try {
-    const auto arena = std::make_shared<google::protobuf::Arena>();  // See `ToProto`.
-    auto* proto = google::protobuf::Arena::Create<onnx::ModelProto>(arena.get());
-    read(*proto);
-    CheckedModel model = Checker(*proto, options, result.report).Run({arena, file});
+    CheckedModel model = Read(open(), file, options, result.report);
     if (result.report.Count(Severity::kError) == 0) {
       result.model = std::make_shared<CheckedModel>(std::move(model));
     }
@@ -32,14 +44,12 @@ Result Load(std::string name, const std::filesystem::path& file, const Options& 
 }  // namespace
 
 Result LoadFile(const std::filesystem::path& path, const Options& options) {
-  return Load(path.string(), path, options,
-              [&](onnx::ModelProto& model) { ReadModel(path, model); });
+  return Load(path.string(), path, options, [&] { return ModelFile(path); });
 }
 
 Result LoadBuffer(std::span<const std::byte> bytes, Format format, const Options& options) {
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  return Load("model in memory", {}, options,
-              [&](onnx::ModelProto& model) { ParseModel(text, format, model); });
+  return Load("model in memory", {}, options, [&] { return ModelFile(text, format); });
 }
 
 }  // namespace radeonml::import

@@ -19,6 +19,9 @@ struct Options {
   /// Whether values of this type can be computed with. A node that touches another is reported as
   /// not implemented.
   std::function<bool(const Type& type)> supports_type;
+  /// Computes the output of a graph that has no inputs. Graphs that are translated to ONNX use it
+  /// for their axes and permutations.
+  std::function<HostTensor(const CheckedModel& model)> evaluate;
   /// Makes errors of the faults that can mean only one thing, which are otherwise warnings.
   bool strict = false;
 };
@@ -28,11 +31,13 @@ struct Result {
   Report report;
 };
 
-enum class Format : uint8_t { kBinary, kText };
+/// "Text" is protobuf's text format.
+enum class Format : uint8_t { kOnnx, kOnnxText, kTensorFlow, kTensorFlowText };
 
-/// Reads and checks an ONNX model. Every fault, a missing file included, goes in the report.
+/// Reads and checks a model, whose contents tell its format. Every fault, a missing file included,
+/// goes in the report.
 Result LoadFile(const std::filesystem::path& path, const Options& options);
-/// The same from memory, which is not needed afterwards. `kText` is protobuf's text format.
+/// The same from memory, which is not needed afterwards.
 Result LoadBuffer(std::span<const std::byte> bytes, Format format, const Options& options);
 
 }  // namespace radeonml::import

@@ -7,10 +7,14 @@
 #include <google/protobuf/wire_format_lite.h>
 
 #include <array>
+#include <limits>
+#include <locale>
 #include <string>
 
+#include "import/conditions.h"
 #include "import/fault.h"
 #include "import/files.h"
+#include "import/tensorflow/text.h"
 #include "import/wrong_files.h"
 
 namespace radeonml::import {
@@ -20,6 +24,8 @@ using google::protobuf::io::CodedInputStream;
 
 /// In messages. A subgraph is three deep, and the last one's types and tensors need a few more.
 constexpr int kMaxMessageNesting = 3 * kMaxNesting + 32;
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 bool HasSizeOfModel(uint64_t size) { return size > 0 && std::in_range<int32_t>(size); }
 
@@ -41,29 +47,6 @@ bool NestsTooDeeply(CodedInputStream& stream, int depth = 0) {
   return false;
 }
 
-/// `open` calls its argument with a stream from the first byte on.
-template <typename Open>
-bool Parse(const Open& open, onnx::ModelProto& model) {
-  const auto parse = [&](CodedInputStream& stream) {
-    stream.SetRecursionLimit(kMaxMessageNesting);
-    return model.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage();
-  };
-  if (open(parse)) return true;
-  if (open([](CodedInputStream& stream) { return NestsTooDeeply(stream); })) {
-    Reject(codes::kLimit, "subgraphs nest more than {} deep", kMaxNesting);
-  }
-  return false;
-}
-
-/// Throws unless the `size` bytes that begin with `head` gave a whole model.
-void CheckParsed(const onnx::ModelProto& model, bool parsed, std::string_view head, uint64_t size) {
-  if (!parsed || !model.has_graph()) throw NoModel(head.substr(0, kHeadBytes), size);
-  // The opsets are written after the graph. They became mandatory in version 3.
-  if (model.ir_version() >= 3 && model.opset_import().empty()) {
-    Reject(codes::kMissingOpset, "the model imports no opset; the file may be truncated");
-  }
-}
-
 class FirstError : public google::protobuf::io::ErrorCollector {
  public:
   void RecordError(int line, int column, absl::string_view message) override {
@@ -72,42 +55,106 @@ class FirstError : public google::protobuf::io::ErrorCollector {
   std::string text;
 };
 
-void ParseText(std::string_view text, onnx::ModelProto& model) {
-  FirstError error;
-  google::protobuf::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
-  parser.SetRecursionLimit(kMaxMessageNesting);
-  if (!parser.ParseFromString(text, &model)) {
-    Reject(codes::kNotOnnx, "it is not an ONNX model in protobuf's text format: {}", error.text);
+/// In protobuf's text format, the name of the first field. Empty for anything else.
+std::string FirstField(std::istream& text) {
+  text.imbue(std::locale::classic());
+  while ((text >> std::ws).peek() == '#') {
+    text.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
   }
-  CheckParsed(model, true, {}, text.size());
+  std::string name;
+  while (name.size() < kHeadBytes &&
+         ((text.peek() >= 'a' && text.peek() <= 'z') || text.peek() == '_')) {
+    name += static_cast<char>(text.get());
+  }
+  const int next = (text >> std::ws).peek();
+  return next == ':' || next == '{' || next == '<' ? name : "";
+}
+
+Format FormatOf(std::ifstream& file, std::string_view head) {
+  const std::string field =
+      FirstField(file.seekg(head.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  if (onnx::ModelProto::descriptor()->FindFieldByName(field) != nullptr) return Format::kOnnxText;
+  if (IsOneOf(field, "library node version versions")) return Format::kTensorFlowText;
+  return BeginsLikeGraphDef(head) ? Format::kTensorFlow : Format::kOnnx;
 }
 
 }  // namespace
 
-void ReadModel(const std::filesystem::path& path, onnx::ModelProto& model) {
-  std::ifstream file = OpenFile(path);
-  const uint64_t size = file.seekg(0, std::ios::end).tellg();
-  const std::string head = ReadHead(file);
-  // Parsing from the stream spares a second copy of the weights.
-  const auto open = [&](const auto& read) {
-    file.clear();
-    google::protobuf::io::IstreamInputStream bytes(&file.seekg(0));
-    CodedInputStream stream(&bytes);
+ModelFile::ModelFile(const std::filesystem::path& path)
+    : file_(OpenFile(path)),
+      size_(file_.seekg(0, std::ios::end).tellg()),
+      head_(ReadHead(file_)),
+      format_(FormatOf(file_, head_)) {}
+
+ModelFile::ModelFile(std::string_view bytes, Format format)
+    : bytes_(bytes), size_(bytes.size()), head_(bytes.substr(0, kHeadBytes)), format_(format) {}
+
+bool ModelFile::WithStream(const std::function<bool(CodedInputStream&)>& read) {
+  if (!HasSizeOfModel(size_)) return false;
+  if (!file_.is_open()) {
+    CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes_.data()),
+                            static_cast<int>(size_));
     return read(stream);
-  };
-  CheckParsed(model, HasSizeOfModel(size) && Parse(open, model), head, size);
+  }
+  // Parsing from the stream spares a second copy of the weights.
+  file_.clear();
+  google::protobuf::io::IstreamInputStream bytes(&file_.seekg(0));
+  CodedInputStream stream(&bytes);
+  return read(stream);
 }
 
-void ParseModel(std::string_view bytes, Format format, onnx::ModelProto& model) {
-  const bool has_size = HasSizeOfModel(bytes.size());
-  if (has_size && format == Format::kText) return ParseText(bytes, model);
-  const auto open = [&](const auto& read) {
-    CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes.data()),
-                            static_cast<int>(bytes.size()));
-    return read(stream);
+void ModelFile::ParseText(google::protobuf::Message& message, std::string_view what) {
+  std::string whole;
+  if (!WithStream([&](CodedInputStream& stream) {
+        return stream.ReadString(&whole, static_cast<int>(size_));
+      })) {
+    throw NoModel(head_, size_);
+  }
+  std::string_view text = whole;
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  if (text.ends_with('\0')) text.remove_suffix(1);  // A C program passes `sizeof` its literal.
+  FirstError error;
+  google::protobuf::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&error);
+  parser.SetRecursionLimit(kMaxMessageNesting);
+  parser.AllowUnknownField(is_tensorflow());
+  if (!parser.ParseFromString(text, &message)) {
+    Reject(codes::kNotOnnx, "it is not {} in protobuf's text format: {}", what, error.text);
+  }
+}
+
+void ModelFile::Parse(onnx::ModelProto& model) {
+  const auto parse = [&](CodedInputStream& stream) {
+    stream.SetRecursionLimit(kMaxMessageNesting);
+    return model.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage();
   };
-  CheckParsed(model, has_size && Parse(open, model), bytes, bytes.size());
+  if (format_ == Format::kOnnxText) {
+    ParseText(model, "an ONNX model");
+    if (!model.has_graph()) Reject(codes::kNotOnnx, "it is not an ONNX model: it has no graph");
+  } else if (!WithStream(parse) || !model.has_graph()) {
+    if (WithStream([](CodedInputStream& stream) { return NestsTooDeeply(stream); })) {
+      Reject(codes::kLimit, "subgraphs nest more than {} deep", kMaxNesting);
+    }
+    throw NoModel(head_, size_);
+  }
+  // The opsets are written after the graph. They became mandatory in version 3.
+  if (model.ir_version() >= 3 && model.opset_import().empty()) {
+    Reject(codes::kMissingOpset, "the model imports no opset; the file may be truncated");
+  }
+}
+
+void ModelFile::Parse(graphdef::GraphDef& graph) {
+  bool is_parsed = false;
+  if (format_ == Format::kTensorFlowText) {
+    const auto reflective = tensorflow::NewReflectiveGraph();
+    ParseText(*reflective, "a TensorFlow graph");
+    is_parsed = graph.ParseFromString(reflective->SerializeAsString());
+  } else {
+    is_parsed = WithStream([&](CodedInputStream& stream) {
+      return graph.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage();
+    });
+  }
+  if (!is_parsed || graph.node().empty()) throw NoGraphDef(head_, size_);
 }
 
 }  // namespace radeonml::import

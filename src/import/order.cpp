@@ -56,13 +56,16 @@ std::vector<std::vector<int>> Dependencies(
 }  // namespace
 
 Order SortNodes(const NodeProtos& nodes, const std::function<bool(std::string_view)>& is_defined) {
+  return SortNodes(Dependencies(nodes, is_defined));
+}
+
+Order SortNodes(const std::vector<std::vector<int>>& dependencies) {
   struct Visit {
     int path_position = -1;  ///< Negative until the search reaches it.
     size_t next_dependency = 0;
     bool done = false;
   };
-  const std::vector<std::vector<int>> dependencies = Dependencies(nodes, is_defined);
-  std::vector<Visit> visits(nodes.size());
+  std::vector<Visit> visits(dependencies.size());
   std::vector<int> path;
   Order order;
   const auto reach = [&](int node) {
@@ -76,7 +79,7 @@ Order SortNodes(const NodeProtos& nodes, const std::function<bool(std::string_vi
       order.cycles.try_emplace(node, shown.begin(), shown.end());
     }
   };
-  for (int root = 0; root < nodes.size(); ++root) {
+  for (int root = 0; root < std::ssize(dependencies); ++root) {
     for (reach(root); !path.empty();) {
       const int node = path.back();
       if (visits[node].next_dependency < dependencies[node].size()) {

@@ -22,5 +22,7 @@ struct Order {
 /// Takes linear time and constant stack. A node also depends on what its subgraphs read.
 /// `is_defined` says whether a name has a value before any of these nodes runs.
 Order SortNodes(const NodeProtos& nodes, const std::function<bool(std::string_view)>& is_defined);
+/// The same for any nodes, each with the indices of those that it depends on.
+Order SortNodes(const std::vector<std::vector<int>>& dependencies);
 
 }  // namespace radeonml::import

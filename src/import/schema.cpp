@@ -154,6 +154,14 @@ std::vector<std::string> InputLabels(const OpSchema* schema, size_t count) {
   return labels;
 }
 
+void AddDefaults(const onnx::OpSchema& schema, Attributes& attributes) {
+  for (const auto& [name, formal] : schema.attributes()) {
+    if (formal.default_value.has_type() && !attributes.contains(name)) {
+      attributes.emplace(name, ReadAttribute(formal.default_value, {}));
+    }
+  }
+}
+
 Fault UnknownAttribute(std::string_view name, std::span<const std::string_view> known) {
   return {codes::kUnknownAttribute.OfAttribute(name),
           fmt::format("unknown attribute {}", Quote(name)), DidYouMean(name, known)};

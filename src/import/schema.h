@@ -26,6 +26,7 @@ std::vector<std::string> InputLabels(const onnx::OpSchema* schema, size_t count)
 
 /// Those that are unknown, of the wrong type, or missing.
 std::vector<Fault> AttributeFaults(const onnx::OpSchema& schema, const BoundAttributes& attributes);
+void AddDefaults(const onnx::OpSchema& schema, Attributes& attributes);
 Fault UnknownAttribute(std::string_view name, std::span<const std::string_view> known);
 
 /// Drops the optional inputs that are left out at the end, and checks the others and the outputs.

@@ -8,8 +8,10 @@
 namespace radeonml::import {
 
 ValueId ValueTable::Add(Value value, Origin origin) {
+  // In this order, the table stays whole where memory runs out.
+  origins_.resize(values_.size() + 1);
+  origins_.back() = std::move(origin);
   values_.push_back(std::move(value));
-  origins_.push_back(std::move(origin));
   return size() - 1;
 }
 

@@ -37,6 +37,8 @@ constexpr auto kBinaryKinds = std::to_array<Kind>({
     {4, "ORTM", "an .ort file, ONNX Runtime's own format",
      "load the .onnx file that it was made of"},
     {4, "TFL3", "a TensorFlow Lite model", kConvert},
+    {0, "\x08\x01\x12", "a TensorFlow SavedModel", "freeze it, or convert it with tf2onnx"},
+    {0, "\xff\xfe", "text in UTF-16", "save it as UTF-8"},
     {0, "\x89HDF", "an HDF5 file, such as Keras saves", kConvert},
     {4, "\0\0\0\0{\""sv, "a safetensors file, which has weights but no graph", kExport},
     {0, "GGUF", "a GGUF file, which has weights but no graph", kExport},
@@ -59,7 +61,8 @@ constexpr auto kTextKinds = std::to_array<Kind>({
     {std::string_view::npos, "<html", "an HTML page", kDownload},
     {0, "<?xml", "an XML document", kDownload},
     {0, "{", "a JSON document"},
-    {0, "ir_version:", "ONNX in protobuf's text format", kAsText},
+    {0, "ir_version:", "ONNX in protobuf's text format", "load it as RML_GRAPH_FORMAT_ONNX_TXT"},
+    {0, "node {", "TensorFlow in protobuf's text format", "load it as RML_GRAPH_FORMAT_TF_TXT"},
     {std::string_view::npos, "opset_import: [", "ONNX in its text syntax", kAsText},
 });
 
@@ -84,15 +87,6 @@ Fault FaultOf(const Kind& kind) {
 /// Whether `head` begins with a small `ir_version`, as every writer's output does.
 bool BeginsLikeModel(std::string_view head) {
   return head.size() >= 2 && head[0] == '\x08' && head[1] > 0 && head[1] < ' ';
-}
-
-/// Whether `head` begins with a node, and that with its name: field 1 within field 1.
-bool BeginsLikeGraphDef(std::string_view head) {
-  if (!head.starts_with('\n')) return false;
-  size_t length_end = 1;
-  while (length_end < head.size() && (head[length_end] & 0x80) != 0) ++length_end;
-  return length_end + 2 < head.size() && head[length_end + 1] == '\n' &&
-         head.find('\x12', length_end) != std::string_view::npos;
 }
 
 /// Where the graph ends, by the length that stands before it. 0 if `head` does not tell.
@@ -126,6 +120,15 @@ std::optional<Fault> OtherKindOfFile(std::string_view head) {
 
 }  // namespace
 
+bool BeginsLikeGraphDef(std::string_view head) {
+  // A node, and in it its name: field 1 within field 1.
+  if (!head.starts_with('\n')) return false;
+  size_t length_end = 1;
+  while (length_end < head.size() && (head[length_end] & 0x80) != 0) ++length_end;
+  return length_end + 2 < head.size() && head[length_end + 1] == '\n' &&
+         head.find('\x12', length_end) != std::string_view::npos;
+}
+
 std::optional<Fault> TextInPlaceOfData(std::string_view head) {
   // Weights may begin with any few bytes, so only long marks count.
   constexpr size_t kShortestMark = 10;
@@ -142,8 +145,9 @@ Fault NoModel(std::string_view head, uint64_t size) {
     return other->Within("it is not an ONNX model");
   }
   if (BeginsLikeGraphDef(head)) {
-    return {codes::kTensorFlowGraph,
-            "it looks like a TensorFlow graph, which is not implemented; convert it to ONNX"};
+    return {codes::kNotOnnx,
+            "it is not an ONNX model: it looks like a TensorFlow graph",
+            {"load it as RML_GRAPH_FORMAT_TF"}};
   }
   if (!std::in_range<int32_t>(size)) {
     return {codes::kNotOnnx,
@@ -157,6 +161,18 @@ Fault NoModel(std::string_view head, uint64_t size) {
             {"a download or a copy was cut off; get the file again"}};
   }
   return {codes::kDamagedFile, "it begins like an ONNX model, but is truncated or damaged"};
+}
+
+Fault NoGraphDef(std::string_view head, uint64_t size) {
+  if (size == 0) return NoModel(head, size);
+  constexpr std::string_view kIsNone = "it is not a TensorFlow graph";
+  if (const std::optional<Fault> other = OtherKindOfFile(head)) return other->Within(kIsNone);
+  if (BeginsLikeGraphDef(head)) {
+    return {codes::kDamagedFile, "it begins like a TensorFlow graph, but is truncated or damaged"};
+  }
+  if (!BeginsLikeModel(head)) return {codes::kNotOnnx, std::string(kIsNone)};
+  return FaultOf({.name = "an ONNX model", .hint = "load it as RML_GRAPH_FORMAT_ONNX"})
+      .Within(kIsNone);
 }
 
 }  // namespace radeonml::import

@@ -16,7 +16,10 @@ constexpr size_t kHeadBytes = 512;
 /// For a file that begins with `head`, if it is a text that downloads leave in place of data.
 std::optional<Fault> TextInPlaceOfData(std::string_view head);
 
-/// For a file of `size` bytes that gave no model.
+bool BeginsLikeGraphDef(std::string_view head);
+
+/// For a file of `size` bytes that gave no ONNX model, or no TensorFlow graph.
 Fault NoModel(std::string_view head, uint64_t size);
+Fault NoGraphDef(std::string_view head, uint64_t size);
 
 }  // namespace radeonml::import

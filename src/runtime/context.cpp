@@ -76,9 +76,9 @@ bool MultipliesRightly(Context& context) {
 }  // namespace
 
 Context::Context(std::shared_ptr<device::Device> device, ContextOptions options)
-    : options_(options),
-      device_(options.has_guards ? Guarded(std::move(device)) : std::move(device)),
-      target_(TargetOf(device_->info(), options)) {}
+    : options_(std::move(options)),
+      device_(options_.has_guards ? Guarded(std::move(device)) : std::move(device)),
+      target_(TargetOf(device_->info(), options_)) {}
 
 uint64_t Context::memory_bytes() const {
   // A card that a driver only poses as has no memory, and can still show its kernels.

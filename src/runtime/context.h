@@ -12,6 +12,10 @@
 #include "codegen/target.h"
 #include "device/device.h"
 
+namespace radeonml::device::opencl {
+class Queue;
+}
+
 namespace radeonml::runtime {
 
 struct ContextOptions {
@@ -25,6 +29,8 @@ struct ContextOptions {
   bool has_guards = false;
   /// Plans as for a device with this much memory, unless it is 0.
   uint64_t memory_bytes = 0;
+  /// The caller's OpenCL queue, if its tensors are shared with one.
+  std::shared_ptr<const device::opencl::Queue> queue;
 };
 
 /// A device, and the kernels compiled for it. Any thread may use it.
@@ -36,6 +42,7 @@ class Context {
   const codegen::Target& target() const { return target_; }
   bool has_guards() const { return options_.has_guards; }
   uint64_t memory_bytes() const;
+  const std::shared_ptr<const device::opencl::Queue>& queue() const { return options_.queue; }
 
   /// Compiles, in one batch, those of the sources that this context has not met before.
   std::vector<std::shared_ptr<device::Kernel>> Compile(

@@ -5,12 +5,18 @@
 #include "base/error.h"
 
 namespace radeonml::runtime {
+namespace {
+
+std::string_view UsersChoice() {
+  const char* chosen = std::getenv("RML_DEVICE");
+  return chosen != nullptr ? chosen : "";
+}
+
+}  // namespace
 
 std::shared_ptr<device::Device> OpenChosenDevice(std::string_view selector) {
-  const char* chosen = std::getenv("RML_DEVICE");
-  if (selector != "auto" || chosen == nullptr || *chosen == '\0') {
-    return device::OpenDevice(selector);
-  }
+  const std::string_view chosen = UsersChoice();
+  if (selector != "auto" || chosen.empty()) return device::OpenDevice(selector);
   try {
     return device::OpenDevice(chosen);
   } catch (const Error& error) {
@@ -27,6 +33,10 @@ std::string SelectorOfIndex(uint32_t device_idx) {
          count);
   }
   return device::SelectorOf(inventory.devices[device_idx - 1]);
+}
+
+std::string SelectorOfCard(const std::array<uint8_t, 16>& uuid) {
+  return UsersChoice().empty() ? device::SelectorOfUuid(device::ListDevices(), uuid) : "auto";
 }
 
 uint32_t IndexOfDevice(const device::Inventory& inventory, size_t position) {

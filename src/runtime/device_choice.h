@@ -1,6 +1,7 @@
 // From what a caller asks for to a device.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -16,7 +17,9 @@ std::shared_ptr<device::Device> OpenChosenDevice(std::string_view selector);
 /// The selector for AMD's `device_idx`: 0 is "auto", and the listed devices but the host count
 /// from 1.
 std::string SelectorOfIndex(uint32_t device_idx);
-/// The inverse, for a position in an inventory; 0 for the host.
+/// "auto" unless a usable device has this UUID, or if RML_DEVICE names one.
+std::string SelectorOfCard(const std::array<uint8_t, 16>& uuid);
+/// The inverse of `SelectorOfIndex`, for a position in an inventory; 0 for the host.
 uint32_t IndexOfDevice(const device::Inventory& inventory, size_t position);
 
 }  // namespace radeonml::runtime

@@ -8,7 +8,6 @@
 #include "base/hash.h"
 #include "base/lru_cache.h"
 #include "ops/lowering.h"
-#include "ops/registry.h"
 #include "runtime/boundary.h"
 #include "runtime/string_store.h"
 #include "runtime/summary.h"
@@ -33,13 +32,6 @@ bool OverwritesAnInput(std::span<const DeviceTensor> inputs, std::span<const Dev
 }
 
 }  // namespace
-
-import::Options ImportOptions() {
-  return {
-      .has_lowering = [](std::string_view domain,
-                         std::string_view op) { return ops::FindOperator(domain, op) != nullptr; },
-      .supports_type = CanCarry};
-}
 
 class Executor::Impl {
  public:

@@ -10,15 +10,11 @@
 #include "base/dims.h"
 #include "device/device.h"
 #include "import/graph.h"
-#include "import/import.h"
 #include "runtime/context.h"
 #include "runtime/device_value.h"
 #include "runtime/signature.h"
 
 namespace radeonml::runtime {
-
-/// Import options that describe what this runtime can run.
-import::Options ImportOptions();
 
 /// One step of a plan, for people to read.
 struct StepSummary {

@@ -32,6 +32,12 @@ bool LosesAxes(const Node& node) {
   return std::ranges::count(kOps, node.op) > 0;
 }
 
+Axis StatedChannelAxis(const import::Value& value) {
+  const std::string_view letters = value.axes ? Letters(*value.axes) : "";
+  if (letters.ends_with("CHW")) return kChannelsFirst;
+  return letters.ends_with("HWC") ? Axis(kChannelsLast) : std::nullopt;
+}
+
 bool MayBeImage(const Type& type) {
   return !type.shape || type.shape->size() == 3 || type.shape->size() == 4;
 }
@@ -93,26 +99,9 @@ void Propagate(const import::CheckedModel& model, const Node& node, Direction di
 
 }  // namespace
 
-size_t RankOf(AxisNames names) {
-  using enum AxisNames;
-  switch (names) {
-    case kScalar: return 0;
-    case kC: return 1;
-    case kHW:
-    case kNC: return 2;
-    case kCHW:
-    case kHWC: return 3;
-    default: return 4;
-  }
-}
-
-std::optional<AxisNames> PlainAxisNames(size_t rank) {
-  using enum AxisNames;
-  static constexpr std::array kByRank = {kScalar, kC, kNC, kCHW, kNCHW};
-  return rank < kByRank.size() ? std::optional(kByRank[rank]) : std::nullopt;
-}
-
-LayoutHints::LayoutHints(const import::CheckedModel& model) : channel_axes_(model.values.size()) {
+LayoutHints::LayoutHints(const import::CheckedModel& model)
+    : model_(model), channel_axes_(model.values.size()) {
+  std::ranges::transform(model.values, channel_axes_.begin(), StatedChannelAxis);
   const std::vector<Node>& nodes = model.graph.nodes;
   for (const Node& node : std::views::reverse(nodes)) {
     Propagate(model, node, Direction::kBackward, channel_axes_);
@@ -121,7 +110,10 @@ LayoutHints::LayoutHints(const import::CheckedModel& model) : channel_axes_(mode
 }
 
 std::optional<AxisNames> LayoutHints::Of(ValueId value, size_t rank) const {
-  const Axis axis = channel_axes_[value];
+  const import::Value& known = model_.values[value];
+  if (known.axes && RankOf(*known.axes) == rank) return known.axes;
+  Axis axis = channel_axes_[value];
+  if (!axis && known.is_usually_channels_last) axis = kChannelsLast;
   if (axis == kChannelsFirst) return PlainAxisNames(rank);
   if (axis == kChannelsLast && rank == 3) return AxisNames::kHWC;
   if (axis == kChannelsLast && rank == 4) return AxisNames::kNHWC;

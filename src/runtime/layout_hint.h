@@ -1,4 +1,4 @@
-// The names that AMD's interface gives to a tensor's axes. ONNX has none, so they are inferred.
+// The layouts of a model's values. ONNX states none, so they are inferred.
 #pragma once
 
 #include <cstddef>
@@ -6,26 +6,22 @@
 #include <optional>
 #include <vector>
 
+#include "base/axis_names.h"
 #include "import/graph.h"
 
 namespace radeonml::runtime {
-
-/// A label only: every tensor is row-major.
-enum class AxisNames : uint8_t { kScalar, kC, kHW, kNC, kCHW, kHWC, kNCHW, kNHWC, kOIHW, kHWIO };
-
-size_t RankOf(AxisNames names);
-/// C, NC, CHW or NCHW; none past rank 4.
-std::optional<AxisNames> PlainAxisNames(size_t rank);
 
 /// Follows the channel axis out from a model's convolutions, in both directions.
 class LayoutHints {
  public:
   explicit LayoutHints(const import::CheckedModel& model);
 
-  /// The layout of a value of the main graph, where it is an image that a convolution reaches.
+  /// The layout of a value of the main graph, where its maker stated one, or where it is an
+  /// image that a convolution reaches.
   std::optional<AxisNames> Of(import::ValueId value, size_t rank) const;
 
  private:
+  const import::CheckedModel& model_;
   /// For each value. Counted from the end, so that broadcasting or adding a batch leaves it alone.
   std::vector<std::optional<int64_t>> channel_axes_;
 };

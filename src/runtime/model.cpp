@@ -207,6 +207,7 @@ void Model::GatherInputs() {
     input.RequireValue().ForEach([&](const DeviceTensor& tensor) {
       if (count == run_inputs_.size()) run_inputs_.emplace_back();
       run_inputs_[count++] = tensor;
+      if (tensor.buffer) tensor.buffer->TakeContents();
     });
   }
   run_inputs_.resize(count);
@@ -238,7 +239,10 @@ void Model::Infer(std::vector<double>* step_seconds) {
   GatherOutputs();
   executor_.Run(*signature_, run_inputs_, run_outputs_, step_seconds);
   for (size_t i = 0; i < outputs_.size(); ++i) {
-    if (!outputs_[i].requested) continue;
+    if (!outputs_[i].requested) {
+      run_outputs_[i].tensor().buffer->GiveContents();
+      continue;
+    }
     outputs_[i].value = run_outputs_[i];
     outputs_[i].is_filled = true;
   }

@@ -4,14 +4,18 @@
 #include <vector>
 
 #include "base/error.h"
+#include "device/opencl/shared_buffer.h"
 
 namespace radeonml::runtime {
 
 Tensor::Tensor(std::shared_ptr<Context> context, DType dtype, Dims dims, Access access,
                std::optional<AxisNames> axes)
     : context_(std::move(context)), access_(access), axes_(axes) {
-  const size_t bytes = ByteSize(dtype, dims);
-  value_ = DeviceTensor{dtype, std::move(dims), context_->device().Allocate(bytes)};
+  std::shared_ptr<device::Buffer> buffer = context_->device().Allocate(ByteSize(dtype, dims));
+  if (context_->queue()) {
+    buffer = std::make_shared<device::opencl::SharedBuffer>(buffer, context_->queue());
+  }
+  value_ = DeviceTensor{dtype, std::move(dims), std::move(buffer)};
 }
 
 Tensor::Tensor(std::shared_ptr<Context> context, DeviceValue value, std::optional<AxisNames> axes)

@@ -7,9 +7,9 @@
 #include <span>
 #include <string>
 
+#include "base/axis_names.h"
 #include "runtime/context.h"
 #include "runtime/device_value.h"
-#include "runtime/layout_hint.h"
 
 namespace radeonml::runtime {
 

@@ -1,8 +1,24 @@
+add_library(rml_api_support STATIC support.cpp ${PROJECT_SOURCE_DIR}/src/cli/files.cpp)
+target_link_libraries(rml_api_support PUBLIC
+  RadeonML rml_base rml_test_options nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+
 rml_add_test(api ON_DEVICES
-  SOURCES arguments_test.cpp decoding_test.cpp extension_test.cpp habits_test.cpp load_test.cpp
-          steady_state_test.cpp support.cpp values_test.cpp ${PROJECT_SOURCE_DIR}/src/cli/files.cpp
-  LINKS RadeonML rml_base nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+  SOURCES arguments_test.cpp extension_test.cpp habits_test.cpp load_test.cpp steady_state_test.cpp
+          values_test.cpp
+  LINKS rml_api_support)
 target_precompile_headers(api_test PRIVATE support.h)
+
+rml_add_test(decoding ON_DEVICES SOURCES decoding_test.cpp LINKS rml_api_support)
+set_property(TEST decoding_vulkan decoding_cuda PROPERTY LABELS slow)
+
+rml_add_test(graphs ON_DEVICES
+  SOURCES graphs/arithmetic.cpp graphs/bench.cpp graphs/building_test.cpp graphs/connecting_test.cpp
+          graphs/layers.cpp graphs/shapes.cpp graphs/tensorflow_test.cpp graphs/wrapper_test.cpp
+  LINKS rml_api_support)
+
+find_library(OpenCL_LIBRARY OpenCL REQUIRED)
+rml_add_test(opencl ON_DEVICES SOURCES opencl_test.cpp
+  LINKS rml_api_support rml_opencl_headers ${OpenCL_LIBRARY})
 
 file(GLOB tables abi/*.tsv)
 add_custom_command(OUTPUT abi_tables.inc

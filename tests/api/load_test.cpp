@@ -74,14 +74,8 @@ TEST_CASE("a binary buffer is not needed after the call") {
         run(ModelHandle::From(rmlLoadModel, SharedContext(), path.c_str())));
 }
 
-TEST_CASE("the TensorFlow formats are not implemented") {
-  // A GraphDef with one node, named "x", whose op is "Placeholder".
-  const std::string bytes = "\x0a\x10\x0a\x01x\x12\x0bPlaceholder";
+TEST_CASE("a buffer needs its format stated") {
   rml_graph graph = nullptr;
-  for (const rml_graph_format format : {RML_GRAPH_FORMAT_TF, RML_GRAPH_FORMAT_TF_TXT}) {
-    CheckRefused(rmlLoadGraphFromBuffer(bytes.size(), bytes.data(), format, &graph),
-                 RML_ERROR_NOT_IMPLEMENTED, {"TensorFlow"});
-  }
   CheckRefused(rmlLoadGraphFromBuffer(1, "", RML_GRAPH_FORMAT_UNSPECIFIED, &graph),
                RML_ERROR_BAD_PARAMETER, {"format"});
 }

@@ -46,6 +46,18 @@ TEST_CASE("auto takes a card that both back ends offer through CUDA, if that is 
   }
 }
 
+TEST_CASE("a UUID leads to the best way to its card, and an unknown one to auto") {
+  const Inventory inventory{
+      {{Backend::kVulkan, 0, Kind::kDiscrete, "nameless", "", 64},
+       {Backend::kVulkan, 1, Kind::kDiscrete, "green", "", 16, {2}},
+       {Backend::kVulkan, 2, Kind::kIntegrated, "red", "", 8, {3}},
+       {Backend::kVulkan, 3, Kind::kDiscrete, "old", "", 8, {4}, {}, "too old"},
+       {Backend::kCuda, 0, Kind::kDiscrete, "green", "", 15, {2}}}};
+  CHECK(SelectorOfUuid(inventory, {2}) == "cuda:0");
+  CHECK(SelectorOfUuid(inventory, {3}) == "vulkan:2");
+  for (const uint8_t other : {0, 4, 5}) CHECK(SelectorOfUuid(inventory, {other}) == "auto");
+}
+
 TEST_CASE("auto never takes the host, and says why each device will not do") {
   Inventory inventory = Workstation();
   inventory.devices = {inventory.devices[2], inventory.devices[5]};

@@ -1,87 +1,23 @@
-// Reads bytes as a model, in either format. One that loads is planned for Vulkan, and run on the
-// host.
-#include <chrono>
-#include <future>
-#include <random>
-#include <string>
-#include <thread>
+// Reads bytes as an ONNX model, in either format.
+#include <onnx/defs/schema.h>
+#include <onnx/onnx_pb.h>
 
-#include "cli/made_up.h"
-#include "cli/session.h"
-#include "cli/temporary_folder.h"
-#include "fuzz/fuzzer.h"
-
-namespace radeonml::fuzz {
-namespace {
-
-using namespace std::chrono_literals;
-
-/// A valid model may run for hours. One that does not stop when it is cancelled is a find.
-class Watchdog {
- public:
-  explicit Watchdog(rml_model model)
-      : thread_([model, done = done_.get_future()] {
-          while (done.wait_for(100ms) == std::future_status::timeout) rmlCancelModel(model);
-        }) {}
-  ~Watchdog() { done_.set_value(); }
-  Watchdog(const Watchdog&) = delete;
-  Watchdog& operator=(const Watchdog&) = delete;
-
- private:
-  std::promise<void> done_;
-  std::jthread thread_;
-};
-
-bool BindSmallInputs(cli::Session& session, size_t seed) {
-  std::mt19937_64 random(seed);
-  for (const std::string& name : session.input_names()) {
-    cli::ShapedInput input{.name = name, .type = session.InputType(name)};
-    const import::Type* core = &input.type;
-    while (core->element && core->kind != import::Type::Kind::kMap) core = core->element.get();
-    double count = 1;
-    for (const import::Dim& dim : core->shape.value_or(std::vector<import::Dim>(1))) {
-      input.dims.push_back(dim.size.value_or(static_cast<int64_t>(seed % 5)));
-      count *= static_cast<double>(input.dims.back());
-    }
-    if (count > 4096 || core->dtype == DType::kUndefined) return false;
-    if (core->element && core->element->kind != import::Type::Kind::kTensor) return false;
-    session.Bind(name, cli::MakeUp(input, random));
-  }
-  return true;
-}
-
-void Use(rml_context context, const std::string& path, size_t seed, bool runs) try {
-  cli::Session session(context, path);
-  if (!BindSmallInputs(session, seed)) return;
-  const Watchdog watchdog(session.model());
-  if (runs) session.Infer();
-  if (!session.output_names().empty()) session.OutputType(session.output_names().front());
-} catch (const cli::LibraryError& error) {
-  Succeeded(error.status());
-}
-
-void Fuzz(const std::string& bytes) {
-  static const rml_context kHost = SmallContext("host");
-  static const rml_context kVulkan = SmallContext("vulkan");
-  static const testing::TemporaryFolder kFolder;
-  static const std::string kWeights = kFolder.Write("model.onnx.data", std::string(4096, '\1'));
-
-  rml_report report = nullptr;
-  Succeeded(rmlLoadGraphFromBufferEx(bytes.size(), bytes.data(), RML_GRAPH_FORMAT_ONNX_TXT, nullptr,
-                                     nullptr, &report));
-  rmlReleaseReport(report);
-  const std::string path = kFolder.Write("model.onnx", bytes);
-  const bool loads = Succeeded(rmlLoadGraphFromFileEx(path.c_str(), nullptr, nullptr, &report));
-  rmlReleaseReport(report);
-  if (!loads) return;
-  Use(kHost, path, bytes.size(), /*runs=*/true);
-  Use(kVulkan, path, bytes.size(), /*runs=*/false);
-}
-
-}  // namespace
-}  // namespace radeonml::fuzz
+#include "fuzz/models.h"
+#include "fuzz/mutator.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  radeonml::fuzz::Fuzz({data, data + size});
+  radeonml::fuzz::LoadAndExercise(data, size, RML_GRAPH_FORMAT_ONNX_TXT);
   return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t capacity, unsigned seed) {
+  static const std::vector<std::string> kOperators = [] {
+    std::vector<std::string> names;
+    for (const auto& schema : onnx::OpSchemaRegistry::get_all_schemas()) {
+      names.push_back(schema.Name());
+    }
+    return names;
+  }();
+  onnx::ModelProto model;
+  return radeonml::fuzz::Mutate(model, kOperators, {data, capacity}, size, seed);
 }

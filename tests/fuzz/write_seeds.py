@@ -4,18 +4,24 @@ import argparse
 import hashlib
 import io
 import shutil
+import subprocess
+import sys
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
+from google.protobuf import descriptor_pb2, message_factory, text_format
 from onnx import numpy_helper
 
 OURS = Path(__file__).parents[1] / "cases"
 ONNX = Path(onnx.__file__).parent / "backend/test/data/node"
 # There once the tests have run.
 SEEDED = Path(__file__).parents[2] / "build/tests/ops/cases"
+SCHEMA = Path(__file__).parents[2] / "src/import/tensorflow/graph.proto"
 LONGEST = 4096
 
 
@@ -44,6 +50,31 @@ def models(few: bool) -> Iterator[bytes]:
             yield with_constant_inputs(path) if path.is_relative_to(ONNX) else path.read_bytes()
 
 
+def graph_def_class() -> Any:
+    with tempfile.NamedTemporaryFile() as file:
+        protoc = Path(sys.executable).with_name("protoc")
+        subprocess.run([protoc, f"-I{SCHEMA.parent}", f"-o{file.name}", SCHEMA], check=True)
+        files = descriptor_pb2.FileDescriptorSet.FromString(file.read()).file
+    return message_factory.GetMessages(files)["radeonml.graphdef.GraphDef"]
+
+
+def frozen_graphs(few: bool) -> Iterator[bytes]:
+    """Each node of our cases, with those that it depends on."""
+    graph_def = graph_def_class()
+    for path in sorted(OURS.glob("tensorflow/*/model.pb*")):
+        if path.suffix == ".pb":
+            whole = graph_def.FromString(path.read_bytes())
+        else:
+            whole = text_format.Parse(path.read_text(), graph_def(), allow_unknown_field=True)
+        needs: dict[bytes, set[int]] = {}
+        for index, node in enumerate(whole.node):
+            sources = (needs[name.lstrip(b"^").split(b":")[0]] for name in node.input)
+            needs[node.name] = {index}.union(*sources)
+            if node.op not in (b"Const", b"Identity") and not (few and index % 4):
+                part = graph_def(node=[whole.node[k] for k in sorted(needs[node.name])])
+                yield str(part).encode() if index % 16 == 0 else part.SerializeToString()
+
+
 def values(few: bool) -> Iterator[bytes]:
     for path in sorted(ONNX.glob("*/test_data_set_0/input_0.pb"))[:: 20 if few else 1]:
         yield path.read_bytes()
@@ -59,13 +90,19 @@ def calls(few: bool) -> Iterator[bytes]:
     return (random.bytes(LONGEST) for _ in range(50 if few else 200))
 
 
+def operations(few: bool) -> Iterator[bytes]:
+    random = np.random.default_rng(0)
+    return (random.bytes(400) for _ in range(200 if few else 1000))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--few", action="store_true")
     args = parser.parse_args()
     shutil.rmtree(args.folder, ignore_errors=True)
-    for name, seeds in {"model": models, "value": values, "calls": calls}.items():
+    makers = {"model": models, "tensorflow": frozen_graphs, "value": values}
+    for name, seeds in (makers | {"calls": calls, "graph": operations}).items():
         (args.folder / name).mkdir(parents=True)
         for seed in seeds(args.few):
             if len(seed) <= LONGEST:

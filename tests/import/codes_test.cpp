@@ -41,7 +41,7 @@ TEST_CASE("the manual lists each code, and each can be triggered") {
       {"unreadable-file", LoadFile(folder.path(), Without())},
       {"not-onnx", load("<html>")},
       {"damaged-file", load("\x08\x08:\x7f")},
-      {"tensorflow-graph", load("\n\x10\n\x01x\x12\x0bPlaceholder")},
+      {"not-frozen", load("node { name: 'w' op: 'VariableV2' }")},
       {"missing-opset", load("\x08\x08:\x02\x12" + std::string(1, '\0'))},
       {"bad-tensor", LoadTensor("data_type: 1 dims: 2 float_data: 1")},
       {"external-data", LoadTensor("data_type: 1 data_location: EXTERNAL")},

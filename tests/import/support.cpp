@@ -37,12 +37,12 @@ std::string SerializeSyntax(const std::string& text, int opset, int ir_version) 
 
 Result LoadSyntax(const std::string& text, const Options& options, int opset, int ir_version) {
   const std::string bytes = SerializeSyntax(text, opset, ir_version);
-  return LoadBuffer(std::as_bytes(std::span(bytes)), Format::kBinary, options);
+  return LoadBuffer(std::as_bytes(std::span(bytes)), Format::kOnnx, options);
 }
 
 Result LoadProtoText(const std::string& text) {
   const std::string whole = WithHeader(text);
-  return LoadBuffer(std::as_bytes(std::span(whole)), Format::kText, Without());
+  return LoadBuffer(std::as_bytes(std::span(whole)), Format::kOnnxText, Without());
 }
 
 std::string Serialize(const std::string& proto_text) {

@@ -166,7 +166,7 @@ TEST_CASE("external data is found through the links of a Hugging Face cache") {
 
 TEST_CASE("a model in memory cannot have external data") {
   const std::string bytes = ExternalModel("data");
-  CheckOneEntry(LoadBuffer(std::as_bytes(std::span(bytes)), Format::kBinary, Without()),
+  CheckOneEntry(LoadBuffer(std::as_bytes(std::span(bytes)), Format::kOnnx, Without()),
                 "external-data", "has no folder");
 }
 

@@ -36,11 +36,12 @@ TEST_CASE_FIXTURE(Files, "a file of another kind is named for what it is") {
            {"\x1c\0\0\0TFL3"s, "TensorFlow Lite"},
            {"\x40\x01\0\0\0\0\0\0{\"weight\":"s, "a safetensors file"},
            {"ir_version: 8\ngraph {", "protobuf's text format"},
+           {"\x08\x01\x12\xff\x01\n", "a TensorFlow SavedModel"},
+           {"\xff\xfen\0o\0"s, "UTF-16"},
            {"", "the file is empty"},
            {"just words", "it is not an ONNX model"}}) {
     CheckOneEntry(Load(head), "not-onnx", words);
   }
-  CheckOneEntry(Load("\n\x10\n\x01x\x12\x0bPlaceholder"), "tensorflow-graph", "convert it to ONNX");
   CheckOneEntry(LoadProtoText("\ngrahp {}"), "not-onnx", "line 2");
 }
 

@@ -1,6 +1,7 @@
 // The random operators, by their statistics. A bound is five standard deviations wide.
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -179,6 +179,27 @@ TEST_CASE("so does compiling, and the model whose run failed then runs") {
   CHECK(Infer(model) == Floats{-1, -2});
 }
 
+TEST_CASE("so do reading a TensorFlow graph, building a graph, and connecting the two") {
+  const std::string text = R"(
+      node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+      node { name: "axis" op: "Const" attr { key: "value" value { tensor { dtype: DT_INT32 } } } }
+      node { name: "y" op: "Sum" input: ["x", "axis"] })";
+  FailEachInTurn(RML_OK, [&] {
+    const auto tail = GraphHandle::From(rmlLoadGraphFromBuffer, text.size(), text.data(),
+                                        RML_GRAPH_FORMAT_TF_TXT);
+    const auto head = GraphHandle::From(rmlCreateGraph);
+    const rml_op_desc input{.op_type = RML_OP_PLACEHOLDER,
+                            .op_name = "x",
+                            .placeholder = {{RML_DTYPE_FLOAT32, RML_LAYOUT_C}}};
+    const rml_op_desc root{.op_type = RML_OP_RSQRT,
+                           .op_name = "y",
+                           .rsqrt = {Get<rml_op>(rmlCreateOperation, head, &input)}};
+    Get<rml_op>(rmlCreateOperation, head, &root);
+    const char* only = nullptr;
+    GraphHandle::From(rmlConnectGraphs, head, tail, size_t{1}, &only, &only);
+  });
+}
+
 TEST_CASE("so does the report of a faulty file") {
   FailEachInTurn(RML_ERROR_BAD_MODEL, [] {
     rml_report report = nullptr;

@@ -1,5 +1,7 @@
 #include "runtime/harness.h"
 
+#include "runtime/import_options.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>

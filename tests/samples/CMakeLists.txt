@@ -10,3 +10,6 @@ add_dependencies(samples_test upscale)
 add_test(NAME samples_detect
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/detect_test.py $<TARGET_FILE:detect>)
 set_property(TEST samples_detect PROPERTY LABELS slow)
+
+add_test(NAME samples_graphs
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/graphs_test.py ${PROJECT_BINARY_DIR}/samples)

@@ -91,7 +91,11 @@ class SetupTest(unittest.TestCase):
         self.assertEqual((self.checkout / ".deps/micromamba").read_bytes(), STAND_IN)
         self.assertEqual(
             self.installs(),
-            [f"create env {CHANNEL} fmt=12", f"create compiler {CHANNEL} gcc=12 gxx=12"],
+            [
+                f"create env {CHANNEL} fmt=12",
+                f"create opencl {CHANNEL} pocl-cpu-minimal=7 ocl-icd",
+                f"create compiler {CHANNEL} gcc=12 gxx=12",
+            ],
         )
 
     def test_a_download_with_the_wrong_checksum_is_neither_run_nor_kept(self) -> None:

@@ -11,6 +11,7 @@ configure() {
   local options=(
     -G Ninja -DCMAKE_PREFIX_PATH="$env" -DPython3_ROOT_DIR="$env" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+    -DOpenCL_LIBRARY="$deps/opencl/loader/libOpenCL.so.1"
     -DRML_WARNINGS_AS_ERRORS="${RML_WARNINGS_AS_ERRORS:-ON}" "${@:2}"
   )
   wanted=$(echo "${options[@]}" && ls "$env/conda-meta")
@@ -60,7 +61,7 @@ run_thread_tests() {
 # run_fuzzers SECONDS [NAME...]: each keeps its corpus in build/fuzz/corpus, and its finds beside it.
 run_fuzzers() {
   local folder=$build/fuzz names=("${@:2}") name
-  ((${#names[@]} > 0)) || names=(model value calls)
+  ((${#names[@]} > 0)) || names=(model tensorflow value calls graph)
   CC=$env/bin/clang-22 CXX=$env/bin/clang++-22 RML_WARNINGS_AS_ERRORS=OFF \
     build_sanitized "$folder" address,undefined,fuzzer-no-link "${names[@]/%/_fuzzer}"
   python -B "$root/tests/fuzz/write_seeds.py" "$folder/seeds"
@@ -73,6 +74,6 @@ run_fuzzers() {
 }
 
 lint() {
-  compile shaders/shaders.inc
+  compile shaders/shaders.inc generated/import/tensorflow/graph.pb.h
   python "$root/tools/lint.py" check "$build" --passed "$deps/cache/clang-tidy" --jobs "$jobs"
 }

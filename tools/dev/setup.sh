@@ -85,6 +85,13 @@ expose_validation_layer() {
   mv "$deps/layers/$name.$$" "$deps/layers/$name"
 }
 
+# PoCL needs older libraries than ours, so its loader gets a folder apart for programs to link.
+set_up_opencl() {
+  ensure_environment "$deps/opencl" pocl-cpu-minimal=7 ocl-icd
+  mkdir -p "$deps/opencl/loader"
+  ln -sf ../lib/libOpenCL.so.1 "$deps/opencl/loader"
+}
+
 # A libstdc++ or glibc that is too old for the environment's libraries fails at the link.
 compilers_are_suitable() {
   "$CC" -x c -fsyntax-only - <<<'#include <stdio.h>' &&
@@ -111,6 +118,7 @@ activate() {
   export VK_ADD_LAYER_PATH=${VK_ADD_LAYER_PATH:+$VK_ADD_LAYER_PATH:}$deps/layers
   export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$deps/layers
   export MESA_SHADER_CACHE_DIR=${MESA_SHADER_CACHE_DIR:-$deps/cache}
+  export POCL_CACHE_DIR=${POCL_CACHE_DIR:-$deps/cache/pocl}
   export CCACHE_DIR=${CCACHE_DIR:-$deps/ccache}
   # Without these, ccache refuses every file that uses a precompiled header.
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
@@ -120,6 +128,7 @@ set_up() {
   [[ $(uname -s) == Linux ]] || die "./dev needs Linux; see docs/building.md for plain CMake"
   [[ $root != *[,:\;]* ]] || die "the tools cannot work in a path with , : or ; in it: $root"
   ensure_environment_of "$env" "$root/environment.yml"
+  set_up_opencl
   expose_validation_layer
   choose_compilers
   activate

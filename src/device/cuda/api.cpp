@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "device/cuda/library.h"
+#include "device/shared_library.h"
 
 namespace radeonml::device::cuda {
 namespace {
@@ -76,7 +76,7 @@ std::string TextOf(CUresult result, PFN_cuGetErrorName_v6000 get) {
   return fmt::format("error {}", static_cast<int>(result));
 }
 
-Nvrtc BindNvrtc(const Library& library) {
+Nvrtc BindNvrtc(const SharedLibrary& library) {
   Nvrtc nvrtc;
 #define RML_BIND_FUNCTION(name) library.Bind(nvrtc.name, "nvrtc" #name);
   RML_NVRTC_FUNCTIONS(RML_BIND_FUNCTION)
@@ -95,7 +95,7 @@ std::string VersionText(int version) {
 }
 
 Driver Driver::Load(const std::filesystem::path& folder) {
-  const Library library = Library::OpenDriver(folder);
+  const SharedLibrary library(folder / "libcuda.so.1", "NVIDIA's driver");
   Driver cu;
   // An old driver lacks some of the rest, and its version is the better thing to report.
   library.Bind(cu.GetErrorName, "cuGetErrorName");
@@ -126,7 +126,8 @@ Nvrtc Nvrtc::Load(const std::filesystem::path& folder, int driver_version) {
   std::vector<std::string> reasons;
   for (int major = std::min(driver_version / 1000, kNewestNvrtc); major >= kOldestNvrtc; --major) {
     try {
-      return BindNvrtc(Library::OpenNvrtc(folder, major));
+      return BindNvrtc(
+          {folder / fmt::format("libnvrtc.so.{}", major), fmt::format("NVRTC {}", major)});
     } catch (const Error& error) {
       reasons.emplace_back(error.what());
     }

@@ -2,12 +2,28 @@
  * built as C99 and as C++17, under both spellings of the includes. */
 #ifdef INCLUDE_WITH_FOLDER
 #include "rml/RadeonML.h"
+#include "rml/RadeonML_cl.h"
 #include "rml/RadeonML_ext.h"
 #include "rml/RadeonML_graph.h"
+#include "rml/RadeonML_miopen.h"
 #else
 #include <RadeonML.h>
+#include <RadeonML_cl.h>
 #include <RadeonML_ext.h>
 #include <RadeonML_graph.h>
+#include <RadeonML_miopen.h>
+#endif
+
+#if defined(__cplusplus) && defined(INCLUDE_WITH_FOLDER)
+#include "rml/RadeonML.hpp"
+#include "rml/RadeonML_cl.hpp"
+#include "rml/RadeonML_miopen.hpp"
+#include "rml/RadeonML_utils.hpp"
+#elif defined(__cplusplus)
+#include <RadeonML.hpp>
+#include <RadeonML_cl.hpp>
+#include <RadeonML_miopen.hpp>
+#include <RadeonML_utils.hpp>
 #endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are parts of declarations. */
@@ -34,6 +50,7 @@ HOLDS(unspecified, RML_DIM_UNSPECIFIED == 0 && RML_DEVICE_IDX_UNSPECIFIED == 0)
 struct _rml_context** context_tag = (rml_context*)0;
 struct _rml_graph** graph_tag = (rml_graph*)0;
 struct _rml_model** model_tag = (rml_model*)0;
+struct _rml_op** op_tag = (rml_op*)0;
 struct _rml_tensor** tensor_tag = (rml_tensor*)0;
 
 /* A struct with padding at its end could not grow: a new field would fit in the old size. */
@@ -48,4 +65,23 @@ ENDS_WITH(rml_load_options, flags)
 /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 ENDS_WITH(rml_value_info, element)
 
-int main(void) { return rmlInfer(NULL) == RML_ERROR_BAD_PARAMETER ? 0 : 1; }
+int main(void) {
+  const float defaults[][2] = {{RML_OP_BATCH_NORMALIZATION_DEFAULT_EPSILON, 1e-5F},
+                               {RML_OP_CLIP_DEFAULT_MAX, 1},
+                               {RML_OP_CLIP_DEFAULT_MIN, 0},
+                               {RML_OP_CONV_2D_DEFAULT_NUM_GROUPS, 1},
+                               {RML_OP_ELU_DEFAULT_ALPHA, 1},
+                               {RML_OP_GEMM_DEFAULT_ALPHA, 1},
+                               {RML_OP_GEMM_DEFAULT_BETA, 1},
+                               {RML_OP_LEAKY_RELU_DEFAULT_ALPHA, 0.2F},
+                               {RML_OP_LRN_DEFAULT_ALPHA, 0.0001F},
+                               {RML_OP_LRN_DEFAULT_BETA, 0.75F},
+                               {RML_OP_LRN_DEFAULT_BIAS, 1},
+                               {RML_OP_SELU_DEFAULT_ALPHA, 1.6733F},
+                               {RML_OP_SELU_DEFAULT_GAMMA, 1.0507F},
+                               {RML_OP_THRESHOLDED_RELU_DEFAULT_ALPHA, 0}};
+  for (size_t i = 0; i < sizeof defaults / sizeof *defaults; ++i) {
+    if (defaults[i][0] != defaults[i][1]) return 1;
+  }
+  return rmlInfer(NULL) == RML_ERROR_BAD_PARAMETER ? 0 : 1;
+}

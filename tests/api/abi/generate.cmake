@@ -1,17 +1,11 @@
 # Run as a script: turns the tables beside it into declarations, in OUTPUT, that compile only if the
 # headers agree with them.
 
-# The rows of the tables that the library does not offer.
-set(absent "^(RadeonML_cl|RadeonML_miopen|rml_op_|rml_pad|rml_size_2d)"
-           "rmlCreateGraph|rmlConnectGraphs|rmlCreateOperation")
-list(JOIN absent "|" absent)
-
 function(read_table name rows_variable)
   file(READ ${CMAKE_CURRENT_LIST_DIR}/${name}.tsv table)
   string(REPLACE ";" "," table "${table}")
   string(REGEX MATCHALL "[^\n]+" rows "${table}")
   list(POP_FRONT rows)
-  list(FILTER rows EXCLUDE REGEX "${absent}")
   if(NOT rows)
     message(FATAL_ERROR "${name}.tsv has no row to check")
   endif()

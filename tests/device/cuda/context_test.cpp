@@ -70,7 +70,7 @@ TEST_CASE_FIXTURE(Application, "the caller's stack of contexts and its capture m
 
 TEST_CASE_FIXTURE(StandIn,
                   "a context of the caller's own stays current, and holds nothing of ours") {
-  const auto library = cuda::Library::OpenDriver(StandInFolder());
+  const SharedLibrary library(StandInFolder() / "libcuda.so.1", "the stand-in");
   decltype(&cuCtxCreate_v4) create = nullptr;
   decltype(&cuCtxDestroy_v2) destroy = nullptr;
   decltype(&cuCtxGetCurrent) get_current = nullptr;

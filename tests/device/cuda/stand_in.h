@@ -8,7 +8,7 @@
 #include "device/cuda/api.h"
 #include "device/cuda/cuda_device.h"
 #include "device/cuda/discovery.h"
-#include "device/cuda/library.h"
+#include "device/shared_library.h"
 
 namespace radeonml::device::testing {
 
@@ -16,7 +16,7 @@ inline std::filesystem::path StandInFolder() { return RML_CUDA_SIM_DIR; }
 
 struct StandIn {
   StandIn() {
-    const auto library = cuda::Library::OpenDriver(StandInFolder());
+    const SharedLibrary library(StandInFolder() / "libcuda.so.1", "the stand-in");
     library.Bind(Fail, "cudaSimFail");
     library.Bind(Calls, "cudaSimCalls");
     library.Bind(Live, "cudaSimLive");

@@ -1,6 +1,4 @@
-// Changes fields of a model, where changing bytes would mostly break the lengths around them.
-#include <onnx/defs/schema.h>
-#include <onnx/onnx_pb.h>
+#include "fuzz/mutator.h"
 
 #include <array>
 #include <cstdint>
@@ -9,23 +7,28 @@
 #include <string>
 #include <vector>
 
-// NOLINTBEGIN(readability-identifier-naming): libFuzzer fixes the names.
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
 extern "C" [[gnu::weak]] size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t capacity);
-extern "C" [[gnu::visibility("default")]] size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
-                                                                         size_t capacity,
-                                                                         unsigned seed);
-// NOLINTEND(readability-identifier-naming)
 
+namespace radeonml::fuzz {
 namespace {
 
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
+bool HoldsElements(const FieldDescriptor* field) {
+  return field->name() == "raw_data" || field->name() == "tensor_content";
+}
+
 class Mutator {
  public:
-  Mutator(Message& root, unsigned seed) : random_(seed) { Collect(root); }
+  Mutator(Message& root, const std::vector<std::string>& operators, unsigned seed)
+      : operators_(operators), random_(seed) {
+    Collect(root);
+  }
 
   void Mutate() {
+    if (fields_.empty()) return;
     const auto [message, field] = Pick(fields_);
     const auto& reflection = *message->GetReflection();
     if (!field->is_repeated()) {
@@ -52,7 +55,7 @@ class Mutator {
         if (field->message_type() != nullptr) {
           Collect(field->is_repeated() ? *reflection.MutableRepeatedMessage(&message, field, i)
                                        : *reflection.MutableMessage(&message, field));
-        } else if (field->type() == FieldDescriptor::TYPE_STRING) {
+        } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_STRING && !HoldsElements(field)) {
           words_.push_back(field->is_repeated() ? reflection.GetRepeatedString(message, field, i)
                                                 : reflection.GetString(message, field));
         }
@@ -76,8 +79,15 @@ class Mutator {
         return put(&R::SetInt64, &R::SetRepeatedInt64, &R::AddInt64, Whole());
       case FieldDescriptor::CPPTYPE_FLOAT:
         return put(&R::SetFloat, &R::SetRepeatedFloat, &R::AddFloat, Real());
+      case FieldDescriptor::CPPTYPE_BOOL:
+        return put(&R::SetBool, &R::SetRepeatedBool, &R::AddBool, Below(2) == 0);
+      case FieldDescriptor::CPPTYPE_ENUM:
+        return put(&R::SetEnumValue, &R::SetRepeatedEnumValue, &R::AddEnumValue, Below(24));
       case FieldDescriptor::CPPTYPE_STRING:
-        if (index >= 0) return r.SetRepeatedString(&message, field, 0, Pick(words_));
+        if (index >= 0) {
+          return r.SetRepeatedString(&message, field, Below(r.FieldSize(message, field)),
+                                     Pick(words_));
+        }
         return r.SetString(&message, field, Text(r.GetString(message, field), field));
       case FieldDescriptor::CPPTYPE_MESSAGE:
         if (index < 0) return;
@@ -88,14 +98,13 @@ class Mutator {
   }
 
   std::string Text(std::string old, const FieldDescriptor* field) {
-    if (field->name() == "op_type") return std::string(Pick(Operators()));
-    if (field->type() == FieldDescriptor::TYPE_STRING || old.size() < 8) return Pick(words_);
-    const int64_t number = Whole();  // In `raw_data`.
-    return old.replace(Below(static_cast<int>(old.size() / 8)) * size_t{8}, 8,
-                       reinterpret_cast<const char*>(&number), 8);
+    if (field->name() == "op_type" || field->name() == "op") return Pick(operators_);
+    const size_t width = field->name() == "raw_data" ? 8 : 4;  // Of the integers in a shape.
+    if (!HoldsElements(field) || old.size() < width) return Pick(words_);
+    const int64_t number = Whole();
+    return old.replace(Below(static_cast<int>(old.size() / width)) * width, width,
+                       reinterpret_cast<const char*>(&number), width);
   }
-
-  static const std::vector<std::string>& Operators();
 
   int64_t Whole() {
     if (Below(4) != 0) return Below(32) - 4;
@@ -114,30 +123,24 @@ class Mutator {
     return list[random_() % list.size()];
   }
 
+  const std::vector<std::string>& operators_;
   std::mt19937 random_;
   std::vector<std::pair<Message*, const FieldDescriptor*>> fields_;
   std::vector<std::string> words_ = {""};
 };
 
-const std::vector<std::string>& Mutator::Operators() {
-  static const std::vector<std::string> kNames = [] {
-    std::vector<std::string> names;
-    for (const auto& schema : onnx::OpSchemaRegistry::get_all_schemas())
-      names.push_back(schema.Name());
-    return names;
-  }();
-  return kNames;
-}
-
 }  // namespace
 
-size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t capacity, unsigned seed) {
-  onnx::ModelProto model;
-  if (seed % 8 == 0 || !model.ParseFromArray(data, static_cast<int>(size)) || !model.has_graph()) {
-    return LLVMFuzzerMutate(data, size, capacity);
+size_t Mutate(Message& message, const std::vector<std::string>& operators, std::span<uint8_t> room,
+              size_t size, unsigned seed) {
+  if (seed % 8 != 0 && message.ParseFromArray(room.data(), static_cast<int>(size))) {
+    Mutator(message, operators, seed).Mutate();
+    if (message.ByteSizeLong() <= room.size() &&
+        message.SerializeToArray(room.data(), static_cast<int>(room.size()))) {
+      return message.ByteSizeLong();
+    }
   }
-  Mutator(model, seed).Mutate();
-  const bool fits =
-      model.ByteSizeLong() <= capacity && model.SerializeToArray(data, static_cast<int>(capacity));
-  return fits ? model.ByteSizeLong() : LLVMFuzzerMutate(data, size, capacity);
+  return LLVMFuzzerMutate(room.data(), size, room.size());
 }
+
+}  // namespace radeonml::fuzz

@@ -1,0 +1,28 @@
+#include "runtime/import_options.h"
+
+#include "ir/interpreter.h"
+#include "ops/lowering.h"
+#include "ops/registry.h"
+#include "runtime/boundary.h"
+
+namespace radeonml::runtime {
+namespace {
+
+bool HasLowering(std::string_view domain, std::string_view op) {
+  return ops::FindOperator(domain, op) != nullptr;
+}
+
+HostTensor Evaluate(const import::CheckedModel& model) {
+  const auto interpret = [](const ir::Tensor& tensor) { return ir::Interpret(tensor); };
+  ops::StringTable strings;
+  ops::Lowering lowering(model, interpret, strings, ir::Input(DType::kUInt32, {}));
+  return interpret(lowering.Lower(model.graph.outputs).front().tensor());
+}
+
+}  // namespace
+
+import::Options ImportOptions() {
+  return {.has_lowering = HasLowering, .supports_type = CanCarry, .evaluate = Evaluate};
+}
+
+}  // namespace radeonml::runtime

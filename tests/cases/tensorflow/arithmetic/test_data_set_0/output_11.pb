@@ -1,0 +1,1 @@
+J`¹«ÿ@0þJAÍ{LANSAî×ï@üC@A¹—UA~ƒeAÔyÜ@êZAD•^A¦ZAÁHA`	9A@LCAAUAgYaAÞSA°1AŠŽ"AªsDA HA[A<6<A

@@ -1,0 +1,86 @@
+#include "fuzz/models.h"
+
+#include <chrono>
+#include <future>
+#include <random>
+#include <string>
+#include <thread>
+
+#include "cli/made_up.h"
+#include "cli/session.h"
+#include "cli/temporary_folder.h"
+
+namespace radeonml::fuzz {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A valid model may run for hours. One that does not stop when it is cancelled is a find.
+class Watchdog {
+ public:
+  explicit Watchdog(rml_model model)
+      : thread_([model, done = done_.get_future()] {
+          while (done.wait_for(100ms) == std::future_status::timeout) rmlCancelModel(model);
+        }) {}
+  ~Watchdog() { done_.set_value(); }
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+
+ private:
+  std::promise<void> done_;
+  std::jthread thread_;
+};
+
+bool BindSmallInputs(cli::Session& session, size_t seed) {
+  std::mt19937_64 random(seed);
+  for (const std::string& name : session.input_names()) {
+    cli::ShapedInput input{.name = name, .type = session.InputType(name)};
+    const import::Type* core = &input.type;
+    while (core->element && core->kind != import::Type::Kind::kMap) core = core->element.get();
+    double count = 1;
+    for (const import::Dim& dim : core->shape.value_or(std::vector<import::Dim>(1))) {
+      input.dims.push_back(dim.size.value_or(static_cast<int64_t>(seed % 5)));
+      count *= static_cast<double>(input.dims.back());
+    }
+    if (count > 4096 || core->dtype == DType::kUndefined) return false;
+    if (core->element && core->element->kind != import::Type::Kind::kTensor) return false;
+    session.Bind(name, cli::MakeUp(input, random));
+  }
+  return true;
+}
+
+void Use(rml_context context, rml_graph graph, size_t seed, bool runs) try {
+  cli::Session session(context, cli::ModelHandle::From(rmlCreateModelFromGraph, context, graph));
+  if (!BindSmallInputs(session, seed)) return;
+  const Watchdog watchdog(session.model());
+  if (runs) session.Infer();
+  if (!session.output_names().empty()) session.OutputType(session.output_names().front());
+} catch (const cli::LibraryError& error) {
+  Succeeded(error.status());
+}
+
+}  // namespace
+
+void Exercise(rml_graph graph, size_t seed) {
+  static const rml_context kHost = SmallContext("host");
+  static const rml_context kVulkan = SmallContext("vulkan");
+  Use(kHost, graph, seed, /*runs=*/true);
+  Use(kVulkan, graph, seed, /*runs=*/false);
+}
+
+void LoadAndExercise(const uint8_t* data, size_t size, rml_graph_format format) {
+  static const testing::TemporaryFolder kFolder;
+  static const std::string kWeights = kFolder.Write("model.onnx.data", std::string(4096, '\1'));
+  rmlSetLoggingEnabled(RML_FALSE);
+  const std::string bytes(data, data + size);
+  rml_report report = nullptr;
+  Succeeded(rmlLoadGraphFromBufferEx(size, bytes.data(), format, nullptr, nullptr, &report));
+  rmlReleaseReport(report);
+  const std::string path = kFolder.Write("model.onnx", bytes);
+  rml_graph graph = nullptr;
+  const bool loads = Succeeded(rmlLoadGraphFromFileEx(path.c_str(), nullptr, &graph, &report));
+  rmlReleaseReport(report);
+  if (loads) Exercise(cli::GraphHandle(graph), size);
+}
+
+}  // namespace radeonml::fuzz
