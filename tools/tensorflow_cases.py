@@ -1,6 +1,7 @@
 """Writes tests/cases/tensorflow: frozen graphs, with the answers that TensorFlow gives.
 
-The cases are committed, so only this script needs TensorFlow. It was run with 2.22 and ONNX.
+The cases are committed, so only this script needs TensorFlow. It was run with 2.22, and with
+TF_ENABLE_ONEDNN_OPTS=0, for oneDNN quantises by another rule than TensorFlow's own.
 """
 
 import inspect
@@ -168,7 +169,10 @@ def write(
 ) -> None:
     folder = FOLDER / name
     folder.mkdir(parents=True)
-    with tf.Graph().as_default() as graph, tf.Session() as session:
+    config = tf.ConfigProto()
+    rewrites = config.graph_options.rewrite_options
+    rewrites.cpu_layout_conversion = rewrites.NCHW_TO_NHWC  # The CPU's kernels know only NHWC.
+    with tf.Graph().as_default() as graph, tf.Session(config=config) as session:
         x = tf.placeholder(tf.float32, declared, "x")
         outputs = [tf.identity(y, f"y{k}") for k, y in enumerate(build(x))]
         for number, size in enumerate(sizes):

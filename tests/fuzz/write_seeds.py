@@ -68,7 +68,7 @@ def frozen_graphs(few: bool) -> Iterator[bytes]:
             whole = text_format.Parse(path.read_text(), graph_def(), allow_unknown_field=True)
         needs: dict[bytes, set[int]] = {}
         for index, node in enumerate(whole.node):
-            sources = (needs[name.lstrip(b"^").split(b":")[0]] for name in node.input)
+            sources = (needs.get(name.lstrip(b"^").split(b":")[0], ()) for name in node.input)
             needs[node.name] = {index}.union(*sources)
             if node.op not in (b"Const", b"Identity") and not (few and index % 4):
                 part = graph_def(node=[whole.node[k] for k in sorted(needs[node.name])])

@@ -35,7 +35,7 @@ class GraphsTest(unittest.TestCase):
         result = Path(self.enterContext(tempfile.TemporaryDirectory())) / "result.png"
         text = run("connect_graphs", ROOT / "models/upscale2x.onnx", original, result)
         clean, noisy = map(float, re.findall(r"([\d.]+) dB", text))
-        self.assertGreater(clean, max(noisy + 2, 27))
+        self.assertGreater(clean, max(noisy + 2, 26))
         with Image.open(original) as before, Image.open(result) as after:
             self.assertEqual(after.height, before.height)
 

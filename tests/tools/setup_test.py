@@ -93,7 +93,7 @@ class SetupTest(unittest.TestCase):
             self.installs(),
             [
                 f"create env {CHANNEL} fmt=12",
-                f"create opencl {CHANNEL} pocl-cpu-minimal=7 ocl-icd",
+                f"create opencl {CHANNEL} pocl-cpu=6 ocl-icd",
                 f"create compiler {CHANNEL} gcc=12 gxx=12",
             ],
         )

@@ -85,9 +85,29 @@ expose_validation_layer() {
   mv "$deps/layers/$name.$$" "$deps/layers/$name"
 }
 
+# PoCL brings an older LLVM than lavapipe's. Their "unique" symbols are shared by the whole process,
+# whatever their versions, which crashes a program that has both. So PoCL's get other names.
+rename_unique_symbols_of_llvm() {
+  local names=$1/renamed-symbols library libraries=()
+  for library in "$1"/lib/lib{LLVM,clang-cpp,pocl}*.so* "$1"/lib/pocl/*.so; do
+    [[ -L $library || ! -f $library ]] || libraries+=("$library")
+  done
+  [[ ! -e $names && ${#libraries[@]} -gt 0 ]] || return 0
+  nm --dynamic "${libraries[@]}" | sed -n 's/.* u \(_Z[A-Z]*4llvm[^@]*\).*/\1 \1_pocl/p' |
+    grep --invert-match '_pocl_pocl$' | sort --unique >"$names.part"
+  for library in "${libraries[@]}"; do
+    # The file is a hard link into the cache of packages, so it is replaced, and not changed.
+    "$env/bin/patchelf" --rename-dynamic-symbols "$names.part" --output "$library.part" "$library"
+    mv "$library.part" "$library"
+  done
+  mv "$names.part" "$names"
+}
+
 # PoCL needs older libraries than ours, so its loader gets a folder apart for programs to link.
 set_up_opencl() {
-  ensure_environment "$deps/opencl" pocl-cpu-minimal=7 ocl-icd
+  # Version 7 makes its LLVM global to the process, which no renaming of those symbols cures.
+  ensure_environment "$deps/opencl" pocl-cpu=6 ocl-icd
+  rename_unique_symbols_of_llvm "$deps/opencl"
   mkdir -p "$deps/opencl/loader"
   ln -sf ../lib/libOpenCL.so.1 "$deps/opencl/loader"
 }

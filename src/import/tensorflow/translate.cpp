@@ -133,8 +133,13 @@ class Translator {
     const auto mark = [&](int index) {
       if (!std::exchange(vertices_[index].is_needed, true)) pending.push_back(index);
     };
+    const auto is_output = [](const Vertex& vertex) {
+      return vertex.is_leaf && !IsOneOf(vertex.location->op, "Assert NoOp");
+    };
+    // With no output, the caller must choose among all values.
+    const bool has_output = std::ranges::any_of(vertices_, is_output);
     for (int index = 0; index < nodes_.size(); ++index) {
-      if (vertices_[index].is_leaf && nodes_[index].op() != "Assert") mark(index);
+      if (!has_output || is_output(vertices_[index])) mark(index);
     }
     while (!pending.empty()) {
       const Vertex& vertex = vertices_[pending.back()];
