@@ -37,8 +37,8 @@ def arithmetic(x: Tensor) -> Outputs:
     whole = tf.cast(x * 9, tf.int32)
     for names, operand in {
         "Abs Asinh Atan Ceil Cos Cosh Erf Exp Floor Neg Rint Round Sigmoid Sign Sin Sinh Square "
-        "IsInf IsNan OnesLike ZerosLike StopGradient": x,
-        "Acos Asin Atanh Tan": unit,
+        "Expm1 IsFinite IsInf IsNan OnesLike ZerosLike StopGradient": x,
+        "Acos Asin Atanh Log1p Tan": unit,
         "Acosh Inv Log Reciprocal Rsqrt Sqrt": large,
         "Elu LeakyRelu LogSoftmax Relu Relu6 Selu Softmax Softplus Softsign": x * 5,
     }.items():
@@ -59,6 +59,7 @@ def arithmetic(x: Tensor) -> Outputs:
     yield tf.matmul(x[0], weights(5, 4), transpose_b=True)
     yield tf.matmul(x, x, adjoint_a=True) + tf.einsum("bij,bik->bkj", x, unit)
     yield tf.tensordot(x, weights(4, 2), 1)
+    yield together(tf.expm1(x * 1e-7), tf.log1p(x * 1e-7)) * 1e7 + tf.nn.l2_loss(x)
 
 
 def call(name: str, *inputs: Tensor) -> Tensor:
@@ -87,6 +88,7 @@ def shapes(x: Tensor) -> Outputs:
     yield tf.gather(x, [[3, 0]], axis=2)
     yield tf.broadcast_to(tf.range(size[1]), [2, size[1]]) + tf.fill([2, size[1]], 5)
     yield x + tf.constant([1.0, 2.0], shape=[2, 1, 4])
+    yield tf.scatter_nd([[2], [0], [2]], tf.gather_nd(x, [[1, 2], [0, 0], [1, 1]]), [size[1], 4])
 
 
 def convolutions(x: Tensor) -> Outputs:
@@ -100,6 +102,14 @@ def convolutions(x: Tensor) -> Outputs:
     yield tf.nn.max_pool(x, [1, 3, 2, 1], [1, 2, 2, 1], "SAME")
     yield tf.nn.avg_pool(x, [1, 3, 3, 1], [1, 2, 1, 1], "SAME")
     yield raw.MaxPoolV2(input=x, ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding="VALID")
+    for has_batch in (False, True):
+        pair, window = tf.concat([x, -x], 0), [1, 2, 2, 1]
+        yield from tf.nn.max_pool_with_argmax(
+            pair, window, window, "SAME", include_batch_in_index=has_batch
+        )
+    yield tf.nn.depthwise_conv2d_native_backprop_input(
+        tf.shape(x) * [1, 2, 2, 1] - [0, 0, 0, 2], weights(3, 3, 2, 2), x, [1, 2, 2, 1], "SAME"
+    )
     scale, offset, mean, variance = weights(4), weights(4), weights(4), tf.abs(weights(4))
     yield together(
         tf.nn.fused_batch_norm(x, scale, offset, mean, variance, 0.01, is_training=False)[0],
@@ -108,6 +118,10 @@ def convolutions(x: Tensor) -> Outputs:
         tf.nn.lrn(x, 1, 2, 0.3, 0.7),
         tf.nn.lrn(x),
     )
+
+
+def unknown_channels(x: Tensor) -> Outputs:
+    yield tf.nn.conv2d((x - 0.5) * 2, weights(2, 2, 2, 6), 1, "SAME")
 
 
 def transposed_convolutions(x: Tensor) -> Outputs:
@@ -143,6 +157,7 @@ def images(x: Tensor) -> Outputs:
     yield tf.depth_to_space(x, 2)
     yield tf.space_to_depth(x, 2)
     yield tf.space_to_batch_nd(x, [2, 1], [[1, 1], [0, 2]])
+    yield tf.batch_to_space(tf.space_to_batch(x, [[2, 0], [1, 1]], 2), [[1, 0], [0, 1]], 2)
 
 
 def quantization(x: Tensor) -> Outputs:
@@ -150,6 +165,20 @@ def quantization(x: Tensor) -> Outputs:
         for dtype in (tf.quint8, tf.qint8):
             levels, low, high = tf.quantize(x, -1.31, 2.1, dtype, mode)
             yield together(tf.dequantize(levels, low, high, mode), x * low, x * high)
+    yield together(
+        tf.fake_quant_with_min_max_args(x, -1.2, 0.7, 4),
+        tf.fake_quant_with_min_max_args(x * 5),
+        tf.fake_quant_with_min_max_vars(x, 0.1, 1.5, 3, narrow_range=True),
+        tf.fake_quant_with_min_max_vars(x, 0.0, 0.0),
+    )
+    yield tf.fake_quant_with_min_max_vars_per_channel(tf.reshape(x, [-1, 2]), [-1, -2], [2, 0.3])
+
+
+def noise(x: Tensor) -> Outputs:
+    """Only what holds for any draw."""
+    uniform, normal = tf.random_uniform([100_000]), tf.random_normal(tf.shape(x) * 50_000)
+    moments = [tf.reduce_mean(draws**power) for draws in (uniform, normal) for power in (1, 2)]
+    yield tf.round(together(*moments) * 6)
 
 
 def control(x: Tensor) -> Outputs:
@@ -207,11 +236,13 @@ def main() -> None:
     write("arithmetic", arithmetic, [2, None, 4], [2, 3, 4])
     write("shapes", shapes, [2, None, 4], [2, 3, 4], [2, 5, 4])
     write("convolutions", convolutions, image, [1, 5, 6, 4], [1, 6, 5, 4])
+    write("unknown_channels", unknown_channels, None, [1, 3, 3, 2], [1, 3, 3, 4], [1, 2, 3, 6])
     write("transposed_fixed", transposed_convolutions, [1, 3, 4, 3], [1, 3, 4, 3])
     write("transposed_dynamic", transposed_convolutions, [1, None, None, 3], [1, 2, 3, 3])
     write("channels_first", channels_first, [1, 2, None, None], [1, 2, 5, 6], as_text=True)
     write("images", images, None, [1, 2, 4, 4])
     write("quantization", quantization, [None], [40])
+    write("noise", noise, [None], [2])
     write("control", control, [None, 3], [2, 3], as_text=True)
 
 

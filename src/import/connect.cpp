@@ -10,9 +10,6 @@
 namespace radeonml::import {
 namespace {
 
-/// The first version that takes tensors, sequences and optionals alike.
-constexpr int kIdentityVersion = 16;
-
 [[noreturn]] void FailToFind(std::string_view owner, std::string_view role, std::string_view name,
                              const CheckedModel& model, std::span<const ValueId> ids) {
   std::vector<std::string> names;
@@ -37,6 +34,18 @@ ValueId FindInput(const CheckedModel& tail, std::string_view name) {
   }
   if (!name.empty() || listed.size() != 1) FailToFind("tail", "input", name, tail, listed);
   return listed.front();
+}
+
+/// It passes its input on, if a run finds that it has the sizes that the tail declares.
+Node ConnectionNode(ValueId from, ValueId to, const Value& input) {
+  Node node{.op = "Connection", .domain = "radeonml", .inputs = {from}, .outputs = {to}};
+  node.location = std::make_shared<Location>(Location{.first_output = input.name, .op = node.op});
+  if (input.type.kind == Type::Kind::kTensor && input.type.shape) {
+    Dims sizes;
+    for (const Dim& dim : *input.type.shape) sizes.push_back(dim.size.value_or(-1));
+    node.attributes = {{"sizes", sizes}, {"declared", Describe(input.type)}};
+  }
+  return node;
 }
 
 void Shift(std::vector<ValueId>& ids, ValueId by) {
@@ -87,12 +96,10 @@ class Connector {
            Quote(output.name), Describe(output.type), Quote(input.name), Describe(input.type),
            types_differ ? "; put an RML_OP_CAST between them" : "");
     }
+    whole_.graph.nodes.push_back(ConnectionNode(from, to, input));
     input.type = Merge(output.type, input.type);
     input.constant.reset();
     std::erase(whole_.graph.outputs, from);
-    Node node{.op = "Identity", .version = kIdentityVersion, .inputs = {from}, .outputs = {to}};
-    node.location = std::make_shared<Location>(Location{.first_output = input.name, .op = node.op});
-    whole_.graph.nodes.push_back(std::move(node));
   }
 
   CheckedModel Finish() && {

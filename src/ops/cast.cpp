@@ -59,6 +59,19 @@ Tensor BitCast(const Node& node) {
   });
 }
 
+/// No model has this operator: `import::Connect` puts it between two.
+Value Connection(const Node& node) {
+  if (node.Has("sizes")) {
+    const auto fits = [](int64_t declared, int64_t size) {
+      return declared < 0 || declared == size;
+    };
+    node.Require(std::ranges::equal(node.Ints("sizes"), node.Input(0).shape().dims(), fits),
+                 "the head's value does not fit the tail's input, which is {}",
+                 node.String("declared"));
+  }
+  return node.InputValue(0);
+}
+
 }  // namespace
 
 Family CastOperators() {
@@ -67,6 +80,7 @@ Family CastOperators() {
       {"Cast", [](const Node& node) { return CastTo(node, TargetType(node)); }},
       {"CastLike", [](const Node& node) { return CastTo(node, node.InputType(1)); }},
       {"Identity", [](const Node& node) { return node.InputValue(0); }},
+      {"radeonml:Connection", Connection},
   };
 }
 

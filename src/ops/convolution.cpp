@@ -1,5 +1,6 @@
 // Conv and ConvTranspose, as matrix products whose left side is gathered from the image.
 
+#include <algorithm>
 #include <numeric>
 
 #include "ops/common.h"
@@ -13,6 +14,11 @@ Size Groups(const Node& node) {
   const Tensor& x = node.Input(0);
   node.Require(x.Rank() >= 3 && node.Input(1).Rank() == x.Rank(),
                "the input and the weights need the same rank, of at least 3");
+  // Only a translation says this: TensorFlow counts the groups by the channels that it is given.
+  if (node.Flag("groups_follow_input")) {
+    return std::max<int64_t>(x.Dim(1).value() / std::max<int64_t>(node.Input(1).Dim(1).value(), 1),
+                             1);
+  }
   node.Require(node.Int("group") > 0, "\"group\" must be positive");
   return node.Int("group");
 }

@@ -85,12 +85,11 @@ Term Depthwise(Description& op) {
   const bool is_hwio = IsHwio(op, weights);
   std::optional<int64_t> channels = x.Size(IsChannelsLast(x) ? 3 : 1);
   if (!channels && is_hwio) channels = weights.Size(2);
-  if (!channels) op.Refuse("input", "needs a known number of channels");
-  if (is_hwio && weights.Size(2).value_or(*channels) != channels) {
+  if (is_hwio && weights.Size(2) && weights.Size(2) != channels) {
     op.Refuse("weights", "are for {} channels, but the input has {}", *weights.Size(2), *channels);
   }
   Attributes attributes = Window(op, params);
-  attributes.emplace("group", *channels);
+  attributes.insert(import::Groups(channels));
   return OnImage("Conv", x, attributes, is_hwio ? DepthwiseWeightsFromHwio(weights) : weights);
 }
 

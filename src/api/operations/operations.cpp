@@ -29,9 +29,13 @@ std::string MemberOf(const Kind& kind) {
 
 std::optional<AxisNames> LayoutOf(Term result, const Description& description) {
   if (description.layout || !result.Rank()) return description.layout;
-  for (const Description::Operand& operand : description.operands()) {
-    const Term input = operand.op->ports.front();
-    if (input.Rank() == result.Rank() && input.value().axes) return input.value().axes;
+  // A constant that broadcasts often has a layout only because it needs one for its rank.
+  for (const bool is_constant : {false, true}) {
+    for (const Description::Operand& operand : description.operands()) {
+      const Term input = operand.op->ports.front();
+      if ((input.Constant() != nullptr) != is_constant) continue;
+      if (input.Rank() == result.Rank() && input.value().axes) return input.value().axes;
+    }
   }
   return PlainAxisNames(*result.Rank());
 }

@@ -24,6 +24,15 @@ Translation Binary(Term (*function)(Term, Term)) {
 Term Square(Term x) { return x * x; }
 Term IsNegative(Term x) { return Apply("Less", {x, x.Scalar(0)}); }
 
+Term IsFinite(Term x) { return Apply("Not", Apply("Or", {Apply("IsInf", x), Apply("IsNaN", x)})); }
+
+// Neither loses the digits of a small x.
+Term Expm1(Term x) { return Apply("Tanh", x * 0.5) * (Apply("Exp", x) + 1); }
+Term Log1p(Term x) {
+  return Where(Apply("Less", {Apply("Abs", x), x.Scalar(0.5)}), Apply("Atanh", x / (x + 2)) * 2,
+               Apply("Log", x + 1));
+}
+
 Term FloorMod(Term a, Term b) {
   if (!IsFloat(a.dtype())) return Apply("Mod", {a, b});
   const Term rest = Apply("Mod", {a, b}, {{"fmod", 1}});
@@ -97,10 +106,13 @@ Family ArithmeticOperations() {
        "Tanh",
        Direct(1)},
       {"Cast", [](Op op) { return Cast(op.Input(0), op.Type("DstT")); }},
+      {"Expm1", Unary(Expm1)},
       {"Inv", Direct(1, "Reciprocal")},
+      {"IsFinite", Unary(IsFinite)},
       {"IsNan", Direct(1, "IsNaN")},
       {"LeakyRelu",
        [](Op op) { return Apply("LeakyRelu", op.Input(0), {{"alpha", op.Float("alpha", 0.2F)}}); }},
+      {"Log1p", Unary(Log1p)},
       {"LogicalNot", Direct(1, "Not")},
       {"Relu6", Unary([](Term x) { return Clipped(x, 0, 6); })},
       {"Rint", Direct(1, "Round")},
@@ -130,6 +142,7 @@ Family ArithmeticOperations() {
       {"Any Max", Reduction("ReduceMax")},
       {"ArgMax ArgMin", ArgExtreme},
       {"EuclideanNorm", Reduction("ReduceL2")},
+      {"L2Loss", Unary([](Term x) { return Apply("ReduceSumSquare", x, {{"keepdims", 0}}) / 2; })},
       {"Mean", Reduction("ReduceMean")},
       {"Prod", Reduction("ReduceProd")},
       {"Sum", Reduction("ReduceSum")},

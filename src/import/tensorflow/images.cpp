@@ -32,13 +32,15 @@ Term Shuffle(const Operation& op) {
 /// The axes that follow the batch and are cut into blocks: how TensorFlow dilates a convolution.
 class Blocks {
  public:
-  explicit Blocks(const Operation& op) : sizes_(op.KnownInts(1)), count_(std::ssize(sizes_)) {
+  explicit Blocks(const Operation& op)
+      : sizes_(IsGeneral(op) ? op.KnownInts(1) : Dims(2, op.Int("block_size"))),
+        count_(std::ssize(sizes_)) {
     if (count_ == 0 || std::ranges::min(sizes_) < 1) {
       Reject(codes::kShapeMismatch.OfInput(1), "the block shape is {}", sizes_);
     }
     rank_ = std::max(op.Input(0).Rank().value_or(count_ + 2), count_ + 1);
     x_ = op.InputOfRank(0, rank_);
-    margins_ = AsInts(Transposed(op.InputOfRank(2, 2), {1, 0}));
+    margins_ = AsInts(Transposed(op.InputOfRank(IsGeneral(op) ? 2 : 1, 2), {1, 0}));
     for (int64_t axis = 1; axis <= count_; ++axis) axes_.push_back(axis);
   }
 
@@ -64,6 +66,8 @@ class Blocks {
   }
 
  private:
+  static bool IsGeneral(const Operation& op) { return op.op().ends_with("ND"); }
+
   /// Splits the leading axes to `shape`, permutes them, and merges them to a batch and `spatial`.
   Term Rearranged(Term x, Terms shape, Dims perm, Term spatial) const {
     const Term rest = ShapeOf(x_, count_ + 1);
@@ -85,10 +89,10 @@ class Blocks {
 
 Family ImageOperations() {
   return {
-      {"BatchToSpaceND", [](const Operation& op) { return Blocks(op).ToSpace(); }},
+      {"BatchToSpace BatchToSpaceND", [](const Operation& op) { return Blocks(op).ToSpace(); }},
       {"DepthToSpace SpaceToDepth", Shuffle},
       {"ResizeBicubic ResizeBilinear ResizeNearestNeighbor", Resize},
-      {"SpaceToBatchND", [](const Operation& op) { return Blocks(op).ToBatch(); }},
+      {"SpaceToBatch SpaceToBatchND", [](const Operation& op) { return Blocks(op).ToBatch(); }},
   };
 }
 

@@ -39,19 +39,20 @@ Dims ExplicitPads(const Operation& op) {
   return {pairs[top], pairs[top + 2], pairs[top + 1], pairs[top + 3]};
 }
 
-Term Windowed(const Operation& op, const std::string& name, Term weights, Attributes attributes) {
+Attributes WithPadding(const Operation& op, Attributes attributes) {
   if (Padding(op) == "SAME") {
     attributes.emplace("auto_pad", "SAME_UPPER");
   } else {
     attributes.emplace("pads", ExplicitPads(op));
   }
-  return WithChannelsFirst(op.Image(0), op.IsChannelsLast(),
-                           [&](Term x) { return Apply(name, {x, weights}, attributes); });
+  return attributes;
 }
 
-Term Convolution(const Operation& op, Term weights, int64_t groups) {
-  return Windowed(op, "Conv", weights,
-                  {{"strides", Strides(op)}, {"dilations", Dilations(op)}, {"group", groups}});
+Term Convolution(const Operation& op, Term weights, std::optional<int64_t> groups) {
+  const Attributes attributes =
+      WithPadding(op, {{"strides", Strides(op)}, {"dilations", Dilations(op)}, Groups(groups)});
+  return WithChannelsFirst(op.Image(0), op.IsChannelsLast(),
+                           [&](Term x) { return Apply("Conv", {x, weights}, attributes); });
 }
 
 std::optional<int64_t> Channels(const Operation& op) {
@@ -60,25 +61,31 @@ std::optional<int64_t> Channels(const Operation& op) {
 
 Term Conv2D(const Operation& op) {
   const Term filter = op.InputOfRank(1, 4);
-  const int64_t channels = Channels(op).value_or(0);
-  const int64_t per_group = filter.Size(2).value_or(0);
-  const bool is_grouped = channels > 0 && per_group > 0 && channels % per_group == 0;
-  return Convolution(op, WeightsFromHwio(filter), is_grouped ? channels / per_group : 1);
+  const std::optional<int64_t> channels = Channels(op);
+  const std::optional<int64_t> per_group = filter.Size(2);
+  std::optional<int64_t> groups;
+  if (channels && per_group) {
+    groups =
+        *channels > 0 && *per_group > 0 && *channels % *per_group == 0 ? *channels / *per_group : 1;
+  }
+  return Convolution(op, WeightsFromHwio(filter), groups);
 }
 
 Term Depthwise(const Operation& op) {
   const Term filter = op.InputOfRank(1, 4);
-  const std::optional<int64_t> channels = filter.Size(2) ? filter.Size(2) : Channels(op);
-  if (!channels) {
-    Reject(codes::kUnimplementedOperator, "it is implemented only for a known number of channels");
-  }
-  return Convolution(op, DepthwiseWeightsFromHwio(filter), *channels);
+  return Convolution(op, DepthwiseWeightsFromHwio(filter),
+                     filter.Size(2) ? filter.Size(2) : Channels(op));
 }
 
 /// The gradient of a convolution: a transposed one, cut to the size that input 0 states.
-Term Conv2DBackpropInput(const Operation& op) {
+Term BackpropInput(const Operation& op) {
   const bool is_last = op.IsChannelsLast();
+  const bool is_depthwise = op.op() != "Conv2DBackpropInput";
   const Term filter = op.InputOfRank(1, 4);
+  const std::optional<int64_t> groups = is_depthwise ? filter.Size(2) : 1;
+  if (!groups) {
+    Reject(codes::kUnimplementedOperator, "it is implemented only for a known number of channels");
+  }
   const Dims strides = Strides(op);
   const Dims dilations = Dilations(op);
   Term size = AsInts(op.Input(0));
@@ -93,8 +100,8 @@ Term Conv2DBackpropInput(const Operation& op) {
     const Dims spare = {strides[0] - 1, strides[1] - 1};
     const Term after = covered + x.Ints(spare) - before - size;
     Attributes attributes = {
-        {"strides", strides}, {"dilations", dilations}, {"output_padding", spare}};
-    const Terms inputs = {x, WeightsFromHwio(filter)};
+        {"strides", strides}, {"dilations", dilations}, {"output_padding", spare}, Groups(groups)};
+    const Terms inputs = {x, (is_depthwise ? DepthwiseWeightsFromHwio : WeightsFromHwio)(filter)};
     if (const HostTensor* pads = Joined({before, after}).Constant()) {
       attributes.emplace("pads", pads->ToInts());
       return Apply("ConvTranspose", inputs, attributes);
@@ -106,12 +113,33 @@ Term Conv2DBackpropInput(const Operation& op) {
   });
 }
 
-Term Pool(const Operation& op) {
+Attributes PoolWindow(const Operation& op) {
   const bool has_inputs = op.op() == "MaxPoolV2";
   const Dims window = Spatial(op, "ksize", has_inputs ? op.KnownInts(1) : op.Ints("ksize"));
   const Dims strides = has_inputs ? Spatial(op, "strides", op.KnownInts(2)) : Strides(op);
-  return Windowed(op, op.op() == "AvgPool" ? "AveragePool" : "MaxPool", {},
-                  {{"kernel_shape", window}, {"strides", strides}});
+  return WithPadding(op, {{"kernel_shape", window}, {"strides", strides}});
+}
+
+Term Pool(const Operation& op) {
+  return WithChannelsFirst(op.Image(0), op.IsChannelsLast(), [&](Term x) {
+    return Apply(op.op() == "AvgPool" ? "AveragePool" : "MaxPool", x, PoolWindow(op));
+  });
+}
+
+/// ONNX counts a place through NCHW, and TensorFlow through NHWC.
+Terms MaxPoolWithArgmax(const Operation& op) {
+  Term place;
+  const Term y = WithChannelsFirst(op.Image(0), true, [&](Term x) {
+    const Terms pooled = x.builder().Apply("MaxPool", Terms{x}, PoolWindow(op), 2);
+    const Term channels = ShapeOf(x, 1, 2);
+    const Term pixels = ShapeOf(x, 2, 3) * ShapeOf(x, 3, 4);
+    const Term plane = pooled[1] / pixels;
+    Term pixel = pooled[1] - plane * pixels;
+    if (op.Flag("include_batch_in_index")) pixel = pixel + plane / channels * pixels;
+    place = pixel * channels + Apply("Mod", {plane, channels});
+    return pooled[0];
+  });
+  return {y, Cast(Transposed(place, {0, 2, 3, 1}), op.Type("Targmax", DType::kInt64))};
 }
 
 Term BiasAdd(const Operation& op) {
@@ -180,10 +208,11 @@ Family LayerOperations() {
       {"BatchNormWithGlobalNormalization", BatchNormWithGlobalNormalization},
       {"BiasAdd BiasAddV1", BiasAdd},
       {"Conv2D", Conv2D},
-      {"Conv2DBackpropInput", Conv2DBackpropInput},
+      {"Conv2DBackpropInput DepthwiseConv2dNativeBackpropInput", BackpropInput},
       {"DepthwiseConv2dNative", Depthwise},
       {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", FusedBatchNorm},
       {"LRN", Lrn},
+      {"MaxPoolWithArgmax", MaxPoolWithArgmax},
   };
 }
 

@@ -24,7 +24,7 @@ Terms Operation::Inputs(size_t first, size_t without) const {
 
 Term Operation::InputOfRank(size_t index, int64_t rank) const {
   const Term input = Input(index);
-  if (!input.Rank()) input.value().type.shape.emplace(rank);
+  graph_.builder.AssumeRank(input, rank);
   if (input.Rank() != rank) {
     Reject(codes::kShapeMismatch.OfInput(index), "input {} has rank {}, but needs {}", index,
            *input.Rank(), rank);

@@ -73,8 +73,33 @@ Term Dequantize(const Operation& op) {
   return Cast(y, op.Type("dtype", DType::kFloat32));
 }
 
+/// Rounds to the levels of a range, which is first moved so that 0 is one of them.
+Term FakeQuant(const Operation& op) {
+  const int64_t bits = op.Int("num_bits", 8);
+  if (bits < 2 || bits > 16) {
+    Reject(codes::kAttributeValue.OfAttribute("num_bits"),
+           "\"num_bits\" is {}, but must be from 2 to 16", bits);
+  }
+  const double steps = (1U << bits) - (op.Flag("narrow_range") ? 2 : 1);
+  const Term x = op.Input(0);
+  const bool has_inputs = op.op() != "FakeQuantWithMinMaxArgs";
+  const Term low = has_inputs ? op.Input(1) : x.Scalar(op.Float("min", -6));
+  const Term high = has_inputs ? op.Input(2) : x.Scalar(op.Float("max", 6));
+  const Term step = (high - low) / steps;
+  const Term zero = RoundedAway(Clipped(Apply("Neg", low) / step, 0, steps));
+  const Term level = Clipped(Apply("Floor", x / step + zero + 0.5), 0, steps);
+  return Where(Equals(step, 0), x.Scalar(0), (level - zero) * step);
+}
+
 }  // namespace
 
-Family QuantizationOperations() { return {{"Dequantize", Dequantize}, {"QuantizeV2", Quantize}}; }
+Family QuantizationOperations() {
+  return {
+      {"Dequantize", Dequantize},
+      {"FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel",
+       FakeQuant},
+      {"QuantizeV2", Quantize},
+  };
+}
 
 }  // namespace radeonml::import::tensorflow

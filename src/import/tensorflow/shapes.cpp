@@ -169,6 +169,16 @@ Term Gather(const Operation& op) {
   return Apply("Gather", {op.Input(0), op.Input(1)}, {{"axis", axis}});
 }
 
+Term GatherNd(const Operation& op) {
+  return Apply("GatherND", {op.Input(0), Cast(op.Input(1), DType::kInt64)});
+}
+
+Term ScatterNd(const Operation& op) {
+  const Term zeros = Apply("Expand", {op.Input(1).Scalar(0), AsInts(op.Input(2))});
+  return Apply("ScatterND", {zeros, Cast(op.Input(0), DType::kInt64), op.Input(1)},
+               {{"reduction", "add"}});
+}
+
 Translation WithInts(const char* name) {
   return [=](const Operation& op) { return Apply(name, {op.Input(0), AsInts(op.Input(1))}); };
 }
@@ -190,6 +200,7 @@ Family ShapeOperations() {
       {"ExpandDims", WithInts("Unsqueeze")},
       {"Fill", [](Op op) { return Apply("Expand", {op.Input(1), AsInts(op.Input(0))}); }},
       {"Gather GatherV2", Gather},
+      {"GatherNd", GatherNd},
       {"MirrorPad", MirrorPad},
       {"OnesLike", FilledLike(1)},
       {"Pack", [](Op op) { return Stacked(op.Inputs(), op.Int("axis", 0)); }},
@@ -198,6 +209,7 @@ Family ShapeOperations() {
       {"Rank", Rank},
       {"Reshape", Reshape},
       {"ReverseV2", Reverse},
+      {"ScatterNd", ScatterNd},
       {"Shape ShapeN", Shapes},
       {"Size", [](Op op) { return AsOutType(op, Apply("Size", op.Input(0))); }},
       {"Slice", Slice},

@@ -34,6 +34,13 @@ Term PlaceholderWithDefault(const Operation& op) {
   return op.graph().builder.Input(type, *fallback.Constant());
 }
 
+/// Image-to-image networks keep their dropout when they are frozen.
+Term Random(const Operation& op) {
+  const Term shape = AsInts(op.Input(0));
+  const Term like = Apply("Expand", {Cast(shape.Scalar(0), op.Type("dtype")), shape});
+  return Apply(op.op() == "RandomUniform" ? "RandomUniformLike" : "RandomNormalLike", like);
+}
+
 Terms Switch(const Operation& op) {
   const HostTensor* condition = op.Input(1).Constant();
   if (!condition || condition->dtype() != DType::kBool || condition->count() != 1) {
@@ -67,6 +74,7 @@ Family SourceOperations() {
       {"Merge", Merge},
       {"Placeholder PlaceholderV2", Placeholder},
       {"PlaceholderWithDefault", PlaceholderWithDefault},
+      {"RandomStandardNormal RandomUniform", Random},
       {"Switch", Switch},
   };
 }

@@ -40,8 +40,9 @@ struct Vertex {
   std::vector<Edge> edges;
   bool is_wired = true;  ///< Whether its name and its inputs are sound.
   bool is_leaf = true;
-  bool is_needed =
-      false;  ///< Whether an output takes data from it, as none does from an assertion.
+  bool gives_data = false;
+  /// Whether an output takes data from it, as none does from an assertion.
+  bool is_needed = false;
   State state = State::kFaulty;
   Terms outputs;
 };
@@ -114,6 +115,7 @@ class Translator {
       if (const std::optional<Edge> edge = ParseEdge(name)) {
         vertices_[index].edges.push_back(*edge);
         vertices_[edge->from].is_leaf = false;
+        vertices_[edge->from].gives_data |= edge->port.has_value();
       } else {
         const Fault fault(codes::kUndefinedName.OfInput(input),
                           fmt::format("reads {}, which no node defines", Quote(name)));
@@ -136,6 +138,9 @@ class Translator {
     const auto is_output = [](const Vertex& vertex) {
       return vertex.is_leaf && !IsOneOf(vertex.location->op, "Assert NoOp");
     };
+    if (std::ranges::none_of(vertices_, is_output)) {  // As when tf.group() gathers the results.
+      for (Vertex& vertex : vertices_) vertex.is_leaf = !vertex.gives_data;
+    }
     // With no output, the caller must choose among all values.
     const bool has_output = std::ranges::any_of(vertices_, is_output);
     for (int index = 0; index < nodes_.size(); ++index) {

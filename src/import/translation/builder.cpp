@@ -167,6 +167,26 @@ Term Builder::Named(Term term, std::string name) {
   return term;
 }
 
+void Builder::AssumeRank(Term term, int64_t rank) {
+  constexpr std::string_view kBroadcasting =
+      "Abs Add Cast Clip Div Exp Identity Log Max Min Mul Neg Pow Reciprocal Relu Sigmoid Sqrt Sub "
+      "Tanh";
+  const auto may_give_rank = [&](ValueId id) {
+    return id != kNoValue && Term(*this, id).Rank().value_or(rank) == rank;
+  };
+  for (ValueId id = term.id(); !values_[id].type.shape;) {
+    values_[id].type.shape.emplace(rank);
+    const auto producer = std::ranges::lower_bound(
+        graph_.nodes, id, {}, [](const Node& node) { return node.outputs.front(); });
+    if (producer == graph_.nodes.end() || producer->outputs.front() != id ||
+        !IsOneOf(producer->op, kBroadcasting) ||
+        std::ranges::count_if(producer->inputs, may_give_rank) != 1) {
+      return;
+    }
+    id = *std::ranges::find_if(producer->inputs, may_give_rank);
+  }
+}
+
 std::vector<InputRecord> Builder::Records(std::span<const Term> terms,
                                           std::span<const std::string> labels) const {
   std::vector<ValueId> ids(terms.size());

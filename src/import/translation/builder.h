@@ -71,6 +71,9 @@ class Builder {
   /// The same elements under a name, by which the user can ask for them.
   Term Named(Term term, std::string name);
 
+  /// States the rank of a term that has none, and so of the inputs that it follows from.
+  void AssumeRank(Term term, int64_t rank);
+
   ValueTable& values() { return values_; }
   /// For a report. Null terms are left out.
   std::vector<InputRecord> Records(std::span<const Term> terms,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <string>
 
 #include "import/translation/builder.h"
@@ -54,6 +55,10 @@ Term Resized(Term x, Term scales, Term sizes, const Attributes& attributes);
 /// Calls `body` on an image as NCHW, and gives the result the image's own layout. The transposes
 /// move no data: they become the index arithmetic of the kernels around them.
 Term WithChannelsFirst(Term image, bool is_channels_last, const std::function<Term(Term)>& body);
+/// The attribute of a Conv with so many groups. With none, each run counts them by its channels.
+inline Attributes::value_type Groups(std::optional<int64_t> count) {
+  return {count ? "group" : "groups_follow_input", count.value_or(1)};
+}
 /// From TensorFlow's order of weights to ONNX's, for a plain or a transposed convolution.
 inline Term WeightsFromHwio(Term weights) { return Transposed(weights, {3, 2, 0, 1}); }
 /// From [H, W, C, M] to [C * M, 1, H, W].

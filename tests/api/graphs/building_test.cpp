@@ -49,6 +49,33 @@ TEST_CASE("a placeholder with no layout takes any rank") {
   CHECK(Evaluate(graph, {1, 2, 1}, {1, 2}) == Floats{-1, -2});
 }
 
+TEST_CASE("a result has the layout of an image, and not of a constant before it") {
+  const rml::Graph graph = rml::CreateGraph();
+  const float gain = 2;
+  rml_op first = graph.CreateOperation(
+      {.op_type = RML_OP_CONST,
+       .op_name = "gain",
+       .constant = {{RML_DTYPE_FLOAT32, RML_LAYOUT_NCHW, {1, 1, 1, 1}}, &gain}});
+  Operation(graph, RML_OP_MUL, "y", first, Placeholder(graph, "x", RML_LAYOUT_NHWC, {1, 2, 2, 3}));
+  CHECK(Get<rml_tensor_info>(rmlGetModelOutputInfo, ModelOf(graph), nullptr).layout ==
+        RML_LAYOUT_NHWC);
+}
+
+TEST_CASE("a depthwise convolution counts the channels of each run") {
+  const rml::Graph graph = rml::CreateGraph();
+  const Floats gains = {1, 10};
+  rml_op weights = graph.CreateOperation(
+      {.op_type = RML_OP_CONST,
+       .op_name = "weights",
+       .constant = {{RML_DTYPE_FLOAT32, RML_LAYOUT_OIHW, {2, 1, 1, 1}}, gains.data()}});
+  graph.CreateOperation(
+      {.op_type = RML_OP_CONV_2D_DEPTHWISE,
+       .op_name = "y",
+       .conv_2d = {Placeholder(graph, "x", RML_LAYOUT_NCHW), weights, RML_PADDING_VALID}});
+  CHECK(Evaluate(graph, {1, 2, 1, 1}, {2, 3}) == Floats{2, 30});
+  CHECK(Evaluate(graph, {1, 1, 1, 1}, {2}) == Floats{2, 20});
+}
+
 TEST_CASE("a loaded graph can gain operations") {
   const rml::Graph graph = Parse(DefaultGainModel(), RML_GRAPH_FORMAT_ONNX_TXT);
   Operation(graph, RML_OP_NEG, "b", Placeholder(graph, "a"));

@@ -78,6 +78,18 @@ TEST_CASE("a connection replaces an initializer, and reaches into subgraphs") {
             {2}, {1, 2}) == Floats{-2, -6});
 }
 
+TEST_CASE("a run checks the sizes that the tail declares and the head leaves open") {
+  const rml::Graph tail = rml::CreateGraph();
+  Operation(tail, RML_OP_ABS, "d", Placeholder(tail, "c", RML_LAYOUT_NC, {0, 2}));
+  const ModelHandle model = ModelOf(Chain(UnaryGraph(RML_OP_NEG, "a", "b", RML_LAYOUT_NC), tail));
+  Check(rmlSetModelInput(model, nullptr, FloatTensor({1, 3}, {1, 2, 3})));
+  Check(rmlRequestModelOutput(model, "d"));
+  CheckRefused(rmlInfer(model), RML_ERROR_BAD_PARAMETER,
+               {R"("c")", "float32[?, 2]", "float32[1, 3]"});
+  Check(rmlSetModelInput(model, nullptr, FloatTensor({2, 2}, {1, 2, 3, 4})));
+  CHECK(Contents(InferResult(model)) == Floats{1, 2, 3, 4});
+}
+
 TEST_CASE("a connection that does not fit is refused by name") {
   const rml::Graph head = UnaryGraph(RML_OP_NEG, "a", "b");
   const rml::Graph tail = rml::CreateGraph();

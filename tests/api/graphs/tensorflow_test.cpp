@@ -83,6 +83,12 @@ TEST_CASE("TensorFlow's nodes come in any order, and a short list of elements re
   CHECK(Evaluate(graph, {1}, {10}) == Floats{20, 30, 30, 30, 30});
 }
 
+TEST_CASE("the results of a TensorFlow graph may be gathered by a NoOp") {
+  const rml::Graph graph = Parse(X() + TfNode("y", "Neg", {"x"}) + TfNode("all", "NoOp", {"^y"}),
+                                 RML_GRAPH_FORMAT_TF_TXT);
+  CHECK(Evaluate(graph, {1}, {10}) == Floats{-10});
+}
+
 TEST_CASE("a TensorFlow image is NHWC, unless its convolutions say otherwise") {
   const auto layout = [](const rml::Graph& graph) {
     return Get<rml_tensor_info>(rmlGetModelInputInfo, ModelOf(graph), nullptr).layout;
@@ -93,6 +99,8 @@ TEST_CASE("a TensorFlow image is NHWC, unless its convolutions say otherwise") {
                             Attr("dtype", "type: DT_FLOAT") + Attr("_output_shapes", shape)),
                      RML_GRAPH_FORMAT_TF_TXT)) == RML_LAYOUT_NHWC);
   CHECK(layout(rml::LoadGraphFromFile(CaseFolder("tensorflow/images") / "model.pb")) ==
+        RML_LAYOUT_NHWC);
+  CHECK(layout(rml::LoadGraphFromFile(CaseFolder("tensorflow/unknown_channels") / "model.pb")) ==
         RML_LAYOUT_NHWC);
   CHECK(layout(rml::LoadGraphFromFile(CaseFolder("tensorflow/channels_first") / "model.pbtxt")) ==
         RML_LAYOUT_NCHW);

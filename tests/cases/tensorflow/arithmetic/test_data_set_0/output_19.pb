@@ -1,0 +1,1 @@
+JÀ(¨EA¦ÛPA–£KAóãMAC¾=Ar!FA‚¿TAp`A64A`m`A½]A˜´TAŽoLA„.CAfˆ_A‘gAØeA?]A-ìMAß4A"HADµRA7—3AÄ†NA(¨EA¦ÛPA–£KAóãMAC¾=Ar!FA‚¿TAp`A64A`m`A½]A˜´TAŽoLA„.CAeˆ_A‘gA×eA?]A-ìMAß4A"HADµRA7—3AÄ†NA
