@@ -12,7 +12,7 @@ Result LoadNode(const std::string& node) {
   return LoadSyntax(
       R"((float[N,S,12] x, float[12,36] w, float[12] v, float[N,2,P,3] past, int32[N] n,
       float[1,4,9,9] image, float[6,4,3,3] k, uint8[N,1,5] q, uint8[7,1] r, float s, uint8 z,
-      uint8[5,7] m) => (y) { y = com.microsoft.)" +
+      uint8[5,7] m, uint8[42] codes) => (y) { y = com.microsoft.)" +
       node + " }");
 }
 
@@ -43,6 +43,8 @@ TEST_CASE("a faulty use of an operator of ONNX Runtime is reported like any othe
            {"Attention<num_heads = 2>(x, x)", "shape-mismatch", "weights has rank 3, but needs 2"},
            {"MultiHeadAttention<num_heads = 2>(x, x, x, , , , past)", "arity", "past_value"},
            {"MatMulNBits<K = 16, N = 7, block_size = 16>(x, r, v)", "shape-mismatch", "must be 16"},
+           {"MatMulBnb4<K = 12, N = 7, block_size = 16, quant_type = 2>(x, codes, v)",
+            "attribute-value", "1 for NF4"},
            {"FusedConv(image, past)", "shape-mismatch", "has 4 channels"},
            {"FusedConv<activation = \"Clip\">(image, k)", "attribute-value", "2 parameters"},
            {"QLinearMul(q, s, z, m, s, z, s, z)", "shape-mismatch", "does not broadcast"},

@@ -197,6 +197,15 @@ std::vector<Type> MatMulNBits(const NodeView& node) {
   return {WithWidth(node, {columns})};
 }
 
+std::vector<Type> MatMulBnb4(const NodeView& node) {
+  if (const int64_t kind = node.Int("quant_type", 0); kind != 0 && kind != 1) {
+    Reject(codes::kAttributeValue.OfAttribute("quant_type"),
+           "attribute \"quant_type\" must be 0 for FP4 or 1 for NF4");
+  }
+  CheckSize(node, 0, -1, node.Int("K", 1));
+  return {WithWidth(node, {node.Int("N", 1)})};
+}
+
 std::vector<Type> QGemm(const NodeView& node) {
   CheckTogether(node, 7, 8, "y_scale and y_zero_point");
   const int a = node.Int("transA", 0) != 0 ? 1 : 0;

@@ -19,6 +19,7 @@ std::vector<Type> GroupQueryAttention(const NodeView& node);
 std::vector<Type> Product(const NodeView& node);
 std::vector<Type> FusedMatMul(const NodeView& node);
 std::vector<Type> MatMulNBits(const NodeView& node);
+std::vector<Type> MatMulBnb4(const NodeView& node);
 std::vector<Type> QGemm(const NodeView& node);
 
 std::vector<Type> QLinearArithmetic(const NodeView& node);

@@ -1,4 +1,7 @@
-// MatMulNBits: a product whose weights have a few bits each, and a scale for each block of them.
+// Products whose weights have a few bits each, and a scale for each block of them.
+
+#include <array>
+#include <functional>
 
 #include "ops/common.h"
 #include "ops/contrib/compose.h"
@@ -35,7 +38,7 @@ class Rows {
   Size length_;
 };
 
-Expr Weight(const Node& node, const Expr& k, const Expr& column) {
+Expr IntegerWeight(const Node& node, const Expr& k, const Expr& column) {
   const int64_t bits = node.Int("bits");
   const int64_t block_size = node.Int("block_size");
   const Size blocks = CeilDiv(node.Int("K"), block_size);
@@ -51,24 +54,57 @@ Expr Weight(const Node& node, const Expr& k, const Expr& column) {
 }
 
 /// The weights are unpacked inside the product. As a tensor of their own, they would be stored.
-Tensor MatMulNBits(const Node& node) {
+Tensor Product(const Node& node,
+               const std::function<Expr(const Expr& k, const Expr& column)>& weight) {
   const Tensor& a = node.Input(0);
   const Size depth = node.Int("K");
   node.Require(a.Rank() > 0 && a.shape().back() == depth, "A needs {} columns", depth);
   const int last = a.Rank() - 1;
-  const Tensor y = Map(a.shape().With(last, node.Int("N")), [&](const Index& at) {
+  return Map(a.shape().With(last, node.Int("N")), [&](const Index& at) {
     return Dot(
         {depth}, [&](const Index& k) { return a[at.With(last, k[0])]; },
-        [&](const Index& k) { return Narrow(Weight(node, k[0], at[last]), a.dtype()); });
+        [&](const Index& k) { return Narrow(weight(k[0], at[last]), a.dtype()); });
   });
-  return Biased(node, y, 5);
+}
+
+Tensor MatMulNBits(const Node& node) {
+  return Biased(node, Product(node, std::bind_front(IntegerWeight, std::cref(node))), 5);
+}
+
+/// What the sixteen codes of bitsandbytes stand for, in FP4 and in NF4.
+constexpr std::array<std::array<double, 16>, 2> kLevels = {{
+    {0, 1.0 / 192, 2.0 / 3, 1, 1.0 / 3, 0.5, 1.0 / 6, 0.25, -0.0, -1.0 / 192, -2.0 / 3, -1,
+     -1.0 / 3, -0.5, -1.0 / 6, -0.25},
+    {-1, -0.696192801, -0.525073051, -0.394917488, -0.284441382, -0.184773430, -0.0910500363, 0,
+     0.0795802996, 0.160930201, 0.246112302, 0.337915242, 0.440709829, 0.562617004, 0.722956836, 1},
+}};
+
+/// Its blocks run on from one column into the next, and a byte's high half comes first.
+Tensor MatMulBnb4(const Node& node) {
+  const Size count = Size(node.Int("K")) * node.Int("N");
+  const int64_t block_size = node.Int("block_size");
+  const Tensor& codes = node.Input(1);
+  const Tensor& scales = node.Input(2);
+  node.Require(codes.shape() == Shape{CeilDiv(count, 2)}, "B needs {} bytes", CeilDiv(count, 2));
+  node.Require(scales.shape() == Shape{CeilDiv(count, block_size)}, "absmax needs {} elements",
+               CeilDiv(count, block_size));
+  const Tensor levels =
+      Constant(HostTensor::FromFloats(DType::kFloat32, {16}, kLevels.at(node.Int("quant_type"))));
+  return Product(node, [&](const Expr& k, const Expr& column) {
+    const Expr position = column * node.Int("K") + k;
+    const Expr byte = Cast(codes[{position / 2}], DType::kUInt32);
+    const Expr shift = Cast(4 - position % 2 * 4, DType::kUInt32);
+    const Expr code = Binary(Op::kAnd, Binary(Op::kShr, byte, shift), 15);
+    return levels[{ToIndex(code, 16)}] * Widen(scales[{position / block_size}]);
+  });
 }
 
 }  // namespace
 }  // namespace contrib
 
 Family ContribPackedProductOperators() {
-  return {{"com.microsoft:MatMulNBits", contrib::MatMulNBits}};
+  return {{"com.microsoft:MatMulNBits", contrib::MatMulNBits},
+          {"com.microsoft:MatMulBnb4", contrib::MatMulBnb4}};
 }
 
 }  // namespace radeonml::ops

@@ -116,6 +116,17 @@ def weights_have_a_few_bits(case: Suite) -> None:
     contrib(case, "MatMulNBits", a, weights.value[1:], scales, **sizes).is_refused("needs 21 rows")
 
 
+def weights_are_codes_of_bitsandbytes(case: Suite) -> None:
+    # An odd count of weights, whose blocks straddle the columns.
+    sizes: Attributes = {"K": 71, "N": 21, "block_size": 32}
+    codes, scales = Constant(_quantized(case, np.uint8, 746)), Constant(case.normal(47))
+    for kind, rows in [(0, 1), (1, 9)]:
+        a = case.normal(rows, 1, 71)
+        check(case, "MatMulBnb4", a, codes, scales, fixed_too=True, quant_type=kind, **sizes)
+    short = contrib(case, "MatMulBnb4", a, codes.value[1:], scales, quant_type=1, **sizes)
+    short.is_refused("B needs 746 bytes")
+
+
 def integer_products_are_scaled(case: Suite) -> None:
     # Weights of 7 bits, since the oracle's sums of pairs saturate on some processors.
     a, b = _quantized(case, np.uint8, 2, 9, 40), case.whole(-64, 64, 40, 18, dtype=np.int8)
