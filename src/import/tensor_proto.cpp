@@ -160,11 +160,15 @@ HostTensor ReadTensor(const onnx::TensorProto& proto, const Source& source) {
 HostTensor ReadSparseTensor(const onnx::SparseTensorProto& proto, const Source& source) {
   const HostTensor values = ReadTensor(proto.values(), source);
   const Layout dense = ReadLayout(proto.values().data_type(), proto.dims());
-  if (dense.dtype == DType::kString ? dense.count > kMaxSparseBytes / sizeof(std::string)
-                                    : dense.bytes > kMaxSparseBytes) {
-    Reject(codes::kLimit, "a sparse {} is above the limit of {} bytes once it is dense",
+  const size_t bytes = dense.dtype == DType::kString
+                           ? std::min(dense.count, kMaxSparseBytes) * sizeof(std::string)
+                           : dense.bytes;
+  if (bytes > kMaxSparseBytes - *source.sparse_bytes) {
+    Reject(codes::kLimit,
+           "a sparse {}, once it is dense, passes the limit of {} bytes for all sparse tensors",
            Describe(dense.dtype, dense.dims), kMaxSparseBytes);
   }
+  *source.sparse_bytes += bytes;
   if (values.count() == 0) return Scatter(values, {}, dense);
   const HostTensor indices = ReadTensor(proto.indices(), source);
   return Scatter(values, SparsePositions(indices, values.count(), dense), dense);

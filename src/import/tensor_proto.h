@@ -3,6 +3,7 @@
 
 #include <onnx/onnx_pb.h>
 
+#include <cstddef>
 #include <filesystem>
 #include <memory>
 
@@ -16,6 +17,8 @@ struct Source {
   std::shared_ptr<const void> owner;
   /// External data lies beside this file. Empty for a message from memory.
   std::filesystem::path file;
+  /// What its sparse tensors take so far, once dense. Copies share the count.
+  std::shared_ptr<size_t> sparse_bytes = std::make_shared<size_t>();
 };
 
 /// Both throw a `Fault`.

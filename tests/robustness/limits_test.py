@@ -164,6 +164,13 @@ class Limits(unittest.TestCase):
         sparse = helper.make_sparse_tensor(one, at, [1 << 36])
         self.refused("limit", "check", graph([node("Constant", "y", sparse_value=sparse)]))
 
+    def test_a_sparse_constant_that_is_called_for_many_times(self) -> None:
+        one, at = (numpy_helper.from_array(np.ones(1, t)) for t in (np.float32, np.int64))
+        sparse = helper.make_sparse_tensor(one, at, [150_000_000])
+        body = [node("Constant", "c", sparse_value=sparse), node("Add", "x", "c", "y")]
+        calls = [node("local.f", f"v{i}" if i else "x", f"v{i + 1}") for i in range(100)]
+        self.refused("all sparse tensors", "check", graph(calls, [1]), function("f", *body))
+
     def test_a_chain_costs_in_proportion_to_its_length(self) -> None:
         def chain(length: int) -> onnx.GraphProto:
             ops = ("Relu", "Neg", "Tanh")
