@@ -64,7 +64,8 @@ Memory Own(cl_mem memory) { return {memory, Cl().clReleaseMemObject}; }
 template <typename T>
 T Ask(cl_command_queue queue, cl_command_queue_info what) {
   std::array<T, 1> answer{};
-  Check(Cl().clGetCommandQueueInfo(queue, what, sizeof answer, answer.data(), nullptr),
+  Check(Cl().clGetCommandQueueInfo(queue, what, sizeof answer, static_cast<void*>(answer.data()),
+                                   nullptr),
         "clGetCommandQueueInfo");
   return answer.front();
 }
@@ -72,7 +73,8 @@ T Ask(cl_command_queue queue, cl_command_queue_info what) {
 template <typename T>
 T Ask(cl_mem memory, cl_mem_info what) {
   std::array<T, 1> answer{};
-  Check(Cl().clGetMemObjectInfo(memory, what, sizeof answer, answer.data(), nullptr),
+  Check(Cl().clGetMemObjectInfo(memory, what, sizeof answer, static_cast<void*>(answer.data()),
+                                nullptr),
         "clGetMemObjectInfo");
   return answer.front();
 }

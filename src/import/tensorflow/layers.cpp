@@ -108,7 +108,8 @@ Term BackpropInput(const Operation& op) {
     }
     const Term whole = Apply("ConvTranspose", inputs, attributes);
     const Term cut = Apply("Slice", {whole, before, before + size, x.Ints({2, 3})});
-    (*cut.value().type.shape).at(1).size = whole.Size(1);  // libonnx forgets every size.
+    // libonnx forgets every size, and the rank too if the size of the filter is unknown.
+    cut.value().type.shape.emplace(4)[1].size = whole.Size(1);
     return cut;
   });
 }

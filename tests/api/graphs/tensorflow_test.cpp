@@ -124,6 +124,18 @@ TEST_CASE("a chain of TensorFlow's convolutions is one kernel for each, and no t
   CHECK(Get<tools::Plan>(rmlToolsGetPlan, model, false).steps.size() == 3);
 }
 
+TEST_CASE("the filter of a transposed convolution may have any size") {
+  const rml::Graph graph =
+      Parse(X() + Const("size", "dtype: DT_INT32 tensor_shape { dim { size: 2 } } int_val: 3") +
+                Const("pixel",
+                      "dtype: DT_FLOAT float_val: 10 tensor_shape { dim: [{size: 1}, {size: 1}, "
+                      "{size: 1}, {size: 1}] }") +
+                TfNode("y", "Conv2DBackpropInput", {"size", "x", "pixel"},
+                       Attr("strides", "list { i: [1, 2, 2, 1] }") + Attr("padding", "s: 'VALID'")),
+            RML_GRAPH_FORMAT_TF_TXT);
+  CHECK(Evaluate(graph, {2, 2, 1, 1}, {1, 2, 3, 4}) == Floats{10, 20, 0, 30, 40, 0, 0, 0, 0});
+}
+
 TEST_CASE("text loads from a file as editors save it, and from a C literal") {
   const TemporaryFolder folder;
   const std::string comment = "\xef\xbb\xbf# " + std::string(2000, '-') + "\r\n\r\n";
