@@ -1,6 +1,7 @@
 """Writes the first inputs of each fuzz target, from our cases and ONNX's backend tests."""
 
 import argparse
+import copy
 import hashlib
 import io
 import shutil
@@ -58,6 +59,20 @@ def graph_def_class() -> Any:
     return message_factory.GetMessages(files)["radeonml.graphdef.GraphDef"]
 
 
+def with_unknowns(graph: Any) -> Iterator[bytes]:
+    """Each source of the last node in turn as an input of unknown sizes, and of unknown rank."""
+    for index, node in enumerate(graph.node):
+        if node.op not in (b"Const", b"Placeholder") or node.name not in graph.node[-1].input:
+            continue
+        values = [entry.value for entry in node.attr]
+        rank = max(len(value.tensor.tensor_shape.dim) + len(value.shape.dim) for value in values)
+        for shape in ({"dim": [{"size": -1}] * rank}, {"unknown_rank": True}):
+            changed = copy.deepcopy(graph)
+            changed.node[index].op = b"Placeholder"
+            changed.node[index].attr.add(key=b"shape", value={"shape": shape})
+            yield changed.SerializeToString()
+
+
 def frozen_graphs(few: bool) -> Iterator[bytes]:
     """Each node of our cases, with those that it depends on."""
     graph_def = graph_def_class()
@@ -73,6 +88,7 @@ def frozen_graphs(few: bool) -> Iterator[bytes]:
             if node.op not in (b"Const", b"Identity") and not (few and index % 4):
                 part = graph_def(node=[whole.node[k] for k in sorted(needs[node.name])])
                 yield str(part).encode() if index % 16 == 0 else part.SerializeToString()
+                yield from () if few else with_unknowns(part)
 
 
 def values(few: bool) -> Iterator[bytes]:
