@@ -41,7 +41,7 @@ HostTensor Seeded(DType dtype, Dims dims, unsigned seed) {
   return HostTensor::FromFloats(dtype, std::move(dims), values);
 }
 
-Harness::Harness(const std::string& graph, ContextOptions options,
+Harness::Harness(const std::string& graph, const ContextOptions& options,
                  std::shared_ptr<device::Device> device, int opset)
     : model_(std::make_shared<import::CheckedModel>(
           import::Loaded(import::LoadSyntax(graph, ImportOptions(), opset)))),

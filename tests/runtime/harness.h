@@ -22,7 +22,7 @@ HostTensor Seeded(DType dtype, Dims dims, unsigned seed = 1);
 /// A model in ONNX's text syntax, on a context of its own.
 class Harness {
  public:
-  explicit Harness(const std::string& graph, ContextOptions options = {},
+  explicit Harness(const std::string& graph, const ContextOptions& options = {},
                    std::shared_ptr<device::Device> device = SharedDevice(), int opset = 18);
 
   Signature SignatureOf(const std::vector<Dims>& input_dims) const;

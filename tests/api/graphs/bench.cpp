@@ -41,7 +41,7 @@ Array Array::Permuted(const Index& perm) const {
   for (const int axis : perm) shape.push_back(dims[axis]);
   return Tabulate(shape, [&](const Index& at) {
     Index from(at.size());
-    for (size_t k = 0; k < at.size(); ++k) from[perm[k]] = at[k];
+    for (size_t k = 0; const int axis : perm) from[axis] = at[k++];
     return (*this)[from];
   });
 }
