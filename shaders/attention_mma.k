@@ -7,6 +7,7 @@
 #define KEYS 64
 #define PACKS 8
 #define LEFT_LOADS (ROWS * PACKS / THREADS)
+#define FETCHED_ROW(i) ((THREAD + i * THREADS) / PACKS)
 #define UNITS (${tile_columns} / 8)
 
 struct Row { idx axis[${row_axes}]; };
@@ -23,12 +24,6 @@ SHARED Memory memory;
 
 #include "attention_softmax.k"
 
-template <bool kCached>
-inline void send(u32x4* slot, const Pack& pack) {
-  Transfer transfer;
-  transfer.start<kCached>(slot, pack);
-  transfer.finish(slot);
-}
 // Element j of a lane's pair in the upper or the lower half of a unit.
 inline f32& element(f32x4& unit, i32 half, i32 j) {
   return half == 0 ? (j == 0 ? unit.x : unit.y) : (j == 0 ? unit.z : unit.w);

@@ -7,6 +7,7 @@
 #define KEYS 32
 #define PACKS 8
 #define LEFT_LOADS 4
+#define FETCHED_ROW(i) ((THREAD + i * THREADS) / PACKS)
 #define QUADS (${tile_columns} / 4)
 #define OWN_QUADS (QUADS / 8)
 #define VALUE_KEYS (QUADS <= 8 ? 32 : QUADS <= 16 ? 16 : 8)

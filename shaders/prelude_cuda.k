@@ -2,7 +2,7 @@
 //
 // It is compiled with -default-device, so that functions need no qualifier, and with --fmad=false,
 // so that only fma fuses. Many kernels share one program: the device gives each a namespace, and
-// defines KERNEL_NAME and KERNEL_PARAMETER before it.
+// defines KERNEL_NAME, KERNEL_PARAMETER and KERNEL_ARGUMENT before it.
 using f32 = float;
 using f64 = double;
 using i32 = int;
@@ -45,21 +45,44 @@ using u64x4 = Four<u64>;
 #define F64(literal) f64(literal)
 #define F32(literal) f32(literal)
 
-// An address that has been a number must be named global again, or its loads become generic ones.
+// Each access names its address as global. Left to infer that, the compiler may make it generic.
+template <typename T>
+struct Global {
+  u64 address;
+  template <typename Index>
+  T& operator[](Index i) const { return ((T*)__cvta_global_to_generic(address))[i]; }
+};
 #define POINTER(T, name, bytes) \
   struct name { \
-    T* v; \
+    Global<T> v; \
     name() = default; \
-    explicit name(u64 address) : v((T*)__cvta_global_to_generic(address)) {} \
+    explicit name(u64 address) : v{address} {} \
   };
-#define address_of(pointer) u64((pointer).v)
+#define address_of(pointer) (pointer).v.address
 
 #define ARGUMENTS(members) struct Arguments { members };
 // The two values of KERNEL_PARAMETER. A reference is passed as the address of a buffer.
 #define ARGUMENTS_BY_VALUE const Arguments P
 #define ARGUMENTS_IN_BUFFER const Arguments& __restrict__ P
 
-#define KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads) KERNEL_NAME(KERNEL_PARAMETER)
+// From sm_90, a kernel may be started while the one before it still runs, which hides the time that a
+// start takes. It waits here for that one's results, and then lets the next be started.
+inline void follow_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// The bounds are a group's threads, and perhaps how many groups must fit on a multiprocessor.
+#define BOUNDED_KERNEL(...) \
+  __forceinline__ void body(KERNEL_PARAMETER); \
+  extern "C" __global__ void __launch_bounds__(__VA_ARGS__) KERNEL_NAME(KERNEL_PARAMETER) { \
+    follow_earlier_kernels(); \
+    body(KERNEL_ARGUMENT); \
+  } \
+  __forceinline__ void body(KERNEL_PARAMETER)
+#define KERNEL(threads) BOUNDED_KERNEL(threads)
 #define THREAD i32(threadIdx.x)
 #define GROUP blockIdx.x
 #define SHARED __shared__
@@ -70,6 +93,23 @@ using u64x4 = Four<u64>;
 #define barrier __syncthreads
 #define atomic_min(word, value) atomicMin(&(word), value)
 #define round_even rint
+
+template <typename T>
+inline T min_or_nan(T a, T b) { return a >= b || isnan(b) ? b : a; }
+template <typename T>
+inline T max_or_nan(T a, T b) { return a <= b || isnan(b) ? b : a; }
+#if __CUDA_ARCH__ >= 800
+inline f32 min_or_nan(f32 a, f32 b) {
+  f32 least;
+  asm("min.NaN.f32 %0, %1, %2;" : "=f"(least) : "f"(a), "f"(b));
+  return least;
+}
+inline f32 max_or_nan(f32 a, f32 b) {
+  f32 most;
+  asm("max.NaN.f32 %0, %1, %2;" : "=f"(most) : "f"(a), "f"(b));
+  return most;
+}
+#endif
 
 #define bits_of_f32 __float_as_uint
 #define f32_of_bits __uint_as_float

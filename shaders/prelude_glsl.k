@@ -73,6 +73,9 @@
 #define atomic_min atomicMin
 // Scalars also have abs, ceil, floor, fma, isnan, max, min and sqrt, as C++ has.
 #define round_even roundEven
+// Of floats: NaN if either is. The second test folds away where b is a constant, as in a ReLU.
+#define min_or_nan(a, b) (a >= b || isnan(b) ? b : a)
+#define max_or_nan(a, b) (a <= b || isnan(b) ? b : a)
 
 #define bits_of_f32 floatBitsToUint
 #define f32_of_bits uintBitsToFloat

@@ -10,9 +10,7 @@
 #define COLUMNS ${tile_columns}
 #define DEPTH ${tile_depth}
 #define WINDOW ${window}
-#define M ${unit_rows}
-#define N ${unit_columns}
-#define K ${unit_depth}
+#include "matrix_units.k"
 
 #define PACKS (DEPTH / 8)
 #define COLUMN_PACKS (COLUMNS / 8)
@@ -20,21 +18,16 @@
 #define DOWN (ROWS / SUBGROUPS / M)
 #define ACROSS (COLUMNS / N)
 #define LEFT_LOADS ((ROWS * PACKS + THREADS - 1) / THREADS)
+#define FETCHED_ROW(i) ((THREAD + i * THREADS) / PACKS)
 #define RIGHT_LOADS ((DEPTH * COLUMN_PACKS + THREADS - 1) / THREADS)
 // An odd number of packs to a row spreads eight rows over all the banks.
 #define LEFT_STRIDE (PACKS | 1)
 #define RIGHT_STRIDE (COLUMN_PACKS | 1)
-
-#define LeftUnit coopmat<f16, gl_ScopeSubgroup, M, K, gl_MatrixUseA>
-#define RightUnit coopmat<f16, gl_ScopeSubgroup, K, N, gl_MatrixUseB>
-#define SumUnit coopmat<f32, gl_ScopeSubgroup, M, N, gl_MatrixUseAccumulator>
-#define ROW_MAJOR gl_CooperativeMatrixLayoutRowMajor
-#define ZEROS {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f}
-#define PACKED(v) u32x4(pack_f16(v[0], v[1]), pack_f16(v[2], v[3]), pack_f16(v[4], v[5]), pack_f16(v[6], v[7]))
+#define SUM_STRIDE (QUADS + 2)
 
 SHARED u32x4 left_stage[ROWS * LEFT_STRIDE];
 SHARED u32x4 right_stage[DEPTH * RIGHT_STRIDE];
-SHARED f32x4 sum_stage[SUBGROUPS * M * QUADS];
+SHARED f32x4 sum_stage[SUBGROUPS * M * SUM_STRIDE];
 
 struct Row { idx axis[${row_axes}]; };
 
@@ -49,19 +42,21 @@ KERNEL(THREADS) {
   NO_UNROLL for (idx first_k = 0;; first_k += DEPTH) {
     u32x4 next_left[LEFT_LOADS];
     UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
-      f32 left[8] = ZEROS;
+      Pack left = ZEROS;
       Row at = fetched_rows[i];
       idx pack = first_k / 8 + THREAD % PACKS;
-      if (pack < ${depth} / 8) ${load_left}
-      next_left[i] = PACKED(left);
+      bool is_inside = pack < ${depth} / 8;
+      ${load_left}
+      next_left[i] = left;
     }
     u32x4 next_right[RIGHT_LOADS];
     UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
-      f32 right[8] = ZEROS;
+      Pack right = ZEROS;
       i32 column_pack = (THREAD + i * THREADS) % COLUMN_PACKS;
       idx k = first_k + (THREAD + i * THREADS) / COLUMN_PACKS;
-      if (k < ${depth}) ${load_right}
-      next_right[i] = PACKED(right);
+      bool is_inside = k < ${depth};
+      ${load_right}
+      next_right[i] = right;
     }
 
     if (first_k > 0) {
@@ -92,13 +87,13 @@ KERNEL(THREADS) {
     barrier();
   }
 
-  i32 own_stage = SUBGROUP * M * QUADS;
+  i32 own_stage = SUBGROUP * M * SUM_STRIDE;
   UNROLL for (i32 y = 0; y < DOWN; y++) {
-    if (y > 0) barrier();
+    subgroup_barrier();
     UNROLL for (i32 x = 0; x < ACROSS; x++) {
-      coopMatStore(sums[y][x], sum_stage, own_stage + x * N / 4, QUADS, ROW_MAJOR);
+      coopMatStore(sums[y][x], sum_stage, own_stage + x * N / 4, SUM_STRIDE, ROW_MAJOR);
     }
-    barrier();
+    subgroup_barrier();
     NO_UNROLL for (i32 item = LANE; item < M / WINDOW * QUADS; item += THREADS / SUBGROUPS) {
       i32 r = item / QUADS * WINDOW;
       i32 quad = item % QUADS;
@@ -108,7 +103,7 @@ KERNEL(THREADS) {
         ${locate}
         f32 sum[WINDOW * 4];
         UNROLL for (i32 position = 0; position < WINDOW; position++) {
-          f32x4 sum_quad = sum_stage[own_stage + (r + position) * QUADS + quad];
+          f32x4 sum_quad = sum_stage[own_stage + (r + position) * SUM_STRIDE + quad];
           #include "product_unpack_sums.k"
         }
         ${store}

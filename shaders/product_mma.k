@@ -15,6 +15,7 @@
 #define PACKS (DEPTH / 8)
 #define COLUMN_PACKS (COLUMNS / 8)
 #define LEFT_LOADS (ROWS * PACKS / THREADS)
+#define FETCHED_ROW(i) ((THREAD + i * THREADS) / PACKS)
 #define RIGHT_LOADS ((DEPTH * COLUMN_PACKS + THREADS - 1) / THREADS)
 // A warp owns DOWN x ACROSS units of 16 x 8 sums.
 #define WARPS_ACROSS ${warps_across}

@@ -15,6 +15,7 @@
 #define PACKS (DEPTH / 4)
 #define QUADS (COLUMNS / 4)
 #define LEFT_LOADS ((ROWS * PACKS + THREADS - 1) / THREADS)
+#define FETCHED_ROW(i) ((THREAD + i * THREADS) / PACKS)
 #define RIGHT_LOADS ((DEPTH * QUADS + THREADS - 1) / THREADS)
 
 // The spare quad moves each row to other banks than the last.

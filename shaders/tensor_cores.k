@@ -2,8 +2,7 @@
 // this after the prelude when a kernel uses matrix units. Fragments are laid out as in the PTX manual.
 
 // Unless it is told that one group will do, the compiler spills to make room for a second.
-#define MATRIX_KERNEL(threads) \
-  extern "C" __global__ void __launch_bounds__(threads, 1) KERNEL_NAME(KERNEL_PARAMETER)
+#define MATRIX_KERNEL(threads) BOUNDED_KERNEL(threads, 1)
 
 inline u32 shared_address(const void* pointer) { return u32(__cvta_generic_to_shared(pointer)); }
 
@@ -88,13 +87,27 @@ struct Pack {
   bool is_at_source = false;
   bool may_be_copied = false;  // The compiler knows this one.
 
-  f32& operator[](i32 i) { return values[i]; }
-  void copy_if(bool condition, u64 address) {
-    source = condition || !may_be_copied ? address : source;
-    is_at_source |= condition;
-    may_be_copied = true;
+  u32x4 computed() const {
+    const f32* v = values;
+    return u32x4(pack_f16(v[0], v[1]), pack_f16(v[2], v[3]), pack_f16(v[4], v[5]), pack_f16(v[6], v[7]));
+  }
+  u32x4 loaded() const {
+    u32x4 bits = computed();
+    if (is_at_source) bits = *(const u32x4*)__cvta_global_to_generic(source);
+    return bits;
   }
 };
+inline void copy_if(Pack& pack, bool condition, u64 address) {
+  pack.source = condition || !pack.may_be_copied ? address : pack.source;
+  pack.is_at_source |= condition;
+  pack.may_be_copied = true;
+}
+template <typename... Values>
+inline void set_pack(Pack& pack, Values... values) {
+  i32 i = 0;
+  ((pack.values[i++] = values), ...);
+  pack.is_computed = true;
+}
 
 // A pack on its way to shared memory.
 struct Transfer {
@@ -103,19 +116,23 @@ struct Transfer {
 
   template <bool kCached>
   void start(u32x4* slot, const Pack& pack) {
-    const f32* v = pack.values;
-    bits = u32x4(pack_f16(v[0], v[1]), pack_f16(v[2], v[3]), pack_f16(v[4], v[5]), pack_f16(v[6], v[7]));
+    bits = HAS_ASYNC_COPY ? pack.computed() : pack.loaded();
     is_held = pack.is_computed || !pack.may_be_copied || !HAS_ASYNC_COPY;
 #if HAS_ASYNC_COPY
     if (!is_held) copy_async<kCached>(slot, pack.source, pack.is_at_source);
-#else
-    if (pack.is_at_source) bits = *(const u32x4*)__cvta_global_to_generic(pack.source);
 #endif
   }
   void finish(u32x4* slot) const {
     if (is_held) *slot = bits;
   }
 };
+
+template <bool kCached>
+inline void send(u32x4* slot, const Pack& pack) {
+  Transfer transfer;
+  transfer.start<kCached>(slot, pack);
+  transfer.finish(slot);
+}
 
 inline void store_pair(f32x4* row, i32 position, f32 a, f32 b) {
   struct alignas(8) Pair { f32 a, b; };

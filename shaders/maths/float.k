@@ -37,8 +37,8 @@ $T floor_$T($T x) { return floor(x); }
 $T ceil_$T($T x) { return ceil(x); }
 $T sqrt_$T($T x) { return x < $T(0) ? nan_$T() : sqrt(x); }
 $T fma_$T($T a, $T b, $T c) { return fma(a, b, c); }
-$T min_$T($T a, $T b) { return a < b || isnan(a) ? a : b; }
-$T max_$T($T a, $T b) { return a > b || isnan(a) ? a : b; }
+$T min_$T($T a, $T b) { return min_or_nan(a, b); }
+$T max_$T($T a, $T b) { return max_or_nan(a, b); }
 
 // Corrects q, which is a / b to a few ulp, by its exact remainder. It leaves q as it is where parts
 // of that remainder would be denormal, since a device may flush them.

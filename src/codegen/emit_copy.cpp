@@ -1,5 +1,7 @@
 // Packs that a kernel can copy without looking at them.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
@@ -53,7 +55,7 @@ void Emitter::FillPack(std::string_view name, Lanes lanes, const Expr& condition
   if (std::ranges::all_of(lanes, IsZero)) return;
   if (const std::optional<Pack> octet = OctetOf(lanes)) {
     const Operands operands = Emit(std::array{condition, octet->position});
-    Line("{}.copy_if({}, address_of({}) + u64({}({})) * 16);", name, operands[0],
+    Line("copy_if({}, {}, address_of({}) + u64({}({})) * 16);", name, operands[0],
          shop_.arguments.PointerTo(ir::Tensor(lanes.front()->tensor)), UnsignedIndex(),
          operands[1]);
   } else if (MayCopy(lanes)) {
@@ -61,10 +63,8 @@ void Emitter::FillPack(std::string_view name, Lanes lanes, const Expr& condition
     FillPack(name, Arms(lanes, 1), condition && choice);
     FillPack(name, Arms(lanes, 2), condition && !choice);
   } else {
-    Block(fmt::format("if ({})", Operand(condition)), [&] {
-      FillArray(name, lanes);
-      Line("{}.is_computed = true;", name);
-    });
+    Block(fmt::format("if ({})", Operand(condition)),
+          [&] { Line("set_pack({}, {});", name, fmt::join(Emit(lanes), ", ")); });
   }
 }
 

@@ -46,7 +46,7 @@ class Emitter {
 
   /// `name[i] = lanes[i]`
   void FillArray(std::string_view name, Lanes lanes);
-  /// Fills a `Pack` of shaders/tensor_cores.k with eight lanes of float16, if `condition` holds.
+  /// Fills a `Pack` of a matrix-unit template with eight lanes of float16, if `condition` holds.
   /// Wherever they lie side by side in memory, it gets only their address.
   void FillPack(std::string_view name, Lanes lanes, const ir::Expr& condition);
 

@@ -17,6 +17,15 @@ DType OperandType(const passes::Product& product) {
   return !product.attention || product.attention->query.dtype() == own ? own : DType::kFloat32;
 }
 
+bool IsOpenImage(const passes::Product& product) {
+  return product.depth.Rank() > 1 &&
+         std::ranges::count_if(Extents(product.rows), &Size::marked) > 1;
+}
+
+Shape Padded(const Shape& depth, int multiple) {
+  return depth.With(depth.Rank() - 1, CeilDiv(depth.back(), multiple) * multiple);
+}
+
 }  // namespace
 
 ProductKernel::ProductKernel(const passes::Group& group, const Workshop& shop)
@@ -26,28 +35,32 @@ ProductKernel::ProductKernel(const passes::Group& group, const Workshop& shop)
       window_(static_cast<int>(product_.sums.size())),
       all_rows_(product_.rows.Joined(product_.window)),
       run_(product_.depth.back()->extent),
-      size_{OperandType(product_), Extents(product_.batch).Count(), Extents(all_rows_).Count(),
-            Extents(product_.columns).Count(), HasPlainPacks()},
+      size_{.dtype = OperandType(product_),
+            .batch = Extents(product_.batch).Count(),
+            .rows = Extents(all_rows_).Count(),
+            .columns = Extents(product_.columns).Count(),
+            .depth = Padded(Extents(product_.depth), kOctet).Count(),
+            .is_open_image = IsOpenImage(product_),
+            .has_plain_packs = HasPlainPacks(),
+            .has_weights = HasWeights(),
+            .stencil =
+                shop.target.schedule == Schedule::kMatrix ? FindStencil(product_) : std::nullopt},
       tiling_(product_.attention ? AttentionTiling(size_, shop.target)
                                  : ChooseTiling(size_, window_, shop.target)),
       left_(Rounded(product_.left)),
       right_(Rounded(product_.right)),
       tiles_(CeilDiv(size_.columns, tiling_.columns)),
-      padded_depth_(
-          Extents(product_.depth)
-              .With(product_.depth.Rank() - 1, CeilDiv(run_, tiling_.pack) * tiling_.pack)),
+      padded_depth_(Padded(Extents(product_.depth),
+                           tiling_.form == Form::kPatch ? tiling_.depth : tiling_.pack)),
       batch_(Variable(size_.batch)),
       tile_(Counter(tiles_)) {}
 
 Body ProductKernel::Build() {
-  const Size blocks = CeilDiv(size_.rows, tiling_.rows);
-  const Size groups = size_.batch * blocks * tiles_;
   Template& text = tiling_.text;
-  for (const auto& [hole, size] : {std::pair{"groups", groups},
-                                   {"blocks", blocks},
-                                   {"tiles", tiles_},
-                                   {"rows", size_.rows},
-                                   {"depth", padded_depth_.Count()}}) {
+  const Size blocks = tiling_.form == Form::kPatch ? FillPatch(text) : FillRows(text);
+  const Size groups = size_.batch * blocks * tiles_;
+  for (const auto& [hole, size] :
+       {std::pair{"groups", groups}, {"blocks", blocks}, {"tiles", tiles_}}) {
     text.Set(hole, shop_.arguments.Uniform(size.expr()));
   }
   text.Set("threads", tiling_.threads)
@@ -58,14 +71,11 @@ Body ProductKernel::Build() {
       .Set("row_axes", std::max(all_rows_.Rank(), 1))
       .Set("T", ValueType(size_.dtype))
       .Set("multiply_add", SpellMultiplyAdd(size_.dtype, "a", "b", "c"));
-  text.Set("locate", Locate());
-  if (product_.attention) {
-    FillAttention(text);
+  if (tiling_.form == Form::kSlices && tiling_.schedule == Schedule::kMatrix) {
+    text.Set("load_column", LoadColumn());
   } else {
-    text.Set("load_left", LoadLeft());
+    text.Set("load_right", LoadRight());
   }
-  text.Set("left_is_reread", product_.depth.Rank() > 1);  // By the other taps of a window.
-  text.Set("load_right", LoadRight());
   FillStore(text);
   // A software device takes seconds to compile what a GPU's compiler unrolls in no time.
   text.Set("unroll_stage", shop_.target.is_software ? "NO_UNROLL" : "UNROLL");
@@ -73,6 +83,19 @@ Body ProductKernel::Build() {
   return {text.Text(), product_.attention ? "attention" : Name(tiling_.schedule),
           groups,      tiling_.threads,
           is_matrix,   is_matrix};
+}
+
+Size ProductKernel::FillRows(Template& text) const {
+  text.Set("rows", shop_.arguments.Uniform(size_.rows.expr()));
+  text.Set("depth", shop_.arguments.Uniform(padded_depth_.Count().expr()));
+  text.Set("locate", Locate());
+  if (product_.attention) {
+    FillAttention(text);
+  } else {
+    text.Set("load_left", LoadLeft());
+  }
+  text.Set("left_is_reread", product_.depth.Rank() > 1);  // By the other taps of a window.
+  return CeilDiv(size_.rows, tiling_.rows);
 }
 
 std::string ProductKernel::Hole(const std::function<void(Emitter&)>& write) const {

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,9 +36,12 @@ class ProductKernel {
   ir::Index Batch(const ir::Expr& batch) const;
   ir::Index Columns(const ir::Expr& column) const;
   std::string Locate() const;
+  /// Returns how many blocks a matrix has, as `FillPatch` does.
+  ir::Size FillRows(Template& text) const;
 
   // product_operands.cpp
   bool HasPlainPacks() const;
+  bool HasWeights() const;
   ir::Expr Rounded(const ir::Expr& operand) const;
   void FillOperand(Emitter& emitter, std::string_view name, Emitter::Lanes lanes) const;
   ir::Shape Packs(const ir::Index& depth) const;
@@ -47,9 +49,14 @@ class ProductKernel {
                              const ir::Index& depth) const;
   std::string LoadLeft() const;
   ir::Expr Right(const ir::Expr& batch, const ir::Index& k, const ir::Expr& column) const;
+  ir::Expr ColumnAt(const ir::Expr& position) const;
   ir::Expr ClampedColumn(const ir::Expr& pack_in_tile, int lane) const;
-  std::optional<ir::Tensor> PackedWeights() const;
+  ir::Tensor PackedWeights() const;
   std::string LoadRight() const;
+  std::string LoadColumn() const;
+
+  // product_patch.cpp
+  ir::Size FillPatch(Template& text) const;
 
   // product_attention.cpp
   void FillAttention(Template& text) const;

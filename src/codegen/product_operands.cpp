@@ -19,6 +19,13 @@ bool ProductKernel::HasPlainPacks() const {
   return KnownDivisor(run_.expr()) % kOctet == 0 && Find(product_.left, computes).empty();
 }
 
+bool ProductKernel::HasWeights() const {
+  const Expr& right = product_.right;
+  const Shape shape = Extents(product_.batch.Joined(product_.columns).Joined(product_.depth));
+  return !shape.marked() && !right->marked && UsedBy(right, all_rows_).empty() &&
+         std::ranges::all_of(Operands(right), passes::IsFolded) && !passes::UnpacksWeights(right);
+}
+
 /// Matrix units round a float32 value that is given as a float16 operand. So must the other
 /// schedules, to agree with them.
 Expr ProductKernel::Rounded(const Expr& operand) const {
@@ -31,7 +38,7 @@ Expr ProductKernel::Rounded(const Expr& operand) const {
 
 void ProductKernel::FillOperand(Emitter& emitter, std::string_view name,
                                 Emitter::Lanes lanes) const {
-  if (tiling_.is_mma) {
+  if (tiling_.schedule == Schedule::kMatrix) {
     emitter.FillPack(name, lanes, Named(emitter, DType::kBool, "is_inside"));
   } else {
     emitter.FillArray(name, lanes);
@@ -80,24 +87,28 @@ Expr ProductKernel::Right(const Expr& batch, const Index& k, const Expr& column)
   return Select(k.back() < run_, Substitute(right_, variables, at), 0);
 }
 
+/// The column of a tile that is multiplied at `position`. A tensor core leaves each lane two
+/// neighbours in each of two units, which a patch takes for one quad.
+Expr ProductKernel::ColumnAt(const Expr& position) const {
+  if (tiling_.form != Form::kPatch || !tiling_.is_mma) return position;
+  return position / 16 * 16 + position / 2 % 4 * 4 + position / 8 % 2 * 2 + position % 2;
+}
+
 /// A column past the end repeats an earlier one, whose sums are dropped. Whole packs stay whole.
 Expr ProductKernel::ClampedColumn(const Expr& pack_in_tile, int lane) const {
-  const Expr pack = tile_ * (tiling_.columns / tiling_.pack) + pack_in_tile;
-  if (KnownDivisor(size_.columns.expr()) % tiling_.pack != 0) {
-    return Min(pack * tiling_.pack + lane, size_.columns - 1);
+  if (KnownDivisor(size_.columns.expr()) % tiling_.pack != 0 || tiling_.form == Form::kPatch) {
+    return Min(tile_ * tiling_.columns + ColumnAt(pack_in_tile * tiling_.pack + lane),
+               size_.columns - 1);
   }
+  const Expr pack = tile_ * (tiling_.columns / tiling_.pack) + pack_in_tile;
   return Min(pack, size_.columns / tiling_.pack - 1) * tiling_.pack + lane;
 }
 
-/// Constant weights, in the order that the kernel reads them.
-std::optional<Tensor> ProductKernel::PackedWeights() const {
+/// In the order that the kernel reads them.
+Tensor ProductKernel::PackedWeights() const {
   const Shape shape = Shape{size_.batch, tiles_}.Joined(padded_depth_).Joined({tiling_.columns});
-  if (shape.marked() || right_->marked || !UsedBy(right_, all_rows_).empty() ||
-      !std::ranges::all_of(Operands(right_), passes::IsFolded) || passes::UnpacksWeights(right_)) {
-    return std::nullopt;
-  }
   return Map(shape, [&](const Index& at) {
-    const Expr column = Min(at[1] * tiling_.columns + at.back(), size_.columns - 1);
+    const Expr column = Min(at[1] * tiling_.columns + ColumnAt(at.back()), size_.columns - 1);
     const Expr weight = Right(at[0], at.Slice(2, at.Rank() - 1), column);
     // A processor would spend longer converting each weight than multiplying by it.
     return tiling_.schedule == Schedule::kLanes ? Widen(weight) : weight;
@@ -106,7 +117,7 @@ std::optional<Tensor> ProductKernel::PackedWeights() const {
 
 std::string ProductKernel::LoadRight() const {
   return Hole([&](Emitter& emitter) {
-    const std::optional<Tensor> packed = PackedWeights();
+    const Tensor packed = size_.has_weights ? PackedWeights() : Tensor();
     const Expr pack = Named(emitter, tiling_.columns / tiling_.pack, "column_pack");
     Expr position = Named(emitter, padded_depth_.Count(), "k");
     if (tiling_.schedule == Schedule::kLanes) {
@@ -118,9 +129,29 @@ std::string ProductKernel::LoadRight() const {
     std::vector<Expr> lanes;
     for (int lane = 0; lane < tiling_.pack; ++lane) {
       const Expr column = pack * tiling_.pack + lane;
-      lanes.push_back(packed ? (*packed)[Index{batch_, tile_}.Joined(k).Joined({column})]
-                             : Right(batch_, k, ClampedColumn(pack, lane)));
+      lanes.push_back(size_.has_weights ? packed[Index{batch_, tile_}.Joined(k).Joined({column})]
+                                        : Right(batch_, k, ClampedColumn(pack, lane)));
     }
+    FillOperand(emitter, "right", lanes);
+  });
+}
+
+/// Weights in packs along the depth, as the left side has them.
+std::string ProductKernel::LoadColumn() const {
+  const Shape packs = Packs(product_.depth);
+  const Shape shape =
+      Shape{size_.batch, tiles_}.Joined(packs).Joined({tiling_.columns, tiling_.pack});
+  const Tensor packed = Map(shape, [&](const Index& at) {
+    Index k = at.Slice(2, at.Rank() - 2);
+    k.back() = k.back() * tiling_.pack + at.back();
+    return Right(at[0], k, Min(at[1] * tiling_.columns + at[at.Rank() - 2], size_.columns - 1));
+  });
+  return Hole([&](Emitter& emitter) {
+    const Index at = Index{batch_, tile_}
+                         .Joined(Unflatten(Named(emitter, packs.Count(), "pack"), packs))
+                         .Joined({Named(emitter, tiling_.columns, "column")});
+    std::vector<Expr> lanes(tiling_.pack);
+    for (int lane = 0; Expr& weight : lanes) weight = packed[at.Joined({IndexLiteral(lane++)})];
     FillOperand(emitter, "right", lanes);
   });
 }

@@ -66,16 +66,19 @@ std::string ProductKernel::Store(Step step) const {
 }
 
 void ProductKernel::FillStore(Template& text) const {
-  const std::string store = Store(tiling_.is_mma ? Step::kFinish : Step::kBoth);
+  const bool is_cut = tiling_.is_mma && tiling_.form != Form::kSlices;
+  const std::string store = Store(is_cut ? Step::kFinish : Step::kBoth);
   const auto lines = std::ranges::count(store, '\n');
-  if (tiling_.is_mma) {
+  if (is_cut) {
     text.Set("finish", store).Set("put", Store(Step::kPut));
     text.Set("Result", ValueType(group_.result.dtype()))
         .Set("finish_is_long", lines > 2 * kLongestUnrolledStore);
   } else {
-    text.Set("store", store)
-        .Set("unroll_store", lines > kLongestUnrolledStore ? "NO_UNROLL" : "UNROLL");
+    text.Set("store", store);
   }
+  const int longest = is_cut ? 2 * kLongestUnrolledStore : kLongestUnrolledStore;
+  text.Set("unroll_store", lines > longest ? "NO_UNROLL" : "UNROLL");
+  text.Set("unroll_items", lines > longest || shop_.target.is_software ? "NO_UNROLL" : "UNROLL");
 }
 
 }  // namespace radeonml::codegen

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 namespace radeonml::codegen {
@@ -9,19 +10,10 @@ namespace {
 
 constexpr int kWidestTile = 64;
 
-/// Cuts the columns into the fewest tiles, and makes those as even as it can: 96 is 2 x 48.
-int EvenWidth(const ir::Size& columns, int widest, int multiple) {
-  if (columns.marked()) return widest / 2;
-  const int64_t tiles = CeilDiv(columns.value(), widest);
-  return static_cast<int>(RoundUp(CeilDiv(columns.value(), tiles), multiple));
-}
-
-/// Whether tiles of that size would be too few to fill a GPU.
-bool IsTooFew(const ProductSize& size, int tile_rows, int tile_columns) {
-  constexpr int64_t kEnoughGroups = 128;
-  const ir::Size groups =
-      size.batch * CeilDiv(size.rows, tile_rows) * CeilDiv(size.columns, tile_columns);
-  return !groups.marked() && groups < kEnoughGroups;
+/// What a size counts as. A marked one has three classes, so a kernel has at most three texts.
+double Typical(const ir::Size& size) {
+  if (!size.marked()) return static_cast<double>(size.value());
+  return size <= 256 ? 128 : size <= 2048 ? 1024 : 1 << 20;
 }
 
 Tiling Lanes(const ProductSize& size, int window) {
@@ -67,10 +59,7 @@ Tiling CooperativeMatrices(const ProductSize& size, const device::Capabilities& 
                 .depth = 2 * unit.k,
                 .pack = 8,
                 .text = Template("product_matrix.k")};
-  tiling.text.Set("subgroups", kSubgroups)
-      .Set("unit_rows", unit.m)
-      .Set("unit_columns", unit.n)
-      .Set("unit_depth", unit.k);
+  SetUnits(tiling.text.Set("subgroups", kSubgroups), unit);
   return tiling;
 }
 
@@ -106,6 +95,23 @@ Tiling TensorCores(const ProductSize& size, const device::MatrixShape& unit) {
 
 }  // namespace
 
+int EvenWidth(const ir::Size& columns, int widest, int multiple) {
+  if (columns.marked()) return static_cast<int>(RoundUp(widest / 2, multiple));
+  const int64_t tiles = CeilDiv(columns.value(), widest);
+  return static_cast<int>(RoundUp(CeilDiv(columns.value(), tiles), multiple));
+}
+
+bool IsTooFew(const ProductSize& size, int tile_rows, int tile_columns) {
+  constexpr double kEnoughGroups = 128;
+  const double tiles =
+      std::ceil(Typical(size.rows) / tile_rows) * std::ceil(Typical(size.columns) / tile_columns);
+  return !size.is_open_image && Typical(size.batch) * tiles < kEnoughGroups;
+}
+
+void SetUnits(Template& text, const device::MatrixShape& unit) {
+  text.Set("unit_rows", unit.m).Set("unit_columns", unit.n).Set("unit_depth", unit.k);
+}
+
 Tiling AttentionTiling(const ProductSize& size, const Target& target) {
   if (target.schedule == Schedule::kLanes) {
     Tiling tiling = Lanes(size, /*window=*/1);
@@ -127,12 +133,15 @@ Tiling AttentionTiling(const ProductSize& size, const Target& target) {
 Tiling ChooseTiling(const ProductSize& size, int window, const Target& target) {
   if (target.schedule == Schedule::kLanes) return Lanes(size, window);
   constexpr int kMatrixSharedBytes = 32768;
-  if (target.schedule == Schedule::kMatrix && size.dtype == DType::kFloat16 &&
-      target.capabilities.shared_bytes >= kMatrixSharedBytes) {
-    return target.capabilities.matrix->is_mma ? TensorCores(size, *target.capabilities.matrix)
-                                              : CooperativeMatrices(size, target.capabilities);
+  const device::Capabilities& device = target.capabilities;
+  if (target.schedule != Schedule::kMatrix || size.dtype != DType::kFloat16 ||
+      device.shared_bytes < kMatrixSharedBytes) {
+    return TiledSlices(size, device).value_or(Tiled(size, device));
   }
-  return Tiled(size, target.capabilities);
+  if (std::optional<Tiling> slices = MatrixSlices(size, device)) return *slices;
+  if (std::optional<Tiling> patch = MatrixPatch(size, device)) return *patch;
+  return device.matrix->is_mma ? TensorCores(size, *device.matrix)
+                               : CooperativeMatrices(size, device);
 }
 
 }  // namespace radeonml::codegen

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
+#include "codegen/stencil.h"
 #include "codegen/target.h"
 #include "codegen/template.h"
 #include "ir/size.h"
@@ -12,26 +16,56 @@ struct ProductSize {
   ir::Size batch;
   ir::Size rows;  ///< With those of the window.
   ir::Size columns;
+  ir::Size depth;  ///< In whole packs of eight.
+  /// Whether it is a convolution over an image of open size. That always counts as large, so that
+  /// resizing a viewport compiles nothing.
+  bool is_open_image = false;
   bool has_plain_packs = false;  ///< Whether its operands are likely to be copied as they lie.
+  bool has_weights = false;      ///< Whether its right side can be packed beforehand.
+  std::optional<Stencil> stencil;
+};
+
+/// How a group of threads shares out its tile.
+enum class Form : uint8_t {
+  kRows,    ///< Consecutive rows, of which each thread or subgroup has some.
+  kPatch,   ///< A rectangle of a stencil's image.
+  kSlices,  ///< A few rows, whose depth is shared out.
 };
 
 /// The part of a product that one group of threads computes.
 struct Tiling {
   Schedule schedule;
+  Form form = Form::kRows;
   int threads = 0;
   int rows = 0;
+  int width = 0;  ///< Of a patch, whose rows are its pixels.
   int columns = 0;
   int depth = 0;  ///< Of one pass of the main loop.
   /// How many elements of an operand a thread loads at once, along the depth or the columns.
   int pack = 4;
-  /// Whether the template is product_mma.k, which has holes of its own.
+  /// Whether the template is built on tensor_cores.k.
   bool is_mma = false;
   /// The schedule's template, with its own sizes filled in.
   Template text;
 };
 
-/// It never depends on the value of a marked size.
+/// Of a marked size, it looks only at the class.
 Tiling ChooseTiling(const ProductSize& size, int window, const Target& target);
 Tiling AttentionTiling(const ProductSize& size, const Target& target);
+
+// What the choices of each form share.
+
+/// Cuts the columns into the fewest tiles, and makes those as even as it can: 96 is 2 x 48.
+int EvenWidth(const ir::Size& columns, int widest, int multiple);
+/// Whether tiles of that size would be too few to fill a GPU.
+bool IsTooFew(const ProductSize& size, int tile_rows, int tile_columns);
+
+/// Fills the holes of matrix_units.k.
+void SetUnits(Template& text, const device::MatrixShape& unit);
+
+/// Each gives nothing if its form does not suit the product.
+std::optional<Tiling> MatrixPatch(const ProductSize& size, const device::Capabilities& device);
+std::optional<Tiling> MatrixSlices(const ProductSize& size, const device::Capabilities& device);
+std::optional<Tiling> TiledSlices(const ProductSize& size, const device::Capabilities& device);
 
 }  // namespace radeonml::codegen

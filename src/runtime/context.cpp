@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "device/guarded.h"
-#include "runtime/runner.h"
+#include "runtime/matrix_proof.h"
 
 namespace radeonml::runtime {
 namespace {
@@ -28,49 +28,6 @@ codegen::Target TargetOf(const device::Info& info, const ContextOptions& options
                                                  : Schedule::kTiled;
   }
   return target;
-}
-
-/// A product whose sizes fit no tile, and which is deeper than any pipeline. Its left side can be
-/// copied in packs, and its right side cannot. The operands are small whole numbers, so the sums
-/// are exact in any order, even in float16.
-bool MultipliesRightly(Context& context) {
-  constexpr int64_t kRows = 203;
-  constexpr int64_t kColumns = 83;
-  constexpr int64_t kDepth = 200;
-  const auto elements = [](int64_t count) {
-    std::vector<int64_t> values(count);
-    for (int64_t i = 0; int64_t& value : values) value = (++i * 7919 % 1009) % 7 - 3;
-    return values;
-  };
-  const std::vector<int64_t> left = elements(kRows * kDepth);
-  const std::vector<int64_t> right = elements(kDepth * kColumns);
-  std::vector<double> expected(kRows * kColumns);
-  for (int64_t i = 0; i < kRows * kColumns; ++i) {
-    for (int64_t k = 0; k < kDepth; ++k) {
-      expected[i] +=
-          static_cast<double>(left[i / kColumns * kDepth + k] * right[k * kColumns + i % kColumns]);
-    }
-  }
-
-  const ir::Size height = ir::Size::Marked(kRows);  // So that it gets the tiles of an image.
-  const ir::Tensor a = ir::Input(DType::kFloat16, {height, kDepth});
-  const ir::Tensor b = ir::Input(DType::kFloat16, {kDepth, kColumns});
-  const ir::Tensor product = ir::Map({height, kColumns}, [&](const ir::Index& at) {
-    return ir::Dot(
-        {kDepth}, [&](const ir::Index& k) { return a[{at[0], k[0]}]; },
-        [&](const ir::Index& k) { return b[{k[0], at[1]}]; });
-  });
-  const ir::Bindings values = {
-      {a.serial(), HostTensor::FromInts(a.dtype(), a.shape().dims(), left)},
-      {b.serial(), HostTensor::FromInts(b.dtype(), b.shape().dims(), right)}};
-  try {
-    return Evaluate(context, context.target(), {&product, 1}, values).front().ToFloats() ==
-           expected;
-  } catch (const Error& error) {
-    if (error.status() != Status::kInternal) throw;
-    Warn(error.what());  // The driver could not compile it.
-    return false;
-  }
 }
 
 }  // namespace

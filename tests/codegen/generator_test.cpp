@@ -98,13 +98,15 @@ TEST_CASE("a wide kernel multiplies its counters in 64 bits") {
         std::string::npos);
 }
 
-TEST_CASE("a product's text is the same for one tile and for many") {
+TEST_CASE("a product's text is the same for all sizes of a class, and for one tile as for many") {
   const auto source = [](int64_t length) {
     const Size size = Size::Marked(length);
     return SourceOf(Product(Input(DType::kFloat32, {size, 16}), Input(DType::kFloat32, {16, size})),
                     TargetWith(Schedule::kTiled));
   };
-  CHECK(source(20) == source(1000));
+  CHECK(source(20) == source(250));
+  CHECK(source(260) == source(2000));
+  CHECK(source(2100) == source(20'000));
 }
 
 TEST_CASE("a softmax is not charged for its inner loop at each step of the outer one") {

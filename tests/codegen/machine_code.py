@@ -27,6 +27,10 @@ class Kernel:
     source: str
     instructions: frozenset[str]
 
+    @property
+    def is_product(self) -> bool:
+        return "struct Row" in self.source
+
     def has(self, pattern: str) -> bool:
         return any(re.match(pattern, instruction) for instruction in self.instructions)
 
@@ -61,14 +65,17 @@ def faults_of(kernel: Kernel, precision: str, arch: int) -> Iterator[str]:
         "generic addresses": r"(LD|ST)\b",
     }
     needed = {}
-    if "fetched_rows" in kernel.source:
+    is_staged = "slice_sums" not in kernel.source  # Slices load straight into registers.
+    if kernel.is_product:
         needed["16-byte loads"] = r"LDG(STS)?\..*128"
         if precision == "fp16":
-            needed |= {"mma.sync": r"HMMA\.\d+\.F32", "ldmatrix": "LDSM"}
+            needed["mma.sync"] = r"HMMA\.\d+\.F32"
+            if is_staged:
+                needed["ldmatrix"] = "LDSM"
         else:
             needed |= {"fused multiply-adds": "FFMA", "16-byte shared loads": r"LDS\..*128"}
             forbidden["tensor cores"] = "HMMA"
-    if "copy_if" in kernel.source and arch >= FIRST_WITH_ASYNC_COPY:
+    if "copy_if" in kernel.source and is_staged and arch >= FIRST_WITH_ASYNC_COPY:
         needed["cp.async"] = r"LDGSTS\..*128"
     if "partial_f32s" in kernel.source:
         needed["warp shuffles"] = "SHFL"
@@ -81,10 +88,10 @@ def check(rml: str, network: Network, precision: str, arch: int) -> list[str]:
     faults = [
         f"a kernel {fault}:\n{k.source}" for k in kernels for fault in faults_of(k, precision, arch)
     ]
-    products = [k for k in kernels if "fetched_rows" in k.source]
+    products = [k for k in kernels if k.is_product]
     if 2 * len(products) < len(kernels) or not products:
         faults.append(f"only {len(products)} of {len(kernels)} kernels are products")
-    computed = sum("left.copy_if" not in k.source for k in products)
+    computed = sum("copy_if(left" not in k.source for k in products)
     if precision == "fp16" and computed > MOST_COMPUTED_LEFT_SIDES[network.path.stem]:
         faults.append(f"{computed} products compute their left side")
     print(

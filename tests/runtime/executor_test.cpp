@@ -144,9 +144,11 @@ TEST_CASE("a new image size compiles nothing, in any schedule") {
   }
 }
 
-/// Passes all on to the real device, but its matrix units start their sums at 1.
+/// Passes all on to the real device, but its matrix units err in kernels that have a certain word.
 class Faulty : public device::Device {
  public:
+  explicit Faulty(std::string_view word) : word_(word) {}
+
   const device::Info& info() const override { return real_->info(); }
   const device::Counters& counters() const override { return real_->counters(); }
   std::shared_ptr<device::Buffer> Allocate(size_t bytes) override { return real_->Allocate(bytes); }
@@ -160,14 +162,16 @@ class Faulty : public device::Device {
       std::span<const device::KernelSource> sources) override {
     std::vector<device::KernelSource> changed(sources.begin(), sources.end());
     for (device::KernelSource& source : changed) {
-      if (!source.uses_matrix_units) continue;
-      const std::string_view start = info().capabilities.matrix->is_mma ? "= f32x4(0" : "SumUnit(0";
-      source.text.at(source.text.find(start) + start.size() - 1) = '1';
+      if (!source.uses_matrix_units || source.text.find(word_) == std::string::npos) continue;
+      source.text.insert(0,
+                         "#define multiply_matrices(c, a, x, y) multiply_matrices(c, a, y, x)\n"
+                         "#define coopMatMulAdd(a, b, c) coopMatMulAdd(a, b, c + c)\n");
     }
     return real_->Compile(changed);
   }
 
  private:
+  std::string_view word_;
   std::shared_ptr<device::Device> real_ = SharedDevice();
 };
 
@@ -176,11 +180,15 @@ TEST_CASE("matrix units that fail their proof are not used") {
   const char* graph = "(float16[2,2] x) => (y) { y = MatMul(x, x) }";
   const HostTensor x = HostTensor::FromInts(DType::kFloat16, {2, 2}, Dims{1, 2, 3, 4});
   Harness sound(graph, {.schedule = codegen::Schedule::kMatrix});
-  Harness faulty(graph, {.schedule = codegen::Schedule::kMatrix}, std::make_shared<Faulty>());
   CHECK(sound.Run({x}).front().ToInts() == Dims{7, 10, 15, 22});
-  CHECK(faulty.Run({x}).front().ToInts() == Dims{7, 10, 15, 22});
   CHECK(sound.Summary().steps.at(0).schedule == "matrix");
-  CHECK(faulty.Summary().steps.at(0).schedule == "tiled");
+  // One word for each form of tile.
+  for (const std::string_view word : {"first_k", "TAPS", "SLICES"}) {
+    CAPTURE(word);
+    Harness faulty(graph, {.schedule = codegen::Schedule::kMatrix}, std::make_shared<Faulty>(word));
+    CHECK(faulty.Run({x}).front().ToInts() == Dims{7, 10, 15, 22});
+    CHECK(faulty.Summary().steps.at(0).schedule == "tiled");
+  }
 }
 
 }  // namespace

@@ -108,6 +108,7 @@ Driver Driver::Load(const std::filesystem::path& folder) {
   }
 #define RML_BIND_FUNCTION(name, suffix, version) library.Bind(cu.name, "cu" #name #suffix);
   RML_DRIVER_FUNCTIONS(RML_BIND_FUNCTION)
+  if (cu.version >= 12030) RML_BIND_FUNCTION(GraphAddDependencies, _v2, 12030)
 #undef RML_BIND_FUNCTION
   cu.Check(cu.Init(0), "start");
   return cu;

@@ -87,6 +87,7 @@ struct Driver {
   int version = 0;
 #define RML_DECLARE_FUNCTION(name, suffix, version) PFN_cu##name##_v##version name = nullptr;
   RML_DRIVER_FUNCTIONS(RML_DECLARE_FUNCTION)
+  RML_DECLARE_FUNCTION(GraphAddDependencies, _v2, 12030)  ///< Null in an older driver.
 #undef RML_DECLARE_FUNCTION
 };
 

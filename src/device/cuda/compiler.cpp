@@ -92,6 +92,10 @@ class Program {
 Compiler::Compiler(const Nvrtc& nvrtc, int architecture)
     : nvrtc_(nvrtc), target_(TargetFor(nvrtc, architecture)) {}
 
+bool Compiler::KernelsWait() const {
+  return std::stoi(target_.substr(target_.find('_') + 1)) >= 90;
+}
+
 std::string Compiler::Compile(std::span<const KernelSource> sources) const {
   const Program program(nvrtc_, sources, target_, {});
   return target_.starts_with("sm") ? program.Cubin() : program.Ptx();

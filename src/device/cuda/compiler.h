@@ -22,6 +22,8 @@ class Compiler {
 
   /// "sm_86" for a cubin, or "compute_90" for PTX.
   const std::string& target() const { return target_; }
+  /// Whether its kernels themselves wait for those before them, as prelude_cuda.k explains.
+  bool KernelsWait() const;
   int version() const { return nvrtc_.version; }
 
  private:

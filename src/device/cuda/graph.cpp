@@ -17,12 +17,16 @@ using Bytes = std::vector<std::byte>;
 /// Builds a graph in stages. The nodes of one may run together, after all those of the last.
 class Builder {
  public:
-  explicit Builder(const Context& context)
-      : context_(context),
-        graph_(context.Create("create a graph", &Driver::GraphDestroy, &Driver::GraphCreate, 0U)) {}
+  explicit Builder(const Services& services)
+      : context_(services.context),
+        starts_early_(services.starts_kernels_early),
+        graph_(context_.Create("create a graph", &Driver::GraphDestroy, &Driver::GraphCreate, 0U)) {
+  }
 
   void StartStage() {
-    if (!stage_.empty()) before_ = std::exchange(stage_, {});
+    if (stage_.empty()) return;
+    before_ = std::exchange(stage_, {});
+    follows_kernels_ = true;
   }
 
   void AddKernel(const CudaKernel& kernel, uint32_t groups, Bytes parameter) {
@@ -38,14 +42,26 @@ class Builder {
                                        .blockDimZ = 1,
                                        .kernelParams = parameter.empty() ? nullptr : &address};
     // Two wide stages meet in one empty node, and not in an edge for each pair.
-    if (before_.size() > 1 && !stage_.empty()) before_ = {AddNode(&Driver::GraphAddEmptyNode)};
-    stage_.push_back(AddNode(&Driver::GraphAddKernelNode, &node));
+    if (before_.size() > 1 && !stage_.empty()) {
+      Follow(AddNode(&Driver::GraphAddEmptyNode, before_));
+    }
+    if (!starts_early_ || !follows_kernels_) {
+      stage_.push_back(AddNode(&Driver::GraphAddKernelNode, before_, &node));
+      return;
+    }
+    stage_.push_back(AddNode(&Driver::GraphAddKernelNode, {}, &node));
+    const CUgraphEdgeData early{.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    for (const CUgraphNode& earlier : before_) {
+      context_.Call("add to a graph", &Driver::GraphAddDependencies, graph_.get(), &earlier,
+                    &stage_.back(), &early, size_t{1});
+    }
   }
 
   /// Records the event in a stage of its own.
   void AddClock(const Event& clock) {
     StartStage();
-    before_ = {AddNode(&Driver::GraphAddEventRecordNode, clock.get())};
+    Follow(AddNode(&Driver::GraphAddEventRecordNode, before_, clock.get()));
   }
 
   Owned<CUgraphExec> Instantiate() const {
@@ -55,14 +71,23 @@ class Builder {
 
  private:
   template <typename Function, typename... Arguments>
-  CUgraphNode AddNode(Function Driver::* add, Arguments... arguments) {
+  CUgraphNode AddNode(Function Driver::* add, std::span<const CUgraphNode> after,
+                      Arguments... arguments) {
     CUgraphNode node = nullptr;
     context_.Call("add to a graph", add, &node, graph_.get(),
-                  before_.empty() ? nullptr : before_.data(), before_.size(), arguments...);
+                  after.empty() ? nullptr : after.data(), after.size(), arguments...);
     return node;
   }
 
+  /// Puts what comes next after a node that is no kernel.
+  void Follow(CUgraphNode node) {
+    before_ = {node};
+    follows_kernels_ = false;
+  }
+
   const Context& context_;
+  bool starts_early_;
+  bool follows_kernels_ = false;
   Owned<CUgraph> graph_;
   std::vector<CUgraphNode> before_;
   std::vector<CUgraphNode> stage_;
@@ -76,7 +101,7 @@ Graph::Graph(std::shared_ptr<Services> services, std::span<const Launch> launche
   std::vector<Bytes> parameters = PlaceArguments(
       launches, NeedsArgumentBuffer,
       [this](size_t bytes) -> Buffer& { return spilled_.emplace(services_, bytes); });
-  Builder builder(services_->context);
+  Builder builder(*services_);
   if (!clocks.empty()) builder.AddClock(clocks.front());
   for (size_t i = 0; i < launches.size(); ++i) {
     const Launch& launch = launches[i];

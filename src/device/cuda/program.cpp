@@ -35,9 +35,9 @@ std::string_view ParameterOf(const KernelSource& source) {
 /// The kernel's text, so fenced that none of its names or macros reaches the next one.
 std::string Isolated(const KernelSource& source, const std::string& name) {
   const std::string text = fmt::format(
-      "#define KERNEL_NAME {0}\n#define KERNEL_PARAMETER {1}\nnamespace {0}_scope {{\n"
-      "#line 1 \"{0}\"\n{2}\n}}\n",
-      name, ParameterOf(source), source.text);
+      "#define KERNEL_NAME {0}\n#define KERNEL_PARAMETER {1}\n#define KERNEL_ARGUMENT {2}\n"
+      "namespace {0}_scope {{\n#line 1 \"{0}\"\n{3}\n}}\n",
+      name, ParameterOf(source), source.argument_bytes == 0 ? "" : "P", source.text);
   std::string undefinitions;
   for (const std::string_view macro : MacrosDefinedBy(text)) {
     undefinitions += fmt::format("#undef {}\n", macro);

@@ -15,12 +15,14 @@ struct Services {
   Services(const Driver& driver, CUdevice device, Info card, Compiler card_compiler)
       : info(std::move(card)),
         compiler(std::move(card_compiler)),
+        starts_kernels_early(compiler.KernelsWait() && driver.GraphAddDependencies != nullptr),
         context(driver, device),
         stream(context),
         copier(context, stream) {}
 
   Info info;
   Compiler compiler;
+  bool starts_kernels_early;
   Counters counters;
   Context context;
   Stream stream;

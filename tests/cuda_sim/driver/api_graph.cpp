@@ -98,6 +98,28 @@ CUresult cuGraphAddEventRecordNode(CUgraphNode* node, CUgraph graph,
   });
 }
 
+CUresult cuGraphAddDependencies(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
+                                const CUgraphEdgeData* edges, size_t count) {
+  return Guard("cuGraphAddDependencies", [&](Driver& driver) {
+    auto& graph = driver.Find<Graph>(handle, CUDA_ERROR_INVALID_VALUE);
+    for (size_t i = 0; i < count; i++) {
+      Require(graph.numbers.contains(from[i]) && graph.numbers.contains(to[i]),
+              CUDA_ERROR_INVALID_VALUE, "a node is not in the graph");
+      const size_t earlier = graph.numbers[from[i]];
+      Node& node = graph.nodes[graph.numbers[to[i]]];
+      Require(earlier < graph.numbers[to[i]], CUDA_ERROR_NOT_SUPPORTED,
+              "an edge to an earlier node is not implemented");
+      Require(std::ranges::count(node.after, earlier) == 0, CUDA_ERROR_INVALID_VALUE,
+              "a dependency is given twice");
+      if (edges != nullptr && edges[i].type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC) {
+        Require(Architecture() >= 90 && node.action && graph.nodes[earlier].action,
+                CUDA_ERROR_INVALID_VALUE, "a programmatic edge needs two kernels, and sm_90");
+      }
+      node.after.insert(std::ranges::lower_bound(node.after, earlier), earlier);
+    }
+  });
+}
+
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* handle, CUgraph graph, unsigned long long flags) {
   return Guard(__func__, [&](Driver& driver) {
     Context& context = Driver::Current();

@@ -8,6 +8,7 @@ namespace cuda_sim::ptx {
 namespace {
 
 constexpr unsigned kWholeWarp = ~0U;
+constexpr float kCanonicalNan = __builtin_bit_cast(float, 0x7FFFFFFF);
 
 template <typename... Registers>
 void LoadMatrices(WarpInstruction::Kind kind, At row, Registers&... registers) {
@@ -34,7 +35,7 @@ void cvt_rn_f16_f32(B16& d, float a) {
 
 void cvt_f32_f16(float& d, B16 a) {
   d = _cvtsh_ss(a);
-  if (__builtin_isnan(d)) d = __builtin_bit_cast(float, 0x7FFFFFFF);
+  if (__builtin_isnan(d)) d = kCanonicalNan;
 }
 
 void cvt_rn_f16x2_f32(B32& d, float a, float b) {
@@ -42,6 +43,18 @@ void cvt_rn_f16x2_f32(B32& d, float a, float b) {
   cvt_rn_f16_f32(upper, a);
   cvt_rn_f16_f32(lower, b);
   d = B32{upper} << 16U | lower;
+}
+
+// These put -0 below +0.
+void min_NaN_f32(float& d, float a, float b) {
+  d = __builtin_isunordered(a, b)                 ? kCanonicalNan
+      : a < b || (a == b && __builtin_signbit(a)) ? a
+                                                  : b;
+}
+void max_NaN_f32(float& d, float a, float b) {
+  d = __builtin_isunordered(a, b)                 ? kCanonicalNan
+      : a > b || (a == b && __builtin_signbit(b)) ? a
+                                                  : b;
 }
 
 void ldmatrix_sync_aligned_m8n8_x2_shared_b16(B32& r0, B32& r1, At p) {

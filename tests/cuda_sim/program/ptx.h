@@ -17,6 +17,9 @@ void cvt_rn_f16_f32(B16& d, float a);
 void cvt_f32_f16(float& d, B16 a);
 void cvt_rn_f16x2_f32(B32& d, float a, float b);
 
+void min_NaN_f32(float& d, float a, float b);
+void max_NaN_f32(float& d, float a, float b);
+
 void ldmatrix_sync_aligned_m8n8_x2_shared_b16(B32& r0, B32& r1, At p);
 void ldmatrix_sync_aligned_m8n8_x2_trans_shared_b16(B32& r0, B32& r1, At p);
 void ldmatrix_sync_aligned_m8n8_x4_shared_b16(B32& r0, B32& r1, B32& r2, B32& r3, At p);
@@ -37,5 +40,9 @@ void cp_async_cg_shared_global(At target, At source, B32 size, B32 source_size);
 void cp_async_commit_group();
 void cp_async_wait_group(B32 pending);
 void cp_async_wait_all();
+
+// A kernel starts only once those before it have ended, which is one of the orders allowed.
+inline void griddepcontrol_wait() {}
+inline void griddepcontrol_launch_dependents() {}
 
 }  // namespace cuda_sim::ptx

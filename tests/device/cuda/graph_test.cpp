@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -76,6 +77,24 @@ TEST_CASE_FIXTURE(StandIn, "a run is one launch of a graph, and makes no object"
   CHECK(Calls("cuGraphLaunch") == launches + 1);
   CHECK(Download<uint32_t>(*x) == Words{81});
   CHECK(Live("") == live);
+}
+
+TEST_CASE("from sm_90, a kernel is started before the one that it follows has ended") {
+  const auto early_edges = [](int architecture) {
+    const ScopedVariable card("CUDA_SIM_ARCH", std::to_string(architecture).c_str());
+    StandIn stand_in;
+    const auto device = stand_in.Open(architecture);
+    const auto kernel = CompileOne(*device, StepSource());
+    const auto x = Upload(*device, Words{1});
+    const int before = stand_in.Calls("cuGraphAddDependencies");
+    const std::vector launches(4, Step(*kernel, *x));
+    Run(*device, launches);
+    CHECK(Download<uint32_t>(*x) == Words{81});
+    device->Time(launches);  // Its clocks stand between the kernels.
+    return stand_in.Calls("cuGraphAddDependencies") - before;
+  };
+  CHECK(early_edges(90) == 3);
+  CHECK(early_edges(80) == 0);
 }
 
 TEST_CASE_FIXTURE(StandIn, "kernels share a module, which lasts as long as any of them") {

@@ -23,8 +23,8 @@ struct StandIn {
   }
 
   /// Opens the card through `cu`, in which a test may have replaced functions.
-  std::shared_ptr<Device> Open() const {
-    const cuda::Compiler compiler(cuda::Nvrtc::Load(StandInFolder(), cu.version), 80);
+  std::shared_ptr<Device> Open(int architecture = 80) const {
+    const cuda::Compiler compiler(cuda::Nvrtc::Load(StandInFolder(), cu.version), architecture);
     const Info info = cuda::Discover(StandInFolder()).front().info;
     return std::make_shared<cuda::CudaDevice>(
         std::make_shared<cuda::Services>(cu, 0, info, compiler));

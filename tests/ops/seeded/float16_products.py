@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from product_check import check_product, quarters
-from suite import Constant, Suite
+from suite import Case, Constant, Suite, floats
 
 
 def convolutions(case: Suite) -> None:
@@ -51,3 +51,39 @@ def shallow_products(case: Suite) -> None:
     for depth in (2, 40):
         a, b = quarters(case, np.float16, 2, 19, depth), quarters(case, np.float16, 2, depth, 40)
         check_product(case, "MatMul", a, b)
+
+
+def deep_and_small(case: Suite) -> None:
+    """The depth is cut into slices, whose last pass is partly or wholly past its end."""
+    for rows, depth, columns in [(3, 70, 5), (37, 1064, 20), (250, 136, 270)]:
+        a, b = quarters(case, np.float16, rows, depth), quarters(case, np.float16, depth, columns)
+        product = a.astype(np.float64) @ b.astype(np.float64)
+        case("MatMul", a, Constant(b)).gives(product.astype(np.float16))
+
+
+def patches(case: Suite) -> None:
+    """Windows of several shapes. An image of open size gets the largest patches."""
+    layers: list[tuple[tuple[int, ...], tuple[int, ...], dict[str, Any]]] = [
+        ((2, 19, 19, 21), (3, 19, 3, 3), {"pads": [1, 1, 1, 1]}),
+        ((1, 6, 23, 29), (10, 3, 2, 5), {"pads": [0, 3, 1, 0], "group": 2}),
+    ]
+    for image, weights, attributes in layers:
+        operands = (quarters(case, np.float16, *shape) for shape in (image, weights, weights[:1]))
+        check_product(case, "Conv", *operands, **attributes)
+
+
+def layer_of_a_unet(case: Suite) -> None:
+    """Upsampling and joining before a convolution, and pooling after it, all in one kernel."""
+    low, skip = quarters(case, np.float16, 1, 8, 10, 11), quarters(case, np.float16, 1, 27, 20, 22)
+    w, b = quarters(case, np.float16, 61, 35, 3, 3), quarters(case, np.float16, 61)
+
+    def layer(dtype: Any) -> Case:
+        return (
+            case("Resize", low.astype(dtype), None, floats(1, 1, 2, 2))
+            .then("Concat", skip.astype(dtype), axis=1)
+            .then("Conv", Constant(w.astype(dtype)), Constant(b.astype(dtype)), pads=[1, 1, 1, 2])
+            .then("Relu")
+            .then("MaxPool", kernel_shape=[2, 2], strides=[2, 2])
+        )
+
+    layer(np.float16).gives(layer(np.float32).runtime_answers()[0].astype(np.float16))

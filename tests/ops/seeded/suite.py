@@ -43,17 +43,32 @@ def is_float(dtype: DTypeLike) -> bool:
 
 
 class Case:
-    """One node. Its answers come from NumPy, or from ONNX's reference implementation."""
+    """One node, or a chain. Its answers come from NumPy, or ONNX's reference implementation."""
 
     def __init__(self, folder: Path, node: onnx.NodeProto, opset: int, inputs: Sequence[Input]):
         self._folder = folder
-        self._node = node
         self._opset = opset
-        named = list(zip(node.input, inputs, strict=True))
-        self._constants = {n: x.value for n, x in named if isinstance(x, Constant)}
-        self._feeds = {
-            n: np.asarray(x) for n, x in named if x is not None and n not in self._constants
-        }
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: dict[str, Array] = {}
+        self._feeds: dict[str, Array] = {}
+        self._append(node, node.input, inputs)
+
+    def then(self, op: str, *inputs: Input, **attributes: Any) -> "Case":
+        """Appends a node that takes the last one's output, and then these inputs."""
+        result = f"z{len(self._nodes)}"
+        names = ["" if x is None else f"{result}_{i}" for i, x in enumerate(inputs)]
+        node = helper.make_node(op, [self._node.output[0], *names], [result], **attributes)
+        self._append(node, names, inputs)
+        return self
+
+    def _append(self, node: onnx.NodeProto, names: Sequence[str], inputs: Sequence[Input]) -> None:
+        self._node = node
+        self._nodes.append(node)
+        for name, x in zip(names, inputs, strict=True):
+            if isinstance(x, Constant):
+                self._constants[name] = x.value
+            elif x is not None:
+                self._feeds[name] = np.asarray(x)
 
     def gives(self, *outputs: Any, rtol: float | None = None, dynamic_only: bool = False) -> None:
         """Writes the case twice: sizes are compiled into kernels, or are their arguments."""
@@ -96,7 +111,7 @@ class Case:
 
         names = self._node.output
         graph = helper.make_graph(
-            [self._node],
+            self._nodes,
             "case",
             [declare(name, x, not dynamic) for name, x in self._feeds.items()],
             [declare(name, y, False) for name, y in zip(names, outputs, strict=True)]

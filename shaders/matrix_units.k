@@ -1,0 +1,20 @@
+// What the *_matrix.k templates are built on: VK_KHR_cooperative_matrix, in GLSL alone.
+#define M ${unit_rows}
+#define N ${unit_columns}
+#define K ${unit_depth}
+#define LeftUnit coopmat<f16, gl_ScopeSubgroup, M, K, gl_MatrixUseA>
+#define RightUnit coopmat<f16, gl_ScopeSubgroup, K, N, gl_MatrixUseB>
+#define SumUnit coopmat<f32, gl_ScopeSubgroup, M, N, gl_MatrixUseAccumulator>
+#define ROW_MAJOR gl_CooperativeMatrixLayoutRowMajor
+#define COLUMN_MAJOR gl_CooperativeMatrixLayoutColumnMajor
+
+// Eight elements of an operand, and the two ways in which a hole sets them.
+#define Pack u32x4
+#define ZEROS u32x4(0u)
+#define copy_if(pack, condition, address) if (condition) pack = u32x4_p(address).v[0]
+#define set_pack(pack, a, b, c, d, e, f, g, h) \
+  pack = u32x4(pack_f16(a, b), pack_f16(c, d), pack_f16(e, f), pack_f16(g, h))
+
+void subgroup_barrier() {
+  controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
+}

@@ -1,0 +1,74 @@
+// Tiles for products with too few sums to fill a GPU. Their time goes in waiting for memory, so
+// tiles are small, and the threads of each work on different slices of the depth at once.
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "codegen/tiling.h"
+
+namespace radeonml::codegen {
+namespace {
+
+bool WantsSlices(const ProductSize& size, int least_depth) {
+  return !size.depth.marked() && size.depth >= least_depth && IsTooFew(size, 64, 64);
+}
+
+/// The largest of which there are enough.
+std::pair<int, int> SmallTile(const ProductSize& size) {
+  if (!IsTooFew(size, 32, 32)) return {32, 32};
+  return {16, IsTooFew(size, 16, 32) ? 16 : 32};
+}
+
+}  // namespace
+
+std::optional<Tiling> MatrixSlices(const ProductSize& size, const device::Capabilities& device) {
+  constexpr int kDepth = 32;  // Of a slice, in one pass.
+  if (!size.has_weights || !WantsSlices(size, 64) || device.subgroup_size > 64) {
+    return std::nullopt;
+  }
+  const auto [rows, columns] = SmallTile(size);
+  // As slices_matrix.k stages its operands. The sums take no more.
+  const int slice_bytes = std::max((rows + columns) * 5, rows * (columns / 4 + 2)) * 16;
+  const int most = std::min(
+      {16, device.shared_bytes / slice_bytes, device.max_group_size / device.subgroup_size});
+  const int64_t steps = CeilDiv(size.depth.value(), kDepth);
+  const int64_t passes = CeilDiv(steps, most);
+  const auto slices = static_cast<int>(CeilDiv(steps, passes));
+  const bool is_mma = device.matrix->is_mma;
+  Tiling tiling{.schedule = Schedule::kMatrix,
+                .form = Form::kSlices,
+                .threads = slices * device.subgroup_size,
+                .rows = rows,
+                .columns = columns,
+                .depth = kDepth,
+                .pack = 8,
+                .is_mma = is_mma,
+                .text = Template(is_mma ? "slices_mma.k" : "slices_matrix.k")};
+  tiling.text.Set("slices", slices)
+      .Set("ahead", std::min<int64_t>(passes, size.has_plain_packs ? 3 : 2));
+  SetUnits(tiling.text, *device.matrix);
+  return tiling;
+}
+
+std::optional<Tiling> TiledSlices(const ProductSize& size, const device::Capabilities& device) {
+  if (ir::ComputeType(size.dtype) != DType::kFloat32 || !WantsSlices(size, 128)) {
+    return std::nullopt;
+  }
+  const auto [rows, columns] = SmallTile(size);
+  // A thread has 16 sums, and at least four packs of the depth.
+  const int slice_threads = rows * columns / 16;
+  const int most_threads = std::min({512, device.max_group_size, device.shared_bytes / 64});
+  const auto slices = static_cast<int>(std::bit_floor<uint64_t>(
+      std::min<int64_t>(most_threads / slice_threads, size.depth.value() / 16)));
+  Tiling tiling{.schedule = Schedule::kTiled,
+                .form = Form::kSlices,
+                .threads = slices * slice_threads,
+                .rows = rows,
+                .columns = columns,
+                .text = Template("slices_tiled.k")};
+  tiling.text.Set("slices", slices).Set("ahead", 2);
+  return tiling;
+}
+
+}  // namespace radeonml::codegen
