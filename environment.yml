@@ -24,7 +24,9 @@ dependencies:
   - opencl-headers
   # The command line and the samples
   - cli11=2
+  - libjpeg-turbo=3
   - libpng=1.6
+  - openexr=3.3.3  # Later builds need a newer libstdc++ than that of g++ 12
   - zlib
   # Building
   - cmake>=3.25

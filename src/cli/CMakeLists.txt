@@ -8,8 +8,10 @@ target_link_libraries(rml_cli PUBLIC RadeonML nlohmann_json::nlohmann_json)
 target_precompile_headers(rml_cli PRIVATE
   <filesystem> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
 
+add_subdirectory(images)
+
 add_executable(rml main.cpp)
-target_link_libraries(rml PRIVATE rml_cli CLI11::CLI11)
+target_link_libraries(rml PRIVATE rml_images CLI11::CLI11)
 target_compile_definitions(rml PRIVATE RML_VERSION="${PROJECT_VERSION}")
 # Parsing a command line needs no speed, and CLI11 compiles far sooner without optimisation.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-O0>)

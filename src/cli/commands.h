@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,12 @@ namespace radeonml::cli {
 constexpr int kExitSuccess = 0;
 constexpr int kExitFault = 1;  ///< In a model, an input or a device.
 constexpr int kExitUsage = 2;
+
+/// Options that are each valid, and do not fit together.
+class UsageError : public std::runtime_error {
+ public:
+  using runtime_error::runtime_error;
+};
 
 /// The options that several subcommands share.
 struct CommonOptions {
@@ -60,11 +67,32 @@ struct ExplainOptions {
   bool disassembly = false;
 };
 
+struct FilterOptions {
+  /// Where a guide comes from, if not from the image's own layers by their usual names.
+  struct Guide {
+    std::vector<std::filesystem::path> files;
+    std::string layer;
+  };
+
+  bool enlarges = false;
+  std::vector<std::filesystem::path> images;
+  std::filesystem::path output;
+  std::string layer;
+  Guide albedo;
+  Guide normal;
+  double max_mebibytes = 0;
+  float exposure = 0;
+  bool is_ldr = false;
+  int bits = 0;
+  bool skips_existing = false;
+};
+
 int DevicesCommand(const CommonOptions& common);
 int CheckCommand(const CommonOptions& common, const CheckOptions& options);
 int RunCommand(const CommonOptions& common, const RunOptions& options);
 int TestCommand(const CommonOptions& common, const TestOptions& options);
 int BenchCommand(const CommonOptions& common, const BenchOptions& options);
 int ExplainCommand(const CommonOptions& common, const ExplainOptions& options);
+int FilterCommand(const CommonOptions& common, const FilterOptions& options);
 
 }  // namespace radeonml::cli

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <functional>
 #include <map>
+#include <string>
+#include <utility>
 
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -40,6 +42,8 @@ class CommandLine {
     AddTest();
     AddBench();
     AddExplain();
+    AddDenoise();
+    AddUpscale();
   }
 
   int Execute(int argc, char** argv) {
@@ -57,7 +61,7 @@ class CommandLine {
     } catch (const std::exception& error) {
       fmt::println(stderr, "rml: {}", error.what());
       if (common_.json) PrintJson({{"error", error.what()}});
-      return kExitFault;
+      return dynamic_cast<const UsageError*>(&error) != nullptr ? kExitUsage : kExitFault;
     }
   }
 
@@ -205,7 +209,60 @@ class CommandLine {
     AddDeviceOptions(sub);
   }
 
-  CLI::App app_{"Runs, checks and times ONNX models with RadeonML.", "rml"};
+  void AddDenoise() {
+    CLI::App& sub = Add("denoise", "Denoise rendered images",
+                        "rml denoise noisy.exr --model rt_hdr_alb_nrm.tza -o clean.exr",
+                        [this] { return FilterCommand(common_, denoise_); });
+    AddFilterOptions(sub, denoise_);
+  }
+
+  void AddUpscale() {
+    CLI::App& sub =
+        Add("upscale", "Enlarge images", "rml upscale shot/*.exr -o large/shot.####.png",
+            [this] { return FilterCommand(common_, upscale_); });
+    AddFilterOptions(sub, upscale_);
+  }
+
+  void AddFilterOptions(CLI::App& sub, FilterOptions& options) {
+    sub.add_option("IMAGE", options.images, "OpenEXR, PFM, PNG or JPEG files")
+        ->required()
+        ->type_name("");
+    sub.add_option("-o,--output", options.output,
+                   "A file, a folder, or a name with #### for the frame's number")
+        ->required()
+        ->type_name("OUT");
+    sub.add_option("--model", common_.model, "An ONNX or TensorFlow network, or .tza weights")
+        ->type_name("FILE");
+    sub.add_option("--layer", options.layer, "The OpenEXR layer to filter")->type_name("NAME");
+    for (const auto& [name, guide] :
+         {std::pair<std::string, FilterOptions::Guide*>{"albedo", &options.albedo},
+          {"normal", &options.normal}}) {
+      sub.add_option("--" + name, guide->files,
+                     "The " + name + " of each image in turn, or a name with ####")
+          ->type_name("FILE")
+          ->allow_extra_args(false);
+      sub.add_option("--" + name + "-layer", guide->layer, "Its OpenEXR layer")->type_name("NAME");
+    }
+    CLI::Option* ldr = sub.add_flag("--ldr", options.is_ldr,
+                                    "Colours lie from 0 to 1, and .tza weights are for such");
+    sub.add_option("--exposure", options.exposure,
+                   "What brings middle grey to 0.18; by default it is measured")
+        ->check(CLI::PositiveNumber.description(""))
+        ->excludes(ldr);
+    sub.add_option("--max-memory", options.max_mebibytes,
+                   "Run in tiles that take at most so many MiB on the device")
+        ->type_name("MB")
+        ->check(CLI::Range(0.01, 1e9).description(""));
+    sub.add_option("--bits", options.bits,
+                   "Of a PNG's channels; by default those of the input, or 8")
+        ->type_name("8|16")
+        ->check(CLI::IsMember({8, 16}).description(""));
+    sub.add_flag("--skip-existing", options.skips_existing,
+                 "Leave out frames whose output is there");
+    AddDeviceOptions(sub);
+  }
+
+  CLI::App app_{"Runs, checks and times ONNX models, and denoises and upscales images.", "rml"};
   std::function<int()> command_;
   CommonOptions common_;
   CheckOptions check_;
@@ -213,6 +270,8 @@ class CommandLine {
   TestOptions test_;
   BenchOptions bench_;
   ExplainOptions explain_;
+  FilterOptions denoise_;
+  FilterOptions upscale_{.enlarges = true};
 };
 
 }  // namespace

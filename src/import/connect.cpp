@@ -36,32 +36,8 @@ ValueId FindInput(const CheckedModel& tail, std::string_view name) {
   return listed.front();
 }
 
-/// It passes its input on, if a run finds that it has the sizes that the tail declares.
-Node ConnectionNode(ValueId from, ValueId to, const Value& input) {
-  Node node{.op = "Connection", .domain = "radeonml", .inputs = {from}, .outputs = {to}};
-  node.location = std::make_shared<Location>(Location{.first_output = input.name, .op = node.op});
-  if (input.type.kind == Type::Kind::kTensor && input.type.shape) {
-    Dims sizes;
-    for (const Dim& dim : *input.type.shape) sizes.push_back(dim.size.value_or(-1));
-    node.attributes = {{"sizes", sizes}, {"declared", Describe(input.type)}};
-  }
-  return node;
-}
-
 void Shift(std::vector<ValueId>& ids, ValueId by) {
   for (ValueId& id : ids) id += id == kNoValue ? 0 : by;
-}
-
-Graph Shifted(Graph graph, ValueId by) {
-  for (auto* ids : {&graph.inputs, &graph.outputs, &graph.captures}) Shift(*ids, by);
-  for (Node& node : graph.nodes) {
-    for (auto* ids : {&node.inputs, &node.outputs}) Shift(*ids, by);
-    for (auto& [name, attribute] : node.attributes) {
-      auto* body = std::get_if<Subgraph>(&attribute);
-      if (body) *body = std::make_shared<Graph>(Shifted(**body, by));
-    }
-  }
-  return graph;
 }
 
 template <typename IsTaken>
@@ -165,6 +141,29 @@ class Connector {
 };
 
 }  // namespace
+
+Graph Shifted(Graph graph, ValueId by) {
+  for (auto* ids : {&graph.inputs, &graph.outputs, &graph.captures}) Shift(*ids, by);
+  for (Node& node : graph.nodes) {
+    for (auto* ids : {&node.inputs, &node.outputs}) Shift(*ids, by);
+    for (auto& [name, attribute] : node.attributes) {
+      auto* body = std::get_if<Subgraph>(&attribute);
+      if (body) *body = std::make_shared<Graph>(Shifted(**body, by));
+    }
+  }
+  return graph;
+}
+
+Node ConnectionNode(ValueId from, ValueId to, const Value& input) {
+  Node node{.op = "Connection", .domain = "radeonml", .inputs = {from}, .outputs = {to}};
+  node.location = std::make_shared<Location>(Location{.first_output = input.name, .op = node.op});
+  if (input.type.kind == Type::Kind::kTensor && input.type.shape) {
+    Dims sizes;
+    for (const Dim& dim : *input.type.shape) sizes.push_back(dim.size.value_or(-1));
+    node.attributes = {{"sizes", sizes}, {"declared", Describe(input.type)}};
+  }
+  return node;
+}
 
 CheckedModel Connect(const CheckedModel& head, const CheckedModel& tail,
                      std::span<const Connection> connections) {

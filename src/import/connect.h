@@ -20,4 +20,9 @@ struct Connection {
 CheckedModel Connect(const CheckedModel& head, const CheckedModel& tail,
                      std::span<const Connection> connections);
 
+/// The same graph, for a model that has `by` other values before its own.
+Graph Shifted(Graph graph, ValueId by);
+/// It passes its input on, if a run finds that it has the sizes that `input` declares.
+Node ConnectionNode(ValueId from, ValueId to, const Value& input);
+
 }  // namespace radeonml::import

@@ -54,6 +54,12 @@ class Executor::Impl {
     return stretch;
   }
 
+  MemoryNeed Memory(const Signature& signature) {
+    ProveMatrixUnits();
+    const std::shared_ptr<Stretch> stretch = FirstStretch(signature);
+    return {stretch->program.plan.ConstantBytes(), stretch->program.plan.ScratchBytes()};
+  }
+
   std::shared_ptr<Stretch> Prepare(const Signature& signature) {
     ProveMatrixUnits();
     std::shared_ptr<Stretch> stretch = FirstStretch(signature);
@@ -260,6 +266,8 @@ Executor::~Executor() = default;
 std::vector<std::optional<Dims>> Executor::OutputDims(const Signature& signature) {
   return impl_->FirstStretch(signature)->output_dims;
 }
+
+MemoryNeed Executor::Memory(const Signature& signature) { return impl_->Memory(signature); }
 
 void Executor::Prepare(const Signature& signature) { impl_->Prepare(signature); }
 

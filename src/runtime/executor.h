@@ -39,6 +39,11 @@ struct PlanSummary {
   bool complete = true;
 };
 
+struct MemoryNeed {
+  size_t constant_bytes = 0;
+  size_t scratch_bytes = 0;
+};
+
 /// Plans and runs one model on one context. It serves one thread at a time.
 ///
 /// A fault that depends on a size or a value throws an `Error` that names its node, and leaves the
@@ -53,6 +58,9 @@ class Executor {
   /// The shape of each output; none for one that data decides, or that is not a tensor. It compiles
   /// and allocates nothing.
   std::vector<std::optional<Dims>> OutputDims(const Signature& signature);
+
+  /// What `Prepare` would allocate, on a new executor.
+  MemoryNeed Memory(const Signature& signature);
 
   /// Plans, compiles, uploads and allocates, as far as is possible without data.
   void Prepare(const Signature& signature);

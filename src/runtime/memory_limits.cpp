@@ -3,7 +3,6 @@
 #include "ir/interpreter.h"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 namespace radeonml::runtime {
@@ -37,8 +36,7 @@ void CheckTensorSizes(std::span<const ir::Tensor> results, std::span<const passe
 }
 
 void CheckTotalSize(const Plan& plan, const PlanOptions& options) {
-  uint64_t total = std::reduce(plan.scratch_blocks.begin(), plan.scratch_blocks.end());
-  for (const ir::Tensor& constant : plan.constants) total += ByteSize(constant);
+  uint64_t total = plan.ScratchBytes() + plan.ConstantBytes();
   for (const Step& step : plan.steps) {
     const ir::Tensor& result = step.group.result;
     const bool is_counted = plan.addresses.at(result.serial()).space == Address::Space::kScratch;

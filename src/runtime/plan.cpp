@@ -1,6 +1,7 @@
 #include "runtime/plan.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/cancellation.h"
 #include "base/error.h"
@@ -109,6 +110,16 @@ void DropNeedlessWaits(Plan& plan) {
 }
 
 }  // namespace
+
+size_t Plan::ConstantBytes() const {
+  size_t bytes = 0;
+  for (const ir::Tensor& constant : constants) bytes += ByteSize(constant);
+  return bytes;
+}
+
+size_t Plan::ScratchBytes() const {
+  return std::reduce(scratch_blocks.begin(), scratch_blocks.end());
+}
 
 Address Plan::AddressOf(const codegen::Pointer& pointer) const {
   return pointer.tensor.IsNull() ? Address{Space::kFaultWord}

@@ -47,6 +47,8 @@ struct Plan {
   std::vector<size_t> scratch_blocks;
 
   Address AddressOf(const codegen::Pointer& pointer) const;
+  size_t ConstantBytes() const;
+  size_t ScratchBytes() const;
 };
 
 struct PlanOptions {

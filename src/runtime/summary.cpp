@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "ops/lowering.h"
@@ -57,8 +56,7 @@ void AddToSummary(const Program& program, const import::CheckedModel& model, Pla
   for (const auto& buffer : std::set(program.constants.begin(), program.constants.end())) {
     summary.constant_bytes += buffer->size();
   }
-  summary.scratch_bytes = std::max(
-      summary.scratch_bytes, std::reduce(plan.scratch_blocks.begin(), plan.scratch_blocks.end()));
+  summary.scratch_bytes = std::max(summary.scratch_bytes, plan.ScratchBytes());
 }
 
 }  // namespace radeonml::runtime

@@ -8,9 +8,9 @@
 namespace radeonml::device::vulkan {
 namespace {
 
-/// A quarter of the allocator's default: we share the card with a renderer. Larger buffers get
-/// blocks of their own.
-constexpr VkDeviceSize kBlockBytes = VkDeviceSize{64} << 20;
+/// Far below the allocator's default: we share the card with a renderer, and what lies unused in a
+/// block counts against a filter's cap. A buffer of over half this gets a block of its own.
+constexpr VkDeviceSize kBlockBytes = VkDeviceSize{8} << 20;
 
 VmaAllocationCreateInfo Requirements(Placement placement, uint32_t unified_types) {
   if (placement == Placement::kHost) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <list>
 
 #include "import/attribute_proto.h"
 #include "import/conditions.h"
+#include "import/connect.h"
 #include "import/fault.h"
 #include "import/inference.h"
 #include "import/schema.h"
@@ -156,6 +158,21 @@ std::optional<HostTensor> Builder::Fold(Node node, const Type& type) const {
   } catch (const Error&) {
     return std::nullopt;  // A run that needs the node reports it.
   }
+}
+
+Terms Builder::Include(const CheckedModel& model, std::span<const Term> inputs) {
+  Graph graph = Shifted(model.graph, values_.size());
+  for (const Value& value : model.values) values_.Add(value, {});
+  std::erase_if(graph.inputs, [&](ValueId id) { return values_[id].constant.has_value(); });
+  Expect(graph.inputs.size() == inputs.size(), "a term for each input");
+  for (size_t i = 0; const ValueId id : graph.inputs) {
+    values_[id].type.shape = inputs[i].value().type.shape;
+    graph_.nodes.push_back(ConnectionNode(inputs[i++].id(), id, values_[id]));
+  }
+  std::ranges::move(graph.nodes, std::back_inserter(graph_.nodes));
+  Terms outputs;
+  for (const ValueId id : graph.outputs) outputs.emplace_back(*this, id);
+  return outputs;
 }
 
 Term Builder::Named(Term term, std::string name) {

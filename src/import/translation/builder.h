@@ -68,6 +68,9 @@ class Builder {
   /// at once.
   Terms Apply(const std::string& op, std::span<const Term> inputs, Attributes attributes,
               size_t output_count);
+  /// Adds a whole model, and gives its outputs. `inputs` feed those that have no initializer, in
+  /// order, whatever sizes they declare.
+  Terms Include(const CheckedModel& model, std::span<const Term> inputs);
   /// The same elements under a name, by which the user can ask for them.
   Term Named(Term term, std::string name);
 

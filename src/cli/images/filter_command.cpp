@@ -1,0 +1,192 @@
+// `rml denoise` and `rml upscale`.
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "cli/images/image_file.h"
+#include "cli/images/progress_bar.h"
+#include "cli/images/sequence.h"
+#include "cli/output.h"
+#include "cli/session.h"
+
+namespace radeonml::cli {
+namespace {
+
+using FilterHandle = Owner<rml_filter, rmlReleaseFilter>;
+using Progress = std::function<void(double)>;
+
+FilterHandle OpenFilter(rml_context context, const std::filesystem::path& model,
+                        const FilterOptions& options) {
+  const rml_filter_options given{
+      .struct_size = sizeof given,
+      .model = model.empty() ? nullptr : model.c_str(),
+      .max_memory_bytes = static_cast<uint64_t>(options.max_mebibytes * (1 << 20)),
+      .flags = options.is_ldr ? RML_FILTER_LDR : 0};
+  return FilterHandle::From(options.enlarges ? rmlCreateUpscaler : rmlCreateDenoiser, context,
+                            &given);
+}
+
+/// One frame, from its files to its output.
+class FrameJob {
+ public:
+  FrameJob(const FrameFiles& files, const FilterOptions& options, Json& record)
+      : files_(files),
+        options_(options),
+        record_(record),
+        file_(files.image),
+        layer_(file_.Color(options.layer)),
+        color_(file_.Read(layer_)) {
+    record_["layers"]["color"] = layer_.name;
+  }
+
+  void Run(rml_filter filter, Progress progress) {
+    const auto model = Get<rml_filter_info>(rmlGetFilterInfo, filter);
+    std::optional<Picture> albedo;
+    std::optional<Picture> normal;
+    if (model.takes_albedo)
+      albedo = ReadGuide(Guide::kAlbedo, files_.albedo, options_.albedo.layer);
+    if (model.takes_normal)
+      normal = ReadGuide(Guide::kNormal, files_.normal, options_.normal.layer);
+    const ImageFormat format = *FormatOfName(files_.output);
+    Picture canvas = file_.Canvas(color_, model.scale, format, options_.bits);
+
+    const rml_image color = color_.View();
+    const rml_image albedo_view = albedo ? albedo->View() : rml_image{};
+    const rml_image normal_view = normal ? normal->View() : rml_image{};
+    const rml_image output = canvas.View();
+    const auto report = [](double fraction, void* function) {
+      (*static_cast<Progress*>(function))(fraction);
+      return RML_TRUE;
+    };
+    const rml_frame frame{sizeof frame,
+                          &color,
+                          albedo ? &albedo_view : nullptr,
+                          normal ? &normal_view : nullptr,
+                          &output,
+                          options_.exposure,
+                          report,
+                          &progress};
+    const Stopwatch stopwatch;
+    if (rmlRunFilter(filter, &frame) != RML_OK) {
+      Fail(Status::kBadParameter, "{}: {}", files_.image.string(), rmlGetLastError());
+    }
+    const auto run = Get<rml_filter_info>(rmlGetFilterInfo, filter);
+    record_.update({{"width", canvas.width},
+                    {"height", canvas.height},
+                    {"tiles", run.num_tiles},
+                    {"device_bytes", run.device_bytes},
+                    {"ms", stopwatch.Milliseconds()}});
+    ReplaceFile(files_.output, file_.Encode(layer_, canvas, format));
+  }
+
+ private:
+  Picture ReadGuide(Guide guide, const std::filesystem::path& path, const std::string& name) {
+    std::optional<ImageFile> own;
+    ImageFile& file = path.empty() ? file_ : own.emplace(path);
+    const std::optional<Layer> layer =
+        own ? own->AsGuide(layer_, guide, name) : file_.GuideOf(layer_, guide, name);
+    if (!layer) {
+      Fail(Status::kBadParameter,
+           "{0}: the model needs its {1}, and no layer has a usual name for that. Give --{1} FILE "
+           "or --{1}-layer NAME",
+           files_.image.string(), NameOf(guide));
+    }
+    Picture picture = file.Read(*layer);
+    if (picture.width != color_.width || picture.height != color_.height) {
+      Fail(Status::kBadParameter,
+           "{} is {}x{}, but its {}, {}, is {}x{}: a guide must have the image's size",
+           files_.image.string(), color_.width, color_.height, NameOf(guide),
+           own ? path.string() : fmt::format("layer {:?}", layer->name), picture.width,
+           picture.height);
+    }
+    record_["layers"][NameOf(guide)] = own ? path.string() : layer->name;
+    return picture;
+  }
+
+  const FrameFiles& files_;
+  const FilterOptions& options_;
+  Json& record_;
+  ImageFile file_;
+  Layer layer_;
+  Picture color_;
+};
+
+void WarnOfUnusedGuides(rml_filter filter, const FilterOptions& options) {
+  const auto model = Get<rml_filter_info>(rmlGetFilterInfo, filter);
+  const auto warn = [](bool is_taken, const FilterOptions::Guide& given, Guide guide) {
+    if (is_taken || (given.files.empty() && given.layer.empty())) return;
+    fmt::println(stderr, "rml: the model takes no {}, so that is not used", NameOf(guide));
+  };
+  warn(model.takes_albedo, options.albedo, Guide::kAlbedo);
+  warn(model.takes_normal, options.normal, Guide::kNormal);
+}
+
+Json ModelJson(rml_filter filter) {
+  const auto model = Get<rml_filter_info>(rmlGetFilterInfo, filter);
+  return {{"scale", model.scale},
+          {"takes_albedo", model.takes_albedo == RML_TRUE},
+          {"takes_normal", model.takes_normal == RML_TRUE},
+          {"overlap", model.overlap},
+          {"alignment", model.alignment},
+          {"untileable", model.untileable}};
+}
+
+std::string Summary(const Json& frame) {
+  if (frame["status"] == "skipped") return "skipped: it is there already";
+  std::string text = fmt::format("{}x{}", frame["width"].get<int>(), frame["height"].get<int>());
+  for (const auto& [role, source] : frame["layers"].items()) {
+    if (source != "") text += fmt::format(", {} from {:?}", role, source.get<std::string>());
+  }
+  if (frame["tiles"] > 1) text += fmt::format(", {} tiles", frame["tiles"].get<int>());
+  return fmt::format("{}, {:.0f} ms", text, frame["ms"].get<double>());
+}
+
+}  // namespace
+
+int FilterCommand(const CommonOptions& common, const FilterOptions& options) {
+  const std::vector<FrameFiles> sequence = SequenceOf(options);
+  const ContextHandle context = OpenContext(common.context);
+  const FilterHandle filter = OpenFilter(context, common.model, options);
+  WarnOfUnusedGuides(filter, options);
+
+  const ProgressBar bar(sequence.size());
+  Json frames = Json::array();
+  int failures = 0;
+  for (const FrameFiles& files : sequence) {
+    const bool skips = options.skips_existing && std::filesystem::exists(files.output);
+    Json frame = {{"input", files.image.string()},
+                  {"output", files.output.string()},
+                  {"status", skips ? "skipped" : "written"}};
+    try {
+      if (!skips)
+        FrameJob(files, options, frame).Run(filter, [&](double fraction) {
+          bar.Show(frames.size(), fraction);
+        });
+      bar.Clear();
+      if (!common.json) fmt::println("{}: {}", files.output.string(), Summary(frame));
+    } catch (const std::exception& error) {
+      // One bad frame does not hold up the rest.
+      bar.Clear();
+      fmt::println(stderr, "rml: {}", error.what());
+      frame.update({{"status", "failed"}, {"error", error.what()}});
+      ++failures;
+    }
+    frames.push_back(std::move(frame));
+  }
+  if (common.json) {
+    Json json = DeviceJson(context);
+    json.update({{"model", ModelJson(filter)}, {"failed", failures}, {"frames", frames}});
+    PrintJson(json);
+  }
+  return failures == 0 ? kExitSuccess : kExitFault;
+}
+
+}  // namespace radeonml::cli

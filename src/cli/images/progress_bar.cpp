@@ -1,0 +1,28 @@
+#include "cli/images/progress_bar.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <string>
+
+namespace radeonml::cli {
+
+ProgressBar::ProgressBar(size_t frames) : frames_(frames), is_shown_(isatty(STDERR_FILENO) != 0) {}
+
+void ProgressBar::Show(size_t done, double fraction) const {
+  if (!is_shown_) return;
+  constexpr int kWidth = 30;
+  const double share = (static_cast<double>(done) + fraction) / static_cast<double>(frames_);
+  const double seconds = stopwatch_.Milliseconds() / 1e3;
+  Clear();
+  fmt::print(stderr, "[{:<{}}] {:3.0f}%  frame {} of {}{}",
+             std::string(static_cast<size_t>(share * kWidth), '#'), kWidth, 100 * share, done + 1,
+             frames_, share > 0 ? fmt::format(", {:.0f} s left", seconds / share - seconds) : "");
+}
+
+void ProgressBar::Clear() const {
+  if (is_shown_) fmt::print(stderr, "\r\033[K");
+}
+
+}  // namespace radeonml::cli

@@ -1,0 +1,104 @@
+#include "filter/color.h"
+
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace radeonml::filter {
+namespace {
+
+using import::Apply;
+
+constexpr double kGamma = 2.2;
+
+// Open Image Denoise's curve: a line, then a power, then a logarithm.
+constexpr double kLineEnd = 1.57945760e-6;
+constexpr double kLineSlope = 1412.83765;
+constexpr double kPowerEnd = 3.22087631e-2;
+constexpr double kPowerFactor = 1.64593172;
+constexpr double kPowerExponent = 0.431384981;
+constexpr double kPowerOffset = -2.94139609e-3;
+constexpr double kLogFactor = 0.192653254;
+constexpr double kLogShift = 6.26026094e-3;
+constexpr double kLogOffset = 0.998620152;
+
+double LogPiece(double y) { return kLogFactor * std::log(y + kLogShift) + kLogOffset; }
+
+Term Pow(Term x, double exponent) { return Apply("Pow", {x, x.Scalar(exponent)}); }
+Term IsAtMost(Term x, double limit) { return Apply("LessOrEqual", {x, x.Scalar(limit)}); }
+Term Channel(Term x, int64_t channel) { return Sliced(x, -1, channel, channel + 1); }
+double LargestOf(DType dtype) { return (1 << BitWidth(dtype)) - 1; }
+
+}  // namespace
+
+void BeginStage(import::Builder& builder, std::string name) {
+  builder.Begin(std::make_shared<import::Location>(
+      import::Location{.name = std::move(name), .op = "Filter"}));
+}
+
+Term ImageInput(import::Builder& builder, const Format& format) {
+  const std::vector<import::Dim> shape = {
+      {1}, {.name = "height"}, {.name = "width"}, {format.channels}};
+  return builder.Input({import::Type::Kind::kTensor, format.dtype, shape});
+}
+
+Term Decoded(Term pixels) {
+  const Term x = Cast(pixels, DType::kFloat32);
+  if (IsInteger(pixels.dtype())) return x / LargestOf(pixels.dtype());
+  return Where(IsAtMost(Apply("Abs", x), std::numeric_limits<float>::max()), x, x.Scalar(0));
+}
+
+Term Encoded(Term values, DType dtype) {
+  if (IsInteger(dtype))
+    return Cast(Apply("Round", Clipped(values, 0, 1) * LargestOf(dtype)), dtype);
+  return Cast(dtype == DType::kFloat16 ? Clipped(values, -kBrightest, kBrightest) : values, dtype);
+}
+
+Term Rgb(Term pixels, const Format& format) {
+  if (!format.IsGrey()) return Decoded(Sliced(pixels, -1, 0, 3));
+  return Decoded(Apply("Expand", {Channel(pixels, 0), pixels.Ints({3})}));
+}
+
+Term LinearRgb(Term pixels, const Format& format) {
+  const Term rgb = Apply("Relu", Rgb(pixels, format));
+  return format.is_srgb ? FromSrgb(Min(rgb, rgb.Scalar(kBrightest))) : rgb;
+}
+
+Term Luminance(Term rgb) {
+  return Channel(rgb, 0) * 0.212671 + Channel(rgb, 1) * 0.715160 + Channel(rgb, 2) * 0.072169;
+}
+
+Term ToSrgb(Term linear) {
+  return Where(IsAtMost(linear, 0.0031308), linear * 12.92, Pow(linear, 1 / 2.4) * 1.055 - 0.055);
+}
+
+Term FromSrgb(Term encoded) {
+  return Where(IsAtMost(encoded, 0.04045), encoded / 12.92, Pow((encoded + 0.055) / 1.055, 2.4));
+}
+
+Term ToneMapped(Term linear) { return Pow(linear / (linear + 1), 1 / kGamma); }
+
+Term FromToneMapped(Term mapped) {
+  const Term share = Pow(mapped, kGamma);
+  return share / Max(share.Scalar(1) - share, share.Scalar(1 / kBrightest));
+}
+
+Term ToPerceptual(Term linear) {
+  const Term power = Pow(linear, kPowerExponent) * kPowerFactor + kPowerOffset;
+  const Term logarithm = Apply("Log", linear + kLogShift) * kLogFactor + kLogOffset;
+  return Where(IsAtMost(linear, kLineEnd), linear * kLineSlope,
+               Where(IsAtMost(linear, kPowerEnd), power, logarithm)) /
+         LogPiece(kBrightest);
+}
+
+Term FromPerceptual(Term encoded) {
+  const Term x = encoded * LogPiece(kBrightest);
+  const Term power = Pow((x - kPowerOffset) / kPowerFactor, 1 / kPowerExponent);
+  const Term logarithm = Apply("Exp", (x - kLogOffset) / kLogFactor) - kLogShift;
+  return Where(IsAtMost(x, kLineEnd * kLineSlope), x / kLineSlope,
+               Where(IsAtMost(x, LogPiece(kPowerEnd)), power, logarithm));
+}
+
+}  // namespace radeonml::filter

@@ -1,0 +1,39 @@
+// Colour arithmetic, as nodes of a graph. Channels are the last axis, and values are float32.
+#pragma once
+
+#include <string>
+
+#include "filter/image.h"
+#include "import/translation/idioms.h"
+
+namespace radeonml::filter {
+
+using import::Term;
+
+/// The largest float16, which is also where the HDR curves end.
+constexpr double kBrightest = 65504;
+
+/// Starts a stage of a filter's graph, which is what a profile or a fault calls its nodes.
+void BeginStage(import::Builder& builder, std::string name);
+/// [1, height, width, channels]. All images of a graph have one size.
+Term ImageInput(import::Builder& builder, const Format& format);
+
+/// Integers from 0 to 1, and floats with 0 for NaN and the infinities.
+Term Decoded(Term pixels);
+Term Encoded(Term values, DType dtype);
+
+/// Three channels, without alpha.
+Term Rgb(Term pixels, const Format& format);
+/// Of light: linear, and never negative.
+Term LinearRgb(Term pixels, const Format& format);
+Term Luminance(Term rgb);
+
+Term ToSrgb(Term linear);
+Term FromSrgb(Term encoded);
+/// These two pairs take 0 to `kBrightest` to between 0 and 1, and back.
+Term ToneMapped(Term linear);
+Term FromToneMapped(Term mapped);
+Term ToPerceptual(Term linear);
+Term FromPerceptual(Term encoded);
+
+}  // namespace radeonml::filter

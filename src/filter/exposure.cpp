@@ -1,0 +1,157 @@
+#include "filter/exposure.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "runtime/import_options.h"
+
+namespace radeonml::filter {
+namespace {
+
+using import::Apply;
+
+constexpr double kMiddleGrey = 0.18;
+constexpr double kBlack = 1e-8;
+constexpr size_t kEdgeBytes = (kMaxSide / kBinSide + 1) * sizeof(int32_t);
+
+Term VectorInput(import::Builder& builder, DType dtype, const import::Dim& length) {
+  return builder.Input({import::Type::Kind::kTensor, dtype, std::vector{length}});
+}
+
+/// For each bin along one axis, 16 pixels and their weights, which are 0 past its end.
+struct Bins {
+  explicit Bins(Term edges) {
+    Dims steps(kBinSide);
+    std::iota(steps.begin(), steps.end(), 0);
+    const Term wide = Unsqueezed(Cast(edges, DType::kInt64), {1});
+    const Term first = Sliced(wide, 0, 0, -1);
+    const Term end = Sliced(wide, 0, 1, import::kToEnd);
+    const Term each = first + edges.Ints(steps);
+    pixels = Min(each, end - 1);
+    weights =
+        Cast(Apply("Less", {each, end}), DType::kFloat32) / Cast(end - first, DType::kFloat32);
+  }
+
+  Term pixels;
+  Term weights;
+};
+
+Term Sum(Term x, const Dims& axes) {
+  return Apply("ReduceSum", {x, x.Ints(axes)}, {{"keepdims", int64_t{0}}});
+}
+
+/// Adds a piece of the frame to a reading.
+import::CheckedModel MeterGraph(const Format& format) {
+  import::Builder builder(runtime::ImportOptions());
+  BeginStage(builder, "exposure");
+  const Term image = ImageInput(builder, format);
+  const Bins down(VectorInput(builder, DType::kInt32, {}));
+  const Bins across(VectorInput(builder, DType::kInt32, {}));
+  const Term before = VectorInput(builder, DType::kFloat32, {2});
+
+  // [1, bins down, 16, bins across, 16, channels]
+  const Term binned = Apply(
+      "Gather", {Apply("Gather", {image, down.pixels}, {{"axis", int64_t{1}}}), across.pixels},
+      {{"axis", int64_t{3}}});
+  const Term weights = Unsqueezed(down.weights, {2, 3, 4}) * Unsqueezed(across.weights, {2});
+  const Term means = Sum(Luminance(LinearRgb(binned, format)) * weights, {2, 4, 5});
+  const Term counts = Apply("Greater", {means, means.Scalar(kBlack)});
+  const Term logarithms = Apply("Log", Where(counts, means, means.Scalar(1)));
+  const Term after =
+      before + Sum(import::Joined({logarithms, Cast(counts, DType::kFloat32)}), {1, 2});
+  return builder.Model({&after, 1});
+}
+
+/// The edges of the bins along one axis, in runs that each span at most `longest` pixels.
+std::vector<std::vector<int32_t>> Runs(int64_t length, int64_t longest) {
+  const int64_t bins = CeilDiv(length, kBinSide);
+  const int64_t most = longest >= length ? bins : longest / kBinSide;
+  std::vector<std::vector<int32_t>> runs;
+  for (int64_t first = 0; first < bins; first += most) {
+    std::vector<int32_t>& edges = runs.emplace_back();
+    for (int64_t bin = first; bin <= std::min(first + most, bins); ++bin) {
+      edges.push_back(static_cast<int32_t>(bin * length / bins));
+    }
+  }
+  return runs;
+}
+
+Extent PieceOf(const std::vector<int32_t>& across, const std::vector<int32_t>& down) {
+  return {across.back() - across.front(), down.back() - down.front()};
+}
+
+Extent BinsOf(const std::vector<int32_t>& across, const std::vector<int32_t>& down) {
+  return {std::ssize(across) - 1, std::ssize(down) - 1};
+}
+
+}  // namespace
+
+Term ExposureInput(import::Builder& builder) {
+  const Term reading = VectorInput(builder, DType::kFloat32, {2});
+  const Term count = Sliced(reading, 0, 1, 2);
+  const Term mean = Apply("Exp", Sliced(reading, 0, 0, 1) / count);
+  return Where(Equals(count, 0), count.Scalar(1), count.Scalar(kMiddleGrey) / mean);
+}
+
+ExposureMeter::ExposureMeter(const std::shared_ptr<runtime::Context>& context, const Format& format)
+    : device_(context->device()),
+      channels_(format.channels),
+      graph_(std::make_shared<import::CheckedModel>(MeterGraph(format))),
+      executor_(context, graph_),
+      reading_{DType::kFloat32, {2}, device_.Allocate(2 * sizeof(float))} {}
+
+uint64_t ExposureMeter::Bytes(const Extent& frame, const Extent& tile) {
+  const std::vector<int32_t> across = Runs(frame.width, tile.width).front();
+  const std::vector<int32_t> down = Runs(frame.height, tile.height).front();
+  const runtime::MemoryNeed need =
+      executor_.Memory(SignatureOf(PieceOf(across, down), BinsOf(across, down)));
+  // A later piece may be a pixel larger, and scratch memory then doubles beside the old.
+  return need.constant_bytes + 3 * need.scratch_bytes + edges_.size() * kEdgeBytes;
+}
+
+runtime::DeviceTensor ExposureMeter::Measure(const Image& color, const Extent& tile,
+                                             TileBuffer& buffer) {
+  SetReading(0, 0);
+  for (const std::vector<int32_t>& down : Runs(color.extent.height, tile.height)) {
+    for (const std::vector<int32_t>& across : Runs(color.extent.width, tile.width)) {
+      const Extent piece = PieceOf(across, down);
+      const std::array inputs = {
+          buffer.Load(color.Cropped({{across.front(), down.front()}, piece})), Upload(0, down),
+          Upload(1, across), reading_};
+      runtime::DeviceValue output = reading_;
+      executor_.Run(SignatureOf(piece, BinsOf(across, down)), inputs, {&output, 1});
+    }
+  }
+  return reading_;
+}
+
+runtime::DeviceTensor ExposureMeter::Given(double exposure) {
+  SetReading(static_cast<float>(std::log(kMiddleGrey / exposure)), 1);
+  return reading_;
+}
+
+runtime::Signature ExposureMeter::SignatureOf(const Extent& piece, const Extent& bins) const {
+  const std::vector<import::ValueId>& ids = graph_->graph.inputs;
+  return {{{ids[0], Dims{1, piece.height, piece.width, channels_}},
+           {ids[1], Dims{bins.height + 1}},
+           {ids[2], Dims{bins.width + 1}},
+           {ids[3], reading_.dims}},
+          graph_->graph.outputs};
+}
+
+runtime::DeviceTensor ExposureMeter::Upload(size_t axis, const std::vector<int32_t>& edges) {
+  std::vector<int32_t> within = edges;
+  for (int32_t& edge : within) edge -= edges.front();
+  if (!edges_[axis]) edges_[axis] = device_.Allocate(kEdgeBytes);
+  edges_[axis]->Write(0, std::as_bytes(std::span(within)));
+  return {DType::kInt32, {std::ssize(within)}, edges_[axis]};
+}
+
+void ExposureMeter::SetReading(float logarithms, float count) {
+  const std::array reading = {logarithms, count};
+  reading_.buffer->Write(0, std::as_bytes(std::span(reading)));
+}
+
+}  // namespace radeonml::filter

@@ -1,0 +1,101 @@
+#include "filter/filter.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/error.h"
+
+namespace radeonml::filter {
+namespace {
+
+constexpr uint64_t kUsualBytes = uint64_t{2} << 30U;
+/// One part in so many of a cap is left for the allocator, which rounds buffers up to its blocks.
+constexpr uint64_t kParts = 16;
+
+std::string_view NameOf(Role role) {
+  return role == Role::kColor ? "colour" : role == Role::kAlbedo ? "albedo" : "normal";
+}
+
+double Mebibytes(uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
+
+}  // namespace
+
+Filter::Filter(std::shared_ptr<runtime::Context> context, Network network, const Options& options)
+    : context_(std::move(context)), network_(std::move(network)), options_(options) {}
+
+void Filter::Run(Frame frame) {
+  Formats formats = Admit(frame);
+  const Extent extent = frame.inputs.at(Role::kColor).extent;
+  if (!layout_ || layout_->frame != extent || pipeline_->formats() != formats) {
+    layout_.reset();
+    // A pipeline keeps the scratch memory of its largest frame, which a cap has no room for.
+    if (!pipeline_ || pipeline_->formats() != formats || options_.max_bytes) {
+      pipeline_.emplace(context_, network_, std::move(formats));
+    }
+    const Layout layout = LayOut(extent);
+    pipeline_->Allocate(layout.grid);
+    layout_ = layout;
+  }
+  pipeline_->Run(frame, layout_->grid);
+}
+
+Formats Filter::Admit(Frame& frame) const {
+  const Image& color = frame.inputs.at(Role::kColor);
+  // A picture for a screen is already what most networks want.
+  const bool is_for_screen = color.format.is_srgb || IsInteger(color.format.dtype);
+  Formats formats{
+      .output = frame.output.format,
+      .is_hdr = !options_.is_ldr && !(is_for_screen && network_.curve == Curve::kToneMap)};
+  const auto check = [&](const Image& image, std::string_view name, const Extent& wanted) {
+    Validate(image, name);
+    if (image.extent == wanted) return;
+    Fail(Status::kBadParameter,
+         "the {} image is {}x{}, but must be {}x{} for a colour image of {}x{}", name,
+         image.extent.width, image.extent.height, wanted.width, wanted.height, color.extent.width,
+         color.extent.height);
+  };
+  for (const Role role : {Role::kColor, Role::kAlbedo, Role::kNormal}) {
+    const auto given = frame.inputs.find(role);
+    if (given != frame.inputs.end()) check(given->second, NameOf(role), color.extent);
+    if (!network_.ports.Takes(role)) continue;
+    if (given == frame.inputs.end()) {
+      Fail(Status::kBadParameter, "the model needs the frame's {} image, and was given none",
+           NameOf(role));
+    }
+    if (role == Role::kNormal && given->second.format.IsGrey()) {
+      Fail(Status::kBadParameter, "the normal image is grey, and needs three channels");
+    }
+    formats.inputs[role] = given->second.format;
+  }
+  check(frame.output, "output", color.extent * network_.geometry.scale);
+  std::erase_if(frame.inputs,
+                [&](const auto& input) { return !formats.inputs.contains(input.first); });
+  return formats;
+}
+
+Filter::Layout Filter::LayOut(const Extent& frame) {
+  const uint64_t cap = std::min(options_.max_bytes.value_or(UINT64_MAX), context_->memory_bytes());
+  const uint64_t most = cap - cap / kParts;
+  const uint64_t aim = options_.max_bytes ? most : std::min(kUsualBytes, cap / 4);
+  const auto cost = [&](const TileGrid& grid) { return pipeline_->Cost(frame, grid); };
+  const TileGrid grid = FitGrid(frame, network_.geometry, aim, cost);
+  const uint64_t bytes = cost(grid).Total();
+  if (bytes <= most) return {frame, grid, bytes};
+
+  const std::string need =
+      bytes > context_->memory_bytes()
+          ? "more memory than the device can give"
+          : fmt::format("{:.1f} MiB, and may take {:.1f}",
+                        Mebibytes(bytes + bytes / (kParts - 1)) + 0.05, Mebibytes(cap));
+  const std::string& cause = network_.geometry.untileable;
+  if (cause.empty()) {
+    Fail(Status::kOutOfMemory, "the model's smallest tile, of {}x{}, needs {}",
+         grid.Largest().width, grid.Largest().height, need);
+  }
+  Fail(Status::kOutOfMemory, "a frame of {}x{} needs {}. The model cannot run in tiles: {}",
+       frame.width, frame.height, need, cause);
+}
+
+}  // namespace radeonml::filter

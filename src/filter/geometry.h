@@ -1,0 +1,31 @@
+// How the pixels of a network's output depend on those of its input.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "filter/ports.h"
+
+namespace radeonml::filter {
+
+/// Lengths are in pixels of the input.
+struct Geometry {
+  int64_t scale = 1;
+  /// What the network eats from each side, where its convolutions are not padded.
+  int64_t margin = 0;
+  /// The network takes multiples of it, and gives the same result for an image moved by one.
+  int64_t alignment = 1;
+  /// How far beyond an aligned block its pixels reach: a multiple of the alignment, and never 0.
+  int64_t overlap = 1;
+  /// The only size that it works at, less the margins, if its sizes are built into its nodes.
+  std::optional<Extent> fixed;
+  bool gives_channels_last = false;
+  /// Why a tile's result would differ from the whole frame's; empty if it would not.
+  std::string untileable;
+};
+
+/// Throws if the first output is no image of a whole multiple of the input's size.
+Geometry GeometryOf(const import::CheckedModel& model, const Ports& ports);
+
+}  // namespace radeonml::filter

@@ -1,0 +1,75 @@
+// Images in a caller's memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "base/dims.h"
+#include "device/device.h"
+
+namespace radeonml::filter {
+
+constexpr int64_t kMaxSide = 65536;
+constexpr int64_t kMaxPixels = int64_t{1} << 29;
+
+struct Extent {
+  int64_t width = 0;
+  int64_t height = 0;
+
+  int64_t Area() const { return width * height; }
+  Extent operator*(int64_t scale) const { return {width * scale, height * scale}; }
+  auto operator<=>(const Extent&) const = default;
+};
+
+struct Point {
+  int64_t x = 0;
+  int64_t y = 0;
+
+  Point operator-(const Point& other) const { return {x - other.x, y - other.y}; }
+  Point operator*(int64_t scale) const { return {x * scale, y * scale}; }
+  bool operator==(const Point&) const = default;
+};
+
+struct Rectangle {
+  Point corner;
+  Extent extent;
+
+  Rectangle operator*(int64_t scale) const { return {corner * scale, extent * scale}; }
+  bool operator==(const Rectangle&) const = default;
+};
+
+/// All of an image that kernels depend on.
+struct Format {
+  DType dtype = DType::kFloat32;
+  int64_t channels = 3;
+  bool is_srgb = false;
+
+  bool IsGrey() const { return channels < 3; }
+  bool HasAlpha() const { return channels % 2 == 0; }
+  int64_t PixelBytes() const { return channels * BitWidth(dtype) / 8; }
+  bool operator==(const Format&) const = default;
+};
+
+struct Image {
+  Format format;
+  Extent extent;
+  std::byte* host = nullptr;
+  std::shared_ptr<device::Buffer> buffer;  ///< In place of `host`.
+  // In bytes.
+  int64_t offset = 0;
+  int64_t pixel_stride = 0;
+  int64_t row_stride = 0;
+
+  /// The same pixels with no gaps, in memory that is still to be given.
+  static Image Dense(const Format& format, const Extent& extent);
+  Image Cropped(const Rectangle& part) const;
+};
+
+/// Throws, in the name of `role`, for an image that is too large, leaves its buffer, or has pixels
+/// that overlap.
+void Validate(const Image& image, std::string_view role);
+bool MayShareMemory(const Image& a, const Image& b);
+
+}  // namespace radeonml::filter

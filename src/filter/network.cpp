@@ -1,0 +1,63 @@
+#include "filter/network.h"
+
+#include <iterator>
+#include <span>
+#include <utility>
+
+#include "base/log.h"
+#include "filter/tza.h"
+#include "filter/unet.h"
+#include "import/files.h"
+#include "import/import.h"
+#include "runtime/import_options.h"
+
+namespace radeonml::filter {
+namespace {
+
+constexpr unsigned char kUpscaler[] = {
+#include "filter/upscale2x.inc"
+};
+
+Network Analysed(std::shared_ptr<const import::CheckedModel> model, Curve curve) {
+  Network network{std::move(model), curve};
+  network.ports = PortsOf(*network.model);
+  network.geometry = GeometryOf(*network.model, network.ports);
+  return network;
+}
+
+template <typename Function>
+auto NamingFile(const std::filesystem::path& path, const Function& function) {
+  try {
+    return function();
+  } catch (const Error& error) {
+    Fail(error.status(), "{}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace
+
+Network LoadNetwork(const std::filesystem::path& path, const codegen::Target& target) {
+  std::ifstream file = NamingFile(path, [&] { return import::OpenFile(path); });
+  if (IsTza(import::ReadHead(file))) {
+    const bool has_matrix_units = target.schedule == codegen::Schedule::kMatrix;
+    return NamingFile(path, [&] {
+      const Weights weights = ReadTza({std::istreambuf_iterator(file), {}});
+      return Analysed(std::make_shared<import::CheckedModel>(
+                          UNet(weights, has_matrix_units ? DType::kFloat16 : DType::kFloat32)),
+                      Curve::kPerceptual);
+    });
+  }
+  const auto [model, report] = import::LoadFile(path, runtime::ImportOptions());
+  if (!model) throw Error(report.FailureStatus(), report.ToText());
+  if (!report.entries().empty()) Warn(report.ToText());
+  return NamingFile(path, [&model = model] { return Analysed(model, Curve::kToneMap); });
+}
+
+Network BuiltInUpscaler() {
+  const auto [model, report] = import::LoadBuffer(std::as_bytes(std::span(kUpscaler)),
+                                                  import::Format::kOnnx, runtime::ImportOptions());
+  if (!model) throw Error(report.FailureStatus(), report.ToText());
+  return Analysed(model, Curve::kToneMap);
+}
+
+}  // namespace radeonml::filter

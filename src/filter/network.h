@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "codegen/target.h"
+#include "filter/geometry.h"
+#include "filter/ports.h"
+#include "import/graph.h"
+
+namespace radeonml::filter {
+
+/// How a network wants HDR colour squeezed between 0 and 1.
+enum class Curve : uint8_t {
+  kToneMap,     ///< It was trained on pictures for a screen.
+  kPerceptual,  ///< Open Image Denoise's.
+};
+
+struct Network {
+  std::shared_ptr<const import::CheckedModel> model;
+  Curve curve = Curve::kToneMap;
+  Ports ports;
+  Geometry geometry;
+};
+
+/// The file's contents tell its kind. Weights without a graph run in the type that suits `target`.
+Network LoadNetwork(const std::filesystem::path& path, const codegen::Target& target);
+Network BuiltInUpscaler();
+
+}  // namespace radeonml::filter

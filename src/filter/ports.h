@@ -1,0 +1,35 @@
+// How an image-to-image network takes its images.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "filter/image.h"
+#include "import/graph.h"
+
+namespace radeonml::filter {
+
+/// In the order that a network with one input has them.
+enum class Role : uint8_t { kColor, kAlbedo, kNormal };
+
+struct Ports {
+  struct Input {
+    import::ValueId id = import::kNoValue;
+    DType dtype = DType::kUndefined;
+    std::vector<Role> roles;
+  };
+
+  std::vector<Input> inputs;
+  bool is_channels_last = false;
+  bool is_grey = false;  ///< Whether it takes and gives brightness alone.
+  std::optional<Extent> declared;
+
+  bool Takes(Role role) const;
+  int64_t ChannelsOf(const Input& input) const { return is_grey ? 1 : 3 * std::ssize(input.roles); }
+};
+
+/// Throws `kUnsupportedData` for a model of another kind.
+Ports PortsOf(const import::CheckedModel& model);
+
+}  // namespace radeonml::filter

@@ -1,0 +1,105 @@
+#include "filter/tile_grid.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/error.h"
+#include "filter/exposure.h"
+
+namespace radeonml::filter {
+namespace {
+
+/// It has room for a bin of the exposure meter.
+int64_t ShortestSide(const Geometry& geometry) {
+  return 2 * geometry.overlap + RoundUp(kBinSide, geometry.alignment);
+}
+
+/// The grid with the least work whose tiles have at most `area` pixels.
+std::optional<TileGrid> WithinArea(const Extent& frame, const Geometry& geometry, int64_t area) {
+  const int64_t shortest = ShortestSide(geometry);
+  std::optional<TileGrid> best;
+  for (int64_t height = shortest; height < std::max(frame.height, shortest) + geometry.alignment;
+       height += geometry.alignment) {
+    const int64_t width = area / std::min(height, frame.height);
+    if (width < std::min(shortest, frame.width)) break;
+    const TileGrid grid(frame, {width, height}, geometry);
+    if (!best || grid.Work() < best->Work()) best = grid;
+  }
+  return best;
+}
+
+}  // namespace
+
+TileGrid::Axis::Axis(int64_t whole, int64_t longest, const Geometry& geometry)
+    : length(whole), overlap(geometry.overlap), step(whole) {
+  if (length <= longest) return;
+  const int64_t inner = length - 2 * overlap;
+  const int64_t longest_step = (longest - 2 * overlap) / geometry.alignment * geometry.alignment;
+  Expect(longest_step > 0, "a tile that is larger than its overlap");
+  step = RoundUp(CeilDiv(inner, CeilDiv(inner, longest_step)), geometry.alignment);
+  step = std::max(step, std::min(longest_step, RoundUp(kBinSide, geometry.alignment)));
+  count = CeilDiv(inner, step);
+}
+
+int64_t TileGrid::Axis::SourceLength(int64_t index) const {
+  return std::min(step + 2 * overlap, length - index * step);
+}
+
+int64_t TileGrid::Axis::KeptFrom(int64_t index) const {
+  return index == 0 ? 0 : index == count ? length : index * step + overlap;
+}
+
+TileGrid::TileGrid(const Extent& frame, const Extent& largest, const Geometry& geometry)
+    : across_(frame.width, largest.width, geometry),
+      down_(frame.height, largest.height, geometry) {}
+
+Tile TileGrid::operator[](int64_t index) const {
+  const int64_t i = index % across_.count;
+  const int64_t j = index / across_.count;
+  const Point first = {across_.KeptFrom(i), down_.KeptFrom(j)};
+  return {{{i * across_.step, j * down_.step}, {across_.SourceLength(i), down_.SourceLength(j)}},
+          {first, {across_.KeptFrom(i + 1) - first.x, down_.KeptFrom(j + 1) - first.y}}};
+}
+
+std::set<Extent> TileGrid::Extents() const {
+  const Extent first = Largest();
+  const Extent last = (*this)[Count() - 1].source.extent;
+  return {first, last, {first.width, last.height}, {last.width, first.height}};
+}
+
+int64_t TileGrid::Work() const {
+  const auto total = [](const Axis& axis) {
+    return axis.length + (axis.count - 1) * 2 * axis.overlap;
+  };
+  return total(across_) * total(down_);
+}
+
+TileGrid FitGrid(const Extent& frame, const Geometry& geometry, uint64_t bytes,
+                 const std::function<GridCost(const TileGrid&)>& cost) {
+  const Extent largest = geometry.fixed.value_or(frame);
+  const bool is_too_large = frame.width > largest.width || frame.height > largest.height;
+  const bool can_tile = geometry.untileable.empty() &&
+                        (!geometry.fixed || std::min(largest.width, largest.height) >= kBinSide);
+  if (is_too_large && !can_tile) {
+    Fail(Status::kUnsupportedData,
+         "the frame is {}x{}, but the model works only at {}x{}, and cannot run in tiles: {}. "
+         "Export it with a dynamic height and width",
+         frame.width, frame.height, largest.width, largest.height,
+         geometry.untileable.empty() ? "it is too small" : geometry.untileable);
+  }
+  TileGrid grid(frame, largest, geometry);
+  if (geometry.fixed || !can_tile) return grid;
+  for (GridCost known = cost(grid); known.Total() > bytes; known = cost(grid)) {
+    constexpr double kCaution = 0.99;
+    const double share = static_cast<double>(bytes - std::min(bytes, known.fixed_bytes)) /
+                         static_cast<double>(known.tile_bytes);
+    const auto area =
+        static_cast<int64_t>(static_cast<double>(grid.Largest().Area()) * share * kCaution);
+    const std::optional<TileGrid> smaller = WithinArea(frame, geometry, area);
+    if (!smaller) return {frame, {ShortestSide(geometry), ShortestSide(geometry)}, geometry};
+    grid = *smaller;
+  }
+  return grid;
+}
+
+}  // namespace radeonml::filter

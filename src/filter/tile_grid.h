@@ -1,0 +1,61 @@
+// Cutting a frame into tiles that overlap.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <vector>
+
+#include "filter/geometry.h"
+#include "filter/image.h"
+
+namespace radeonml::filter {
+
+struct Tile {
+  Rectangle source;  ///< What it reads of the frame.
+  Rectangle kept;    ///< The part of the frame for which its result is right.
+};
+
+class TileGrid {
+ public:
+  /// With as few tiles as can be, none larger than `largest`, and those as small as can be.
+  TileGrid(const Extent& frame, const Extent& largest, const Geometry& geometry);
+
+  int64_t Count() const { return across_.count * down_.count; }
+  Tile operator[](int64_t index) const;
+  /// No tile is wider or higher than the first.
+  Extent Largest() const { return (*this)[0].source.extent; }
+  std::set<Extent> Extents() const;
+  /// The pixels of all tiles together.
+  int64_t Work() const;
+
+ private:
+  struct Axis {
+    Axis(int64_t whole, int64_t longest, const Geometry& geometry);
+    int64_t SourceLength(int64_t index) const;
+    int64_t KeptFrom(int64_t index) const;
+
+    int64_t length;
+    int64_t overlap;
+    int64_t step;
+    int64_t count = 1;
+  };
+
+  Axis across_;
+  Axis down_;
+};
+
+/// What a grid takes of device memory.
+struct GridCost {
+  uint64_t fixed_bytes = 0;
+  uint64_t tile_bytes = 0;  ///< These grow with a tile's area.
+
+  uint64_t Total() const { return fixed_bytes + tile_bytes; }
+};
+
+/// The grid with the least work among those that take at most `bytes`, or else the one that takes
+/// least. Throws if the frame is larger than an untileable network's only size.
+TileGrid FitGrid(const Extent& frame, const Geometry& geometry, uint64_t bytes,
+                 const std::function<GridCost(const TileGrid&)>& cost);
+
+}  // namespace radeonml::filter
