@@ -10,7 +10,7 @@ target_link_libraries(rml_fuzz_support PUBLIC rml_cli rml_test_options protobuf:
 # With libFuzzer, each target fuzzes. Without it, each replays its earlier finds and some seeds.
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 rml_write_cases(fuzz_seeds ${CMAKE_CURRENT_SOURCE_DIR}/write_seeds.py --few ${seeds})
-foreach(name IN ITEMS calls graph model tensorflow value)
+foreach(name IN ITEMS calls graph model tensorflow tza value)
   add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
   target_link_libraries(${name}_fuzzer PRIVATE rml_fuzz_support)
   set_target_properties(${name}_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -4,6 +4,7 @@ import argparse
 import copy
 import hashlib
 import io
+import runpy
 import shutil
 import subprocess
 import sys
@@ -101,6 +102,15 @@ def values(few: bool) -> Iterator[bytes]:
             yield file.getvalue()
 
 
+def weights(few: bool) -> Iterator[bytes]:
+    """The target supplies the magic number."""
+    tza = runpy.run_path(str(OURS.parent / "filter/tza.py"))
+    encoded, made_up = tza["encoded"], tza["made_up"]
+    for inputs in (9,) if few else (3, 6, 9):
+        yield encoded(made_up(inputs, width=2))[2:]
+        yield encoded(made_up(inputs, width=1, is_large=True, dtype=np.float32))[2:]
+
+
 def calls(few: bool) -> Iterator[bytes]:
     random = np.random.default_rng(0)
     return (random.bytes(LONGEST) for _ in range(50 if few else 200))
@@ -117,7 +127,7 @@ def main() -> None:
     parser.add_argument("--few", action="store_true")
     args = parser.parse_args()
     shutil.rmtree(args.folder, ignore_errors=True)
-    makers = {"model": models, "tensorflow": frozen_graphs, "value": values}
+    makers = {"model": models, "tensorflow": frozen_graphs, "tza": weights, "value": values}
     for name, seeds in (makers | {"calls": calls, "graph": operations}).items():
         (args.folder / name).mkdir(parents=True)
         for seed in seeds(args.few):

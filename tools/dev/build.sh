@@ -64,7 +64,7 @@ run_thread_tests() {
 # run_fuzzers SECONDS [NAME...]: each keeps its corpus in build/fuzz/corpus, and its finds beside it.
 run_fuzzers() {
   local folder=$build/fuzz names=("${@:2}") name
-  ((${#names[@]} > 0)) || names=(model tensorflow value calls graph)
+  ((${#names[@]} > 0)) || names=(model tensorflow tza value calls graph)
   CC=$env/bin/clang-22 CXX=$env/bin/clang++-22 RML_WARNINGS_AS_ERRORS=OFF \
     build_sanitized "$folder" address,undefined,fuzzer-no-link "${names[@]/%/_fuzzer}"
   python -B "$root/tests/fuzz/write_seeds.py" "$folder/seeds"

@@ -1,0 +1,212 @@
+// OpenEXR files as renderers save them.
+
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
+#include <ImfMultiPartOutputFile.h>
+#include <ImfOutputPart.h>
+#include <ImfPartType.h>
+#include <ImfStandardAttributes.h>
+#include <ImfTiledOutputPart.h>
+#include <doctest/doctest.h>
+#include <half.h>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/images/image_file.h"
+#include "cli/rml_program.h"
+
+namespace radeonml::testing {
+namespace {
+
+using cli::Guide;
+using Names = std::vector<std::string>;
+
+constexpr const char* kBlender = RML_SOURCE_DIR "/tests/filter/blender_multilayer.exr";
+
+Imath::Box2i Window() { return {{-3, 10}, {8, 16}}; }
+
+Imf::Header Part(const std::string& name, const Names& channels, Imf::PixelType type,
+                 bool is_tiled = false) {
+  Imf::Header header(Imath::Box2i({0, 0}, {31, 23}), Window());
+  header.setName(name);
+  header.setType(is_tiled ? Imf::TILEDIMAGE : Imf::SCANLINEIMAGE);
+  if (is_tiled) header.setTileDescription({8, 4});
+  for (const std::string& channel : channels) header.channels().insert(channel, Imf::Channel(type));
+  return header;
+}
+
+/// Each channel is the same ramp of whole numbers.
+void Write(const std::string& path, const std::vector<Imf::Header>& parts) {
+  std::vector<float> floats(12 * 7);
+  for (size_t i = 0; i < floats.size(); ++i) floats[i] = static_cast<float>(i);
+  const std::vector<half> halves(floats.begin(), floats.end());
+  const std::vector<uint32_t> ids(floats.begin(), floats.end());
+  const std::map<Imf::PixelType, const void*> ramps = {
+      {Imf::FLOAT, floats.data()}, {Imf::HALF, halves.data()}, {Imf::UINT, ids.data()}};
+  Imf::MultiPartOutputFile file(path.c_str(), parts.data(), parts.size());
+  for (int part = 0; const Imf::Header& header : parts) {
+    Imf::FrameBuffer buffer;
+    for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel) {
+      const Imf::PixelType type = channel.channel().type;
+      buffer.insert(channel.name(), Imf::Slice::Make(type, ramps.at(type), Window()));
+    }
+    if (header.hasTileDescription()) {
+      Imf::TiledOutputPart tiles(file, part++);
+      tiles.setFrameBuffer(buffer);
+      tiles.writeTiles(0, 1, 0, 1);
+    } else {
+      Imf::OutputPart lines(file, part++);
+      lines.setFrameBuffer(buffer);
+      lines.writePixels(7);
+    }
+  }
+}
+
+Imf::Header HeaderOf(const std::string& path, int part = 0) {
+  return Imf::MultiPartInputFile(path.c_str()).header(part);
+}
+
+std::vector<float> Channel(const std::string& path, const std::string& name, int part = 0) {
+  Imf::MultiPartInputFile file(path.c_str());
+  Imf::InputPart input(file, part);
+  REQUIRE(input.header().channels().findChannel(name) != nullptr);
+  const Imath::Box2i window = input.header().dataWindow();
+  std::vector<float> values((window.size().x + 1) * (window.size().y + 1));
+  Imf::FrameBuffer buffer;
+  buffer.insert(name, Imf::Slice::Make(Imf::FLOAT, values.data(), window));
+  input.setFrameBuffer(buffer);
+  input.readPixels(window.min.y, window.max.y);
+  return values;
+}
+
+/// Writes a copy whose colour is black.
+void Blacken(const std::string& from, const std::string& to) {
+  cli::ImageFile file(from);
+  const cli::Layer layer = file.Color("");
+  cli::Picture canvas = file.Canvas(file.Read(layer), 1, cli::ImageFormat::kExr, 0);
+  cli::ReplaceFile(to, file.Encode(layer, canvas, cli::ImageFormat::kExr));
+}
+
+/// Each layer has R, G and B. Gives the colour, the albedo and the normal.
+Names Chosen(const Names& layers, const std::string& name = "") {
+  Names channels;
+  for (const std::string& layer : layers) {
+    for (const char* letter : {"R", "G", "B"})
+      channels.push_back(layer + (layer.empty() ? "" : ".") + letter);
+  }
+  const std::vector<cli::Layer> found = cli::LayersOf(0, "", channels);
+  Names chosen = {(name.empty() ? ColorLayer(found, "--layer") : NamedLayer(found, name)).name};
+  for (const Guide guide : {Guide::kAlbedo, Guide::kNormal}) {
+    chosen.push_back(GuideLayer(found, guide, chosen[0]).value_or(cli::Layer{"none"}).name);
+  }
+  return chosen;
+}
+
+TEST_CASE("layers are found by the names that renderers give them") {
+  CHECK(Chosen({"", "albedo", "N", "diffuse"}) == Names{"", "albedo", "N"});
+  CHECK(Chosen({"C", "aov.Albedo", "aov.normals"}) == Names{"C", "aov.Albedo", "aov.normals"});
+  CHECK(Chosen({"L.Combined", "L.Noisy Image", "L.Normal", "L.Denoising Normal"}) ==
+        Names{"L.Combined", "none", "L.Denoising Normal"});
+  CHECK(Chosen({"a.Combined", "a.Albedo", "a.Normal", "b.Combined", "b.Albedo"}, "b.combined") ==
+        Names{"b.Combined", "b.Albedo", "none"});
+  CHECK(Chosen({"whatever"})[0] == "whatever");
+}
+
+TEST_CASE("a choice between layers is left to the user") {
+  CHECK_THROWS_WITH(
+      Chosen({"a.Combined", "b.Combined"}),
+      R"(2 layers could be the image: "a.Combined", "b.Combined". Choose one with --layer)");
+  CHECK_THROWS_WITH(Chosen({"", "a.albedo", "b.albedo"}), doctest::Contains("--albedo-layer"));
+  CHECK_THROWS_WITH(Chosen({"one", "two"}),
+                    doctest::Contains("none of its layers has a usual name"));
+  CHECK_THROWS_WITH(Chosen({"one", "two"}, "three"),
+                    doctest::Contains(R"(layers are "one", "two")"));
+}
+
+TEST_CASE("grey is a layer, and brightness with chroma is not") {
+  CHECK(cli::LayersOf(0, "", Names{"A", "Y", "Z"}).at(0).channels == Names{"Y", "A"});
+  CHECK(cli::LayersOf(0, "", Names{"BY", "RY", "Y"}).empty());
+}
+
+TEST_CASE("Blender's layers are found, and those that are not filtered keep their bits") {
+  const cli::ImageFile file(kBlender);
+  const cli::Layer color = file.Color("");
+  CHECK(color.channels.back() == "ViewLayer.Combined.A");
+  CHECK(file.GuideOf(color, Guide::kAlbedo, "")->name == "ViewLayer.Denoising Albedo");
+  CHECK(file.GuideOf(color, Guide::kNormal, "")->channels[0] == "ViewLayer.Denoising Normal.X");
+
+  const TemporaryFolder folder;
+  const std::string copy = folder.Path("copy.exr");
+  Blacken(kBlender, copy);
+  const Imf::Header before = HeaderOf(kBlender);
+  const Imf::Header after = HeaderOf(copy);
+  CHECK(after.channels() == before.channels());
+  for (auto each = before.begin(); each != before.end(); ++each)
+    CHECK(after.find(each.name()) != after.end());
+  CHECK(Channel(copy, "ViewLayer.Denoising Normal.Y") ==
+        Channel(kBlender, "ViewLayer.Denoising Normal.Y"));
+  CHECK(Channel(copy, "ViewLayer.Combined.G") == std::vector<float>(256 * 192));
+}
+
+TEST_CASE("parts, tiles, windows and types are kept") {
+  const TemporaryFolder folder;
+  const std::string source = folder.Path("a.exr");
+  const std::string result = folder.Path("b.exr");
+  std::vector parts = {Part("id", {"object"}, Imf::UINT),
+                       Part("beauty", {"R", "G", "B", "A"}, Imf::HALF, true),
+                       Part("albedo", {"R", "G", "B"}, Imf::FLOAT, true)};
+  Imf::addOwner(parts[1], "a studio");
+  parts[1].channels().insert("Z", Imf::Channel(Imf::FLOAT));
+  parts[1].compression() = Imf::PXR24_COMPRESSION;
+  Write(source, parts);
+  const cli::ImageFile file(source);
+  CHECK(file.GuideOf(file.Color(""), Guide::kAlbedo, "")->part == 2);
+
+  SUBCASE("at the same size") {
+    Blacken(source, result);
+    CHECK(HeaderOf(result, 1).dataWindow() == Window());
+    CHECK(Channel(result, "R", 1) == std::vector<float>(12 * 7));
+    CHECK(Channel(result, "Z", 1) == Channel(source, "Z", 1));
+    CHECK(Channel(result, "R", 2) == Channel(source, "R", 2));
+    CHECK(Channel(result, "object") == Channel(source, "object"));
+  }
+  SUBCASE("at twice the size") {
+    REQUIRE(Rml({"upscale", source, "-o", result}).status == 0);
+    CHECK(HeaderOf(result, 2).dataWindow() == Imath::Box2i({-6, 20}, {17, 33}));
+    CHECK(HeaderOf(result, 2).displayWindow() == Imath::Box2i({0, 0}, {63, 47}));
+    const size_t middle = 7 * 24 + 11;  // Of pixel 41, and a quarter of the way to 42 and to 53.
+    CHECK(Channel(result, "object")[middle] == 41);
+    CHECK(Channel(result, "A", 1)[middle] == 44.25);
+    CHECK(Channel(result, "G", 1)[middle] == doctest::Approx(44.25).epsilon(0.05));
+  }
+  const Imf::Header header = HeaderOf(result, 1);
+  CHECK(Imf::owner(header) == "a studio");
+  CHECK(header.hasTileDescription());
+  CHECK(header.channels() == parts[1].channels());
+  CHECK(header.compression() == Imf::ZIP_COMPRESSION);
+}
+
+TEST_CASE("a grey image stays grey, and other formats become OpenEXR") {
+  const TemporaryFolder folder;
+  Write(folder.Path("a.exr"), {Part("grey", {"Y"}, Imf::FLOAT)});
+  REQUIRE(Rml({"upscale", folder.Path("a.exr"), "-o", folder.Path("b.pfm")}).status == 0);
+  REQUIRE(Rml({"upscale", folder.Path("b.pfm"), "-o", folder.Path("c.exr")}).status == 0);
+  CHECK(Channel(folder.Path("c.exr"), "Y").at(14 * 48 + 24) == doctest::Approx(43).epsilon(0.05));
+}
+
+TEST_CASE("a file that is cut off is refused, and leaves no output") {
+  const TemporaryFolder folder;
+  const std::string cut = folder.Write("cut.exr", cli::ReadFile(kBlender).substr(0, 900'000));
+  const Outcome outcome = Rml({"upscale", cut, "-o", folder.Path("b.exr")});
+  CHECK(outcome.status == 1);
+  CHECK(outcome.Says("cut.exr: "));
+  CHECK(!std::filesystem::exists(folder.Path("b.exr")));
+}
+
+}  // namespace
+}  // namespace radeonml::testing
