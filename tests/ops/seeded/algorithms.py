@@ -83,7 +83,7 @@ def ties_go_to_the_first_or_the_last(case: Suite) -> None:
 
 
 def reductions_take_any_axes(case: Suite) -> None:
-    x = case.normal(5, 300, 3, 70) + 1
+    x = case.normal(5, 300, 3, 70).round(1) + 1  # Tenths compress, for the GPU check's archive.
     for axes in [(1,), (3,), (0, 2), (3, 1), (0, 1, 2, 3)]:
         case("ReduceMean", x, ints(*axes), keepdims=0).gives(
             x.mean(axes, np.float64).astype(x.dtype)
