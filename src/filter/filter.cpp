@@ -87,8 +87,8 @@ Filter::Layout Filter::LayOut(const Extent& frame) {
   const std::string need =
       bytes > context_->memory_bytes()
           ? "more memory than the device can give"
-          : fmt::format("{:.1f} MiB, and may take {:.1f}",
-                        Mebibytes(bytes + bytes / (kParts - 1)) + 0.05, Mebibytes(cap));
+          : fmt::format("{:.2f} MiB, and may take {:.2f}",
+                        Mebibytes(bytes + bytes / (kParts - 1)) + 0.005, Mebibytes(cap));
   const std::string& cause = network_.geometry.untileable;
   if (cause.empty()) {
     Fail(Status::kOutOfMemory, "the model's smallest tile, of {}x{}, needs {}",

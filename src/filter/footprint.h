@@ -1,5 +1,5 @@
 // What a part of a tensor depends on, found by running the IR's indices backwards on intervals. It
-// holds for every operator, however an exporter spelled it.
+// knows no operator. It errs only towards too much, as where rows and columns share an axis.
 #pragma once
 
 #include <cstdint>

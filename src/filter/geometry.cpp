@@ -1,6 +1,7 @@
 #include "filter/geometry.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 #include <vector>
 
@@ -47,9 +48,12 @@ class Probe {
     int64_t alignment = 1;
     for (const ir::Tensor& tensor : tensors_) {
       for (const ir::Size& size : tensor.shape()) {
-        if (!size.marked() || size < kProbeSide / kLargestAlignment) continue;
-        if (kProbeSide % size.value() != 0) continue;
-        alignment = std::lcm(alignment, kProbeSide / size.value());
+        if (!size.marked() || size < kProbeSide / kLargestAlignment || size > kProbeSide) continue;
+        // Padding, or the lack of it, moves a size a little.
+        const int64_t stride = (kProbeSide + size.value() / 2) / size.value();
+        const int64_t off = std::abs(kProbeSide / stride - size.value());
+        if (kProbeSide % stride != 0 || off > size.value() / (16 * stride)) continue;
+        alignment = std::lcm(alignment, stride);
       }
     }
     return alignment;
@@ -120,22 +124,33 @@ std::optional<ir::Origin> Irregular(const Footprint& start, const Footprint& nex
   return std::nullopt;
 }
 
+/// A node that does not follow a shift of the image evenly.
+std::optional<ir::Origin> IrregularUnder(int64_t shift, const Probe& probe, const Extent& extent,
+                                         const Geometry& geometry) {
+  const int64_t steps = std::max<int64_t>(std::min(extent.width, extent.height) / 4 / shift, 2);
+  const auto at = [&](int64_t offset) {
+    const auto first = [&](int64_t side) { return (side - (steps + 1) * shift) / 2; };
+    return probe.Under(geometry, {first(extent.width) + offset, first(extent.height) + offset}, 1);
+  };
+  // Over a few steps, a shift just under a stride keeps up with it from most starting points.
+  for (int64_t start = 0; start < (geometry.fixed ? shift : 1); ++start) {
+    const std::optional<ir::Origin> irregular =
+        Irregular(at(start), at(start + shift), at(start + steps * shift), steps);
+    if (irregular) return irregular;
+  }
+  return std::nullopt;
+}
+
 /// Finds the least shift that every node follows evenly. Returns a node that follows none.
 std::optional<ir::Origin> FindAlignment(const Probe& probe, const Extent& extent,
                                         Geometry& geometry) {
-  const int64_t run = std::min(extent.width, extent.height) / 4;
-  const auto at = [&](int64_t shift) {
-    return probe.Under(geometry, {extent.width * 3 / 8 + shift, extent.height * 3 / 8 + shift}, 1);
-  };
-  const Footprint start = at(0);
+  const int64_t largest = std::min({kLargestAlignment, extent.width / 3, extent.height / 3});
   std::optional<ir::Origin> irregular = ir::kNoOrigin;
-  for (int64_t shift = geometry.alignment; shift <= std::min(kLargestAlignment, run / 2);
+  for (int64_t shift = geometry.alignment; irregular && shift <= largest;
        shift += geometry.alignment) {
     if (std::gcd(extent.width, extent.height) % shift != 0) continue;
-    irregular = Irregular(start, at(shift), at(run / shift * shift), run / shift);
-    if (irregular) continue;
-    geometry.alignment = shift;
-    break;
+    irregular = IrregularUnder(shift, probe, extent, geometry);
+    if (!irregular) geometry.alignment = shift;
   }
   return irregular;
 }
@@ -155,7 +170,7 @@ std::string Measure(const Probe& probe, const Extent& extent, Geometry& geometry
     geometry.overlap = side;
     if (geometry.fixed) return "its pixels reach across the only size that it works at";
     return probe.Blame(footprint.spreader.value_or(probe.result()->origin),
-                       "reads across the whole image");
+                       "reads across the whole image, or flattens it");
   }
   return irregular ? probe.Blame(*irregular, "treats a pixel by its place in the whole image") : "";
 }
@@ -177,9 +192,9 @@ Geometry Outline(const ir::Tensor& result, const Ports& ports, const Extent& ext
       return geometry;
   }
   Fail(Status::kUnsupportedData,
-       "of a {}x{} image it makes {}, and a filter needs an image of {} channels that is as large, "
-       "or a whole multiple",
-       extent.width, extent.height, Describe(result.dtype(), dims), channels);
+       "its first output must be one image of {} channels, as large as the input or a whole "
+       "multiple. On a trial with one image of {}x{}, it is {}",
+       channels, extent.width, extent.height, Describe(result.dtype(), dims));
 }
 
 Geometry AtAnySize(const import::CheckedModel& model, const Ports& ports) {
@@ -215,7 +230,11 @@ Geometry GeometryOf(const import::CheckedModel& model, const Ports& ports) {
   } catch (const Error&) {
     if (!ports.declared) throw;
   }
-  return AtDeclaredSize(model, ports);
+  try {
+    return AtDeclaredSize(model, ports);
+  } catch (const Error& error) {
+    Fail(error.status(), "it does not run on a batch of one image: {}", error.what());
+  }
 }
 
 }  // namespace radeonml::filter

@@ -16,9 +16,10 @@ file(CONFIGURE OUTPUT ${generated}/import/tensorflow/graph.proto.inc
      CONTENT "R\"proto(@schema_text@)proto\"" @ONLY)
 
 rml_add_layer(import OWN_PRECOMPILED_HEADERS USES base text SOURCES
-  attribute_proto.cpp check_call.cpp check_graph.cpp check_node.cpp conditions.cpp
-  conditions_algorithms.cpp conditions_attributes.cpp conditions_einsum.cpp conditions_layers.cpp
-  conditions_text.cpp connect.cpp corrections.cpp describe.cpp files.cpp functions.cpp graph.cpp import.cpp
+  attribute_proto.cpp check_call.cpp check_graph.cpp check_node.cpp check_outputs.cpp conditions.cpp
+  conditions_algorithms.cpp conditions_attributes.cpp conditions_bodies.cpp conditions_einsum.cpp
+  conditions_layers.cpp conditions_sizes.cpp conditions_text.cpp
+  connect.cpp corrections.cpp describe.cpp files.cpp functions.cpp graph.cpp import.cpp
   inference.cpp leniency.cpp model_file.cpp order.cpp report.cpp report_json.cpp schema.cpp source_line.cpp
   tensor_proto.cpp text.cpp type_proto.cpp types.cpp value_file.cpp value_table.cpp wrong_files.cpp
   contrib/definition.cpp contrib/rules.cpp contrib/schema.cpp contrib/table.cpp

@@ -53,15 +53,17 @@ Graph Checker::CheckGraph(const onnx::GraphProto& proto, Scope& scope, Fed fed) 
 void Checker::AddInitializers(const onnx::GraphProto& proto, Scope& scope) {
   const Source& source = scope.frame->source;
   for (const onnx::TensorProto& dense : proto.initializer()) {
-    AddInitializer(dense.name(), scope, [&] { return ReadTensor(dense, source); });
+    AddInitializer(dense.name(), scope, [&] { return ReadTensor(dense, source); }, &dense);
   }
   for (const onnx::SparseTensorProto& sparse : proto.sparse_initializer()) {
-    AddInitializer(sparse.values().name(), scope, [&] { return ReadSparseTensor(sparse, source); });
+    AddInitializer(
+        sparse.values().name(), scope, [&] { return ReadSparseTensor(sparse, source); }, nullptr);
   }
 }
 
 void Checker::AddInitializer(const std::string& name, Scope& scope,
-                             const std::function<HostTensor()>& read) {
+                             const std::function<HostTensor()>& read,
+                             const onnx::TensorProto* dense) {
   const auto [named, is_new] = scope.names.try_emplace(name);
   ValueId& id = named->second;
   if (!is_new) {
@@ -74,6 +76,11 @@ void Checker::AddInitializer(const std::string& name, Scope& scope,
     id = values_.AddConstant(name, read(), {.depth = open_->depth});
   } catch (const Fault& fault) {
     id = AddUnknown(name);
+    if (dense && fault.Is(codes::kExternalData)) {  // The model itself has the type and the shape.
+      Type& type = values_[id].type = TensorType(*DTypeFromOnnx(dense->data_type()));
+      type.shape.emplace();
+      for (const int64_t size : dense->dims()) type.shape->push_back({size});
+    }
     unreadable_initializers_.emplace(id, fault.Within("initializer " + Quote(name)));
   }
 }

@@ -19,14 +19,6 @@ int64_t ImportedOpset(const Scope& scope, const std::string& domain) {
   return found == scope.frame->opsets.end() ? 0 : found->second;
 }
 
-/// Of a node that reads what a faulty one makes. After a Cast, the check sees types again.
-std::vector<Type> CertainTypes(const NodeView& node, size_t count) {
-  std::vector<Type> types(count);
-  const std::optional<DType> to = DTypeFromOnnx(node.Int("to", 0));
-  if (node.node().op == "Cast" && to && count == 1) types.front() = TensorType(*to);
-  return types;
-}
-
 }  // namespace
 
 std::shared_ptr<const Location> Checker::Locate(const onnx::NodeProto& proto, int index,
@@ -64,6 +56,7 @@ void Checker::CheckNode(const onnx::NodeProto& proto, int index, Scope& scope) {
     outputs = function ? CheckCall(site, *function) : CheckOperator(site);
   } catch (const Fault& fault) {
     Record(fault, site);
+    if (site.schema && !fault.Is(codes::kArity)) outputs = AddCertainOutputs(site);
   }
   CheckOtherSubgraphs(site);
   NameOutputs(site, outputs);
@@ -118,10 +111,15 @@ std::vector<ValueId> Checker::CheckOperator(Site& site) {
   const std::vector<Fault> faults = AttributeFaults(*site.schema, site.attributes);
   for (const Fault& fault : faults) Record(fault, site);
   const bool has_attributes = faults.empty() && ReadAttributes(site);
+  // An attribute that has become an input leaves too few of those.
+  const auto has_moved = [&](const auto& named) {
+    return InputReplacing(*site.schema, named.first).has_value();
+  };
+  if (std::ranges::any_of(site.attributes, has_moved)) return AddCertainOutputs(site);
   const size_t output_count = CheckArity(*site.schema, node, site.proto);
   if (!has_attributes) {
     CheckInputTypes(*site.schema, {node, values_});  // Shapes may depend on the attribute.
-    return {};
+    return AddCertainOutputs(site);
   }
   if (node.domain.empty() && node.op == "Constant") {
     return {values_.AddConstant(site.proto.output(0), ConstantValue(node.attributes),
@@ -129,6 +127,14 @@ std::vector<ValueId> Checker::CheckOperator(Site& site) {
   }
   AddDefaults(*site.schema, node.attributes);
   leniency_.MendNode(node);
+  if (!contrib::Find(node.domain, node.op)) {
+    const std::vector<Fault> bad_values = AttributeValueFaults({node, values_});
+    for (const Fault& fault : bad_values) Record(fault, site);
+    if (!bad_values.empty()) {
+      CheckInputTypes(*site.schema, {node, values_});
+      return AddCertainOutputs(site);
+    }
+  }
   if (ml::IsForest(node)) node.attributes = ml::WithForest({node, values_});
 
   const int64_t faults_before = fault_count_;
@@ -141,7 +147,8 @@ std::vector<ValueId> Checker::CheckOperator(Site& site) {
     }
     if (types && fault_count_ == faults_before) return Expand(site, *types);
   }
-  node.outputs = AddOutputs(site, types ? *types : CertainTypes({node, values_}, output_count));
+  node.outputs =
+      AddOutputs(site, types ? *types : CertainTypes(*site.schema, {node, values_}, output_count));
   for (const std::vector<ValueId>* ids : {&node.inputs, &node.outputs}) {
     const auto unsupported = std::ranges::find_if(*ids, [&](ValueId id) { return !Supports(id); });
     if (unsupported == ids->end()) continue;
@@ -206,6 +213,7 @@ std::optional<std::vector<Type>> Checker::Infer(Site& site, size_t output_count)
   try {
     return infer(view);
   } catch (const Fault& fault) {
+    if (fault.Is(codes::kTypeMismatch)) CheckBodyTypes(site.node, values_);
     if (!shapes_are_tentative_ || !fault.Is(codes::kShapeMismatch)) throw;
     return infer(view.Shapeless());
   }
@@ -233,44 +241,6 @@ void Checker::CheckSubgraphs(Site& site, const std::string& attribute, Fed fed) 
 void Checker::CheckOtherSubgraphs(Site& site) {
   for (const auto& [name, bound] : site.attributes) {
     if (HoldsGraphs(*bound.proto)) CheckSubgraphs(site, name, std::nullopt);
-  }
-}
-
-std::vector<ValueId> Checker::AddOutputs(const Site& site, std::span<const Type> types) {
-  const Node& node = site.node;
-  const auto is_data = [&](ValueId id) { return id != kNoValue && values_.origin(id).from_data; };
-  const auto is_graph = [](const auto& named) { return HoldsGraphs(*named.second.proto); };
-  const bool from_data =
-      node.op != "Shape" && node.op != "Size" &&
-      (std::ranges::any_of(node.inputs, is_data) || std::ranges::any_of(site.attributes, is_graph));
-  const Origin origin{.producer = node.location, .depth = open_->depth, .from_data = from_data};
-  std::vector<ValueId> outputs;
-  for (int i = 0; const Type& type : types) {
-    const std::string& name = site.proto.output(i++);
-    outputs.push_back(name.empty() ? kNoValue : values_.Add({name, type}, origin));
-  }
-  return outputs;
-}
-
-bool Checker::Supports(ValueId id) const {
-  return id == kNoValue || !IsKnown(values_[id].type) || !options_.supports_type ||
-         options_.supports_type(values_[id].type);
-}
-
-void Checker::NameOutputs(Site& site, std::span<const ValueId> outputs) {
-  for (size_t i = 0; const std::string& name : site.proto.output()) {
-    const ValueId made = i < outputs.size() ? outputs[i] : kNoValue;
-    ++i;
-    if (name.empty()) continue;
-    const auto [named, is_new] = site.scope.names.emplace(name, made);
-    if (!is_new) {
-      const ValueId earlier = named->second;
-      const Fault fault(
-          codes::kDuplicateName, fmt::format("its output {} is already defined", Quote(name)),
-          Tabulate(values_.Records({&earlier, 1}, std::vector<std::string>{"earlier"})));
-      Record(fault.CausedBy("a second definition"), site);
-    }
-    if (!is_new || made == kNoValue) named->second = AddUnknown(name, site.node.location);
   }
 }
 

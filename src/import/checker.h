@@ -81,7 +81,7 @@ class Checker {
   Graph CheckGraph(const onnx::GraphProto& proto, Scope& scope, Fed fed);
   void AddInitializers(const onnx::GraphProto& proto, Scope& scope);
   void AddInitializer(const std::string& name, Scope& scope,
-                      const std::function<HostTensor()>& read);
+                      const std::function<HostTensor()>& read, const onnx::TensorProto* dense);
   void AddInputs(const onnx::GraphProto& proto, Scope& scope, Fed fed);
   ValueId AddInput(const onnx::ValueInfoProto& proto, Scope& scope, const Type& fed);
   ValueId CheckOutput(const onnx::ValueInfoProto& proto, const Scope& scope);
@@ -102,6 +102,8 @@ class Checker {
   /// These return the node's outputs. Those past the end are unknown.
   std::vector<ValueId> CheckOperator(Site& site);
   std::vector<ValueId> AddOutputs(const Site& site, std::span<const Type> types);
+  /// For a faulty node, so that the faults after it are found too.
+  std::vector<ValueId> AddCertainOutputs(const Site& site);
   bool IsOpsetKnown(const std::string& domain, int64_t opset);
   bool ReadAttributes(Site& site);
   std::optional<std::vector<Type>> Infer(Site& site, size_t output_count);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "import/fault.h"
 #include "import/ml/check.h"
@@ -201,37 +200,6 @@ void CheckPositive(const NodeView& node, size_t input, std::string_view name) {
   }
 }
 
-/// libonnx works out the sizes that this input decides with no check for overflow.
-void CheckGrowth(const NodeView& node, size_t input) {
-  const HostTensor* constant = node.Constant(input);
-  if (!constant || constant->dtype() != DType::kInt64) return;
-  const bool multiplies = node.node().op == "Tile";
-  for (int64_t i = 0; i < constant->count(); ++i) {
-    const int64_t amount = constant->At(i).AsInt();
-    const auto size = static_cast<double>(multiplies ? node.Size(0, i).value_or(1) : 1);
-    if (std::abs(size * static_cast<double>(amount)) < 0x1p60) continue;
-    Reject(codes::kLimit.OfInput(input), "{} makes a size that does not fit in 63 bits", amount);
-  }
-}
-
-/// libonnx compares the counts only where the new shape has a -1.
-void CheckReshape(const NodeView& node) {
-  const HostTensor* shape = node.Constant(1);
-  if (!shape || shape->dtype() != DType::kInt64 || !node.Shape(0)) return;
-  double before = 1;
-  double after = 1;
-  for (const Dim& dim : *node.Shape(0)) before *= dim.size ? static_cast<double>(*dim.size) : NAN;
-  for (int64_t axis = 0; axis < shape->count(); ++axis) {
-    const int64_t given = shape->At(axis).AsInt();
-    const bool copies = given == 0 && node.Int("allowzero", 0) == 0;
-    const int64_t size = copies ? node.Size(0, axis).value_or(-1) : given;
-    after *= size >= 0 ? static_cast<double>(size) : NAN;
-  }
-  if (!(std::abs(before - after) > 0) || std::max(before, after) > 0x1p53) return;
-  Reject(codes::kShapeMismatch.OfInput(1), "{} elements do not fit the shape [{}]", before,
-         fmt::join(shape->ToInts(), ", "));
-}
-
 bool Broadcasts(const Node& node) {
   if (IsOneOf(node.op, "Max Mean Min Sum")) return node.version >= 8;
   return node.version >= 7 &&
@@ -268,7 +236,8 @@ void CheckBroadcastsTo(const NodeView& node, size_t input, std::string_view name
 }
 
 void CheckConditions(const NodeView& node, size_t output_count) {
-  CheckAttributeValues(node);
+  if (const std::vector<Fault> faults = AttributeValueFaults(node); !faults.empty())
+    throw Fault(faults.front());
   CheckRanks(node);
   CheckSingles(node);
   CheckAxes(node);
@@ -276,6 +245,7 @@ void CheckConditions(const NodeView& node, size_t output_count) {
   if (node.node().domain == ml::kDomain) ml::CheckConditions(node);
   CheckText(node);
   CheckAlgorithm(node);
+  CheckSizes(node);
   const std::string& op = node.node().op;
   const int64_t block = node.Int("blocksize", 1);
   if (Broadcasts(node.node())) CheckBroadcast(node);
@@ -288,8 +258,6 @@ void CheckConditions(const NodeView& node, size_t output_count) {
   }
   if (IsOneOf(op, "GatherElements Scatter ScatterElements")) CheckSameRanks(node);
   if (op == "Einsum") CheckEinsum(node);
-  if (IsOneOf(op, "Pad Tile")) CheckGrowth(node, 1);
-  if (op == "Reshape") CheckReshape(node);
   if (op == "Resize") CheckShapeInput(node, 3);
   if (op == "Scan") CheckScan(node, output_count);
   if (op == "Split") CheckSplit(node, output_count);

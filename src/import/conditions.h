@@ -4,7 +4,9 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
+#include "import/fault.h"
 #include "import/node_view.h"
 
 namespace radeonml::import {
@@ -14,10 +16,16 @@ void CheckConditions(const NodeView& node, size_t output_count);
 
 /// Its parts, each in a conditions_*.cpp of its own.
 void CheckAlgorithm(const NodeView& node);
-void CheckAttributeValues(const NodeView& node);
 void CheckEinsum(const NodeView& node);
 void CheckLayer(const NodeView& node);
+void CheckSizes(const NodeView& node);
 void CheckText(const NodeView& node);
+/// The part that can find several faults in one node.
+std::vector<Fault> AttributeValueFaults(const NodeView& node);
+
+/// For an If, a Loop or a Scan whose subgraphs have been checked. libonnx finds these faults too,
+/// but names neither value.
+void CheckBodyTypes(const Node& node, const ValueTable& values);
 
 /// Whether `word` is one of the space-separated `words`.
 bool IsOneOf(std::string_view word, std::string_view words);

@@ -125,15 +125,30 @@ void CheckBounds(const std::string& op, const std::string& name, std::span<const
   }
 }
 
+void CheckElementType(const std::string& name, int64_t value) {
+  if (!IsOneOf(name, "dtype to") || DTypeFromOnnx(value)) return;
+  Reject(codes::kAttributeValue.OfAttribute(name),
+         "attribute {} holds {}, which is no element type", Quote(name), value);
+}
+
 }  // namespace
 
-void CheckAttributeValues(const NodeView& node) {
+std::vector<Fault> AttributeValueFaults(const NodeView& node) {
   const std::string& op = node.node().op;
+  std::vector<Fault> faults;
   for (const auto& [name, attribute] : node.node().attributes) {
-    if (const auto* text = std::get_if<std::string>(&attribute)) CheckChoice(op, name, *text);
-    if (const auto* number = std::get_if<int64_t>(&attribute)) CheckBounds(op, name, {number, 1});
-    if (const auto* numbers = std::get_if<Dims>(&attribute)) CheckBounds(op, name, *numbers);
+    try {
+      if (const auto* text = std::get_if<std::string>(&attribute)) CheckChoice(op, name, *text);
+      if (const auto* numbers = std::get_if<Dims>(&attribute)) CheckBounds(op, name, *numbers);
+      if (const auto* number = std::get_if<int64_t>(&attribute)) {
+        CheckBounds(op, name, {number, 1});
+        CheckElementType(name, *number);
+      }
+    } catch (const Fault& fault) {
+      faults.push_back(fault);
+    }
   }
+  return faults;
 }
 
 }  // namespace radeonml::import

@@ -1,5 +1,6 @@
 // Conditions on the equation of an Einsum.
 #include <algorithm>
+#include <map>
 
 #include "import/conditions.h"
 #include "import/fault.h"
@@ -38,6 +39,20 @@ void CheckOperand(const NodeView& node, size_t input, const Term& term) {
   }
 }
 
+/// `sizes` has those of the labels met so far. A size of 1 broadcasts.
+void CheckLabelSizes(const NodeView& node, size_t input, std::string_view term,
+                     std::map<char, int64_t>& sizes) {
+  const size_t dots = term.find('.');
+  for (size_t i = 0; i < term.size(); ++i) {
+    const int64_t axis = static_cast<int64_t>(i) - (i < dots ? 0 : std::ssize(term));
+    const int64_t size = term[i] == '.' ? 1 : node.Size(input, axis).value_or(1);
+    if (size == 1 || sizes.emplace(term[i], size).first->second == size) continue;
+    Reject(codes::kShapeMismatch.OfInput(input),
+           "label {} of the equation is {} in input {}, and {} before", term[i], size, input,
+           sizes[term[i]]);
+  }
+}
+
 }  // namespace
 
 void CheckEinsum(const NodeView& node) {
@@ -51,9 +66,12 @@ void CheckEinsum(const NodeView& node) {
            "the equation has {}, but the node has {}", Counted(terms, "operand"),
            Counted(node.input_count(), "input"));
   }
+  std::map<char, int64_t> sizes;
   for (size_t input = 0, begin = 0; input < terms; ++input) {
     const size_t end = std::min(operands.find(',', begin), operands.size());
-    CheckOperand(node, input, ParseTerm(operands.substr(begin, end - begin)));
+    const std::string_view term = operands.substr(begin, end - begin);
+    CheckOperand(node, input, ParseTerm(term));
+    CheckLabelSizes(node, input, term, sizes);
     begin = end + 1;
   }
   if (arrow == std::string::npos) return;

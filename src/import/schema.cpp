@@ -86,6 +86,19 @@ Type ImpliedType(const OpSchema& schema, const NodeView& node,
   return allowed.size() == 1 ? TensorType(allowed.front()) : Type{};
 }
 
+/// Only if every input of the output's constraint is known and allowed, and they agree.
+Type CertainType(const OpSchema& schema, const NodeView& node,
+                 const OpSchema::FormalParameter& output) {
+  const Type implied = output.GetIsHomogeneous() ? ImpliedType(schema, node, output) : Type{};
+  if (!IsKnown(implied) || !Allows(output, implied)) return {};
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    if (!node.Has(i) || ParameterAt(schema.inputs(), i).GetTypeStr() != output.GetTypeStr())
+      continue;
+    if (!IsKnown(node.TypeOf(i)) || ElementsConflict(node.TypeOf(i), implied)) return {};
+  }
+  return implied;
+}
+
 std::vector<std::string> OperatorHint(const std::string& domain, const std::string& op) {
   static const auto kDomains = [] {
     std::map<std::string, std::string> domains;
@@ -167,6 +180,16 @@ Fault UnknownAttribute(std::string_view name, std::span<const std::string_view> 
           fmt::format("unknown attribute {}", Quote(name)), DidYouMean(name, known)};
 }
 
+std::optional<size_t> InputReplacing(const OpSchema& schema, const std::string& attribute) {
+  if (schema.attributes().contains(attribute)) return std::nullopt;
+  const std::string name = attribute == "k"       ? "K"
+                           : attribute == "value" ? "constant_value"
+                                                  : attribute;
+  const auto found = std::ranges::find(schema.inputs(), name, &OpSchema::FormalParameter::GetName);
+  return found == schema.inputs().end() ? std::nullopt
+                                        : std::optional<size_t>(found - schema.inputs().begin());
+}
+
 std::vector<Fault> AttributeFaults(const OpSchema& schema, const BoundAttributes& attributes) {
   std::vector<std::string_view> known;
   for (const auto& [name, formal] : schema.attributes()) known.push_back(name);
@@ -180,6 +203,12 @@ std::vector<Fault> AttributeFaults(const OpSchema& schema, const BoundAttributes
       if (schema.Name() == "LayerNormalization") continue;
       unknown.push_back(name);
       faults.push_back(UnknownAttribute(name, known));
+      if (const std::optional<size_t> input = InputReplacing(schema, name)) {
+        faults.back() = {codes::kUnknownAttribute.OfAttribute(name),
+                         faults.back().what(),
+                         {fmt::format("in this opset it is input {}, {}", *input,
+                                      Label(schema.inputs(), *input))}};
+      }
     } else if (attribute.proto->type() != formal->second.type) {
       faults.emplace_back(codes::kAttributeType.OfAttribute(name),
                           fmt::format("attribute {} is {}, but must be {}", Quote(name),
@@ -243,6 +272,19 @@ void CheckInputTypes(const OpSchema& schema, const NodeView& node) {
              Label(schema.inputs(), first), Label(schema.inputs(), i));
     }
   }
+}
+
+std::vector<Type> CertainTypes(const OpSchema& schema, const NodeView& node, size_t count) {
+  std::vector<Type> types(count);
+  if (schema.outputs().empty() || std::cmp_greater(node.input_count(), schema.max_input()))
+    return types;
+  const std::optional<DType> to = DTypeFromOnnx(node.Int("to", 0));
+  for (size_t i = 0; i < count; ++i) {
+    types[i] = schema.Name() == "Cast" && to
+                   ? TensorType(*to)
+                   : CertainType(schema, node, ParameterAt(schema.outputs(), i));
+  }
+  return types;
 }
 
 void CompleteOutputTypes(const OpSchema& schema, const NodeView& node, std::span<Type> types) {

@@ -26,6 +26,8 @@ std::vector<std::string> InputLabels(const onnx::OpSchema* schema, size_t count)
 
 /// Those that are unknown, of the wrong type, or missing.
 std::vector<Fault> AttributeFaults(const onnx::OpSchema& schema, const BoundAttributes& attributes);
+/// The input that, in this version, stands for what was once an attribute.
+std::optional<size_t> InputReplacing(const onnx::OpSchema& schema, const std::string& attribute);
 void AddDefaults(const onnx::OpSchema& schema, Attributes& attributes);
 Fault UnknownAttribute(std::string_view name, std::span<const std::string_view> known);
 
@@ -34,6 +36,9 @@ Fault UnknownAttribute(std::string_view name, std::span<const std::string_view> 
 size_t CheckArity(const onnx::OpSchema& schema, Node& node, const onnx::NodeProto& proto);
 
 void CheckInputTypes(const onnx::OpSchema& schema, const NodeView& node);
+/// What the outputs of a faulty node will be, shapes aside, however it is mended. Also for a node
+/// that reads what a faulty one makes.
+std::vector<Type> CertainTypes(const onnx::OpSchema& schema, const NodeView& node, size_t count);
 /// Gives an output that inference left open the type that the constraints imply, and checks all.
 void CompleteOutputTypes(const onnx::OpSchema& schema, const NodeView& node, std::span<Type> types);
 

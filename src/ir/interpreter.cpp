@@ -151,7 +151,8 @@ class Frame {
     const int64_t extent = expr.arg(1)->value.AsInt();
     return Generate([&](size_t lane) {
       const int64_t value = values[lane].AsInt();
-      if (expr->fault != kNoOrigin && (value < 0 || value >= extent)) throw IndexFault(expr->fault);
+      if (expr->fault != kNoOrigin && (value < 0 || value >= extent))
+        throw IndexFault(expr->fault, {extent});
       return Scalar::FromInt(std::max<int64_t>(std::min(value, extent - 1), 0));
     });
   }

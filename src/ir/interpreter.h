@@ -1,5 +1,8 @@
 #pragma once
 
+#include <fmt/ranges.h>
+
+#include <set>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -23,8 +26,12 @@ class NodeFault : public Error {
 /// An index from data was out of range.
 class IndexFault : public NodeFault {
  public:
-  explicit IndexFault(Origin origin)
-      : NodeFault(origin, Status::kBadParameter, "an index is out of range") {}
+  /// `extents` are those that the node's indices had to stay below, where they are known.
+  IndexFault(Origin origin, const std::set<int64_t>& extents)
+      : NodeFault(
+            origin, Status::kBadParameter,
+            fmt::format("an index is out of range{}{}", extents.empty() ? "" : " for a length of ",
+                        fmt::join(extents, " or "))) {}
 };
 
 /// The values of tensors, by their serials.

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <utility>
 
+#include "ir/traverse.h"
 #include "passes/fusion.h"
 
 namespace radeonml::runtime {
@@ -20,6 +22,23 @@ void ForEachPointer(const Plan& plan, const Function& function) {
 
 bool StartsLaunches(const Plan& plan, size_t step) {
   return plan.steps[step].kernel && (step == 0 || !plan.steps[step - 1].kernel);
+}
+
+std::set<int64_t> ExtentsCheckedBy(ir::Origin node, const Plan& plan) {
+  std::set<int64_t> extents;
+  for (const Step& step : plan.steps) {
+    std::vector<ir::Expr> roots =
+        step.group.product ? step.group.product->Operands() : std::vector<ir::Expr>();
+    roots.push_back(step.group.value);
+    for (const ir::Expr& root : roots) {
+      ir::Visit(root, [&](const ir::Expr& expr) {
+        if (expr.op() == ir::Op::kToIndex && expr->fault == node)
+          extents.insert(expr.arg(1)->value.AsInt());
+        return true;
+      });
+    }
+  }
+  return extents;
 }
 
 }  // namespace
@@ -186,7 +205,7 @@ void Runner::ThrowFault(const Program& program) {
   if (!program.may_fault) return;
   ir::Origin fault = ir::kNoOrigin;
   fault_word_->Read(0, std::as_writable_bytes(std::span(&fault, 1)));
-  if (fault != ir::kNoOrigin) throw ir::IndexFault(fault);
+  if (fault != ir::kNoOrigin) throw ir::IndexFault(fault, ExtentsCheckedBy(fault, program.plan));
   fault_word_is_clear_ = true;
 }
 

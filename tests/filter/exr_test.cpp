@@ -100,7 +100,7 @@ Names Chosen(const Names& layers, const std::string& name = "") {
       channels.push_back(layer + (layer.empty() ? "" : ".") + letter);
   }
   const std::vector<cli::Layer> found = cli::LayersOf(0, "", channels);
-  Names chosen = {(name.empty() ? ColorLayer(found, "--layer") : NamedLayer(found, name)).name};
+  Names chosen = {(name.empty() ? ColorLayer(found) : NamedLayer(found, name)).name};
   for (const Guide guide : {Guide::kAlbedo, Guide::kNormal}) {
     chosen.push_back(GuideLayer(found, guide, chosen[0]).value_or(cli::Layer{"none"}).name);
   }
@@ -114,6 +114,10 @@ TEST_CASE("layers are found by the names that renderers give them") {
         Names{"L.Combined", "none", "L.Denoising Normal"});
   CHECK(Chosen({"a.Combined", "a.Albedo", "a.Normal", "b.Combined", "b.Albedo"}, "b.combined") ==
         Names{"b.Combined", "b.Albedo", "none"});
+  CHECK(Chosen({"L.Combined", "L.001.Combined", "L.001.Albedo"}, "L.Combined")[1] == "none");
+  CHECK(Chosen({"Main.Combined", "BG.Combined", "BG.Albedo"}, "Main.Combined")[1] == "none");
+  CHECK(Chosen({"Beauty.Combined", "Beauty.Albedo"})[0] == "Beauty.Combined");
+  CHECK(Chosen({"", "N", "Ns"})[2] == "Ns");
   CHECK(Chosen({"whatever"})[0] == "whatever");
 }
 
@@ -189,6 +193,17 @@ TEST_CASE("parts, tiles, windows and types are kept") {
   CHECK(header.hasTileDescription());
   CHECK(header.channels() == parts[1].channels());
   CHECK(header.compression() == Imf::ZIP_COMPRESSION);
+}
+
+TEST_CASE("each eye has its own guides, and a guide's file must say which layer it means") {
+  const TemporaryFolder folder;
+  const Names channels = {"R", "G", "B", "albedo.R", "albedo.G", "albedo.B"};
+  Write(folder.Path("a.exr"),
+        {Part("left", channels, Imf::HALF), Part("right", channels, Imf::HALF)});
+  const cli::ImageFile file(folder.Path("a.exr"));
+  CHECK(file.GuideOf(file.Color(""), Guide::kAlbedo, "")->part == 0);
+  CHECK(file.GuideOf(file.Color("right"), Guide::kAlbedo, "")->part == 1);
+  CHECK_THROWS_WITH(file.AsGuide({}, Guide::kNormal, ""), doctest::Contains("--normal-layer"));
 }
 
 TEST_CASE("a grey image stays grey, and other formats become OpenEXR") {

@@ -172,6 +172,18 @@ class NetworksTest(FilterTest):
         # The last row and column have repeated pixels beside them, in place of zeros.
         np.testing.assert_allclose(ours[:-2, :-2], wanted[:-2, :-2], atol=1e-6)
 
+    def test_a_built_in_size_has_the_alignment_of_its_stride(self):
+        for side, stride in ((56, 8), (224, 32), (240, 16)):
+            window = f"<kernel_shape = [{stride}, {stride}], strides = [{stride}, {stride}]>"
+            body = (
+                ints("size", 1, 3, side, side)
+                + f"a = AveragePool {window} (x) y = Resize(a, , , size)"
+            )
+            self.filtered(
+                "denoise", noise(4, 4), *self.save(body, f"float[1, 3, {side}, {side}] x")
+            )
+            self.assertEqual((self.model["alignment"], self.model["untileable"]), (stride, ""))
+
     def test_channels_last_and_other_types(self):
         color = noise(20, 30)
         wanted = self.filtered("denoise", color, *self.save(f"y = Conv {SAME} (x, w)"))

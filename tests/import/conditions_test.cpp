@@ -7,7 +7,7 @@ Result LoadNode(const std::string& node, int opset = 18) {
   return LoadSyntax(
       R"((float[N,6,8,8] x, float[4,6,3,3] w, float[4,2,3,3] w2, float[4] v4, float[6] v6,
       float[2,3] a, float[4,5] b, int64[3] i, int64[1000000000000] endless) => (y)
-      <int64 zero = {0}, int64[0] empty = {}> { y = )" +
+      <int64 zero = {0}, int64[0] empty = {}, int64[1] seven = {7}> { y = )" +
           node + " }",
       Without(), opset);
 }
@@ -39,6 +39,12 @@ TEST_CASE("shapes that an operator cannot take are refused at load") {
            {"GatherElements(a, i)", "input 1 has rank 1"},
            {"LpNormalization<axis = 4>(x)", "axis 4 does not exist"},
            {"Einsum<equation = \"ijk\">(a)", "3 labels"},
+           {"Einsum<equation = \"...j,jk\">(a, a)",
+            "label j of the equation is 2 in input 1, and 3"},
+           {"Concat<axis = 0>(a, b)", "axis 1 is 5 in input 1, and 3 in input 0"},
+           {"Concat<axis = 0>(a, x)", "input 1 has rank 4"},
+           {"Expand(a, seven)", "the shape [7]: 3 against 7"},
+           {"Gather(a, seven)", "index 7 is out of range for an axis of 2"},
            {"Transpose<perm = [1, 0]>(x)", "rank 4"}}) {
     CheckOneEntry(LoadNode(node), "shape-mismatch", words);
   }
@@ -56,9 +62,37 @@ TEST_CASE("values that an attribute cannot have are refused at load") {
            {"Resize<mode = \"area\">(x, , v4)", "cannot be \"area\""},
            {"Einsum<equation = \"ij->k\">(a)", "label k"},
            {"Einsum<equation = \"ij,jk\">(a)", "2 operands"},
+           {"Cast<to = 99>(a)", "99, which is no element type"},
            {"Transpose<perm = [0, 0]>(a)", "not a permutation"}}) {
     CheckOneEntry(LoadNode(node), "attribute-value", words);
   }
+}
+
+TEST_CASE("every bad value of a node is named") {
+  CHECK(Codes(LoadNode("Conv<group = 0, strides = [0, 1]>(x, w)")) ==
+        "attribute-value attribute-value");
+}
+
+TEST_CASE("an attribute that has become an input is one fault, with a hint") {
+  CheckOneEntry(LoadNode("Unsqueeze<axes = [0]>(a)"), "unknown-attribute", "it is input 1, axes");
+  CheckOneEntry(LoadNode("ReduceMean<axes = [0]>(a)"), "unknown-attribute", "it is input 1, axes");
+}
+
+TEST_CASE("a fault hides no later one of types, where its own type is certain") {
+  CHECK(Codes(LoadNode("Elu<alhpa = 1.0>(a) r = Relu(y) z = Add(r, i)")) ==
+        "unknown-attribute type-mismatch");
+  CHECK(Codes(LoadNode("Add(a, b) z = Add(y, i)")) == "shape-mismatch type-mismatch");
+  CHECK(Codes(LoadNode("Add(i, a) z = Sqrt(y)")) == "type-mismatch");
+  CHECK(Codes(LoadNode("Sqrt(i) z = Add(y, a)")) == "type-mismatch");
+}
+
+TEST_CASE("subgraphs whose types disagree have both values named") {
+  CheckOneEntry(LoadSyntax(R"((bool c, float[2] a, int64[2] i) => (y) { y = If(c) <
+      then_branch = t () => (p) { p = Neg(a) }, else_branch = e () => (q) { q = Neg(i) }> })"),
+                "type-mismatch", "else_branch gives \"q\", int64[2]");
+  CheckOneEntry(LoadSyntax(R"((int64 n, bool c, float[2] a) => (y) { y = Loop(n, c, a) <
+      body = b (int64 i, bool go, float[2] s) => (on, next) { on = Identity(go) next = Cast<to = 7>(s) }> })"),
+                "type-mismatch", "the body gives \"next\", int64[2]");
 }
 
 TEST_CASE("a bad pattern, or a pool of n-grams that does not add up, is refused at load") {

@@ -46,11 +46,12 @@ TEST_CASE("each fault is reported once, and nothing that follows from it") {
       {"a = Clip(, x)", "arity", "required input input"},
       {"a, b = Neg(x)", "arity", "has 2 outputs"},
       {"a = Not(x)", "type-mismatch", "it may be bool"},
-      {"a = Cast<to = 99>(x)", "type-mismatch", "valid type"},
+      {"a = Cast<to = 99>(x)", "attribute-value", "no element type"},
       {"a = Flatten<axis = 5>(x)", "shape-mismatch", "axis"}};
   for (const auto& [nodes, code, words] : cases) {
-    CheckOneEntry(LoadSyntax("(float[2] x) => (int64[7] y) { " + nodes + " y = Not(a) }"), code,
-                  words);
+    CheckOneEntry(LoadSyntax("(float[2] x) => (int64[7] y) { " + nodes +
+                             " r = Sqrt(a) y = Cast<to = 7>(r) }"),
+                  code, words);
   }
 }
 

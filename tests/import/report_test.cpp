@@ -23,7 +23,7 @@ error: node 1 "join" (Add, opset 18): inputs do not broadcast
   axis 1 is 40 against 41
 
 error: node 2 "pick" (If) > then_branch > node 0 making "p" (LeakyRelu, opset 18): unknown attribute "alhpa"
-  X  "s"  unknown   from node 1 "join" (Add)
+  X  "s"  float32[...]   from node 1 "join" (Add)
   did you mean "alpha"?
 )");
   const auto json = nlohmann::json::parse(result.report.ToJson());

@@ -26,7 +26,8 @@ TEST_CASE_FIXTURE(Running, "an index out of range names its node and inputs") {
   CheckRecovers(R"((float[N] x) => (y) <float[2] table = {5, 6}> { at = Cast<to = 7>(x)
                    [lookup] y = Gather(table, at) })",
                 {0, 2}, RML_ERROR_BAD_PARAMETER,
-                "\"lookup\" (Gather, opset 18): an index is out of range\n  \"table\"  float32[2]",
+                "\"lookup\" (Gather, opset 18): an index is out of range for a length of 2\n  "
+                "\"table\"  float32[2]",
                 {1, 0}, {6, 5});
 }
 

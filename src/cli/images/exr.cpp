@@ -177,6 +177,7 @@ Picture ExrFile::Read(const Layer& layer) {
       layer.channels, [&](auto& name) { return header.channels()[name].type == Imf::HALF; });
   Picture picture(Width(header.dataWindow()), Height(header.dataWindow()), layer.channels.size(),
                   is_half ? RML_ELEMENT_FLOAT16 : RML_ELEMENT_FLOAT32);
+  picture.corner = {header.dataWindow().min.x, header.dataWindow().min.y};
   Imf::FrameBuffer buffer;
   Insert(buffer, layer.channels, picture, header.dataWindow());
   source_->ReadInto(layer.part, buffer);

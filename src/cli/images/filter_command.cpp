@@ -1,6 +1,6 @@
 // `rml denoise` and `rml upscale`.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdio>
 #include <functional>
@@ -106,6 +106,10 @@ class FrameJob {
            files_.image.string(), color_.width, color_.height, NameOf(guide),
            own ? path.string() : fmt::format("layer {:?}", layer->name), picture.width,
            picture.height);
+    }
+    if (picture.corner && color_.corner && picture.corner != color_.corner) {
+      Fail(Status::kBadParameter, "the data window of {} starts at {}, but that of its {} at {}",
+           files_.image.string(), *color_.corner, NameOf(guide), *picture.corner);
     }
     record_["layers"][NameOf(guide)] = own ? path.string() : layer->name;
     return picture;

@@ -63,8 +63,7 @@ ImageFile::ImageFile(const std::filesystem::path& path)
 }
 
 Layer ImageFile::Color(const std::string& name) const {
-  return Naming(
-      [&] { return name.empty() ? ColorLayer(layers_, "--layer") : NamedLayer(layers_, name); });
+  return Naming([&] { return name.empty() ? ColorLayer(layers_) : NamedLayer(layers_, name); });
 }
 
 std::optional<Layer> ImageFile::GuideOf(const Layer& color, Guide guide,
@@ -76,7 +75,10 @@ std::optional<Layer> ImageFile::GuideOf(const Layer& color, Guide guide,
 
 Layer ImageFile::AsGuide(const Layer& color, Guide guide, const std::string& name) const {
   if (std::optional<Layer> layer = GuideOf(color, guide, name)) return *layer;
-  return Naming([&] { return ColorLayer(layers_, fmt::format("--{}-layer", NameOf(guide))); });
+  return Naming([&] {
+    if (layers_.size() > 1) RefuseToGuess(layers_, fmt::format("--{}-layer", NameOf(guide)));
+    return ColorLayer(layers_);
+  });
 }
 
 Picture ImageFile::Read(const Layer& layer) {

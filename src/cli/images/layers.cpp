@@ -27,11 +27,12 @@ Names GuideNames(Guide guide) {
   if (guide == Guide::kAlbedo) {
     return {{"denoisingalbedo", "denoisealbedo"},
             {"albedo"},
-            {"diffusealbedo", "diffusefilter", "basecolor"}};
+            {"diffusealbedo", "diffusefilter", "vraydiffusefilter", "basecolor"}};
   }
-  return {{"denoisingnormal", "denoisenormal"},
-          {"normal", "normals", "shadingnormal", "shnormal", "bumpnormals"},
-          {"n", "nn", "worldnormal"}};
+  return {
+      {"denoisingnormal", "denoisenormal"},
+      {"normal", "normals", "shadingnormal", "shnormal", "ns", "bumpnormals", "vraybumpnormals"},
+      {"n", "nn", "worldnormal", "worldnormals", "vraynormals"}};
 }
 
 /// In lower case, without spaces or punctuation.
@@ -43,21 +44,23 @@ std::string Plain(std::string_view text) {
   return plain;
 }
 
-std::set<std::string> WordsOf(const std::string& name) {
-  std::set<std::string> words;
-  std::istringstream stream(name);
-  for (std::string word; std::getline(stream, word, '.');) words.insert(Plain(word));
-  return words;
-}
-
-/// What is left of a name without its role: a view layer, a view, or nothing.
-std::set<std::string> ContextOf(const std::string& name, const Names& names) {
-  std::set<std::string> words = WordsOf(name);
-  for (const auto& group : names) {
-    for (const std::string_view usual : group) words.erase(std::string(usual));
+/// The words between a name's dots.
+struct Words {
+  explicit Words(const std::string& name) {
+    std::istringstream stream(name);
+    for (std::string word; std::getline(stream, word, '.');) {
+      word = Plain(word);
+      all.insert(word);
+      if (word != "left" && word != "right") role = word;
+    }
+    context = all;
+    if (const auto own = context.find(role); own != context.end()) context.erase(own);
   }
-  return words;
-}
+
+  std::multiset<std::string> all;
+  std::string role;                    ///< The last that is not a view.
+  std::multiset<std::string> context;  ///< The others: a view layer, a part, a view.
+};
 
 std::string Listed(std::span<const Layer> layers) {
   std::vector<std::string> names;
@@ -69,8 +72,7 @@ std::optional<size_t> ByUsualName(std::span<const Layer> layers, const Names& na
                                   std::string_view what, const std::string& option) {
   for (const auto& group : names) {
     const auto fits = [&](const Layer& layer) {
-      return std::ranges::any_of(WordsOf(layer.name),
-                                 [&](auto& word) { return std::ranges::count(group, word) > 0; });
+      return std::ranges::count(group, Words(layer.name).role) > 0;
     };
     std::vector<Layer> found;
     std::ranges::copy_if(layers, std::back_inserter(found), fits);
@@ -82,6 +84,13 @@ std::optional<size_t> ByUsualName(std::span<const Layer> layers, const Names& na
   return std::nullopt;
 }
 
+/// A part is often named after its layer, and perhaps its view.
+std::string FullName(const std::string& part, const std::string& prefix) {
+  if (std::ranges::includes(Words(prefix).all, Words(part).all)) return prefix;
+  if (std::ranges::includes(Words(part).all, Words(prefix).all)) return part;
+  return part + "." + prefix;
+}
+
 /// `channels` is by the plain form of the last word.
 std::vector<std::string> InOrder(std::map<std::string, std::string> channels) {
   std::vector<std::string> alpha;
@@ -89,9 +98,9 @@ std::vector<std::string> InOrder(std::map<std::string, std::string> channels) {
     if (const auto found = channels.extract(word)) alpha = {found.mapped()};
   }
   std::vector<std::string> ordered;
-  using Words = std::vector<std::string>;
-  for (const Words& words :
-       {Words{"r", "g", "b"}, {"red", "green", "blue"}, {"x", "y", "z"}, {"y"}, {"v"}, {"r"}}) {
+  using Letters = std::vector<std::string>;
+  for (const Letters& words :
+       {Letters{"r", "g", "b"}, {"red", "green", "blue"}, {"x", "y", "z"}, {"y"}, {"v"}, {"r"}}) {
     // Y with others is a vector's, or brightness with chroma.
     if (words.size() == 1 && channels.size() != 1 + channels.count("z")) break;
     if (!std::ranges::all_of(words, [&](auto& word) { return channels.contains(word); })) continue;
@@ -116,20 +125,22 @@ std::vector<Layer> LayersOf(int part, const std::string& part_name,
   }
   std::vector<Layer> layers;
   for (const auto& [prefix, members] : by_prefix) {
-    // A part is usually named after its one layer, and perhaps its view.
-    const bool is_named_by_part =
-        prefix.empty() || (by_prefix.size() == 1 && part_name.starts_with(prefix));
-    Layer layer{is_named_by_part ? part_name : prefix, part, InOrder(members)};
+    Layer layer{FullName(part_name, prefix), part, InOrder(members)};
     if (!layer.channels.empty()) layers.push_back(std::move(layer));
   }
   return layers;
+}
+
+void RefuseToGuess(std::span<const Layer> layers, const std::string& option) {
+  Fail(Status::kBadParameter, "none of its layers has a usual name: {}. Choose one with {}",
+       Listed(layers), option);
 }
 
 const Layer& NamedLayer(std::span<const Layer> layers, const std::string& name) {
   const auto exact = std::ranges::find(layers, name, &Layer::name);
   if (exact != layers.end()) return *exact;
   const auto fits = [&](const Layer& layer) {
-    return std::ranges::includes(WordsOf(layer.name), WordsOf(name));
+    return std::ranges::includes(Words(layer.name).all, Words(name).all);
   };
   const auto count = std::ranges::count_if(layers, fits);
   if (count == 1) return *std::ranges::find_if(layers, fits);
@@ -137,30 +148,29 @@ const Layer& NamedLayer(std::span<const Layer> layers, const std::string& name) 
        count == 0 ? "no" : "more than one", name, Listed(layers));
 }
 
-const Layer& ColorLayer(std::span<const Layer> layers, const std::string& option) {
+const Layer& ColorLayer(std::span<const Layer> layers) {
   if (layers.empty()) {
     Fail(Status::kUnsupportedData, "it has no layer of R, G and B, of X, Y and Z, or of grey");
   }
   if (layers.size() == 1 || layers.front().name.empty()) return layers.front();
-  if (const auto found = ByUsualName(layers, ColorNames(), "image", option)) return layers[*found];
+  if (const auto found = ByUsualName(layers, ColorNames(), "image", "--layer"))
+    return layers[*found];
   // Programs show the first part's plain channels, whatever the part is called.
   if (layers.front().channels.front().find('.') == std::string::npos && layers.front().part == 0)
     return layers.front();
-  Fail(Status::kBadParameter, "none of its layers has a usual name: {}. Choose one with {}",
-       Listed(layers), option);
+  RefuseToGuess(layers, "--layer");
 }
 
 std::optional<Layer> GuideLayer(std::span<const Layer> layers, Guide guide,
                                 const std::string& color) {
   const Names names = GuideNames(guide);
-  const std::set<std::string> wanted = ContextOf(color, ColorNames());
+  const std::multiset<std::string> wanted = Words(color).context;
   std::vector<Layer> same;
   std::vector<Layer> related;
   for (const Layer& layer : layers) {
-    const std::set<std::string> context = ContextOf(layer.name, names);
+    const std::multiset<std::string> context = Words(layer.name).context;
     if (context == wanted) same.push_back(layer);
-    if (std::ranges::includes(context, wanted) || std::ranges::includes(wanted, context))
-      related.push_back(layer);
+    if (context.empty() || wanted.empty()) related.push_back(layer);
   }
   const std::string option = fmt::format("--{}-layer", NameOf(guide));
   for (const std::vector<Layer>* some : {&same, &related}) {

@@ -24,9 +24,11 @@ const char* NameOf(Guide guide);
 std::vector<Layer> LayersOf(int part, const std::string& part_name,
                             std::span<const std::string> channels);
 
+[[noreturn]] void RefuseToGuess(std::span<const Layer> layers, const std::string& option);
+
 /// These throw if several layers fit, and name the option that would choose.
 const Layer& NamedLayer(std::span<const Layer> layers, const std::string& name);
-const Layer& ColorLayer(std::span<const Layer> layers, const std::string& option);
+const Layer& ColorLayer(std::span<const Layer> layers);
 /// One that belongs to another view or view layer than `color` does not fit.
 std::optional<Layer> GuideLayer(std::span<const Layer> layers, Guide guide,
                                 const std::string& color);

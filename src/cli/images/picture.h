@@ -1,8 +1,10 @@
 // One layer of an image file in memory, and the formats that hold only one.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +36,7 @@ struct Picture {
   int channels;
   rml_element_type type;
   rml_encoding encoding = RML_ENCODING_USUAL;
+  std::optional<std::array<int, 2>> corner;  ///< Of an OpenEXR data window.
   std::vector<unsigned char> pixels;
   std::vector<Metadata> metadata;
 };
