@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <ranges>
 #include <vector>
 
 #include "base/error.h"
@@ -110,16 +111,16 @@ std::optional<ir::Origin> Irregular(const Footprint& start, const Footprint& nex
       }
     }
   }
-  for (auto use = start.uses.rbegin(); use != start.uses.rend(); ++use) {
-    const auto& [box, reader] = use->second;
-    if (!next.uses.contains(use->first) || !far.uses.contains(use->first)) return reader;
-    Box near = next.uses.at(use->first).box;
+  for (const auto& [tensor, use] : start.uses | std::views::reverse) {
+    const auto& [box, reader] = use;
+    if (!next.uses.contains(tensor) || !far.uses.contains(tensor)) return reader;
+    Box near = next.uses.at(tensor).box;
     for (size_t axis = 0; axis < box.size(); ++axis) {
       const int64_t speed = near[axis].low - box[axis].low;
       if (near[axis].Width() != box[axis].Width()) return reader;
       near[axis] = {box[axis].low + steps * speed, box[axis].high + steps * speed};
     }
-    if (near != far.uses.at(use->first).box) return reader;
+    if (near != far.uses.at(tensor).box) return reader;
   }
   return std::nullopt;
 }

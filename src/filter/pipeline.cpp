@@ -86,6 +86,7 @@ void Pipeline::Run(const Frame& frame, const TileGrid& grid) {
 void Pipeline::Compute(const Frame& frame, const Rectangle& source,
                        const std::optional<runtime::DeviceTensor>& reading, bool has_color) {
   std::vector<runtime::DeviceTensor> inputs;
+  inputs.reserve(inputs_.size() + 1);
   for (auto& [role, buffer] : inputs_) {
     inputs.push_back(has_color && role == Role::kColor
                          ? buffer.Tensor(source.extent)

@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -159,7 +160,8 @@ class FilesTest(FilterTest):
         frames = json.loads(self.rml(*command, status=1)[0])["frames"]
         self.assertEqual([f["status"] for f in frames], ["written", "failed", "written"])
         self.assertEqual(
-            sorted(os.listdir(self.folder / "out")), ["shot.0001.pfm", "shot.0003.pfm"]
+            sorted(path.name for path in (self.folder / "out").iterdir()),
+            ["shot.0001.pfm", "shot.0003.pfm"],
         )
         self.frames(2)
         frames = json.loads(self.rml(*command)[0])["frames"]
@@ -168,7 +170,8 @@ class FilesTest(FilterTest):
     def test_names_take_the_frames_number(self):
         self.save(
             "guide",
-            "(float[1, 3, H, W] x, float[1, 3, H, W] albedo) => (float[1, 3, H, W] y) {y = Identity(albedo)}",
+            "(float[1, 3, H, W] x, float[1, 3, H, W] albedo) => (float[1, 3, H, W] y)"
+            " {y = Identity(albedo)}",
         )
         self.frames(0, 12, stem="albedo")
         options = ("--model", "guide.onnx", "--ldr", "--device", "host")
@@ -208,7 +211,7 @@ class FilesTest(FilterTest):
 
     def test_a_terminal_gets_a_progress_bar(self):
         ours, theirs = pty.openpty()
-        command = [os.path.abspath(sys.argv[1]), "denoise", *self.frames(1, 2), "-o", "out", *SAME]
+        command = [Path(sys.argv[1]).resolve(), "denoise", *self.frames(1, 2), "-o", "out", *SAME]
         subprocess.run(
             command, stdout=subprocess.DEVNULL, stderr=theirs, cwd=self.folder, check=True
         )

@@ -102,7 +102,7 @@ UNTILEABLE = {
 class NetworksTest(FilterTest):
     def save(self, body, inputs=OPEN, output="float[?, ?, ?, ?] y"):
         model = parser.parse_model(
-            f'<ir_version: 9, opset_import: ["" : 19]> net ({inputs}) => ({output}) {{{body}}}'
+            f'<ir_version: 9, opset_import: ["" : 19]> net ({inputs}) => ({output}){{{body}}}'
         )
         for name, shape in WEIGHTS.items():
             values = np.random.default_rng(0).uniform(-1, 3, shape) / np.prod(shape[1:])
@@ -190,7 +190,8 @@ class NetworksTest(FilterTest):
         for name, number, tolerance in (("float16", 10, 2e-3), ("uint8", 2, 2e-2)):
             body = (
                 "a = Transpose <perm = [0, 3, 1, 2]> (x) b = Cast <to = 1> (a)"
-                f"c = Conv {SAME} (b, w) d = Cast <to = {number}> (c) y = Transpose <perm = [0, 2, 3, 1]> (d)"
+                f"c = Conv {SAME} (b, w) d = Cast <to = {number}> (c)"
+                "y = Transpose <perm = [0, 2, 3, 1]> (d)"
             )
             options = self.save(body, f"{name}[1, H, W, 3] x", f"{name}[1, H, W, 3] y")
             np.testing.assert_allclose(

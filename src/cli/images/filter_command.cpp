@@ -147,7 +147,8 @@ std::string Summary(const Json& frame) {
   if (frame["status"] == "skipped") return "skipped: it is there already";
   std::string text = fmt::format("{}x{}", frame["width"].get<int>(), frame["height"].get<int>());
   for (const auto& [role, source] : frame["layers"].items()) {
-    if (source != "") text += fmt::format(", {} from {:?}", role, source.get<std::string>());
+    const std::string name = source;
+    if (!name.empty()) text += fmt::format(", {} from {:?}", role, name);
   }
   if (frame["tiles"] > 1) text += fmt::format(", {} tiles", frame["tiles"].get<int>());
   return fmt::format("{}, {:.0f} ms", text, frame["ms"].get<double>());
