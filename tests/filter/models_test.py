@@ -101,9 +101,8 @@ UNTILEABLE = {
 
 class NetworksTest(FilterTest):
     def save(self, body, inputs=OPEN, output="float[?, ?, ?, ?] y"):
-        model = parser.parse_model(
-            f'<ir_version: 9, opset_import: ["" : 19]> net ({inputs}) => ({output}){{{body}}}'
-        )
+        graph = f"net ({inputs}) => ({output}) {{{body}}}"
+        model = parser.parse_model('<ir_version: 9, opset_import: ["" : 19]> ' + graph)
         for name, shape in WEIGHTS.items():
             values = np.random.default_rng(0).uniform(-1, 3, shape) / np.prod(shape[1:])
             model.graph.initializer.append(numpy_helper.from_array(values.astype(np.float32), name))
