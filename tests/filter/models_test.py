@@ -91,8 +91,8 @@ UNTILEABLE = {
     ),
     "coordinates": (
         "size = Shape(x) three = Constant <value_int = 3> () n = Gather(size, three)"
-        "zero = Constant <value_int = 0> () one = Constant <value_int = 1> () r = Range(zero, n, one)"
-        "f = Cast <to = 1> (r) t = Tanh(f) y = Mul(x, t)",
+        "zero = Constant <value_int = 0> () one = Constant <value_int = 1> ()"
+        "r = Range(zero, n, one) f = Cast <to = 1> (r) t = Tanh(f) y = Mul(x, t)",
         "Range",
         "by its place",
     ),
