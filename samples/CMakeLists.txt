@@ -17,6 +17,16 @@ rml_add_sample(detect.c rml_picture)
 rml_add_sample(upscale.c rml_picture)
 target_compile_definitions(upscale PRIVATE _POSIX_C_SOURCE=199309L)  # For clock_gettime.
 
+# The renderer does not link RadeonML. Only its plugin does.
+add_library(denoise_plugin MODULE plugin/denoise_plugin.c)
+target_link_libraries(denoise_plugin PRIVATE RadeonML)
+add_executable(render plugin/render.c plugin/path_tracer.c)
+target_link_libraries(render PRIVATE rml_picture ${CMAKE_DL_LIBS})
+set_target_properties(denoise_plugin render PROPERTIES
+  PREFIX ""
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
+
 find_library(OpenCL_LIBRARY OpenCL)
 if(OpenCL_LIBRARY)
   rml_add_sample(opencl_buffers.c rml_opencl_headers ${OpenCL_LIBRARY})

@@ -1,8 +1,7 @@
 /* Denoising and upscaling of a renderer's frames. The rules at the top of RadeonML.h and of
  * RadeonML_ext.h hold here too.
  *
- *   rml_filter_options options = {sizeof options, .model = "rt_hdr_alb_nrm.tza"};
- *   rmlCreateDenoiser(context, &options, &denoiser);
+ *   rmlCreateDenoiser(context, NULL, &denoiser);
  *
  *   rml_image color = {sizeof color, .width = w, .height = h, .channels = 4, .data = rgba};
  *   rml_image albedo = {sizeof albedo, .width = w, .height = h, .data = albedo_rgb};
@@ -56,7 +55,7 @@ typedef struct _rml_image {
 typedef struct _rml_filter_options {
   size_t struct_size;
   /** An ONNX or TensorFlow image-to-image network, or Open Image Denoise's .tza weights. NULL takes
-   *  the built-in upscaler; a denoiser needs a file. */
+   *  the built-in model. */
   const rml_char* model;
   /** The most device memory that the filter may hold. A frame that needs more runs in tiles. With
    * 0, tiles take up to 2 GiB or a quarter of the device's memory, whichever is less. */
@@ -71,7 +70,8 @@ typedef rml_bool (*rml_progress_callback)(double fraction, void* user_data);
 typedef struct _rml_frame {
   size_t struct_size;
   const rml_image* color;
-  /** The guides, of the colour's size. Each may be NULL unless the model takes it. */
+  /** The guides, of the colour's size. Each may be NULL unless the model needs it, which the
+   *  built-in ones do not. */
   const rml_image* albedo;
   const rml_image* normal;
   /** `scale` times the colour's size. It may share memory with any of the others. */
@@ -88,15 +88,17 @@ typedef struct _rml_filter_info {
   uint32_t scale;
   rml_bool takes_albedo;
   rml_bool takes_normal;
-  uint32_t overlap;   /**< Pixels that a tile reads beyond each side of its own. */
-  uint32_t alignment; /**< Tiles start at multiples of it. */
+  rml_bool guides_are_optional; /**< Whether it also runs without those that it takes. */
+  uint32_t overlap;             /**< Pixels that a tile reads beyond each side of its own. */
+  uint32_t alignment;           /**< Tiles start at multiples of it. */
   /** The node that keeps the model from running in tiles, and why; empty if none does. */
   const char* untileable;
   uint64_t num_tiles;    /**< Of the last frame. */
   uint64_t device_bytes; /**< That the last frame needed. */
 } rml_filter_info;
 
-/** Loads a filter that keeps a frame's size. The caller releases `*filter`. Any thread. */
+/** Loads a filter that keeps a frame's size. `options` may be NULL. The caller releases `*filter`.
+ *  Any thread. */
 RML_API_ENTRY rml_status rmlCreateDenoiser(rml_context context, const rml_filter_options* options,
                                            rml_filter* filter);
 

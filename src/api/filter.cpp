@@ -83,13 +83,9 @@ rml_filter NewFilter(rml_context handle, const rml_filter_options* given, bool e
     Fail(Status::kNotImplemented, "the filter flags {:#x} are not all known to this library",
          options.flags);
   }
-  if (options.model == nullptr && !enlarges) {
-    Fail(Status::kNotImplemented,
-         "no denoiser is built in: name a model, such as Open Image Denoise's rt_hdr_alb_nrm.tza");
-  }
-  filter::Network network = options.model != nullptr
-                                ? filter::LoadNetwork(options.model, context->target())
-                                : filter::BuiltInUpscaler();
+  const auto built_in = enlarges ? filter::BuiltInUpscaler : filter::BuiltInDenoiser;
+  filter::Network network =
+      options.model != nullptr ? filter::LoadNetwork(options.model, context->target()) : built_in();
   const int64_t scale = network.geometry.scale;
   if (enlarges && scale == 1)
     Fail(Status::kUnsupportedData, "the model keeps an image's size, so it is no upscaler");
@@ -127,6 +123,7 @@ rml_status rmlGetFilterInfo(rml_filter filter, rml_filter_info* info) {
     Write(rml_filter_info{.scale = static_cast<uint32_t>(geometry.scale),
                           .takes_albedo = ports.Takes(Role::kAlbedo) ? RML_TRUE : RML_FALSE,
                           .takes_normal = ports.Takes(Role::kNormal) ? RML_TRUE : RML_FALSE,
+                          .guides_are_optional = ports.are_guides_optional ? RML_TRUE : RML_FALSE,
                           .overlap = static_cast<uint32_t>(geometry.overlap),
                           .alignment = static_cast<uint32_t>(geometry.alignment),
                           .untileable = geometry.untileable.c_str(),

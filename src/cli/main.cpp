@@ -210,8 +210,7 @@ class CommandLine {
   }
 
   void AddDenoise() {
-    CLI::App& sub = Add("denoise", "Denoise rendered images",
-                        "rml denoise noisy.exr --model rt_hdr_alb_nrm.tza -o clean.exr",
+    CLI::App& sub = Add("denoise", "Denoise rendered images", "rml denoise noisy.exr -o clean.exr",
                         [this] { return FilterCommand(common_, denoise_); });
     AddFilterOptions(sub, denoise_);
   }

@@ -1,9 +1,12 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(upscaler ${PROJECT_SOURCE_DIR}/models/upscale2x.onnx)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${upscaler})
-file(READ ${upscaler} digits HEX)
-string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
-file(CONFIGURE OUTPUT ${generated}/filter/upscale2x.inc CONTENT "@bytes@" @ONLY)
+# Each model becomes a string literal, which compilers read far faster than a list of numbers.
+foreach(name denoise upscale2x)
+  set(model ${PROJECT_SOURCE_DIR}/models/${name}.onnx)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
+  file(READ ${model} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${digits})
+  file(CONFIGURE OUTPUT ${generated}/filter/${name}.inc CONTENT "\"@bytes@\"" @ONLY)
+endforeach()
 
 rml_add_layer(filter
   SOURCES color.cpp exposure.cpp filter.cpp footprint.cpp frame_graph.cpp geometry.cpp image.cpp

@@ -47,7 +47,7 @@ Formats Filter::Admit(Frame& frame) const {
   const bool is_for_screen = color.format.is_srgb || IsInteger(color.format.dtype);
   Formats formats{
       .output = frame.output.format,
-      .is_hdr = !options_.is_ldr && !(is_for_screen && network_.curve == Curve::kToneMap)};
+      .is_hdr = !options_.is_ldr && !(is_for_screen && network_.curve != Curve::kPerceptual)};
   const auto check = [&](const Image& image, std::string_view name, const Extent& wanted) {
     Validate(image, name);
     if (image.extent == wanted) return;
@@ -61,6 +61,7 @@ Formats Filter::Admit(Frame& frame) const {
     if (given != frame.inputs.end()) check(given->second, NameOf(role), color.extent);
     if (!network_.ports.Takes(role)) continue;
     if (given == frame.inputs.end()) {
+      if (network_.ports.are_guides_optional) continue;
       Fail(Status::kBadParameter, "the model needs the frame's {} image, and was given none",
            NameOf(role));
     }

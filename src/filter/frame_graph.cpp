@@ -16,6 +16,11 @@ using import::Apply;
 using import::Joined;
 using import::Terms;
 
+Term Reencoded(Term rgb, bool is_srgb, bool wants_srgb) {
+  if (is_srgb == wants_srgb) return rgb;
+  return wants_srgb ? ToSrgb(rgb) : FromSrgb(rgb);
+}
+
 class FrameBuilder {
  public:
   FrameBuilder(const Network& network, const Formats& formats)
@@ -42,18 +47,23 @@ class FrameBuilder {
  private:
   const Format& ColorFormat() const { return formats_.inputs.at(Role::kColor); }
 
-  /// The colour between 0 and 1.
+  /// Whether the network wants LDR colour as sRGB.
+  bool TakesSrgb() const { return network_.curve != Curve::kLinear; }
+
+  /// The colour on the network's curve.
   Term Squeezed() {
     const Term pixels = images_[Role::kColor];
     if (!formats_.is_hdr) {
-      const Term rgb = Clipped(Rgb(pixels, ColorFormat()), 0, 1);
-      return ColorFormat().is_srgb ? rgb : ToSrgb(rgb);
+      return Reencoded(Clipped(Rgb(pixels, ColorFormat()), 0, 1), ColorFormat().is_srgb,
+                       TakesSrgb());
     }
     const Term exposed = Clipped(LinearRgb(pixels, ColorFormat()) * exposure_, 0, kBrightest);
+    if (network_.curve == Curve::kLinear) return exposed;
     return network_.curve == Curve::kPerceptual ? ToPerceptual(exposed) : ToneMapped(exposed);
   }
 
-  Term Guide(Role role) {
+  Term Guide(Role role, Term color) {
+    if (!formats_.inputs.contains(role)) return color * 0;
     const Format& format = formats_.inputs.at(role);
     if (role == Role::kAlbedo) return Clipped(LinearRgb(images_[role], format), 0, 1);
     const Term normal = Rgb(images_[role], format);
@@ -62,7 +72,8 @@ class FrameBuilder {
 
   Term Fed(const Ports::Input& input, Term color) {
     Terms parts;
-    for (const Role role : input.roles) parts.push_back(role == Role::kColor ? color : Guide(role));
+    for (const Role role : input.roles)
+      parts.push_back(role == Role::kColor ? color : Guide(role, color));
     const Term joined = network_.ports.is_grey ? Luminance(color) : Joined(parts, -1);
     const Term padded = Padded(Encoded(joined, input.dtype));
     return network_.ports.is_channels_last ? padded : Transposed(padded, {0, 3, 1, 2});
@@ -105,13 +116,13 @@ class FrameBuilder {
   /// The way back from `Squeezed`, in the output's encoding.
   Term Expanded(Term result, Term color) const {
     const bool wants_srgb = formats_.output.is_srgb;
-    if (!formats_.is_hdr) {
-      const Term encoded = Min(result, result.Scalar(1));
-      return wants_srgb ? encoded : FromSrgb(encoded);
+    if (!formats_.is_hdr) return Reencoded(Min(result, result.Scalar(1)), TakesSrgb(), wants_srgb);
+    Term exposed = result;
+    if (network_.curve == Curve::kPerceptual) {
+      exposed = FromPerceptual(Min(result, result.Scalar(1)));
+    } else if (network_.curve == Curve::kToneMap) {
+      exposed = FromToneMapped(Min(result, Ceiling(color)));
     }
-    const Term exposed = network_.curve == Curve::kPerceptual
-                             ? FromPerceptual(Min(result, result.Scalar(1)))
-                             : FromToneMapped(Min(result, Ceiling(color)));
     const Term linear = Min(exposed / exposure_, exposed.Scalar(std::numeric_limits<float>::max()));
     return wants_srgb ? ToSrgb(linear) : linear;
   }

@@ -14,6 +14,9 @@
 namespace radeonml::filter {
 namespace {
 
+constexpr unsigned char kDenoiser[] = {
+#include "filter/denoise.inc"
+};
 constexpr unsigned char kUpscaler[] = {
 #include "filter/upscale2x.inc"
 };
@@ -23,6 +26,14 @@ Network Analysed(std::shared_ptr<const import::CheckedModel> model, Curve curve)
   network.ports = PortsOf(*network.model);
   network.geometry = GeometryOf(*network.model, network.ports);
   return network;
+}
+
+Network BuiltIn(std::span<const unsigned char> literal, Curve curve) {
+  const auto bytes = std::as_bytes(literal.first(literal.size() - 1));
+  const auto [model, report] =
+      import::LoadBuffer(bytes, import::Format::kOnnx, runtime::ImportOptions());
+  if (!model) throw Error(report.FailureStatus(), report.ToText());
+  return Analysed(model, curve);
 }
 
 template <typename Function>
@@ -53,11 +64,12 @@ Network LoadNetwork(const std::filesystem::path& path, const codegen::Target& ta
   return NamingFile(path, [&model = model] { return Analysed(model, Curve::kToneMap); });
 }
 
-Network BuiltInUpscaler() {
-  const auto [model, report] = import::LoadBuffer(std::as_bytes(std::span(kUpscaler)),
-                                                  import::Format::kOnnx, runtime::ImportOptions());
-  if (!model) throw Error(report.FailureStatus(), report.ToText());
-  return Analysed(model, Curve::kToneMap);
+Network BuiltInDenoiser() {
+  Network network = BuiltIn(kDenoiser, Curve::kLinear);
+  network.ports.are_guides_optional = true;
+  return network;
 }
+
+Network BuiltInUpscaler() { return BuiltIn(kUpscaler, Curve::kToneMap); }
 
 }  // namespace radeonml::filter

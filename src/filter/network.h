@@ -12,10 +12,11 @@
 
 namespace radeonml::filter {
 
-/// How a network wants HDR colour squeezed between 0 and 1.
+/// How a network wants HDR colour.
 enum class Curve : uint8_t {
   kToneMap,     ///< It was trained on pictures for a screen.
   kPerceptual,  ///< Open Image Denoise's.
+  kLinear,      ///< As it is, since the network averages light. So does it want LDR colour.
 };
 
 struct Network {
@@ -27,6 +28,7 @@ struct Network {
 
 /// The file's contents tell its kind. Weights without a graph run in the type that suits `target`.
 Network LoadNetwork(const std::filesystem::path& path, const codegen::Target& target);
+Network BuiltInDenoiser();
 Network BuiltInUpscaler();
 
 }  // namespace radeonml::filter

@@ -215,6 +215,28 @@ TEST_CASE("the cap holds through a change of size, which compiles nothing") {
   CHECK(counters().allocations == allocations);
 }
 
+TEST_CASE("the built-in denoiser needs no options, and uses the guides that it is given") {
+  const tools::ContextOptions host{.device = "host"};
+  const auto context = ContextHandle::From(rmlToolsCreateContext, &host);
+  const auto filter = FilterHandle::From(rmlCreateDenoiser, context, nullptr);
+  CHECK(Get<rml_filter_info>(rmlGetFilterInfo, filter).guides_are_optional == RML_TRUE);
+  const Floats noisy = Noise(4 * 3);
+  const auto denoised = [&](bool has_albedo) {
+    Floats rgba = noisy;
+    rml_image image = View(rgba.data());
+    image.width = 3;
+    image.height = 1;
+    rml_frame frame = Frame(image, image);
+    if (has_albedo) frame.albedo = &image;
+    Check(rmlRunFilter(filter, &frame));
+    CHECK(rgba[7] == noisy[7]);
+    return rgba;
+  };
+  const Floats alone = denoised(false);
+  CHECK(alone != noisy);
+  CHECK(alone != denoised(true));
+}
+
 TEST_CASE("a faulty frame is refused with its cause") {
   Floats rgba(4 * kPixels);
   const FilterHandle filter = Blur();

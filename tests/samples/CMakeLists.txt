@@ -11,5 +11,9 @@ add_test(NAME samples_detect
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/detect_test.py $<TARGET_FILE:detect>)
 set_property(TEST samples_detect PROPERTY LABELS slow)
 
+add_test(NAME samples_plugin
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/plugin_test.py ${PROJECT_BINARY_DIR}/samples)
+set_property(TEST samples_plugin PROPERTY LABELS slow)
+
 add_test(NAME samples_graphs
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/graphs_test.py ${PROJECT_BINARY_DIR}/samples)

@@ -51,10 +51,11 @@ class FrameJob {
     const auto model = Get<rml_filter_info>(rmlGetFilterInfo, filter);
     std::optional<Picture> albedo;
     std::optional<Picture> normal;
+    const bool is_needed = model.guides_are_optional == RML_FALSE;
     if (model.takes_albedo)
-      albedo = ReadGuide(Guide::kAlbedo, files_.albedo, options_.albedo.layer);
+      albedo = ReadGuide(Guide::kAlbedo, files_.albedo, options_.albedo.layer, is_needed);
     if (model.takes_normal)
-      normal = ReadGuide(Guide::kNormal, files_.normal, options_.normal.layer);
+      normal = ReadGuide(Guide::kNormal, files_.normal, options_.normal.layer, is_needed);
     const ImageFormat format = *FormatOfName(files_.output);
     Picture canvas = file_.Canvas(color_, model.scale, format, options_.bits);
 
@@ -88,12 +89,14 @@ class FrameJob {
   }
 
  private:
-  Picture ReadGuide(Guide guide, const std::filesystem::path& path, const std::string& name) {
+  std::optional<Picture> ReadGuide(Guide guide, const std::filesystem::path& path,
+                                   const std::string& name, bool is_needed) {
     std::optional<ImageFile> own;
     ImageFile& file = path.empty() ? file_ : own.emplace(path);
     const std::optional<Layer> layer =
         own ? own->AsGuide(layer_, guide, name) : file_.GuideOf(layer_, guide, name);
     if (!layer) {
+      if (!is_needed) return std::nullopt;
       Fail(Status::kBadParameter,
            "{0}: the model needs its {1}, and no layer has a usual name for that. Give --{1} FILE "
            "or --{1}-layer NAME",
@@ -138,6 +141,7 @@ Json ModelJson(rml_filter filter) {
   return {{"scale", model.scale},
           {"takes_albedo", model.takes_albedo == RML_TRUE},
           {"takes_normal", model.takes_normal == RML_TRUE},
+          {"guides_are_optional", model.guides_are_optional == RML_TRUE},
           {"overlap", model.overlap},
           {"alignment", model.alignment},
           {"untileable", model.untileable}};

@@ -1,0 +1,81 @@
+"""The built-in models, on two scenes that Blender's Cycles rendered and that neither has seen."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import parser
+from PIL import Image
+from support import FilterTest, from_srgb, main, noise, psnr, read_pfm, to_srgb, tone_mapped
+
+HERE = Path(__file__).resolve().parent
+AMD_DENOISER = {"interior": 33.24, "textures": 33.21}
+AMD_FAST_UPSCALER = {"interior": 40.52, "textures": 30.33}
+SAME = """<ir_version: 9, opset_import: ["" : 19]>
+    same (float[1, 3, H, W] x) => (float[1, 3, H, W] y) {y = Identity(x)}"""
+
+
+class BuiltIn(FilterTest):
+    def read(self, scene, name):
+        onnx.save(parser.parse_model(SAME), self.folder / "same.onnx")
+        file = HERE / "frames" / scene / f"{name}.exr"
+        self.rml("denoise", file, "--model", "same.onnx", "--device", "host", "-o", "read.pfm")
+        return read_pfm(self.folder / "read.pfm")
+
+    def denoised(self, scene, name, guides):
+        folder = HERE / "frames" / scene
+        options = [word for g in guides for word in (f"--{g}", folder / f"{g}.exr")]
+        self.rml("denoise", folder / f"{name}.exr", *options, "-o", "denoised.pfm")
+        return read_pfm(self.folder / "denoised.pfm")
+
+    def test_the_denoiser_beats_amds_and_does_no_harm(self):
+        for scene, amd in AMD_DENOISER.items():
+            reference = self.read(scene, "reference")
+            for guides, margin in ((("albedo", "normal"), 1.5), ((), 0)):
+                noisy, clean = (
+                    psnr(self.denoised(scene, name, guides), reference)
+                    for name in ("noisy", "reference")
+                )
+                print(f"{scene}, {len(guides)} guides: {noisy:.2f} dB, and {clean:.2f} dB if clean")
+                with self.subTest(scene=scene, guides=guides):
+                    self.assertGreater(noisy, amd + margin)
+                    self.assertGreater(clean, 40)
+
+    def test_the_upscaler_beats_amds(self):
+        for scene, amd in AMD_FAST_UPSCALER.items():
+            large = tone_mapped(self.read(scene, "reference"))
+            small = large.reshape(96, 2, 128, 2, 3).mean((1, 3))
+            ours = to_srgb(self.filtered("upscale", from_srgb(small), "--ldr"))
+            score = -10 * np.log10(np.mean((ours - large) ** 2))
+            print(f"{scene}, enlarged: {score:.2f} dB")
+            self.assertGreater(score, amd)
+
+    def test_blenders_file_needs_no_flags(self):
+        said = self.rml("denoise", HERE / "blender_multilayer.exr", "-o", "a.pfm", "--json")[0]
+        self.assertIn("ViewLayer.Denoising Albedo", said)
+        self.assertIn("ViewLayer.Denoising Normal", said)
+        score = psnr(read_pfm(self.folder / "a.pfm"), self.read("interior", "reference"))
+        self.assertGreater(score, AMD_DENOISER["interior"] + 1.5)
+
+    def test_tiles_leave_no_seam(self):
+        self.assert_tiles_agree("denoise", noise(21, 901) * 4, share=0.8)
+
+    def test_one_pixel_keeps_its_colour_and_black_stays_black(self):
+        pixel = np.float32([[[40, 20, 10]]])
+        np.testing.assert_allclose(self.filtered("denoise", pixel), pixel, rtol=0.05)
+        self.assertFalse(self.filtered("denoise", np.zeros((5, 7, 3))).any())
+
+    def test_brightness_makes_no_difference(self):
+        color = noise(24, 40)
+        bright = self.filtered("denoise", color * 1024)
+        np.testing.assert_allclose(bright / 1024, self.filtered("denoise", color), rtol=1e-3)
+
+    def test_a_picture_for_a_screen_is_denoised_too(self):
+        clean = np.linspace(60, 190, 64)[None, :, None] * np.ones((48, 1, 3))
+        noisy = clean + np.random.default_rng(0).normal(0, 12, (48, 64, 1))
+        Image.fromarray(noisy.round().astype(np.uint8)).save(self.folder / "a.png")
+        self.rml("denoise", "a.png", "-o", "b.png")
+        self.assertLess(np.abs(np.asarray(Image.open(self.folder / "b.png")) - clean).mean(), 4)
+
+
+main()
