@@ -15,7 +15,7 @@ constexpr const char* kModel = RML_SOURCE_DIR "/models/upscale2x.onnx";
 constexpr const char* kPicture = RML_SOURCE_DIR "/samples/picture.png";
 // The scores of PyTorch's bicubic interpolation, and of the model in ONNX Runtime, on that picture.
 constexpr double kBicubicPsnr = 30.075;
-constexpr double kModelPsnr = 33.179;
+constexpr double kModelPsnr = 33.034;
 
 struct Outcome {
   int status;
@@ -71,7 +71,7 @@ TEST_CASE("the demo beats bicubic, in what it prints and in the picture that it 
   INFO(outcome.text);
   REQUIRE(outcome.status == 0);
   CHECK(outcome.text.starts_with("device "));
-  CHECK(outcome.text.find("PSNR     33.18 dB (bicubic: 30.08 dB)") != std::string::npos);
+  CHECK(outcome.text.find("PSNR     33.03 dB (bicubic: 30.08 dB)") != std::string::npos);
   const bool is_lavapipe = outcome.text.find("llvmpipe") != std::string::npos;
   CHECK((!is_lavapipe || outcome.text.find("not a GPU") != std::string::npos));
 

@@ -1,16 +1,19 @@
-"""Trains the demo's 2x upscaler, and writes it and a test picture. See models/README.md."""
+"""Trains the built-in 2x upscaler, and writes it and a test picture. See models/README.md."""
 
 import argparse
 from pathlib import Path
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 from onnx import helper, numpy_helper
 from PIL import Image
 from torch.nn import functional
 
 import pictures
+import renders
+from train_denoiser import tone_mapped
 
 ROOT = Path(__file__).parents[2]
 TRAINING_SEEDS = range(160)
@@ -23,6 +26,19 @@ PATCH = 48
 
 def load(seeds: range) -> torch.Tensor:
     return torch.from_numpy(np.stack([pictures.draw(s) for s in seeds])).permute(0, 3, 1, 2) / 255
+
+
+def load_renders(folder: Path) -> torch.Tensor:
+    """The mean of all passes, cleaned by our denoiser and tone-mapped as the filter does."""
+    passes = renders.load(renders.TRAINING_SEEDS, folder).astype(np.float32)
+    frames = np.average(passes, 1, renders.SAMPLES).astype(np.float32).transpose(0, 3, 1, 2)
+    denoiser = onnxruntime.InferenceSession(ROOT / "models/denoise.onnx")
+    clean = []
+    for frame in frames:
+        color, albedo, normal = np.split(frame[None], 3, 1)
+        feeds = {"color": color, "albedo": albedo.clip(0, 1), "normal": normal * 0.5 + 0.5}
+        clean += denoiser.run(None, feeds)
+    return tone_mapped(torch.from_numpy(np.concatenate(clean)))
 
 
 def halve(images: torch.Tensor) -> torch.Tensor:
@@ -71,13 +87,13 @@ def export(layers: torch.nn.ModuleList) -> onnx.ModelProto:
 
 
 def patches(images: torch.Tensor, rng: np.random.Generator) -> torch.Tensor:
-    """A batch of random crops, with the colour channels shuffled."""
-    corners = rng.integers(pictures.SIDE - PATCH + 1, size=(BATCH, 2))
+    """Half a batch of random crops, with the colour channels shuffled."""
+    corners = rng.integers(images.shape[-1] - PATCH + 1, size=(BATCH // 2, 2))
     crops = [images[rng.integers(len(images)), :, y : y + PATCH, x : x + PATCH] for y, x in corners]
     return torch.stack(crops)[:, rng.permutation(3)].contiguous(memory_format=torch.channels_last)
 
 
-def train(images: torch.Tensor, steps: int) -> torch.nn.ModuleList:
+def train(drawn: torch.Tensor, rendered: torch.Tensor, steps: int) -> torch.nn.ModuleList:
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     layers = torch.nn.ModuleList(
@@ -91,7 +107,7 @@ def train(images: torch.Tensor, steps: int) -> torch.nn.ModuleList:
         optimizer, 4e-3, total_steps=steps, pct_start=0.1, cycle_momentum=False
     )
     for step in range(steps):
-        large = patches(images, rng)
+        large = torch.cat([patches(drawn, rng), patches(rendered, rng)])
         loss = functional.smooth_l1_loss(enlarge(layers, halve(large)), large, beta=0.03)
         optimizer.zero_grad()
         loss.backward()
@@ -112,10 +128,12 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=13000)
     parser.add_argument("--model", type=Path, default=ROOT / "models/upscale2x.onnx")
     parser.add_argument("--picture", type=Path, default=ROOT / "samples/picture.png")
+    parser.add_argument("--renders", type=Path, default=renders.FOLDER)
     args = parser.parse_args()
 
     torch.set_num_threads(1)  # The order of sums, and so the result, depends on the thread count.
-    layers = train(load(TRAINING_SEEDS), args.steps).requires_grad_(False)
+    layers = train(load(TRAINING_SEEDS), load_renders(args.renders), args.steps)
+    layers.requires_grad_(False)
     onnx.save(export(layers), args.model)
     Image.fromarray(pictures.draw(TEST_SEEDS[0])).save(args.picture, optimize=True)
 
