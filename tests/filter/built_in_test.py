@@ -41,6 +41,12 @@ class BuiltIn(FilterTest):
                     self.assertGreater(noisy, amd + margin)
                     self.assertGreater(clean, 40)
 
+    def test_fireflies_leave_no_stain(self):
+        color = noise(48, 64) + 0.5
+        plain = self.filtered("denoise", color, "--exposure", 0.2)
+        color[0, 0], color[20, 20, 1], color[30, 45:47] = 1e3, 1e30, 1e5
+        self.assertGreater(psnr(self.filtered("denoise", color, "--exposure", 0.2), plain), 40)
+
     def test_the_upscaler_beats_amds(self):
         for scene, amd in AMD_FAST_UPSCALER.items():
             large = tone_mapped(self.read(scene, "reference"))
@@ -74,7 +80,8 @@ class BuiltIn(FilterTest):
         clean = np.linspace(60, 190, 64)[None, :, None] * np.ones((48, 1, 3))
         noisy = clean + np.random.default_rng(0).normal(0, 12, (48, 64, 1))
         Image.fromarray(noisy.round().astype(np.uint8)).save(self.folder / "a.png")
-        self.rml("denoise", "a.png", "-o", "b.png")
+        said = self.rml("denoise", "a.png", "-o", "b.png")
+        self.assertIn("no albedo found, no normal found", "".join(said))
         self.assertLess(np.abs(np.asarray(Image.open(self.folder / "b.png")) - clean).mean(), 4)
 
 

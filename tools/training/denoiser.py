@@ -10,6 +10,7 @@ WIDTHS = (32, 48, 64, 48, 32)  # Of each level, which has half the resolution of
 TAPS = 9
 # The finest level also predicts two terms of the divisor, and a gain for each colour.
 EXTRAS = 5
+FIREFLY = 3  # Four stops above middle grey.
 
 
 class Convolution(nn.Module):  # type: ignore[misc]
@@ -31,9 +32,9 @@ def doubled(x: Tensor) -> Tensor:
     return functional.interpolate(x, scale_factor=2.0, mode="nearest")
 
 
-def neighbours(x: Tensor, step: int) -> list[Tensor]:
+def neighbours(x: Tensor, step: int, mode: str = "replicate") -> list[Tensor]:
     """`x` moved to each of 3x3 places that are `step` apart."""
-    padded = functional.pad(x, [step] * 4, mode="replicate")
+    padded = functional.pad(x, [step] * 4, mode=mode)
     spans = [slice(0, -2 * step), slice(step, -step), slice(2 * step, None)]
     return [padded[:, :, rows, columns] for rows in spans for columns in spans]
 
@@ -48,6 +49,18 @@ def averaged(light: Tensor, logits: list[Tensor]) -> Tensor:
     for tap, share in zip(taps[1:], shares[1:], strict=True):
         total = total + tap * share
     return total
+
+
+def without_fireflies(color: Tensor) -> Tensor:
+    """Dims one or two bright pixels alone, of which even a tiny share would stain those around."""
+    peak = color.amax(1, keepdim=True)
+    around = neighbours(peak, 1, mode="constant")
+    del around[TAPS // 2]
+    first, second = torch.maximum(*around[:2]), torch.minimum(*around[:2])
+    for other in around[2:]:
+        first, second = first.maximum(other), second.maximum(first.minimum(other))
+    limit = 2 * second + FIREFLY
+    return color * (limit / peak.maximum(limit))
 
 
 class Denoiser(nn.Module):  # type: ignore[misc]
@@ -75,6 +88,8 @@ class Denoiser(nn.Module):  # type: ignore[misc]
         return [head(x).float().contiguous() for head, x in zip(self.heads, levels, strict=True)]
 
     def forward(self, color: Tensor, albedo: Tensor, normal: Tensor) -> Tensor:
+        if not self.training:
+            color = without_fireflies(color)
         brightness = [0.5 * (x + 0.02).log() for x in (color, color / (albedo + 0.1))]
         features = torch.cat(
             [brightness[0] + 0.8, brightness[1], 3 * albedo - 1, 2 * normal - 1], 1

@@ -95,8 +95,11 @@ class FrameJob {
     ImageFile& file = path.empty() ? file_ : own.emplace(path);
     const std::optional<Layer> layer =
         own ? own->AsGuide(layer_, guide, name) : file_.GuideOf(layer_, guide, name);
+    if (!layer && !is_needed) {
+      record_["missing_guides"].push_back(NameOf(guide));
+      return std::nullopt;
+    }
     if (!layer) {
-      if (!is_needed) return std::nullopt;
       Fail(Status::kBadParameter,
            "{0}: the model needs its {1}, and no layer has a usual name for that. Give --{1} FILE "
            "or --{1}-layer NAME",
@@ -153,6 +156,9 @@ std::string Summary(const Json& frame) {
   for (const auto& [role, source] : frame["layers"].items()) {
     const std::string name = source;
     if (!name.empty()) text += fmt::format(", {} from {:?}", role, name);
+  }
+  for (const Json& guide : frame.value("missing_guides", Json::array())) {
+    text += fmt::format(", no {} found", guide.get<std::string>());
   }
   if (frame["tiles"] > 1) text += fmt::format(", {} tiles", frame["tiles"].get<int>());
   return fmt::format("{}, {:.0f} ms", text, frame["ms"].get<double>());
