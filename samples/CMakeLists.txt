@@ -27,6 +27,10 @@ set_target_properties(denoise_plugin render PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
 
+# The programs take the names that these folders would have in the build.
+add_subdirectory(cuda_interop parts/cuda)
+add_subdirectory(vulkan_interop parts/vulkan)
+
 find_library(OpenCL_LIBRARY OpenCL)
 if(OpenCL_LIBRARY)
   rml_add_sample(opencl_buffers.c rml_opencl_headers ${OpenCL_LIBRARY})

@@ -38,6 +38,8 @@ typedef enum _rml_device_kind {
   RML_DEVICE_KIND_SOFTWARE = 4 /**< Not a GPU: the processor does the work. */
 } rml_device_kind;
 
+#define RML_UUID_SIZE 16
+
 typedef struct _rml_device_info {
   size_t struct_size;
   const char* selector; /**< What opens it, in rml_context_options: "vulkan:0". */
@@ -47,6 +49,9 @@ typedef struct _rml_device_info {
   uint64_t memory_bytes;
   rml_device_kind kind;
   uint32_t device_idx; /**< What opens it, in rml_context_params; 0 if only the selector does. */
+  /** The card's, as Vulkan, CUDA, HIP and OpenGL give it. Zeros if it has none. */
+  uint8_t uuid[RML_UUID_SIZE];
+  uint8_t driver_uuid[RML_UUID_SIZE]; /**< Vulkan's and OpenGL's. Zeros for other back ends. */
 } rml_device_info;
 
 /** Lets the convolutions and matrix products of float32 models round their operands to float16,
@@ -60,7 +65,22 @@ typedef struct _rml_context_options {
    *  environment variable RML_DEVICE, or else the best device: never a software one over a GPU. */
   const char* device;
   uint64_t flags; /**< RML_CONTEXT_FLOAT16_OPERANDS, or 0. */
+  /** NULL, or the RML_UUID_SIZE bytes of the one card that will do. `device` may still name its
+   * back end, and RML_DEVICE is ignored. */
+  const uint8_t* uuid;
 } rml_context_options;
+
+/** What a context has done since it was opened. In a steady frame that stays on the device, none of
+ *  them changes. */
+typedef struct _rml_counters {
+  size_t struct_size;
+  uint64_t allocations; /**< Of memory that the device can reach. */
+  uint64_t live_bytes;  /**< Of the device's memory that it holds for itself now. */
+  uint64_t compilations;
+  uint64_t plans;
+  uint64_t host_copies; /**< Reads and writes of the device's memory by the host. */
+  uint64_t waits;       /**< Times that the host has set out to wait for the device. */
+} rml_counters;
 
 /** Lists the devices. A back end that offers none is one entry, with no name, that says why.
  *  The caller releases `*list`. Any thread. */
@@ -82,6 +102,9 @@ RML_API_ENTRY rml_status rmlCreateContext(const rml_context_options* options, rm
 /** Describes the device of a context; `device_idx` is 0.
  *  The context owns the strings, until it is released. Any thread. */
 RML_API_ENTRY rml_status rmlGetContextDeviceInfo(rml_context context, rml_device_info* info);
+
+/** Reads the counters. Any thread. */
+RML_API_ENTRY rml_status rmlGetContextCounters(rml_context context, rml_counters* counters);
 
 /* ---- The load report ------------------------------------------------------------------------ */
 
@@ -191,6 +214,45 @@ RML_API_ENTRY void rmlSetLogCallback(rml_log_callback callback, void* user_data)
  * wait for their turn too. Each soon returns RML_ERROR_CANCELLED, unless it was nearly done. Its
  * outputs are then unspecified. Later calls are not affected. Any thread; it never waits. */
 RML_API_ENTRY rml_status rmlCancelModel(rml_model model);
+
+/* ---- Asynchronous runs and state ------------------------------------------------------------ */
+
+/** One run of a model or a filter. It keeps alive all of ours that the run uses. */
+typedef struct _rml_run* rml_run;
+
+#define RML_FOREVER UINT64_MAX
+
+/** Starts a run with the tensors that are bound now, and does not wait for it. Others may be bound
+ * at once.
+ *
+ *  The run is queued on return, so later runs and rmlMapTensor follow it, unless the model needs
+ * the host in mid-run. Then it goes on in a thread of its own: leave its tensors alone until it has
+ *  finished. It keeps the model's turn, and rmlCancelModel stops it. On the application's queue or
+ *  stream there is no such thread, and such a run has ended on return.
+ *
+ *  `run` may be NULL, and a fault is then not reported. The caller releases `*run`.
+ *  Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlSubmitModel(rml_model model, rml_run* run);
+
+/** Waits for at most `timeout_ns`, or RML_FOREVER; with 0 it only polls. If the run has finished,
+ * it returns what rmlGetRunStatus does. `finished` may be NULL. One thread at a time for a run. */
+RML_API_ENTRY rml_status rmlWaitForRun(rml_run run, uint64_t timeout_ns, rml_bool* finished);
+
+/** Returns the fault that a run met, such as an index out of range, with a message that names the
+ *  node. It never waits: ask once the run has finished. One thread at a time for a run. */
+RML_API_ENTRY rml_status rmlGetRunStatus(rml_run run);
+
+/** Gives up the handle, which may be NULL. A submitted run goes on. Any thread. */
+RML_API_ENTRY void rmlReleaseRun(rml_run run);
+
+/** Makes each run's `output` the `input` of the next, on the device. Its shape may change from run
+ * to run. The output then needs no tensor, but may still have one.
+ *
+ *  The state starts as a copy of the tensor bound to `input`, or else of its initializer, or else
+ * as zeros of its shape. That happens at the next rmlPrepareModel or run, again whenever the input
+ * is set, and at once in rmlResetModelStates; it waits for the runs submitted so far. After a run
+ * that fails, the state is unspecified. Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlTieModelState(rml_model model, const char* output, const char* input);
 
 /* ---- Values of any type and shape ----------------------------------------------------------- */
 

@@ -25,6 +25,8 @@ extern "C" {
 /** A network, with all that turns images into its inputs and its output into an image. */
 typedef struct _rml_filter* rml_filter;
 
+struct _rml_vk_image;
+
 typedef enum _rml_encoding {
   RML_ENCODING_USUAL = 0, /**< Linear for floats, and sRGB for integers. */
   RML_ENCODING_LINEAR = 1,
@@ -47,6 +49,8 @@ typedef struct _rml_image {
   uint64_t offset;       /**< Bytes from the start of either to the top left pixel. */
   int64_t pixel_stride;  /**< In bytes. 0 means no gaps. */
   int64_t row_stride;    /**< The same. It is negative where the bottom row comes first. */
+  /** In place of `data` or `tensor`: see RadeonML_vk.h. */
+  const struct _rml_vk_image* vk_image;
 } rml_image;
 
 /** Colours lie between 0 and 1 and need no exposure, and a .tza file was trained on such. */
@@ -114,6 +118,16 @@ RML_API_ENTRY rml_status rmlGetFilterInfo(rml_filter filter, rml_filter_info* in
  *  leaves the inputs whole, even one that is the output.
  *  Any thread; calls on one filter take turns. */
 RML_API_ENTRY rml_status rmlRunFilter(rml_filter filter, const rml_frame* frame);
+
+/** Queues a frame whose images are all on the device, as rmlSubmitModel does a run. `progress` is
+ * not called. If the frame runs in tiles, the output may not share memory with an input. `run` may
+ * be NULL. The caller releases `*run`. Any thread; calls on one filter take turns. */
+RML_API_ENTRY rml_status rmlSubmitFilter(rml_filter filter, const rml_frame* frame, rml_run* run);
+
+/** Compiles, uploads and allocates for such a frame, and runs nothing. Until the filter is given
+ *  another size or format, it then has no need to wait. Any thread; calls on one filter take turns.
+ */
+RML_API_ENTRY rml_status rmlPrepareFilter(rml_filter filter, const rml_frame* frame);
 
 /** Gives up the handle, which may be NULL. Any thread. */
 RML_API_ENTRY void rmlReleaseFilter(rml_filter filter);

@@ -1,6 +1,6 @@
 add_library(RadeonML SHARED
-  building.cpp context.cpp convert.cpp filter.cpp graph.cpp guard.cpp model.cpp opencl.cpp report.cpp
-  tensor.cpp tools.cpp value.cpp
+  building.cpp context.cpp convert.cpp cuda.cpp external.cpp filter.cpp graph.cpp guard.cpp model.cpp
+  opencl.cpp report.cpp run.cpp tensor.cpp tools.cpp value.cpp vulkan.cpp
   operations/arithmetic.cpp operations/description.cpp operations/layers.cpp
   operations/operations.cpp operations/shapes.cpp)
 add_library(RadeonML::RadeonML ALIAS RadeonML)
@@ -12,7 +12,7 @@ set_target_properties(RadeonML PROPERTIES
 target_include_directories(RadeonML PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/rml>)
-target_link_libraries(RadeonML PRIVATE rml_filter)
+target_link_libraries(RadeonML PRIVATE rml_filter rml_vulkan_headers)
 target_precompile_headers(RadeonML PRIVATE handles.h)
 
 # Hidden visibility does not cover the standard library's templates, or static dependencies.

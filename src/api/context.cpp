@@ -31,13 +31,16 @@ rml_device_kind KindOf(const device::Info& info) {
 
 rml_device_info DeviceInfo(const std::string& selector, const device::Info& info,
                            rml_device_kind kind, uint32_t device_idx) {
-  return {.selector = selector.c_str(),
-          .name = info.name.c_str(),
-          .driver = info.driver.c_str(),
-          .unavailable = info.unusable.c_str(),
-          .memory_bytes = info.memory_bytes,
-          .kind = kind,
-          .device_idx = device_idx};
+  rml_device_info result{.selector = selector.c_str(),
+                         .name = info.name.c_str(),
+                         .driver = info.driver.c_str(),
+                         .unavailable = info.unusable.c_str(),
+                         .memory_bytes = info.memory_bytes,
+                         .kind = kind,
+                         .device_idx = device_idx};
+  std::ranges::copy(info.uuid, result.uuid);
+  std::ranges::copy(info.driver_uuid, result.driver_uuid);
+  return result;
 }
 
 _rml_device_list ListDevices() {
@@ -56,8 +59,10 @@ _rml_device_list ListDevices() {
 }  // namespace
 
 _rml_context::_rml_context(std::string_view device, runtime::ContextOptions options)
-    : context(std::make_shared<runtime::Context>(runtime::OpenChosenDevice(device),
-                                                 std::move(options))),
+    : _rml_context(runtime::OpenChosenDevice(device), std::move(options)) {}
+
+_rml_context::_rml_context(std::shared_ptr<device::Device> device, runtime::ContextOptions options)
+    : context(std::make_shared<runtime::Context>(std::move(device), std::move(options))),
       selector(SelectorOf(context->device().info())) {}
 
 rml_status rmlCreateDefaultContext(const rml_context_params* params, rml_context* context) {
@@ -72,13 +77,14 @@ rml_status rmlCreateContext(const rml_context_options* options, rml_context* con
   return Guard(__func__, [&] {
     rml_context& result = NewHandle(context, "context");
     const rml_context_options given = ReadOptions(options);
-    if ((given.flags & ~uint64_t{RML_CONTEXT_FLOAT16_OPERANDS}) != 0) {
-      Fail(Status::kNotImplemented, "the context flags {:#x} are not all known to this library",
-           given.flags);
+    const runtime::ContextOptions ours = ToContextOptions(given.flags);
+    std::string selector = given.device != nullptr ? given.device : "auto";
+    if (given.uuid != nullptr) {
+      std::array<uint8_t, RML_UUID_SIZE> uuid{};
+      std::copy_n(given.uuid, uuid.size(), uuid.begin());
+      selector = runtime::SelectorOfCard(uuid, selector);
     }
-    result =
-        new _rml_context(given.device != nullptr ? given.device : "auto",
-                         {.float16_operands = (given.flags & RML_CONTEXT_FLOAT16_OPERANDS) != 0});
+    result = new _rml_context(selector, ours);
   });
 }
 
@@ -86,6 +92,19 @@ rml_status rmlGetContextDeviceInfo(rml_context context, rml_device_info* info) {
   return Guard(__func__, [&] {
     const device::Info& ours = NotNull(context, "context")->context->device().info();
     Write(DeviceInfo(context->selector, ours, KindOf(ours), 0), info, "info");
+  });
+}
+
+rml_status rmlGetContextCounters(rml_context context, rml_counters* counters) {
+  return Guard(__func__, [&] {
+    const device::Counters& ours = NotNull(context, "context")->context->device().counters();
+    Write(rml_counters{.allocations = ours.allocations,
+                       .live_bytes = ours.live_bytes,
+                       .compilations = ours.compilations,
+                       .plans = context->context->plans,
+                       .host_copies = ours.host_copies,
+                       .waits = ours.waits},
+          counters, "counters");
   });
 }
 

@@ -85,6 +85,14 @@ rml_value_kind ToC(import::Type::Kind kind) {
 
 }  // namespace
 
+runtime::ContextOptions ToContextOptions(uint64_t flags) {
+  if ((flags & ~uint64_t{RML_CONTEXT_FLOAT16_OPERANDS}) != 0) {
+    Fail(Status::kNotImplemented, "the context flags {:#x} are not all known to this library",
+         flags);
+  }
+  return {.float16_operands = (flags & RML_CONTEXT_FLOAT16_OPERANDS) != 0};
+}
+
 runtime::PortName ToPortName(const char* name) {
   // No ONNX value has the empty name, and AMD's C++ wrapper uses it for "the only one".
   return name != nullptr && *name != '\0' ? runtime::PortName(name) : std::nullopt;

@@ -13,6 +13,7 @@
 
 namespace radeonml::api {
 
+runtime::ContextOptions ToContextOptions(uint64_t flags);
 runtime::PortName ToPortName(const char* name);
 runtime::Access ToAccess(const rml_access_mode& mode);
 DType ToDType(const rml_element_type& type);

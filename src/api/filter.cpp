@@ -1,9 +1,6 @@
-#include "filter/filter.h"
+#include "api/filter.h"
 
 #include <cmath>
-
-#include "api/handles.h"
-#include "rml/RadeonML_filter.h"
 
 using namespace radeonml;
 using namespace radeonml::api;
@@ -11,12 +8,9 @@ using filter::Role;
 
 static_assert(filter::kMaxSide == RML_IMAGE_MAX_SIDE && filter::kMaxPixels == RML_IMAGE_MAX_PIXELS);
 
-struct _rml_filter {  // NOLINT(bugprone-reserved-identifier): named like AMD's handles.
-  filter::Filter filter;
-  std::mutex mutex;
-};
-
 namespace {
+
+constexpr std::string_view kOutput = "frame->output";
 
 filter::Format ToFormat(const rml_image& image, std::string_view name) {
   const int type = NumberOf(image.type);
@@ -35,17 +29,20 @@ filter::Format ToFormat(const rml_image& image, std::string_view name) {
 }
 
 filter::Image ToImage(const rml_image* given, std::string_view name, const filter::Filter& user) {
-  const rml_image image = Read(given, name);
-  if ((image.data == nullptr) == (image.tensor == nullptr)) {
-    Refuse("{} needs either data or a tensor", name);
+  rml_image image = Read(given, name);
+  const std::array<const void*, 3> places = {image.data, image.tensor, image.vk_image};
+  if (std::ranges::count(places, nullptr) != 2) {
+    Refuse("{} needs either data or a tensor or a vk_image", name);
+  }
+  std::optional<device::Texture> texture;
+  if (image.vk_image != nullptr) {
+    texture = ToTexture(user.context().device(), image, name, /*is_written=*/name == kOutput);
   }
   filter::Image ours = filter::Image::Dense(ToFormat(image, name), {image.width, image.height});
+  ours.texture = texture;
   ours.host = static_cast<std::byte*>(image.data);
   if (image.tensor != nullptr) {
-    const runtime::Tensor& tensor = image.tensor->tensor;
-    if (&tensor.context() != &user.context()) Refuse("{}->tensor belongs to another context", name);
-    if (tensor.value().is_tensor()) ours.buffer = tensor.value().tensor().buffer;
-    if (!ours.buffer) Refuse("{}->tensor holds no numbers", name);
+    ours.buffer = BufferOf(image.tensor->tensor, user.context(), fmt::format("{}->tensor", name));
   }
   ours.offset = static_cast<int64_t>(image.offset);
   if (image.pixel_stride != 0) ours.pixel_stride = image.pixel_stride;
@@ -60,7 +57,7 @@ filter::Frame ToFrame(const rml_frame& given, const filter::Filter& user) {
     frame.inputs[Role::kAlbedo] = ToImage(given.albedo, "frame->albedo", user);
   if (given.normal != nullptr)
     frame.inputs[Role::kNormal] = ToImage(given.normal, "frame->normal", user);
-  frame.output = ToImage(given.output, "frame->output", user);
+  frame.output = ToImage(given.output, kOutput, user);
   if (given.exposure != 0) {
     if (!std::isnormal(given.exposure) || given.exposure < 0) {
       Refuse("frame->exposure is {}, and must be positive, or 0 to have it measured",
@@ -100,6 +97,21 @@ rml_filter NewFilter(rml_context handle, const rml_filter_options* given, bool e
 
 }  // namespace
 
+void api::StartFilter(rml_filter filter, const rml_frame* frame,
+                      const runtime::Script::Starter& start, rml_run* run) {
+  const std::scoped_lock lock(NotNull(filter, "filter")->mutex);
+  filter::Frame ours = ToFrame(Read(frame, "frame"), filter->filter);
+  if (!filter->filter.context().CanQueue()) {
+    Refuse("the host and contexts on an OpenCL queue have only rmlRunFilter");
+  }
+  ours.progress = [](double /*fraction*/) {};
+  const auto write = [&](runtime::Script& script) {
+    ours.sink.script = &script;
+    filter->filter.Run(ours);
+  };
+  StartScript(filter->filter.context(), write, start, run);
+}
+
 rml_status rmlCreateDenoiser(rml_context context, const rml_filter_options* options,
                              rml_filter* filter) {
   return Guard(__func__, [&] {
@@ -138,6 +150,15 @@ rml_status rmlRunFilter(rml_filter filter, const rml_frame* frame) {
     const std::scoped_lock lock(NotNull(filter, "filter")->mutex);
     filter->filter.Run(ToFrame(Read(frame, "frame"), filter->filter));
   });
+}
+
+rml_status rmlPrepareFilter(rml_filter filter, const rml_frame* frame) {
+  return Guard(__func__, [&] { StartFilter(filter, frame, /*start=*/nullptr, nullptr); });
+}
+
+rml_status rmlSubmitFilter(rml_filter filter, const rml_frame* frame, rml_run* run) {
+  if (run != nullptr) *run = nullptr;
+  return Guard(__func__, [&] { StartFilter(filter, frame, &device::Device::Start, run); });
 }
 
 void rmlReleaseFilter(rml_filter filter) { delete filter; }

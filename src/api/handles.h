@@ -1,6 +1,8 @@
 // What the C handles point to. Each shares what it needs, so any order of release is safe.
 #pragma once
 
+#include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -38,6 +40,8 @@ struct LoadedGraph {
 
 struct _rml_context {
   _rml_context(std::string_view device, radeonml::runtime::ContextOptions options);
+  _rml_context(std::shared_ptr<radeonml::device::Device> device,
+               radeonml::runtime::ContextOptions options);
 
   std::shared_ptr<radeonml::runtime::Context> context;
   std::string selector;
@@ -85,6 +89,11 @@ struct _rml_tensor {
 
 struct _rml_model {
   _rml_model(const _rml_context& context, radeonml::api::LoadedGraph from);
+  ~_rml_model() { AwaitBackground(); }
+
+  void AwaitBackground() const {
+    if (background.valid()) background.wait();
+  }
 
   const radeonml::api::LoadedGraph graph;
   radeonml::Canceller canceller;
@@ -92,6 +101,17 @@ struct _rml_model {
   radeonml::runtime::Model model;
   std::map<std::string_view, radeonml::api::ValueInfoStorage> input_infos;
   std::map<std::string_view, radeonml::api::ValueInfoStorage> output_infos;
+  /// A submitted run that needs the host. It has the model's turn until it ends.
+  std::shared_future<void> background;
+};
+
+struct _rml_run {
+  explicit _rml_run(std::shared_ptr<radeonml::runtime::Context> owner)
+      : context(std::move(owner)) {}
+  ~_rml_run() { context->Retire(std::move(run)); }
+
+  std::shared_ptr<radeonml::runtime::Context> context;
+  std::unique_ptr<radeonml::runtime::Run> run = std::make_unique<radeonml::runtime::Run>();
 };
 
 // NOLINTEND(bugprone-reserved-identifier)
@@ -104,6 +124,7 @@ rml_status WithModel(const char* function, rml_model handle, const Body& body) n
   return Guard(function, [&] {
     const Canceller::Scope cancellable(NotNull(handle, "model")->canceller);
     const std::scoped_lock lock(handle->mutex);
+    handle->AwaitBackground();
     body(handle->model);
   });
 }
@@ -113,5 +134,15 @@ LoadedGraph LoadGraph(const rml_char* path);
 /// Makes a tensor as `rmlCreateTensor` does.
 runtime::Tensor MakeTensor(const _rml_context& context, const rml_tensor_info* info,
                            const rml_access_mode& mode);
+/// Makes one as `rmlCreateTensorEx` does, in the buffer that `place` gives for its bytes.
+rml_tensor PlaceTensor(rml_context context, const rml_value_info* info, const rml_access_mode& mode,
+                       const std::function<std::shared_ptr<device::Buffer>(size_t)>& place);
+/// The elements of a tensor of numbers that is of that context. `name` is for a refusal.
+std::shared_ptr<device::Buffer> BufferOf(const runtime::Tensor& tensor,
+                                         const runtime::Context& context, std::string_view name);
+
+/// Has `write` fill a script, and then `start`, if there is one, take it up. `run` may be NULL.
+void StartScript(runtime::Context& context, const std::function<void(runtime::Script&)>& write,
+                 const runtime::Script::Starter& start, rml_run* run);
 
 }  // namespace radeonml::api

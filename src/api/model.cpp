@@ -149,7 +149,11 @@ rml_status rmlCancelModel(rml_model model) {
   return Guard(__func__, [&] { NotNull(model, "model")->canceller.Cancel(); });
 }
 
+rml_status rmlTieModelState(rml_model model, const char* output, const char* input) {
+  return WithModel(__func__, model,
+                   [&](Model& ours) { ours.TieState(ToPortName(output), ToPortName(input)); });
+}
+
 rml_status rmlResetModelStates(rml_model model) {
-  // An ONNX graph carries nothing from one run to the next.
-  return WithModel(__func__, model, [](Model& /*ours*/) {});
+  return WithModel(__func__, model, [](Model& ours) { ours.ResetStates(); });
 }

@@ -23,7 +23,39 @@ rml_value_info InfoOf(const _rml_tensor& handle) {
   }
 }
 
+/// Without elements.
+runtime::DeviceTensor Described(const rml_value_info* info) {
+  const rml_value_info given = Read(info, "info");
+  if (NumberOf(given.kind) != RML_VALUE_TENSOR) {
+    Refuse("info->kind is {}; use rmlCreateSequence, rmlCreateEmptyOptional or rmlCreateMap",
+           NumberOf(given.kind));
+  }
+  const DType dtype = ToDType(given.element_type);
+  if (dtype == DType::kString) Refuse("for a tensor of strings, use rmlCreateStringTensor");
+  if (given.rank < 0) Refuse("a tensor needs a rank, but info->rank is {}", given.rank);
+  return {dtype, AllSizes(ToPartialDims(Array(given.dims, given.rank, "info->dims")))};
+}
+
 }  // namespace
+
+rml_tensor api::PlaceTensor(rml_context context, const rml_value_info* info,
+                            const rml_access_mode& mode,
+                            const std::function<std::shared_ptr<device::Buffer>(size_t)>& place) {
+  NotNull(context, "context");
+  runtime::DeviceTensor tensor = Described(info);
+  const runtime::Access access = ToAccess(mode);
+  tensor.buffer = place(ByteSize(tensor.dtype, tensor.dims));
+  return new _rml_tensor{{context->context, tensor, std::nullopt, access}};
+}
+
+std::shared_ptr<device::Buffer> api::BufferOf(const runtime::Tensor& tensor,
+                                              const runtime::Context& context,
+                                              std::string_view name) {
+  if (&tensor.context() != &context) Refuse("{} belongs to another context", name);
+  if (!tensor.value().is_tensor() || !tensor.value().tensor().buffer)
+    Refuse("{} holds no numbers", name);
+  return tensor.value().tensor().buffer;
+}
 
 runtime::Tensor api::MakeTensor(const _rml_context& context, const rml_tensor_info* info,
                                 const rml_access_mode& mode) {
@@ -45,16 +77,9 @@ rml_status rmlCreateTensorEx(rml_context context, const rml_value_info* info, rm
   return Guard(__func__, [&] {
     rml_tensor& result = NewHandle(tensor, "tensor");
     NotNull(context, "context");
-    const rml_value_info given = Read(info, "info");
-    if (NumberOf(given.kind) != RML_VALUE_TENSOR) {
-      Refuse("info->kind is {}; use rmlCreateSequence, rmlCreateEmptyOptional or rmlCreateMap",
-             NumberOf(given.kind));
-    }
-    const DType dtype = ToDType(given.element_type);
-    if (dtype == DType::kString) Refuse("for a tensor of strings, use rmlCreateStringTensor");
-    if (given.rank < 0) Refuse("a tensor needs a rank, but info->rank is {}", given.rank);
-    const Dims dims = AllSizes(ToPartialDims(Array(given.dims, given.rank, "info->dims")));
-    result = new _rml_tensor{{context->context, dtype, dims, ToAccess(mode), std::nullopt}};
+    const runtime::DeviceTensor given = Described(info);
+    result =
+        new _rml_tensor{{context->context, given.dtype, given.dims, ToAccess(mode), std::nullopt}};
   });
 }
 

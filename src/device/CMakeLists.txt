@@ -24,11 +24,12 @@ target_include_directories(rml_opencl_headers SYSTEM INTERFACE ${OPENCL_INCLUDE_
 target_compile_definitions(rml_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=120)
 
 rml_add_layer(device
-  SOURCES guarded.cpp host.cpp registry.cpp shared_library.cpp
+  SOURCES descriptor.cpp guarded.cpp host.cpp registry.cpp shared_library.cpp
           cuda/api.cpp cuda/buffer.cpp cuda/compiler.cpp cuda/context.cpp cuda/copier.cpp
-          cuda/cuda_device.cpp cuda/discovery.cpp cuda/graph.cpp cuda/kernel.cpp
-          cuda/program.cpp opencl/queue.cpp opencl/shared_buffer.cpp
-          vulkan/api.cpp vulkan/batches.cpp vulkan/buffer.cpp vulkan/copier.cpp vulkan/discovery.cpp
+          cuda/cuda_device.cpp cuda/discovery.cpp cuda/exchange.cpp cuda/graph.cpp cuda/kernel.cpp
+          cuda/program.cpp cuda/stream.cpp opencl/queue.cpp opencl/shared_buffer.cpp
+          vulkan/api.cpp vulkan/batches.cpp vulkan/borrowed.cpp vulkan/buffer.cpp vulkan/commands.cpp
+          vulkan/copier.cpp vulkan/discovery.cpp vulkan/enabled.cpp vulkan/exchange.cpp
           vulkan/kernel.cpp vulkan/memory.cpp vulkan/offer.cpp vulkan/profile.cpp vulkan/queue.cpp
           vulkan/recording.cpp vulkan/services.cpp vulkan/spirv.cpp vulkan/validation.cpp
           vulkan/timestamps.cpp vulkan/vma.cpp vulkan/vulkan_device.cpp

@@ -25,6 +25,22 @@ inline void ExpectWithin(const Buffer& buffer, size_t offset, size_t bytes) {
   Expect(offset <= buffer.size() && bytes <= buffer.size() - offset, "a copy within its buffer");
 }
 
+/// Throws unless `bytes` at `address` can be a buffer, where the application has `room` from there
+/// on.
+inline void RequireFit(uint64_t address, uint64_t room, size_t bytes) {
+  if (room < bytes) {
+    Fail(Status::kBadParameter,
+         "the memory is too small: the tensor takes {} bytes, and there are {} from its start",
+         bytes, room);
+  }
+  if (address % kBufferAlignment != 0) {
+    Fail(Status::kBadParameter,
+         "the memory is misaligned: the tensor would start at address {:#x}, which is not a "
+         "multiple of {}",
+         address, kBufferAlignment);
+  }
+}
+
 /// Counts an allocation, and its bytes for as long as it lives.
 class Charge {
  public:

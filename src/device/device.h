@@ -4,8 +4,10 @@
 // Buffers, kernels and recordings keep their device alive, so any order of release is safe.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -38,6 +40,8 @@ struct Capabilities {
   int shared_bytes = 16384;
   uint64_t max_buffer_bytes = 0;
   std::optional<MatrixShape> matrix;
+  /// The most that a launch carries itself. A kernel that takes more reads them from memory.
+  size_t argument_bytes = 128;
 };
 
 struct Info {
@@ -49,8 +53,10 @@ struct Info {
   uint64_t memory_bytes = 0;
   /// The same in each back end that offers this card. Zeros if it is not known.
   std::array<uint8_t, 16> uuid{};
+  std::array<uint8_t, 16> driver_uuid{};  ///< Zeros but for Vulkan.
   Capabilities capabilities;
-  std::string unusable;  ///< Why the device cannot be opened; empty if it can.
+  std::string unusable;      ///< Why the device cannot be opened; empty if it can.
+  bool is_borrowed = false;  ///< Whether it runs on the application's queue or stream.
 };
 
 /// Device memory. Its address is a multiple of 16, and it can be read up to the next such multiple.
@@ -76,6 +82,34 @@ class Buffer {
   /// reads the buffer, and gives them back once it has written it.
   virtual void TakeContents() {}
   virtual void GiveContents() {}
+};
+
+/// Two buffers may wrap the same memory of the application's.
+inline bool Overlap(const Buffer& a, const Buffer& b) {
+  return &a == &b || std::max(a.address(), b.address()) <
+                         std::min(a.address() + a.size(), b.address() + b.size());
+}
+
+/// One level and layer of the application's `VkImage`, which is in `layout` whenever we do not use
+/// it.
+struct Texture {
+  uint64_t handle = 0;
+  int32_t layout = 0;
+  uint32_t level = 0;
+  uint32_t layer = 0;
+
+  bool operator==(const Texture&) const = default;
+};
+
+/// Of a rectangle, between a texture and rows of pixels in a buffer.
+struct TextureCopy {
+  Texture texture;
+  std::array<int32_t, 2> corner{};
+  std::array<uint32_t, 2> extent{};
+  const Buffer* buffer = nullptr;
+  size_t offset = 0;
+  uint32_t row_pixels = 0;
+  bool writes_texture = false;
 };
 
 struct KernelSource {
@@ -104,6 +138,24 @@ struct Launch {
   std::vector<std::byte> arguments;
   bool waits = true;  ///< Whether all earlier launches must finish first.
   double work = 0;    ///< Roughly, in arithmetic operations. Submissions are bounded by it.
+  /// Where earlier launches have put arguments that are too large to carry, if they have.
+  uint64_t argument_address = 0;
+  /// In place of a kernel, with one group. Only Vulkan has textures.
+  std::optional<TextureCopy> copy;
+};
+
+inline constexpr std::chrono::nanoseconds kForever = std::chrono::nanoseconds::max();
+
+/// Something that a device has been given to do. Once this is destroyed, so may be all that it
+/// uses.
+class Work {
+ public:
+  virtual ~Work() = default;
+
+  /// Whether it has finished in that time. With 0, it only asks.
+  virtual bool WaitFor(std::chrono::nanoseconds timeout) = 0;
+  /// Whether it is among commands of the application's, which may run it later, or many times.
+  virtual bool is_lent() const { return false; }
 };
 
 /// Launches that can be run many times. Their kernels and buffers must outlive each run.
@@ -128,7 +180,11 @@ struct Counters {
   std::atomic<uint64_t> live_bytes{0};
   std::atomic<uint64_t> compilations{0};
   std::atomic<uint64_t> recordings{0};
+  std::atomic<uint64_t> host_copies{0};  ///< Reads and writes of buffers by the host.
+  std::atomic<uint64_t> waits{0};        ///< Times that the host has set out to wait.
 };
+
+class Exchange;
 
 class Device {
  public:
@@ -139,11 +195,19 @@ class Device {
 
   /// The contents are unspecified. `bytes` may be 0.
   virtual std::shared_ptr<Buffer> Allocate(size_t bytes) = 0;
+  /// A few bytes that kernels write, and whose `HostView` shows that as soon as they have finished.
+  virtual std::shared_ptr<Buffer> AllocateMailbox(size_t bytes) = 0;
   virtual std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) = 0;
   virtual std::unique_ptr<Recording> Record(std::span<const Launch> launches) = 0;
+  /// Queues one run of the launches, after all earlier copies and runs, and waits for nothing.
+  virtual std::unique_ptr<Work> Start(std::span<const Launch> launches) = 0;
   /// Runs the launches once, each after the last has finished, and returns the seconds that each
   /// took by the device's own clock.
   virtual std::vector<double> Time(std::span<const Launch> launches) = 0;
+  /// Whether what is started now goes into a graph of the application's, and not to the device.
+  virtual bool IsCaptured() const { return false; }
+  /// Null if it shares nothing with other APIs.
+  virtual Exchange* exchange() { return nullptr; }
 };
 
 }  // namespace radeonml::device

@@ -103,11 +103,17 @@ class GuardedDevice final : public Device {
     buffers_->Add(buffer);
     return buffer;
   }
+  std::shared_ptr<Buffer> AllocateMailbox(size_t bytes) override {
+    return device_->AllocateMailbox(bytes);
+  }
   std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override {
     return device_->Compile(sources);
   }
   std::unique_ptr<Recording> Record(std::span<const Launch> launches) override {
     return std::make_unique<GuardedRecording>(device_->Record(launches), buffers_);
+  }
+  std::unique_ptr<Work> Start(std::span<const Launch> launches) override {
+    return device_->Start(launches);
   }
   std::vector<double> Time(std::span<const Launch> launches) override {
     return device_->Time(launches);

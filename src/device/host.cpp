@@ -71,6 +71,7 @@ class HostDevice final : public Device {
   std::shared_ptr<Buffer> Allocate(size_t bytes) override {
     return std::make_shared<HostBuffer>(counters_, bytes, PaddedSize(bytes, info_));
   }
+  std::shared_ptr<Buffer> AllocateMailbox(size_t bytes) override { return Allocate(bytes); }
   std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override {
     Expect(sources.empty(), "no kernel to be compiled for the host");
     return {};
@@ -79,6 +80,9 @@ class HostDevice final : public Device {
     Expect(launches.empty(), "no kernel to be launched on the host");
     ++counters_->recordings;
     return std::make_unique<EmptyRecording>();
+  }
+  std::unique_ptr<Work> Start(std::span<const Launch> /*launches*/) override {
+    Fail(Status::kBadParameter, "the host has no queue");
   }
   std::vector<double> Time(std::span<const Launch> launches) override {
     Expect(launches.empty(), "no kernel to be launched on the host");

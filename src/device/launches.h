@@ -23,6 +23,12 @@ const BackendKernel& KernelOf(const Launch& launch, const Services& services) {
   return *kernel;
 }
 
+template <typename T>
+std::vector<std::byte> BytesOf(const T& value) {
+  const auto bytes = std::as_bytes(std::span(&value, 1));
+  return {bytes.begin(), bytes.end()};
+}
+
 /// What each launch passes to its kernel: its arguments or, if `is_too_large(bytes)`, their address
 /// in a buffer. That comes from `allocate(bytes)`, which is called at most once.
 template <typename IsTooLarge, typename Allocate>
@@ -33,7 +39,9 @@ std::vector<std::vector<std::byte>> PlaceArguments(std::span<const Launch> launc
   std::vector<std::pair<size_t, size_t>> offsets;
   for (size_t i = 0; i < launches.size(); ++i) {
     const std::vector<std::byte>& arguments = launches[i].arguments;
-    if (is_too_large(arguments.size())) {
+    if (launches[i].argument_address != 0) {
+      passed[i] = BytesOf(launches[i].argument_address);
+    } else if (is_too_large(arguments.size())) {
       offsets.emplace_back(i, spilled.size());
       spilled.insert(spilled.end(), arguments.begin(), arguments.end());
       spilled.resize(RoundUp(spilled.size(), kBufferAlignment));
@@ -45,12 +53,13 @@ std::vector<std::vector<std::byte>> PlaceArguments(std::span<const Launch> launc
 
   Buffer& buffer = allocate(spilled.size());
   buffer.Write(0, spilled);
-  for (const auto& [launch, offset] : offsets) {
-    const uint64_t address = buffer.address() + offset;
-    const auto bytes = std::as_bytes(std::span(&address, 1));
-    passed[launch].assign(bytes.begin(), bytes.end());
-  }
+  for (const auto& [launch, offset] : offsets) passed[launch] = BytesOf(buffer.address() + offset);
   return passed;
+}
+
+/// As that `allocate`, where the host may not stop to write to a buffer.
+[[noreturn]] inline Buffer& RefuseToPlace(size_t /*bytes*/) {
+  Fail(Status::kInternal, "internal error: large arguments have no address");
 }
 
 }  // namespace radeonml::device

@@ -112,23 +112,22 @@ uint64_t ExposureMeter::Bytes(const Extent& frame, const Extent& tile) {
 }
 
 runtime::DeviceTensor ExposureMeter::Measure(const Image& color, const Extent& tile,
-                                             TileBuffer& buffer) {
-  SetReading(0, 0);
+                                             TileBuffer& buffer, Sink sink) {
+  SetReading(0, 0, sink);
   for (const std::vector<int32_t>& down : Runs(color.extent.height, tile.height)) {
     for (const std::vector<int32_t>& across : Runs(color.extent.width, tile.width)) {
       const Extent piece = PieceOf(across, down);
       const std::array inputs = {
-          buffer.Load(color.Cropped({{across.front(), down.front()}, piece})), Upload(0, down),
-          Upload(1, across), reading_};
-      runtime::DeviceValue output = reading_;
-      executor_.Run(SignatureOf(piece, BinsOf(across, down)), inputs, {&output, 1});
+          buffer.Load(color.Cropped({{across.front(), down.front()}, piece}), sink),
+          Upload(0, down, sink), Upload(1, across, sink), reading_};
+      sink.Run(executor_, SignatureOf(piece, BinsOf(across, down)), inputs, reading_);
     }
   }
   return reading_;
 }
 
-runtime::DeviceTensor ExposureMeter::Given(double exposure) {
-  SetReading(static_cast<float>(std::log(kMiddleGrey / exposure)), 1);
+runtime::DeviceTensor ExposureMeter::Given(double exposure, Sink sink) {
+  SetReading(static_cast<float>(std::log(kMiddleGrey / exposure)), 1, sink);
   return reading_;
 }
 
@@ -141,17 +140,18 @@ runtime::Signature ExposureMeter::SignatureOf(const Extent& piece, const Extent&
           graph_->graph.outputs};
 }
 
-runtime::DeviceTensor ExposureMeter::Upload(size_t axis, const std::vector<int32_t>& edges) {
+runtime::DeviceTensor ExposureMeter::Upload(size_t axis, const std::vector<int32_t>& edges,
+                                            Sink sink) {
   std::vector<int32_t> within = edges;
   for (int32_t& edge : within) edge -= edges.front();
   if (!edges_[axis]) edges_[axis] = device_.Allocate(kEdgeBytes);
-  edges_[axis]->Write(0, std::as_bytes(std::span(within)));
+  sink.Write(edges_[axis], std::as_bytes(std::span(within)));
   return {DType::kInt32, {std::ssize(within)}, edges_[axis]};
 }
 
-void ExposureMeter::SetReading(float logarithms, float count) {
+void ExposureMeter::SetReading(float logarithms, float count, Sink sink) {
   const std::array reading = {logarithms, count};
-  reading_.buffer->Write(0, std::as_bytes(std::span(reading)));
+  sink.Write(reading_.buffer, std::as_bytes(std::span(reading)));
 }
 
 }  // namespace radeonml::filter

@@ -26,13 +26,14 @@ class ExposureMeter {
   /// The device memory that measuring takes.
   uint64_t Bytes(const Extent& frame, const Extent& tile);
   /// Measures the whole image, in pieces no larger than `tile`, which pass through `buffer`.
-  runtime::DeviceTensor Measure(const Image& color, const Extent& tile, TileBuffer& buffer);
-  runtime::DeviceTensor Given(double exposure);
+  runtime::DeviceTensor Measure(const Image& color, const Extent& tile, TileBuffer& buffer,
+                                Sink sink);
+  runtime::DeviceTensor Given(double exposure, Sink sink);
 
  private:
   runtime::Signature SignatureOf(const Extent& piece, const Extent& bins) const;
-  runtime::DeviceTensor Upload(size_t axis, const std::vector<int32_t>& edges);
-  void SetReading(float logarithms, float count);
+  runtime::DeviceTensor Upload(size_t axis, const std::vector<int32_t>& edges, Sink sink);
+  void SetReading(float logarithms, float count, Sink sink);
 
   device::Device& device_;
   int64_t channels_;

@@ -50,6 +50,10 @@ Formats Filter::Admit(Frame& frame) const {
       .is_hdr = !options_.is_ldr && !(is_for_screen && network_.curve != Curve::kPerceptual)};
   const auto check = [&](const Image& image, std::string_view name, const Extent& wanted) {
     Validate(image, name);
+    if (frame.sink.script != nullptr && image.host != nullptr) {
+      Fail(Status::kBadParameter, "the {} image is in host memory, which only rmlRunFilter takes",
+           name);
+    }
     if (image.extent == wanted) return;
     Fail(Status::kBadParameter,
          "the {} image is {}x{}, but must be {}x{} for a colour image of {}x{}", name,

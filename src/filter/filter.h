@@ -20,7 +20,7 @@ class Filter {
  public:
   Filter(std::shared_ptr<runtime::Context> context, Network network, const Options& options);
 
-  const runtime::Context& context() const { return *context_; }
+  runtime::Context& context() const { return *context_; }
   const Network& network() const { return network_; }
   /// Of the last frame, or 0.
   int64_t tile_count() const { return layout_ ? layout_->grid.Count() : 0; }

@@ -70,9 +70,12 @@ void Validate(const Image& image, std::string_view role) {
 }
 
 bool MayShareMemory(const Image& a, const Image& b) {
-  if (a.buffer != b.buffer) return false;
-  const auto apart = static_cast<int64_t>(reinterpret_cast<uintptr_t>(b.host) -
-                                          reinterpret_cast<uintptr_t>(a.host));
+  if (a.texture || b.texture) return a.texture == b.texture;
+  if ((a.buffer == nullptr) != (b.buffer == nullptr)) return false;
+  const auto start = [](const Image& image) -> uint64_t {
+    return image.buffer ? image.buffer->address() : reinterpret_cast<uintptr_t>(image.host);
+  };
+  const auto apart = static_cast<int64_t>(start(b) - start(a));
   const auto [a_first, a_end] = ByteRange(a);
   const auto [b_first, b_end] = ByteRange(b);
   return a_first < b_end + apart && b_first + apart < a_end;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "base/dims.h"
@@ -57,6 +58,7 @@ struct Image {
   Extent extent;
   std::byte* host = nullptr;
   std::shared_ptr<device::Buffer> buffer;  ///< In place of `host`.
+  std::optional<device::Texture> texture;  ///< Likewise. Its strides are as if it had no gaps.
   // In bytes.
   int64_t offset = 0;
   int64_t pixel_stride = 0;

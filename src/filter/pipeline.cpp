@@ -55,9 +55,9 @@ void Pipeline::Run(const Frame& frame, const TileGrid& grid) {
   frame.progress(0);
   std::optional<runtime::DeviceTensor> reading;
   if (meter_) {
-    reading = frame.exposure ? meter_->Given(*frame.exposure)
+    reading = frame.exposure ? meter_->Given(*frame.exposure, frame.sink)
                              : meter_->Measure(frame.inputs.at(Role::kColor), grid.Largest(),
-                                               inputs_.at(Role::kColor));
+                                               inputs_.at(Role::kColor), frame.sink);
   }
   const bool has_color = meter_ && !frame.exposure && grid.Count() == 1;
 
@@ -65,6 +65,11 @@ void Pipeline::Run(const Frame& frame, const TileGrid& grid) {
   const bool must_wait = grid.Count() > 1 && std::ranges::any_of(frame.inputs, [&](auto& input) {
                            return MayShareMemory(input.second, frame.output);
                          });
+  if (must_wait && frame.sink.script != nullptr) {
+    Fail(Status::kBadParameter,
+         "the frame runs in {} tiles, so only rmlRunFilter can write the output over an input",
+         grid.Count());
+  }
   Image held = Image::Dense(formats_.output, frame.output.extent);
   std::vector<std::byte> held_bytes(must_wait ? held.extent.height * held.row_stride : 0);
   held.host = held_bytes.data();
@@ -75,7 +80,7 @@ void Pipeline::Run(const Frame& frame, const TileGrid& grid) {
     frame.progress(static_cast<double>(i + 1) / static_cast<double>(grid.Count()));
     output_->Store(source.extent * scale_,
                    Rectangle{kept.corner - source.corner, kept.extent} * scale_,
-                   (must_wait ? held : frame.output).Cropped(kept * scale_));
+                   (must_wait ? held : frame.output).Cropped(kept * scale_), frame.sink);
   }
   for (int64_t i = 0; must_wait && i < grid.Count(); ++i) {
     const Rectangle kept = grid[i].kept * scale_;
@@ -90,11 +95,11 @@ void Pipeline::Compute(const Frame& frame, const Rectangle& source,
   for (auto& [role, buffer] : inputs_) {
     inputs.push_back(has_color && role == Role::kColor
                          ? buffer.Tensor(source.extent)
-                         : buffer.Load(frame.inputs.at(role).Cropped(source)));
+                         : buffer.Load(frame.inputs.at(role).Cropped(source), frame.sink));
   }
   if (reading) inputs.push_back(*reading);
-  runtime::DeviceValue output = output_->Tensor(source.extent * scale_);
-  executor_.Run(SignatureOf(source.extent), inputs, {&output, 1});
+  frame.sink.Run(executor_, SignatureOf(source.extent), inputs,
+                 output_->Tensor(source.extent * scale_));
 }
 
 runtime::Signature Pipeline::SignatureOf(const Extent& tile) const {

@@ -20,6 +20,7 @@ struct Frame {
   std::optional<double> exposure;
   /// Throws to stop the run.
   std::function<void(double fraction)> progress;
+  Sink sink;
 };
 
 /// All that a filter holds on the device for frames of one set of formats.

@@ -61,19 +61,19 @@ runtime::DeviceTensor TileBuffer::Tensor(const Extent& extent) const {
   return {format_.dtype, {1, extent.height, extent.width, format_.channels}, buffer_};
 }
 
-runtime::DeviceTensor TileBuffer::Load(const Image& image) {
-  Copy(image, View(image.extent));
+runtime::DeviceTensor TileBuffer::Load(const Image& image, Sink sink) {
+  Copy(image, View(image.extent), sink);
   return Tensor(image.extent);
 }
 
-void TileBuffer::Store(const Extent& extent, const Rectangle& part, const Image& image) {
-  Copy(View(extent).Cropped(part), image);
+void TileBuffer::Store(const Extent& extent, const Rectangle& part, const Image& image, Sink sink) {
+  Copy(View(extent).Cropped(part), image, sink);
 }
 
 void TileBuffer::Forward(const Image& from, const Image& to) {
-  if (!to.buffer) return CopyOnHost(from, to);
-  Load(from);
-  Copy(View(from.extent), to);
+  if (to.host != nullptr) return CopyOnHost(from, to);
+  Load(from, {});
+  Copy(View(from.extent), to, {});
 }
 
 Image TileBuffer::View(const Extent& extent) const {
@@ -82,9 +82,10 @@ Image TileBuffer::View(const Extent& extent) const {
   return view;
 }
 
-void TileBuffer::Copy(Image from, Image to) {
+void TileBuffer::Copy(Image from, Image to, Sink sink) {
+  if (from.texture || to.texture) return CopyTexture(from, to, sink);
   const bool has_kernels = context_.device().info().backend != device::Backend::kHost;
-  if (from.buffer && to.buffer && has_kernels) return CopyOnDevice(from, to);
+  if (from.buffer && to.buffer && has_kernels) return CopyOnDevice(from, to, sink);
   if (from.buffer) {
     from.host = from.buffer->HostView().data();
     from.buffer->Fetch();
@@ -97,7 +98,7 @@ void TileBuffer::Copy(Image from, Image to) {
   if (to.buffer) to.buffer->Publish();
 }
 
-void TileBuffer::CopyOnDevice(const Image& from, const Image& to) {
+void TileBuffer::CopyOnDevice(const Image& from, const Image& to, Sink sink) {
   const int64_t unit = UnitOf(from, to);
   const auto pixel_units = static_cast<uint32_t>(format_.PixelBytes() / unit);
   const auto row_units = static_cast<uint32_t>(from.extent.width * pixel_units);
@@ -105,20 +106,42 @@ void TileBuffer::CopyOnDevice(const Image& from, const Image& to) {
                            row_units,    static_cast<uint32_t>(CeilDiv(row_units, kThreads)),
                            pixel_units,  static_cast<uint32_t>(from.extent.height)};
   const auto bytes = std::as_bytes(std::span(&copy, 1));
-  if (!recording_ || !std::ranges::equal(bytes, arguments_)) {
+  if (!std::ranges::equal(bytes, launch_.arguments)) {
     recording_.reset();
     codegen::Template text("copy_pixels.k");
     text.Set("threads", kThreads).Set("unit", fmt::format("u{}", 8 * unit));
     const device::KernelSource source{text.Text(), sizeof copy, kThreads};
+    launch_ = {};
     kernel_ = context_.Compile({&source, 1}).front();
-    arguments_.assign(bytes.begin(), bytes.end());
-    const device::Launch launch{kernel_.get(), copy.row_groups * copy.height, arguments_};
-    recording_ = context_.device().Record({&launch, 1});
+    launch_ = {kernel_.get(), copy.row_groups * copy.height, {bytes.begin(), bytes.end()}};
   }
+  if (sink.script != nullptr) {
+    sink.script->Add(launch_, {kernel_, from.buffer, to.buffer});
+    return;
+  }
+  if (!recording_) recording_ = context_.device().Record({&launch_, 1});
   from.buffer->TakeContents();
   to.buffer->TakeContents();
   recording_->Run();
   to.buffer->GiveContents();
+}
+
+void TileBuffer::CopyTexture(const Image& from, const Image& to, Sink sink) {
+  const Image& picture = to.texture ? to : from;
+  const Image& rows = to.texture ? from : to;
+  const device::TextureCopy copy{
+      .texture = *picture.texture,
+      .corner = {static_cast<int32_t>(picture.offset % picture.row_stride / picture.pixel_stride),
+                 static_cast<int32_t>(picture.offset / picture.row_stride)},
+      .extent = {static_cast<uint32_t>(from.extent.width),
+                 static_cast<uint32_t>(from.extent.height)},
+      .buffer = buffer_.get(),
+      .offset = static_cast<size_t>(rows.offset),
+      .row_pixels = static_cast<uint32_t>(rows.row_stride / rows.pixel_stride),
+      .writes_texture = to.texture.has_value()};
+  const device::Launch launch{.groups = 1, .copy = copy};
+  if (sink.script != nullptr) return sink.script->Add(launch, {buffer_});
+  context_.device().Record({&launch, 1})->Run();
 }
 
 }  // namespace radeonml::filter

@@ -133,7 +133,9 @@ void Lowering::LowerNode(const import::Node& node) {
   const Operator* lower = FindOperator(node.domain, node.op);
   Expect(lower != nullptr, "a lowering for every node of a checked model");
   const Origin origin = origins_.at(&node);
+  const Origin outer = std::exchange(current_, origin);
   Values results = (*lower)(Node(node, origin, std::move(inputs), *this));
+  current_ = outer;
 
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     const import::ValueId output = node.outputs[i];

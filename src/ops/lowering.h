@@ -38,6 +38,8 @@ class Lowering final : private Surroundings {
   std::vector<Tensor> LiveTensors() const;
   /// Nothing if that value has not been lowered yet, or is no longer needed.
   const std::optional<Value>& Peek(import::ValueId id) const { return values_[id]; }
+  /// The innermost node that is being lowered.
+  Origin current() const { return current_; }
 
  private:
   const import::Type& TypeOf(import::ValueId id) const override { return model_.values[id].type; }
@@ -60,6 +62,7 @@ class Lowering final : private Surroundings {
   Reader read_;
   StringTable& strings_;
   Tensor run_number_;
+  Origin current_ = kNoOrigin;
   int64_t draws_ = 0;
   int64_t steps_ = 0;
   std::unordered_map<const import::Node*, Origin> origins_;

@@ -1,6 +1,9 @@
 #include "runtime/context.h"
 
+#include <algorithm>
+#include <functional>
 #include <limits>
+#include <new>
 #include <set>
 
 #include "base/error.h"
@@ -82,6 +85,26 @@ bool Context::MatrixUnitsAreSound() {
                      device_->info().name, device_->info().driver));
   }
   return *matrix_units_sound_;
+}
+
+std::shared_ptr<device::Buffer> Context::TakeMailbox() {
+  const std::scoped_lock lock(runs_mutex_);
+  std::erase_if(retired_, std::mem_fn(&Run::IsOver));
+  const auto free =
+      std::ranges::find_if(mailboxes_, [](const auto& box) { return box.use_count() == 1; });
+  if (free != mailboxes_.end()) return *free;
+  return mailboxes_.emplace_back(device_->AllocateMailbox(sizeof(uint32_t)));
+}
+
+void Context::Retire(std::unique_ptr<Run> run) noexcept {
+  const std::scoped_lock lock(runs_mutex_);
+  std::erase_if(retired_, std::mem_fn(&Run::IsOver));
+  if (run->is_lent() || run->IsOver()) return;
+  try {
+    retired_.push_back(std::move(run));
+  } catch (const std::bad_alloc&) {
+    run.reset();  // Which waits.
+  }
 }
 
 }  // namespace radeonml::runtime

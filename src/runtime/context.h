@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -11,6 +13,7 @@
 #include "codegen/schedule.h"
 #include "codegen/target.h"
 #include "device/device.h"
+#include "runtime/run.h"
 
 namespace radeonml::device::opencl {
 class Queue;
@@ -34,7 +37,7 @@ struct ContextOptions {
 };
 
 /// A device, and the kernels compiled for it. Any thread may use it.
-class Context {
+class Context : public std::enable_shared_from_this<Context> {
  public:
   explicit Context(std::shared_ptr<device::Device> device, ContextOptions options = {});
 
@@ -43,6 +46,8 @@ class Context {
   bool has_guards() const { return options_.has_guards; }
   uint64_t memory_bytes() const;
   const std::shared_ptr<const device::opencl::Queue>& queue() const { return options_.queue; }
+  /// Whether a run can go on by itself. The host has no queue, and OpenCL's tensors need copies.
+  bool CanQueue() const { return device_->info().backend != device::Backend::kHost && !queue(); }
 
   /// Compiles, in one batch, those of the sources that this context has not met before.
   std::vector<std::shared_ptr<device::Kernel>> Compile(
@@ -50,6 +55,14 @@ class Context {
 
   /// Whether matrix units get a known product right. Tried once, when first asked.
   bool MatrixUnitsAreSound();
+
+  /// One that nobody else holds.
+  std::shared_ptr<device::Buffer> TakeMailbox();
+  /// Keeps a run that nobody will ask about until it has finished, so that nobody waits for it.
+  void Retire(std::unique_ptr<Run> run) noexcept;
+
+  /// How many have been made for it.
+  std::atomic<uint64_t> plans = 0;
 
  private:
   ContextOptions options_;
@@ -59,6 +72,9 @@ class Context {
   std::unordered_map<std::string, std::shared_ptr<device::Kernel>> kernels_;
   std::mutex matrix_units_mutex_;
   std::optional<bool> matrix_units_sound_;
+  std::mutex runs_mutex_;
+  std::vector<std::shared_ptr<device::Buffer>> mailboxes_;
+  std::vector<std::unique_ptr<Run>> retired_;
 };
 
 }  // namespace radeonml::runtime

@@ -1,5 +1,7 @@
 #include "runtime/device_choice.h"
 
+#include <fmt/ranges.h>
+
 #include <cstdlib>
 
 #include "base/error.h"
@@ -37,6 +39,17 @@ std::string SelectorOfIndex(uint32_t device_idx) {
 
 std::string SelectorOfCard(const std::array<uint8_t, 16>& uuid) {
   return UsersChoice().empty() ? device::SelectorOfUuid(device::ListDevices(), uuid) : "auto";
+}
+
+std::string SelectorOfCard(const std::array<uint8_t, 16>& uuid, std::string_view selector) {
+  device::Inventory inventory = device::ListDevices();
+  std::erase_if(inventory.devices, [&](const device::Info& info) {
+    return info.uuid != uuid || info.backend == device::Backend::kHost;
+  });
+  if (inventory.devices.empty()) {
+    Fail(Status::kDeviceNotFound, "no device has the UUID {:02x}", fmt::join(uuid, ""));
+  }
+  return device::SelectorOf(inventory.devices[device::Choose(inventory, selector)]);
 }
 
 uint32_t IndexOfDevice(const device::Inventory& inventory, size_t position) {

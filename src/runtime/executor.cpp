@@ -9,6 +9,7 @@
 #include "base/lru_cache.h"
 #include "ops/lowering.h"
 #include "runtime/boundary.h"
+#include "runtime/hosts_part.h"
 #include "runtime/string_store.h"
 #include "runtime/summary.h"
 #include "runtime/tracer.h"
@@ -26,8 +27,9 @@ bool IsCallers(const DeviceValue& output) { return output.is_tensor() && output.
 
 bool OverwritesAnInput(std::span<const DeviceTensor> inputs, std::span<const DeviceValue> outputs) {
   return std::ranges::any_of(outputs, [&](const DeviceValue& output) {
-    return IsCallers(output) &&
-           std::ranges::count(inputs, output.tensor().buffer, &DeviceTensor::buffer) > 0;
+    return IsCallers(output) && std::ranges::any_of(inputs, [&](const DeviceTensor& input) {
+             return input.buffer && Overlap(*input.buffer, *output.tensor().buffer);
+           });
   });
 }
 
@@ -42,12 +44,13 @@ class Executor::Impl {
         strings_(context_->device()),
         schedule_(context_->target().schedule) {}
 
-  std::shared_ptr<Stretch> FirstStretch(const Signature& signature) {
-    const uint64_t key = FirstKey(Hash(signature), /*in_order=*/false);
+  std::shared_ptr<Stretch> FirstStretch(const Signature& signature, bool in_order = false) {
+    const uint64_t key = FirstKey(Hash(signature), in_order);
     std::shared_ptr<Stretch> stretch = stretches_.Find(key);
     if (stretch) return stretch;
-    Trace(*model_, signature, Options(false), strings_.table(),
+    Trace(*model_, signature, Options(in_order), strings_.table(),
           [&](const std::function<Stretch()>& plan) {
+            ++context_->plans;
             stretch = stretches_.Insert(key, plan());
             return std::nullopt;
           });
@@ -60,9 +63,9 @@ class Executor::Impl {
     return {stretch->program.plan.ConstantBytes(), stretch->program.plan.ScratchBytes()};
   }
 
-  std::shared_ptr<Stretch> Prepare(const Signature& signature) {
+  std::shared_ptr<Stretch> Prepare(const Signature& signature, bool in_order = false) {
     ProveMatrixUnits();
-    std::shared_ptr<Stretch> stretch = FirstStretch(signature);
+    std::shared_ptr<Stretch> stretch = FirstStretch(signature, in_order);
     NamingFaults([&] { runner_.Prepare(stretch->program); });
     return stretch;
   }
@@ -75,6 +78,7 @@ class Executor::Impl {
     if (strings_.StartRun()) stretches_ = LruCache<Stretch>(kCachedStretches);
     const uint64_t hash = Hash(signature);
     const bool in_order = OverwritesAnInput(inputs, outputs);
+    const Binding binding(runner_);
     Pass pass(*this, signature, outputs, FirstKey(hash, in_order), step_seconds);
     runner_.inputs.reserve(inputs.size());
     for (const DeviceTensor& input : inputs) {
@@ -89,6 +93,28 @@ class Executor::Impl {
     last_signature_ = hash;
   }
 
+  bool NeedsHost(const Signature& signature) {
+    ProveMatrixUnits();
+    return HostsPart(*model_, signature, *FirstStretch(signature)).has_value();
+  }
+
+  void Append(const Signature& signature, std::span<const DeviceTensor> inputs,
+              std::span<DeviceValue> outputs, Script& script) {
+    ProveMatrixUnits();
+    const std::shared_ptr<Stretch> stretch =
+        FirstStretch(signature, OverwritesAnInput(inputs, outputs));
+    if (const std::optional<ir::NodeFault> part = HostsPart(*model_, signature, *stretch)) {
+      ops::FailInNode(*model_, part->origin(), *part);
+    }
+    const Binding binding(runner_);
+    for (const DeviceTensor& input : inputs) runner_.inputs.push_back(input.buffer);
+    BindOutputs(*stretch, signature, outputs);
+    const auto report = [model = model_, stretch](ir::Origin fault) {
+      if (fault != ir::kNoOrigin) ops::FailInNode(*model, fault, FaultOf(stretch->program, fault));
+    };
+    NamingFaults([&] { runner_.Append(stretch->program, script, report); });
+  }
+
   PlanSummary Summarize(const Signature& signature) {
     PlanSummary summary;
     for (const auto& stretch :
@@ -100,8 +126,24 @@ class Executor::Impl {
   }
 
  private:
-  /// One run, from stretch to stretch. However it ends, the runner keeps none of the caller's
-  /// tensors, and nothing that only the stretches outside the cache needed.
+  /// However a run ends, the runner keeps none of the caller's tensors.
+  class Binding {
+   public:
+    explicit Binding(Runner& runner) : runner_(runner) {}
+    Binding(const Binding&) = delete;
+    Binding& operator=(const Binding&) = delete;
+    ~Binding() {
+      runner_.inputs.clear();
+      runner_.outputs.clear();
+      ++runner_.run_number;
+    }
+
+   private:
+    Runner& runner_;
+  };
+
+  /// One run, from stretch to stretch. However it ends, the runner keeps nothing that only the
+  /// stretches outside the cache needed.
   class Pass {
    public:
     Pass(Impl& executor, const Signature& signature, std::span<DeviceValue> outputs, uint64_t key,
@@ -114,11 +156,7 @@ class Executor::Impl {
     Pass(const Pass&) = delete;
     Pass& operator=(const Pass&) = delete;
     ~Pass() {
-      Runner& runner = executor_.runner_;
-      runner.inputs.clear();
-      runner.outputs.clear();
-      ++runner.run_number;
-      if (cached_slots_) runner.FreeCarriedFrom(*cached_slots_);
+      if (cached_slots_) executor_.runner_.FreeCarriedFrom(*cached_slots_);
       executor_.uncached_constants_.swap(constants_);
     }
 
@@ -136,6 +174,7 @@ class Executor::Impl {
       Trace(*executor_.model_, signature_, executor_.Options(in_order), executor_.strings_.table(),
             [&](const std::function<Stretch()>& plan) -> std::optional<HostTensor> {
               if (position++ < reads.size()) return reads[position - 1];
+              ++executor_.context_->plans;
               if (position > kCachedOfOneRun) return RunOnce(plan());
               const std::shared_ptr<Stretch> known = executor_.stretches_.Find(key_);
               return RunCached(known ? known : executor_.stretches_.Insert(key_, plan()));
@@ -269,7 +308,16 @@ std::vector<std::optional<Dims>> Executor::OutputDims(const Signature& signature
 
 MemoryNeed Executor::Memory(const Signature& signature) { return impl_->Memory(signature); }
 
-void Executor::Prepare(const Signature& signature) { impl_->Prepare(signature); }
+void Executor::Prepare(const Signature& signature, bool in_place) {
+  impl_->Prepare(signature, in_place);
+}
+
+bool Executor::NeedsHost(const Signature& signature) { return impl_->NeedsHost(signature); }
+
+void Executor::Append(const Signature& signature, std::span<const DeviceTensor> inputs,
+                      std::span<DeviceValue> outputs, Script& script) {
+  impl_->Append(signature, inputs, outputs, script);
+}
 
 void Executor::Run(const Signature& signature, std::span<const DeviceTensor> inputs,
                    std::span<DeviceValue> outputs, std::vector<double>* step_seconds) {

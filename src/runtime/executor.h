@@ -12,6 +12,7 @@
 #include "import/graph.h"
 #include "runtime/context.h"
 #include "runtime/device_value.h"
+#include "runtime/script.h"
 #include "runtime/signature.h"
 
 namespace radeonml::runtime {
@@ -62,8 +63,9 @@ class Executor {
   /// What `Prepare` would allocate, on a new executor.
   MemoryNeed Memory(const Signature& signature);
 
-  /// Plans, compiles, uploads and allocates, as far as is possible without data.
-  void Prepare(const Signature& signature);
+  /// Plans, compiles, uploads and allocates, as far as is possible without data. `in_place` says
+  /// that an output will share its memory with an input.
+  void Prepare(const Signature& signature, bool in_place = false);
 
   /// Runs to completion. `inputs` and `outputs` follow the order of the signature, and `inputs` has
   /// each tensor of a sequence or a map in turn.
@@ -77,6 +79,12 @@ class Executor {
   /// appended to it.
   void Run(const Signature& signature, std::span<const DeviceTensor> inputs,
            std::span<DeviceValue> outputs, std::vector<double>* step_seconds = nullptr);
+
+  /// Whether the host has a part in a run, beyond starting it.
+  bool NeedsHost(const Signature& signature);
+  /// As `Run`, but only adds the run to a script. Throws in the name of a node that needs the host.
+  void Append(const Signature& signature, std::span<const DeviceTensor> inputs,
+              std::span<DeviceValue> outputs, Script& script);
 
   /// The steps of the last run with this signature or, before one, of its prepared plan.
   PlanSummary Summarize(const Signature& signature);

@@ -104,22 +104,37 @@ Port Model::Input(PortName name) {
   return {input.name(), input.type(), InputAxes(input)};
 }
 
+template <typename Change>
+void Model::ChangeInput(ModelInput& input, const Change& change) {
+  const auto state = std::ranges::find(states_, &input, &State::input);
+  if (state == states_.end()) {
+    if (change(input)) signature_.reset();
+    return;
+  }
+  change(state->start());
+  state->Stop();
+  signature_.reset();
+}
+
 void Model::SetInputShape(PortName name, DType dtype, const PartialDims& dims,
                           std::optional<AxisNames> axes) {
-  FindInput(name).SetShape(dtype, dims, axes);
-  signature_.reset();
+  ChangeInput(FindInput(name), [&](ModelInput& input) {
+    input.SetShape(dtype, dims, axes);
+    return true;
+  });
 }
 
 void Model::BindInput(PortName name, const Tensor& tensor) {
   ModelInput& input = FindInput(name);
   RequireOwn(tensor, "input", input.name());
-  if (input.Bind(tensor.value(), tensor.axes())) signature_.reset();
+  ChangeInput(input, [&](ModelInput& bound) { return bound.Bind(tensor.value(), tensor.axes()); });
 }
 
 void Model::ResetInput(PortName name) {
-  ModelInput& input = FindInput(name);
-  input = ModelInput(*checked_, input.id());
-  signature_.reset();
+  ChangeInput(FindInput(name), [&](ModelInput& input) {
+    input = ModelInput(*checked_, input.id());
+    return true;
+  });
 }
 
 void Model::SelectOutputs(std::span<const char* const> names) {
@@ -146,8 +161,7 @@ Port Model::Output(PortName name) {
   Port port{slot.name, checked_->values[slot.id].type};
   const auto lacks_size = [](auto& input) { return input.is_fed() && !input.HasAllSizes(); };
   if (std::ranges::none_of(inputs_, lacks_size)) {
-    const std::optional<Dims> dims =
-        executor_.OutputDims(CurrentSignature()).at(&slot - outputs_.data());
+    const std::optional<Dims> dims = OutputDims(slot.id);
     if (dims) port.type = WithDims(std::move(port.type), {dims->begin(), dims->end()});
   }
   if (port.type.shape) port.axes = OutputAxes(slot.id, port.type.shape->size());
@@ -168,6 +182,7 @@ void Model::BindOutput(PortName name, const Tensor& tensor) {
     Fail(Status::kBadParameter, R"(output "{}" is {}, but was given {}: the {} differ)", slot.name,
          Describe(type), Describe(value), value.is_tensor() ? "element types" : "kinds");
   }
+  if (!IsWanted(slot)) signature_.reset();
   slot.value = value;
   slot.is_filled = true;
   slot.requested = false;
@@ -175,6 +190,7 @@ void Model::BindOutput(PortName name, const Tensor& tensor) {
 
 void Model::RequestOutput(PortName name) {
   OutputSlot& slot = FindOutput(name);
+  if (!IsWanted(slot)) signature_.reset();
   if (!std::exchange(slot.requested, true)) slot.Empty();
 }
 
@@ -188,18 +204,67 @@ Tensor Model::Result(PortName name) {
   return {context_, slot.value, OutputAxes(slot.id, slot.value.tensor().dims.size())};
 }
 
+void Model::TieState(PortName output, PortName input) {
+  ModelInput& tied = FindInput(input);
+  if (std::ranges::count(states_, &tied, &State::input) > 0) {
+    Fail(Status::kBadParameter, R"(input "{}" is tied to an output already)", tied.name());
+  }
+  states_.emplace_back(*checked_, FindOutput(output).id, tied);
+  signature_.reset();
+}
+
+void Model::ResetStates() {
+  for (State& state : states_) {
+    if (!state.has_started()) continue;
+    signature_.reset();
+    // At once, since commands that are run again and again never ask.
+    state.Stop();
+    state.Start(context_->device());
+  }
+}
+
+void Model::StartStates() {
+  for (State& state : states_) {
+    if (state.has_started()) continue;
+    signature_.reset();
+    state.Start(context_->device());
+  }
+}
+
+bool Model::IsWanted(const OutputSlot& slot) const {
+  return slot.requested || slot.is_filled ||
+         std::ranges::count(states_, slot.id, &State::output) == 0;
+}
+
+std::optional<Dims> Model::OutputDims(import::ValueId id) {
+  const Signature& signature = CurrentSignature();
+  return executor_.OutputDims(signature).at(std::ranges::find(signature.outputs, id) -
+                                            signature.outputs.begin());
+}
+
 const Signature& Model::CurrentSignature() {
   if (!signature_) {
     Signature signature{.inputs = SignatureInputs(*checked_, inputs_)};
-    for (const OutputSlot& slot : outputs_) signature.outputs.push_back(slot.id);
+    for (State& state : states_) {
+      signature.outputs.push_back(state.output());
+      state.ForgetNextDims();
+    }
+    for (const OutputSlot& slot : outputs_) {
+      if (IsWanted(slot)) signature.outputs.push_back(slot.id);
+    }
     signature_ = std::move(signature);
   }
   return *signature_;
 }
 
-void Model::Prepare() { executor_.Prepare(CurrentSignature()); }
+void Model::Prepare() {
+  StartStates();
+  const auto stays = [&](const State& state) { return state.Keeps(OutputDims(state.output())); };
+  executor_.Prepare(CurrentSignature(), std::ranges::any_of(states_, stays));
+}
 
 void Model::GatherInputs() {
+  StartStates();
   CurrentSignature();
   size_t count = 0;
   for (const ModelInput& input : inputs_) {
@@ -214,22 +279,44 @@ void Model::GatherInputs() {
 }
 
 void Model::GatherOutputs() {
-  run_outputs_.resize(outputs_.size());
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    OutputSlot& slot = outputs_[i];
+  run_outputs_.resize(signature_->outputs.size());
+  auto next = run_outputs_.begin();
+  for (State& state : states_) {
+    if (!state.knows_next_dims()) state.SetNextDims(OutputDims(state.output()));
+    state.Place(context_->device(), *next++);
+  }
+  for (OutputSlot& slot : outputs_) {
+    if (!IsWanted(slot)) continue;
+    DeviceValue& output = *next++;
     if (slot.requested) {
       slot.Empty();  // The executor uses its buffers again if nobody else holds them.
       continue;
     }
     if (!slot.is_filled) Fail(Status::kModelNotReady, R"(output "{}" has no tensor)", slot.name);
-    const auto twin = std::ranges::find_if(run_outputs_, [&](const DeviceValue& other) {
-      return other.is_tensor() && other.tensor().buffer == slot.value.tensor().buffer;
-    });
-    if (twin != run_outputs_.end()) {
-      Fail(Status::kBadParameter, R"(outputs "{}" and "{}" are bound to one tensor)",
-           outputs_[twin - run_outputs_.begin()].name, slot.name);
+    for (const OutputSlot& earlier : std::span(outputs_.data(), &slot)) {
+      if (earlier.requested || !earlier.is_filled) continue;
+      if (!Overlap(*earlier.value.tensor().buffer, *slot.value.tensor().buffer)) continue;
+      Fail(Status::kBadParameter, R"(outputs "{}" and "{}" are bound to one tensor)", earlier.name,
+           slot.name);
     }
-    run_outputs_[i] = slot.value;
+    output = slot.value;
+  }
+}
+
+void Model::KeepResults() {
+  auto next = run_outputs_.begin() + std::ssize(states_);
+  for (OutputSlot& slot : outputs_) {
+    if (!IsWanted(slot)) continue;
+    const DeviceValue& output = *next++;
+    if (slot.requested) {
+      slot.value = output;
+      slot.is_filled = true;
+    } else {
+      output.tensor().buffer->GiveContents();
+    }
+  }
+  for (size_t i = 0; i < states_.size(); ++i) {
+    if (states_[i].Advance(run_outputs_[i])) signature_.reset();
   }
 }
 
@@ -238,14 +325,20 @@ void Model::Infer(std::vector<double>* step_seconds) {
   GatherInputs();
   GatherOutputs();
   executor_.Run(*signature_, run_inputs_, run_outputs_, step_seconds);
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    if (!outputs_[i].requested) {
-      run_outputs_[i].tensor().buffer->GiveContents();
-      continue;
-    }
-    outputs_[i].value = run_outputs_[i];
-    outputs_[i].is_filled = true;
-  }
+  KeepResults();
+}
+
+bool Model::NeedsHost() {
+  StartStates();
+  return executor_.NeedsHost(CurrentSignature());
+}
+
+void Model::Append(Script& script) {
+  const BufferRelease release(run_inputs_, run_outputs_);
+  GatherInputs();
+  GatherOutputs();
+  executor_.Append(*signature_, run_inputs_, run_outputs_, script);
+  KeepResults();
 }
 
 std::vector<Tensor> Model::InferValues(std::vector<import::ValueId> ids) {

@@ -12,6 +12,7 @@
 #include "runtime/executor.h"
 #include "runtime/layout_hint.h"
 #include "runtime/model_inputs.h"
+#include "runtime/state.h"
 #include "runtime/tensor.h"
 
 namespace radeonml::runtime {
@@ -32,7 +33,7 @@ class Model {
  public:
   Model(std::shared_ptr<Context> context, std::shared_ptr<const import::CheckedModel> checked);
 
-  const Context& context() const { return *context_; }
+  Context& context() const { return *context_; }
   const import::CheckedModel& checked() const { return *checked_; }
 
   Port Input(PortName name);
@@ -53,10 +54,19 @@ class Model {
   void RequestOutput(PortName name);
   Tensor Result(PortName name);
 
+  /// Each run's output becomes the input of the next. Setting that input starts it again.
+  void TieState(PortName output, PortName input);
+  void ResetStates();
+
   void Prepare();
   /// Allocates nothing, unless a shape has changed since the last run. `step_seconds` is as for
   /// `Executor::Run`.
   void Infer(std::vector<double>* step_seconds = nullptr);
+  /// Whether the host has a part in a run, beyond starting it.
+  bool NeedsHost();
+  /// As `Infer`, but only adds the run to a script. Throws in the name of a node that needs the
+  /// host.
+  void Append(Script& script);
   /// One run for any values of the main graph. The outputs stay as they are.
   std::vector<Tensor> InferValues(std::vector<import::ValueId> ids);
   PlanSummary Summarize();
@@ -81,8 +91,16 @@ class Model {
   OutputSlot& FindOutput(PortName name);
   void RequireOwn(const Tensor& tensor, std::string_view role, std::string_view name) const;
   const Signature& CurrentSignature();
+  /// Applies `change` to an input or, if it is tied, to what it starts from.
+  template <typename Change>
+  void ChangeInput(ModelInput& input, const Change& change);
+  void StartStates();
+  /// A tied output needs no tensor of the caller's.
+  bool IsWanted(const OutputSlot& slot) const;
+  std::optional<Dims> OutputDims(import::ValueId id);
   void GatherInputs();
   void GatherOutputs();
+  void KeepResults();
   std::optional<AxisNames> InputAxes(const ModelInput& input) const;
   std::optional<AxisNames> OutputAxes(import::ValueId id, size_t rank) const;
 
@@ -92,6 +110,8 @@ class Model {
   std::vector<ModelInput> inputs_;
   std::vector<const char*> output_names_;
   std::vector<OutputSlot> outputs_;  ///< One for each distinct name.
+  std::vector<State> states_;
+  /// Its outputs are those of the states, and then the slots that are wanted.
   std::optional<Signature> signature_;
   /// A run's arguments, kept for their capacity.
   std::vector<DeviceTensor> run_inputs_;

@@ -37,6 +37,8 @@ class ModelInput {
   bool has_initializer() const { return value_->constant.has_value(); }
   /// Whether a run reads it from the caller, and not from its initializer.
   bool is_fed() const { return !has_initializer() || bound_; }
+  bool is_bound() const { return bound_.has_value(); }
+  const import::Value& declared() const { return *value_; }
   /// The declared type, with the sizes that have been set.
   const import::Type& type() const { return type_; }
   /// The layout that the caller last gave.

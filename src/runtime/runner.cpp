@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "device/accounting.h"
 #include "ir/traverse.h"
 #include "passes/fusion.h"
 
@@ -12,6 +13,12 @@ namespace radeonml::runtime {
 namespace {
 
 using Space = Address::Space;
+
+/// Enough for a renderer that takes turns among the tensors of its frames in flight.
+constexpr size_t kMostRecorded = 4;
+// Offsets in a program's notes. The fault word is first.
+constexpr size_t kRunNote = device::kBufferAlignment;
+constexpr size_t kArgumentNotes = 2 * device::kBufferAlignment;
 
 template <typename Function>
 void ForEachPointer(const Plan& plan, const Function& function) {
@@ -42,6 +49,10 @@ std::set<int64_t> ExtentsCheckedBy(ir::Origin node, const Plan& plan) {
 }
 
 }  // namespace
+
+ir::IndexFault FaultOf(const Program& program, ir::Origin origin) {
+  return {origin, ExtentsCheckedBy(origin, program.plan)};
+}
 
 void Runner::Prepare(Program& program) {
   if (program.is_prepared) return;
@@ -78,12 +89,12 @@ void Runner::Prepare(Program& program) {
 void Runner::Run(Program& program) {
   Prepare(program);
   WriteRunNumber(program);
-  if (!IsRecorded(program)) Record(program);
+  const auto& recordings = Recordings(program).recordings;
   for (size_t i = 0; i < program.plan.steps.size(); ++i) {
     if (!program.kernels[i]) RunOnHost(program, program.plan.steps[i].group.result);
-    if (!program.recordings[i]) continue;
+    if (!recordings[i]) continue;
     ArmFaultWord(program);
-    program.recordings[i]->Run();
+    recordings[i]->Run();
     ThrowFault(program);
   }
 }
@@ -104,22 +115,53 @@ void Runner::Time(Program& program, std::vector<double>& seconds) {
   }
 }
 
+void Runner::Append(Program& program, Script& script, std::function<void(ir::Origin)> report) {
+  Prepare(program);
+  const auto noted_bytes = [&](const std::vector<std::byte>& arguments) -> size_t {
+    const bool fits = arguments.size() <= context_.target().capabilities.argument_bytes;
+    return fits ? 0 : RoundUp(arguments.size(), device::kBufferAlignment);
+  };
+  size_t bytes = kArgumentNotes;
+  for (const Step& step : program.plan.steps) bytes += noted_bytes(step.kernel->arguments);
+  const bool has_notes = program.may_fault || program.reads_run_number || bytes > kArgumentNotes;
+  if (has_notes && !program.notes) program.notes = context_.device().Allocate(bytes);
+
+  std::vector<std::byte> notes(bytes);
+  std::memcpy(notes.data(), &ir::kNoOrigin, sizeof ir::kNoOrigin);
+  std::memcpy(&notes[kRunNote], &run_number, sizeof run_number);
+  std::vector<device::Launch> launches = LaunchesFrom(program, 0, /*in_script=*/true);
+  for (size_t at = kArgumentNotes; device::Launch& launch : launches) {
+    if (noted_bytes(launch.arguments) == 0) continue;
+    std::ranges::copy(launch.arguments, &notes[at]);
+    launch.argument_address = program.notes->address() + at;
+    at += noted_bytes(launch.arguments);
+  }
+
+  if (has_notes) script.Write(program.notes, notes);
+  for (device::Launch& launch : launches) script.Add(std::move(launch));
+  if (program.may_fault) script.Watch(program.notes, std::move(report));
+  for (const auto& kernel : program.kernels) script.Keep(kernel);
+  for (const auto& [serial, address] : program.plan.addresses)
+    script.Keep(BufferOf(program, address));
+}
+
 HostTensor Runner::Read(const Program& program, const Address& address,
                         const ir::Tensor& tensor) const {
   std::vector<std::byte> bytes(ByteSize(tensor));
-  if (!bytes.empty()) BufferOf(program, address).Read(address.offset, bytes);
+  if (!bytes.empty()) BufferOf(program, address)->Read(address.offset, bytes);
   return {tensor.dtype(), tensor.shape().dims(), std::move(bytes)};
 }
 
-device::Buffer& Runner::BufferOf(const Program& program, const Address& address) const {
+const std::shared_ptr<device::Buffer>& Runner::BufferOf(const Program& program,
+                                                        const Address& address) const {
   switch (address.space) {
-    case Space::kInput: return *inputs.at(address.index);
-    case Space::kOutput: return *outputs.at(address.index);
-    case Space::kCarried: return *carried_.at(address.index);
-    case Space::kConstant: return *program.constants.at(address.index);
-    case Space::kScratch: return *scratch_.at(address.index);
-    case Space::kRunNumber: return *run_word_;
-    default: return *fault_word_;
+    case Space::kInput: return inputs.at(address.index);
+    case Space::kOutput: return outputs.at(address.index);
+    case Space::kCarried: return carried_.at(address.index);
+    case Space::kConstant: return program.constants.at(address.index);
+    case Space::kScratch: return scratch_.at(address.index);
+    case Space::kRunNumber: return run_word_;
+    default: return fault_word_;
   }
 }
 
@@ -142,17 +184,23 @@ void Runner::WriteRunNumber(const Program& program) {
   written_run_number_ = run_number;
 }
 
-bool Runner::IsRecorded(const Program& program) const {
-  bool is_current = program.recordings.size() == program.plan.steps.size();
+bool Runner::IsCurrent(const Program& program, const Program::Recorded& recorded) const {
+  bool is_current = true;
   size_t i = 0;
   ForEachPointer(program.plan, [&](const codegen::Pointer& pointer) {
-    is_current = is_current && program.recorded_addresses[i++] ==
-                                   BufferOf(program, program.plan.AddressOf(pointer)).address();
+    is_current = is_current && recorded.addresses[i++] ==
+                                   BufferOf(program, program.plan.AddressOf(pointer))->address();
   });
   return is_current;
 }
 
-std::vector<device::Launch> Runner::LaunchesFrom(const Program& program, size_t first) const {
+std::vector<device::Launch> Runner::LaunchesFrom(const Program& program, size_t first,
+                                                 bool in_script) const {
+  const auto locate = [&](const Address& address) {
+    if (in_script && address.space == Space::kFaultWord) return program.notes->address();
+    if (in_script && address.space == Space::kRunNumber) return program.notes->address() + kRunNote;
+    return BufferOf(program, address)->address() + address.offset;
+  };
   const std::vector<Step>& steps = program.plan.steps;
   std::vector<device::Launch> launches;
   for (size_t i = first; i < steps.size() && steps[i].kernel; ++i) {
@@ -160,27 +208,32 @@ std::vector<device::Launch> Runner::LaunchesFrom(const Program& program, size_t 
     launches.push_back(
         {program.kernels[i].get(), kernel.groups, kernel.arguments, steps[i].waits, kernel.work});
     for (const codegen::Pointer& pointer : kernel.pointers) {
-      const Address address = program.plan.AddressOf(pointer);
-      const uint64_t device_address = BufferOf(program, address).address() + address.offset;
-      std::memcpy(&launches.back().arguments[pointer.offset], &device_address,
-                  sizeof(device_address));
+      const uint64_t address = locate(program.plan.AddressOf(pointer));
+      std::memcpy(&launches.back().arguments[pointer.offset], &address, sizeof address);
     }
   }
   return launches;
 }
 
-void Runner::Record(Program& program) const {
-  const Plan& plan = program.plan;
-  program.recordings.clear();
-  program.recorded_addresses.clear();
-  ForEachPointer(plan, [&](const codegen::Pointer& pointer) {
-    program.recorded_addresses.push_back(BufferOf(program, plan.AddressOf(pointer)).address());
-  });
-  std::vector<std::unique_ptr<device::Recording>> recordings(plan.steps.size());
-  for (size_t i = 0; i < plan.steps.size(); ++i) {
-    if (StartsLaunches(plan, i)) recordings[i] = context_.device().Record(LaunchesFrom(program, i));
+const Program::Recorded& Runner::Recordings(Program& program) const {
+  std::vector<Program::Recorded>& all = program.recorded;
+  const auto known =
+      std::ranges::find_if(all, [&](const auto& recorded) { return IsCurrent(program, recorded); });
+  if (known != all.end()) {
+    std::rotate(all.begin(), known, known + 1);
+    return all.front();
   }
-  program.recordings = std::move(recordings);
+  if (all.size() == kMostRecorded) all.pop_back();
+  const Plan& plan = program.plan;
+  Program::Recorded recorded;
+  ForEachPointer(plan, [&](const codegen::Pointer& pointer) {
+    recorded.addresses.push_back(BufferOf(program, plan.AddressOf(pointer))->address());
+  });
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    recorded.recordings.push_back(
+        StartsLaunches(plan, i) ? context_.device().Record(LaunchesFrom(program, i)) : nullptr);
+  }
+  return *all.insert(all.begin(), std::move(recorded));
 }
 
 void Runner::RunOnHost(const Program& program, const ir::Tensor& result) const {
@@ -192,7 +245,7 @@ void Runner::RunOnHost(const Program& program, const ir::Tensor& result) const {
   }
   const Address& address = program.plan.addresses.at(result.serial());
   BufferOf(program, address)
-      .Write(address.offset, ir::Interpret({&result, 1}, std::move(operands)).front().bytes());
+      ->Write(address.offset, ir::Interpret({&result, 1}, std::move(operands)).front().bytes());
 }
 
 void Runner::ArmFaultWord(const Program& program) {
@@ -205,7 +258,7 @@ void Runner::ThrowFault(const Program& program) {
   if (!program.may_fault) return;
   ir::Origin fault = ir::kNoOrigin;
   fault_word_->Read(0, std::as_writable_bytes(std::span(&fault, 1)));
-  if (fault != ir::kNoOrigin) throw ir::IndexFault(fault, ExtentsCheckedBy(fault, program.plan));
+  if (fault != ir::kNoOrigin) throw FaultOf(program, fault);
   fault_word_is_clear_ = true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include "runtime/constants.h"
 #include "runtime/context.h"
 #include "runtime/plan.h"
+#include "runtime/script.h"
 
 namespace radeonml::runtime {
 
@@ -26,10 +28,19 @@ struct Program {
   std::vector<std::shared_ptr<device::Kernel>> kernels;  ///< One for each step; null on the host.
   Buffers constants;
 
-  /// One for each run of steps between those on the host, at the position of its first step.
-  std::vector<std::unique_ptr<device::Recording>> recordings;
-  std::vector<uint64_t> recorded_addresses;
+  struct Recorded {
+    std::vector<uint64_t> addresses;
+    /// One for each run of steps between those on the host, at the position of its first step.
+    std::vector<std::unique_ptr<device::Recording>> recordings;
+  };
+  /// For each of the last few sets of buffers that it has run in, the latest first.
+  std::vector<Recorded> recorded;
+  /// In a script: its fault word, the run's number, and arguments that are too large to carry.
+  std::shared_ptr<device::Buffer> notes;
 };
+
+/// For the value of a program's fault word.
+ir::IndexFault FaultOf(const Program& program, ir::Origin origin);
 
 /// The memory that the plans of one model share, and the means to run them in it.
 class Runner {
@@ -44,6 +55,8 @@ class Runner {
   /// The same, a kernel at a time. Appends each step's seconds on the device: 0 for one on the
   /// host.
   void Time(Program& program, std::vector<double>& seconds);
+  /// Adds a program that has no step on the host. `report` is given its fault word after the run.
+  void Append(Program& program, Script& script, std::function<void(ir::Origin)> report);
 
   HostTensor Read(const Program& program, const Address& address, const ir::Tensor& tensor) const;
 
@@ -59,13 +72,16 @@ class Runner {
   Buffers outputs;
 
  private:
-  device::Buffer& BufferOf(const Program& program, const Address& address) const;
+  const std::shared_ptr<device::Buffer>& BufferOf(const Program& program,
+                                                  const Address& address) const;
   void Reserve(Buffers& buffers, size_t index, size_t bytes) const;
   void WriteRunNumber(const Program& program);
-  bool IsRecorded(const Program& program) const;
+  bool IsCurrent(const Program& program, const Program::Recorded& recorded) const;
   /// The launches of the kernels from step `first` up to the next step on the host.
-  std::vector<device::Launch> LaunchesFrom(const Program& program, size_t first) const;
-  void Record(Program& program) const;
+  std::vector<device::Launch> LaunchesFrom(const Program& program, size_t first,
+                                           bool in_script = false) const;
+  /// Those for the buffers as they are.
+  const Program::Recorded& Recordings(Program& program) const;
   void RunOnHost(const Program& program, const ir::Tensor& result) const;
   /// Clears the fault word, unless the last run that could write to it ended well.
   void ArmFaultWord(const Program& program);

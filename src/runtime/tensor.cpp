@@ -18,8 +18,9 @@ Tensor::Tensor(std::shared_ptr<Context> context, DType dtype, Dims dims, Access 
   value_ = DeviceTensor{dtype, std::move(dims), std::move(buffer)};
 }
 
-Tensor::Tensor(std::shared_ptr<Context> context, DeviceValue value, std::optional<AxisNames> axes)
-    : context_(std::move(context)), value_(std::move(value)), axes_(axes) {}
+Tensor::Tensor(std::shared_ptr<Context> context, DeviceValue value, std::optional<AxisNames> axes,
+               Access access)
+    : context_(std::move(context)), value_(std::move(value)), access_(access), axes_(axes) {}
 
 void Tensor::Require(Nesting wanted) const {
   if (kind() != wanted) Fail(Status::kBadParameter, "the value is {}, not {}", kind(), wanted);

@@ -25,7 +25,7 @@ class Tensor {
          std::optional<AxisNames> axes);
   /// Shares the elements of `value`.
   Tensor(std::shared_ptr<Context> context, DeviceValue value,
-         std::optional<AxisNames> axes = std::nullopt);
+         std::optional<AxisNames> axes = std::nullopt, Access access = Access::kReadWrite);
 
   const Context& context() const { return *context_; }
   const DeviceValue& value() const { return value_; }
@@ -50,7 +50,7 @@ class Tensor {
 
   std::shared_ptr<Context> context_;
   DeviceValue value_;
-  Access access_ = Access::kReadWrite;
+  Access access_;
   std::optional<AxisNames> axes_;
   bool mapped_ = false;
 };

@@ -69,7 +69,8 @@ class Tracer {
       wanted[kept.serial()] = {Space::kCarried, TakeSlot()};
       results.push_back(kept);
     }
-    const Stretch::Read read = {tensor, (results.empty() ? stored_ : wanted).at(tensor.serial())};
+    const Stretch::Read read = {tensor, (results.empty() ? stored_ : wanted).at(tensor.serial()),
+                                lowering_.current()};
 
     std::optional<HostTensor> value;
     try {

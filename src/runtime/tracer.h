@@ -19,6 +19,7 @@ struct Stretch {
   struct Read {
     ir::Tensor tensor;
     Address address;
+    ir::Origin reader;
   };
   std::optional<Read> read;
   /// For each output that is a plain tensor, as far as it is known by then.

@@ -37,8 +37,8 @@ set_target_properties(cuda_sim_nvrtc PROPERTIES
   OUTPUT_NAME nvrtc SUFFIX .so.13 LIBRARY_OUTPUT_DIRECTORY ${folder})
 
 add_library(cuda_sim SHARED
-  driver/api_context.cpp driver/api_device.cpp driver/api_graph.cpp driver/api_memory.cpp
-  driver/api_module.cpp driver/api_stream.cpp driver/context.cpp driver/driver.cpp driver/fiber.cpp
+  driver/api_context.cpp driver/api_device.cpp driver/api_external.cpp driver/api_graph.cpp
+  driver/api_memory.cpp driver/api_module.cpp driver/api_stream.cpp driver/context.cpp driver/driver.cpp driver/fiber.cpp
   driver/group.cpp driver/guard.cpp driver/instructions.cpp driver/launch.cpp driver/matrix.cpp
   driver/memory.cpp driver/program.cpp driver/reach.cpp driver/signature.cpp driver/translate.cpp)
 target_compile_definitions(cuda_sim PRIVATE

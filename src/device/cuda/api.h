@@ -17,48 +17,62 @@ std::string VersionText(int version);
 
 // X(name, suffix, version) is the symbol "cu" name suffix, of the type that CUDA `version` gave it.
 // The macros of cuda.h would name the newest revision of each, which an older driver lacks.
-#define RML_DRIVER_FUNCTIONS(X)          \
-  X(CtxPopCurrent, _v2, 4000)            \
-  X(CtxPushCurrent, _v2, 4000)           \
-  X(DeviceGet, , 2000)                   \
-  X(DeviceGetAttribute, , 2000)          \
-  X(DeviceGetCount, , 2000)              \
-  X(DeviceGetName, , 2000)               \
-  X(DeviceGetUuid, _v2, 11040)           \
-  X(DevicePrimaryCtxRelease, _v2, 11000) \
-  X(DevicePrimaryCtxRetain, , 7000)      \
-  X(DeviceTotalMem, _v2, 3020)           \
-  X(DriverGetVersion, , 2020)            \
-  X(EventCreate, , 2000)                 \
-  X(EventDestroy, _v2, 4000)             \
-  X(EventElapsedTime, , 2000)            \
-  X(EventRecord, , 2000)                 \
-  X(EventSynchronize, , 2000)            \
-  X(GetErrorName, , 6000)                \
-  X(GetErrorString, , 6000)              \
-  X(GraphAddEmptyNode, , 10000)          \
-  X(GraphAddEventRecordNode, , 11010)    \
-  X(GraphAddKernelNode, _v2, 12000)      \
-  X(GraphCreate, , 10000)                \
-  X(GraphDestroy, , 10000)               \
-  X(GraphExecDestroy, , 10000)           \
-  X(GraphInstantiateWithFlags, , 11040)  \
-  X(GraphLaunch, , 10000)                \
-  X(GraphUpload, , 11010)                \
-  X(Init, , 2000)                        \
-  X(MemAlloc, _v2, 3020)                 \
-  X(MemFree, _v2, 3020)                  \
-  X(MemFreeHost, , 2000)                 \
-  X(MemHostAlloc, , 2020)                \
-  X(MemcpyDtoHAsync, _v2, 3020)          \
-  X(MemcpyHtoDAsync, _v2, 3020)          \
-  X(ModuleGetFunction, , 2000)           \
-  X(ModuleLoadData, , 2000)              \
-  X(ModuleUnload, , 2000)                \
-  X(StreamCreate, , 2000)                \
-  X(StreamDestroy, _v2, 4000)            \
-  X(StreamSynchronize, , 2000)           \
-  X(ThreadExchangeStreamCaptureMode, , 10010)
+#define RML_DRIVER_FUNCTIONS(X)               \
+  X(CtxGetDevice, , 2000)                     \
+  X(CtxPopCurrent, _v2, 4000)                 \
+  X(CtxPushCurrent, _v2, 4000)                \
+  X(DestroyExternalMemory, , 10000)           \
+  X(DestroyExternalSemaphore, , 10000)        \
+  X(DeviceGet, , 2000)                        \
+  X(DeviceGetAttribute, , 2000)               \
+  X(DeviceGetCount, , 2000)                   \
+  X(DeviceGetName, , 2000)                    \
+  X(DeviceGetUuid, _v2, 11040)                \
+  X(DevicePrimaryCtxRelease, _v2, 11000)      \
+  X(DevicePrimaryCtxRetain, , 7000)           \
+  X(DeviceTotalMem, _v2, 3020)                \
+  X(DriverGetVersion, , 2020)                 \
+  X(EventCreate, , 2000)                      \
+  X(EventDestroy, _v2, 4000)                  \
+  X(EventElapsedTime, , 2000)                 \
+  X(EventQuery, , 2000)                       \
+  X(EventRecord, , 2000)                      \
+  X(EventRecordWithFlags, , 11010)            \
+  X(EventSynchronize, , 2000)                 \
+  X(ExternalMemoryGetMappedBuffer, , 10000)   \
+  X(GetErrorName, , 6000)                     \
+  X(GetErrorString, , 6000)                   \
+  X(GraphAddEmptyNode, , 10000)               \
+  X(GraphAddEventRecordNode, , 11010)         \
+  X(GraphAddKernelNode, _v2, 12000)           \
+  X(GraphCreate, , 10000)                     \
+  X(GraphDestroy, , 10000)                    \
+  X(GraphExecDestroy, , 10000)                \
+  X(GraphInstantiateWithFlags, , 11040)       \
+  X(GraphLaunch, , 10000)                     \
+  X(GraphUpload, , 11010)                     \
+  X(ImportExternalMemory, , 10000)            \
+  X(ImportExternalSemaphore, , 10000)         \
+  X(Init, , 2000)                             \
+  X(LaunchKernel, , 4000)                     \
+  X(MemAlloc, _v2, 3020)                      \
+  X(MemFree, _v2, 3020)                       \
+  X(MemFreeHost, , 2000)                      \
+  X(MemHostAlloc, , 2020)                     \
+  X(MemcpyDtoHAsync, _v2, 3020)               \
+  X(MemcpyHtoDAsync, _v2, 3020)               \
+  X(ModuleGetFunction, , 2000)                \
+  X(ModuleLoadData, , 2000)                   \
+  X(ModuleUnload, , 2000)                     \
+  X(PointerGetAttributes, , 7000)             \
+  X(SignalExternalSemaphoresAsync, , 10000)   \
+  X(StreamCreate, , 2000)                     \
+  X(StreamDestroy, _v2, 4000)                 \
+  X(StreamGetCtx, , 9020)                     \
+  X(StreamIsCapturing, , 10000)               \
+  X(StreamSynchronize, , 2000)                \
+  X(ThreadExchangeStreamCaptureMode, , 10010) \
+  X(WaitExternalSemaphoresAsync, , 10000)
 
 // X(name) is the symbol "nvrtc" name.
 #define RML_NVRTC_FUNCTIONS(X) \

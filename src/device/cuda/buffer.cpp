@@ -1,5 +1,6 @@
 #include "device/cuda/buffer.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace radeonml::device::cuda {
@@ -9,21 +10,30 @@ CudaBuffer::CudaBuffer(std::shared_ptr<Services> services, size_t bytes)
       size_(bytes),
       memory_(services_->context.Create("allocate device memory", &Driver::MemFree,
                                         &Driver::MemAlloc, PaddedSize(bytes, services_->info))),
-      charge_(services_->counters, bytes) {}
+      charge_(std::in_place, services_->counters, bytes) {}
+
+CudaBuffer::CudaBuffer(std::shared_ptr<Services> services, size_t bytes, Owned<CUdeviceptr> memory)
+    : services_(std::move(services)), size_(bytes), memory_(std::move(memory)) {}
 
 void CudaBuffer::Write(size_t offset, std::span<const std::byte> bytes) {
   ExpectWithin(*this, offset, bytes.size());
+  ++services_->counters.host_copies;
   services_->copier.Write(address() + offset, bytes);
 }
 
 void CudaBuffer::Read(size_t offset, std::span<std::byte> bytes) {
   ExpectWithin(*this, offset, bytes.size());
+  ++services_->counters.host_copies;
   services_->copier.Read(address() + offset, bytes);
 }
 
-void CudaBuffer::Fetch() { services_->copier.Read(address(), Mirror(), size_); }
+void CudaBuffer::Fetch() {
+  ++services_->counters.host_copies;
+  services_->copier.Read(address(), Mirror(), size_);
+}
 
 void CudaBuffer::Publish() {
+  ++services_->counters.host_copies;
   if (mirror_) services_->copier.Write(address(), *mirror_, size_);
 }
 
@@ -33,6 +43,24 @@ const PinnedMemory& CudaBuffer::Mirror() {
     ++services_->counters.allocations;
   }
   return *mirror_;
+}
+
+Mailbox::Mailbox(std::shared_ptr<Services> services, size_t bytes)
+    : services_(std::move(services)),
+      size_(bytes),
+      memory_(services_->context, PaddedSize(bytes, services_->info)),
+      charge_(services_->counters, bytes) {}
+
+void Mailbox::Write(size_t offset, std::span<const std::byte> bytes) {
+  ExpectWithin(*this, offset, bytes.size());
+  Fetch();
+  std::ranges::copy(bytes, memory_.data() + offset);
+}
+
+void Mailbox::Read(size_t offset, std::span<std::byte> bytes) {
+  ExpectWithin(*this, offset, bytes.size());
+  Fetch();
+  std::copy_n(memory_.data() + offset, bytes.size(), bytes.data());
 }
 
 }  // namespace radeonml::device::cuda

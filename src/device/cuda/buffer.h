@@ -15,7 +15,9 @@ namespace radeonml::device::cuda {
 class CudaBuffer final : public Buffer {
  public:
   CudaBuffer(std::shared_ptr<Services> services, size_t bytes);
-  ~CudaBuffer() override { services_->stream.Drain(); }
+  /// Of memory that is the application's, or is shared with another API.
+  CudaBuffer(std::shared_ptr<Services> services, size_t bytes, Owned<CUdeviceptr> memory);
+  ~CudaBuffer() override { services_->stream.Settle(); }
 
   uint64_t address() const override { return memory_.get(); }
   size_t size() const override { return size_; }
@@ -34,6 +36,28 @@ class CudaBuffer final : public Buffer {
   size_t size_;
   Owned<CUdeviceptr> memory_;
   std::optional<PinnedMemory> mirror_;  ///< Made on first use.
+  std::optional<Charge> charge_;
+};
+
+/// Pinned memory, which has the same address on the card as on the host.
+class Mailbox final : public Buffer {
+ public:
+  Mailbox(std::shared_ptr<Services> services, size_t bytes);
+
+  uint64_t address() const override { return reinterpret_cast<uintptr_t>(memory_.data()); }
+  size_t size() const override { return size_; }
+
+  void Write(size_t offset, std::span<const std::byte> bytes) override;
+  void Read(size_t offset, std::span<std::byte> bytes) override;
+
+  std::span<std::byte> HostView() override { return {memory_.data(), size_}; }
+  void Fetch() override { services_->stream.Wait(); }
+  void Publish() override {}
+
+ private:
+  std::shared_ptr<Services> services_;
+  size_t size_;
+  PinnedMemory memory_;
   Charge charge_;
 };
 

@@ -32,14 +32,23 @@ class Owned {
   std::function<void(Handle)> release_;
 };
 
-/// A share in a card's primary context, which is the one that CUDA's runtime and so most
-/// applications use. It is current only during a call made through this class, on any thread.
+/// A stream of the application's, and the context that it is in.
+struct BorrowedStream {
+  CUcontext context = nullptr;
+  CUstream stream = nullptr;
+};
+
+/// The application's context, or else a share in a card's primary one, which CUDA's runtime and so
+/// most applications use. It is current only during a call made through this class, on any thread.
 class Context {
  public:
-  Context(const Driver& driver, CUdevice device);
+  Context(const Driver& driver, CUdevice device, CUcontext borrowed = nullptr);
   ~Context();
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
+
+  const Driver& driver() const { return driver_; }
+  CUdevice device() const { return device_; }
 
   /// Calls a function of the driver, and throws if it fails. `action` completes "CUDA could not".
   template <typename Function, typename... Arguments>
@@ -83,7 +92,8 @@ class Context {
 
   Driver driver_;
   CUdevice device_;
-  CUcontext handle_ = nullptr;
+  CUcontext handle_;
+  bool is_borrowed_;
 };
 
 }  // namespace radeonml::device::cuda

@@ -28,7 +28,7 @@ PinnedMemory::PinnedMemory(const Context& context, size_t bytes)
                              0U)) {}
 
 Copier::Copier(const Context& context, const Stream& stream)
-    : context_(context), stream_(stream), slots_{Slot(context), Slot(context)} {}
+    : context_(context), stream_(stream), slots_{Slot(stream), Slot(stream)} {}
 
 void Copier::Write(CUdeviceptr to, std::span<const std::byte> bytes) {
   const std::scoped_lock lock(mutex_);
@@ -39,7 +39,7 @@ void Copier::Write(CUdeviceptr to, std::span<const std::byte> bytes) {
       slot.transferred.Wait();
       std::ranges::copy(piece, slot.memory.data());
       StartWrite(to + at, slot.memory, piece.size());
-      slot.transferred.Record(stream_);
+      slot.transferred.Record();
     }
     stream_.Wait();
   });
@@ -49,7 +49,7 @@ void Copier::Read(CUdeviceptr from, std::span<std::byte> bytes) {
   const auto start = [&](size_t at) {
     if (at >= bytes.size()) return;
     StartRead(from + at, SlotFor(at).memory, PieceAt(at, bytes).size());
-    SlotFor(at).transferred.Record(stream_);
+    SlotFor(at).transferred.Record();
   };
   const std::scoped_lock lock(mutex_);
   DrainOnFailure(stream_, [&] {

@@ -37,7 +37,8 @@ class Copier {
 
  private:
   struct Slot {
-    explicit Slot(const Context& context) : memory(context, kPieceBytes), transferred(context) {}
+    explicit Slot(const Stream& stream)
+        : memory(stream.context(), kPieceBytes), transferred(stream) {}
 
     PinnedMemory memory;
     Event transferred;

@@ -1,5 +1,6 @@
 #include "device/cuda/cuda_device.h"
 
+#include <array>
 #include <future>
 #include <thread>
 
@@ -7,6 +8,7 @@
 #include "device/cuda/graph.h"
 #include "device/cuda/kernel.h"
 #include "device/cuda/program.h"
+#include "device/launches.h"
 
 namespace radeonml::device::cuda {
 namespace {
@@ -14,13 +16,13 @@ namespace {
 class CudaRecording final : public Recording {
  public:
   CudaRecording(std::shared_ptr<Services> services, std::span<const Launch> launches)
-      : services_(std::move(services)), finished_(services_->context), graph_(services_, launches) {
+      : services_(std::move(services)), finished_(services_->stream), graph_(services_, launches) {
     ++services_->counters.recordings;
   }
 
   void Submit() override {
     graph_.Start();
-    finished_.Record(services_->stream);
+    finished_.Record();
   }
   void Wait() override { finished_.Wait(); }
 
@@ -34,6 +36,29 @@ class CudaRecording final : public Recording {
 
 std::shared_ptr<Buffer> CudaDevice::Allocate(size_t bytes) {
   return std::make_shared<CudaBuffer>(services_, bytes);
+}
+
+std::shared_ptr<Buffer> CudaDevice::AllocateMailbox(size_t bytes) {
+  return std::make_shared<Mailbox>(services_, bytes);
+}
+
+std::shared_ptr<Buffer> CudaDevice::Wrap(CUdeviceptr address, size_t bytes) {
+  std::array attributes = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                           CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  unsigned type = 0;
+  int card = 0;
+  CUdeviceptr start = 0;
+  size_t size = 0;
+  std::array<void*, 4> answers = {&type, &card, &start, &size};
+  services_->context.Call("describe a pointer", &Driver::PointerGetAttributes,
+                          unsigned{attributes.size()}, attributes.data(), answers.data(), address);
+  if (type == 0) Fail(Status::kBadParameter, "{:#x} is not in memory that CUDA allocated", address);
+  if (type == CU_MEMORYTYPE_DEVICE && card != services_->context.device()) {
+    Fail(Status::kBadParameter, "the memory is on cuda:{}, and the context on cuda:{}", card,
+         info().index);
+  }
+  RequireFit(address, start + size - address, bytes);
+  return std::make_shared<CudaBuffer>(services_, bytes, Owned<CUdeviceptr>(address, nullptr));
 }
 
 std::vector<std::shared_ptr<Kernel>> CudaDevice::Compile(std::span<const KernelSource> sources) {
@@ -60,10 +85,25 @@ std::unique_ptr<Recording> CudaDevice::Record(std::span<const Launch> launches) 
   return std::make_unique<CudaRecording>(services_, launches);
 }
 
+std::unique_ptr<Work> CudaDevice::Start(std::span<const Launch> launches) {
+  auto parameters = PlaceArguments(launches, NeedsArgumentBuffer, RefuseToPlace);
+  return std::make_unique<StreamWork>(services_, services_->stream, [&](CUstream stream) {
+    for (size_t i = 0; i < launches.size(); ++i) {
+      if (launches[i].groups == 0) continue;
+      const auto& kernel = KernelOf<CudaKernel>(launches[i], *services_);
+      void* parameter = Padded(parameters[i]);
+      services_->context.Call("start a kernel", &Driver::LaunchKernel, kernel.function(),
+                              launches[i].groups, 1U, 1U, static_cast<unsigned>(kernel.threads()),
+                              1U, 1U, 0U, stream, parameter != nullptr ? &parameter : nullptr,
+                              nullptr);
+    }
+  });
+}
+
 std::vector<double> CudaDevice::Time(std::span<const Launch> launches) {
   const Context& context = services_->context;
   std::vector<Event> clocks;
-  while (clocks.size() <= launches.size()) clocks.emplace_back(context, CU_EVENT_DEFAULT);
+  while (clocks.size() <= launches.size()) clocks.emplace_back(services_->stream, CU_EVENT_DEFAULT);
   // In one graph, the card never waits for the host between an event and a kernel.
   const Graph graph(services_, launches, clocks);
   graph.Start();

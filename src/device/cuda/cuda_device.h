@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "device/cuda/exchange.h"
 #include "device/cuda/services.h"
 #include "device/device.h"
 
@@ -18,12 +19,19 @@ class CudaDevice final : public Device {
   const Counters& counters() const override { return services_->counters; }
 
   std::shared_ptr<Buffer> Allocate(size_t bytes) override;
+  std::shared_ptr<Buffer> AllocateMailbox(size_t bytes) override;
+  std::shared_ptr<Buffer> Wrap(CUdeviceptr address, size_t bytes);
   std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override;
   std::unique_ptr<Recording> Record(std::span<const Launch> launches) override;
+  /// Kernel by kernel, which a capture of the stream takes in as it would not a graph.
+  std::unique_ptr<Work> Start(std::span<const Launch> launches) override;
   std::vector<double> Time(std::span<const Launch> launches) override;
+  bool IsCaptured() const override { return services_->stream.IsCaptured(); }
+  Exchange* exchange() override { return &exchange_; }
 
  private:
   std::shared_ptr<Services> services_;
+  CudaExchange exchange_{services_};
 };
 
 }  // namespace radeonml::device::cuda

@@ -6,12 +6,14 @@
 #include <bit>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/error.h"
 #include "device/cuda/api.h"
 #include "device/cuda/compiler.h"
 #include "device/cuda/cuda_device.h"
+#include "device/cuda/program.h"
 
 namespace radeonml::device::cuda {
 namespace {
@@ -68,7 +70,8 @@ class Card {
                          .matrix = MatrixShape{.m = 16,
                                                .n = 8,
                                                .k = Architecture() < 80 ? 8 : 16,
-                                               .is_mma = true}},
+                                               .is_mma = true},
+                         .argument_bytes = kMostArgumentBytes},
         .unusable = WhyUnusable()};
   }
 
@@ -86,9 +89,11 @@ class Card {
   CUdevice device_ = 0;
 };
 
-Candidate CandidateFor(const Driver& cu, int index, const std::filesystem::path& folder) {
+Candidate CandidateFor(const Driver& cu, int index, const std::filesystem::path& folder,
+                       const std::optional<BorrowedStream>& borrowed = {}) {
   const Card card(cu, index);
   Info info = card.Describe();
+  info.is_borrowed = borrowed.has_value();
   if (!info.unusable.empty()) return {info};
   const int architecture = card.Architecture();
   try {
@@ -97,7 +102,7 @@ Candidate CandidateFor(const Driver& cu, int index, const std::filesystem::path&
         fmt::format(", NVRTC {} for {}", VersionText(compiler.version()), compiler.target());
     return {info, [=, device = card.device()](const Restrictions&) {
               return std::make_shared<CudaDevice>(
-                  std::make_shared<Services>(cu, device, info, compiler));
+                  std::make_shared<Services>(cu, device, info, compiler, borrowed));
             }};
   } catch (const Error& error) {
     info.unusable = error.what();
@@ -115,6 +120,35 @@ std::vector<Candidate> Discover(const std::filesystem::path& folder) {
   std::vector<Candidate> candidates(count);
   for (int i = 0; i < count; ++i) candidates[i] = CandidateFor(cu, i, folder);
   return candidates;
+}
+
+std::shared_ptr<Device> Borrow(CUstream_st* stream) {
+  const Driver cu = Driver::Load({});
+  CUcontext context = nullptr;
+  const CUresult found = cu.StreamGetCtx(stream, &context);
+  if (found == CUDA_ERROR_INVALID_CONTEXT) {
+    Fail(Status::kBadParameter,
+         "a default stream needs a current context, and this thread has none: call cudaSetDevice "
+         "or cuCtxSetCurrent first");
+  }
+  if (found == CUDA_ERROR_INVALID_HANDLE) Fail(Status::kBadParameter, "that is not a live stream");
+  cu.Check(found, "find the stream's context");
+  CUdevice device = 0;
+  Context(cu, device, context).Call("find the stream's card", &Driver::CtxGetDevice, &device);
+  // A CUdevice is the card's number.
+  const Candidate card = CandidateFor(cu, device, {}, BorrowedStream{context, stream});
+  if (!card.open) {
+    Fail(Status::kDeviceNotFound, "the stream is on {}: {}", card.info.name, card.info.unusable);
+  }
+  return card.open({});
+}
+
+std::shared_ptr<Buffer> Wrap(Device& device, uint64_t address, size_t bytes) {
+  auto* ours = dynamic_cast<CudaDevice*>(&device);
+  if (ours == nullptr) {
+    Fail(Status::kBadParameter, "the context is on {}, not on CUDA", SelectorOf(device.info()));
+  }
+  return ours->Wrap(address, bytes);
 }
 
 }  // namespace radeonml::device::cuda

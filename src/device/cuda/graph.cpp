@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "base/dims.h"
 #include "base/error.h"
 #include "device/cuda/kernel.h"
 #include "device/cuda/program.h"
@@ -30,9 +29,7 @@ class Builder {
   }
 
   void AddKernel(const CudaKernel& kernel, uint32_t groups, Bytes parameter) {
-    // The driver reads the whole struct, and so the padding after its last member.
-    parameter.resize(RoundUp(parameter.size(), kBufferAlignment));
-    void* address = parameter.data();
+    void* address = Padded(parameter);
     const CUDA_KERNEL_NODE_PARAMS node{.func = kernel.function(),
                                        .gridDimX = groups,
                                        .gridDimY = 1,
@@ -40,7 +37,7 @@ class Builder {
                                        .blockDimX = static_cast<unsigned>(kernel.threads()),
                                        .blockDimY = 1,
                                        .blockDimZ = 1,
-                                       .kernelParams = parameter.empty() ? nullptr : &address};
+                                       .kernelParams = address != nullptr ? &address : nullptr};
     // Two wide stages meet in one empty node, and not in an edge for each pair.
     if (before_.size() > 1 && !stage_.empty()) {
       Follow(AddNode(&Driver::GraphAddEmptyNode, before_));

@@ -4,7 +4,10 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
+#include "base/dims.h"
+#include "device/accounting.h"
 #include "device/cuda/services.h"
 #include "device/device.h"
 
@@ -14,7 +17,7 @@ namespace radeonml::device::cuda {
 class Module {
  public:
   Module(std::shared_ptr<Services> services, std::span<const KernelSource> sources);
-  ~Module() { services_->stream.Drain(); }
+  ~Module() { services_->stream.Settle(); }
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
 
@@ -25,6 +28,13 @@ class Module {
   std::shared_ptr<Services> services_;
   Owned<CUmodule> handle_;
 };
+
+/// A kernel's parameter as the driver reads it: the whole struct, and so the padding after its last
+/// member. Null if it has none.
+inline void* Padded(std::vector<std::byte>& parameter) {
+  parameter.resize(RoundUp(parameter.size(), kBufferAlignment));
+  return parameter.empty() ? nullptr : parameter.data();
+}
 
 class CudaKernel final : public Kernel {
  public:

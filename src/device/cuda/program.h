@@ -11,8 +11,12 @@
 
 namespace radeonml::device::cuda {
 
+constexpr size_t kMostArgumentBytes = 4096;
+
 /// Whether a kernel takes the address of its arguments, as they exceed what a launch can carry.
-constexpr bool NeedsArgumentBuffer(size_t argument_bytes) { return argument_bytes > 4096; }
+constexpr bool NeedsArgumentBuffer(size_t argument_bytes) {
+  return argument_bytes > kMostArgumentBytes;
+}
 
 /// The entry point of a program's kernel, and the file name that messages give its text.
 std::string KernelName(size_t position);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "device/cuda/compiler.h"
@@ -12,12 +13,13 @@ namespace radeonml::device::cuda {
 
 /// What a device and its buffers, kernels and recordings share. The last of them releases it.
 struct Services {
-  Services(const Driver& driver, CUdevice device, Info card, Compiler card_compiler)
+  Services(const Driver& driver, CUdevice device, Info card, Compiler card_compiler,
+           const std::optional<BorrowedStream>& borrowed = {})
       : info(std::move(card)),
         compiler(std::move(card_compiler)),
         starts_kernels_early(compiler.KernelsWait() && driver.GraphAddDependencies != nullptr),
-        context(driver, device),
-        stream(context),
+        context(driver, device, borrowed ? borrowed->context : nullptr),
+        stream(context, counters, borrowed),
         copier(context, stream) {}
 
   Info info;

@@ -35,6 +35,9 @@ void CheckResult(VkResult result, std::string_view action) {
       return fail(Status::kDeviceNotFound, "no Vulkan driver is installed");
     case VK_ERROR_INITIALIZATION_FAILED:
       return fail(Status::kDeviceNotFound, "no driver could start a device");
+    case VK_ERROR_INVALID_EXTERNAL_HANDLE:
+      return fail(Status::kBadParameter,
+                  "the file descriptor is not of that kind, or not of this device and driver");
     case VK_ERROR_LAYER_NOT_PRESENT:
       return fail(Status::kDeviceNotFound,
                   "RML_VALIDATE=1 needs the Khronos validation layer, which is not installed");

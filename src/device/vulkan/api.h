@@ -20,38 +20,51 @@ namespace radeonml::device::vulkan {
   X(GetDeviceProcAddr)                               \
   X(GetDeviceQueue)                                  \
   X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR) \
+  X(GetPhysicalDeviceExternalBufferProperties)       \
+  X(GetPhysicalDeviceExternalSemaphoreProperties)    \
   X(GetPhysicalDeviceFeatures2)                      \
   X(GetPhysicalDeviceMemoryProperties)               \
   X(GetPhysicalDeviceProperties)                     \
   X(GetPhysicalDeviceProperties2)                    \
   X(GetPhysicalDeviceQueueFamilyProperties)
 
-#define RML_DEVICE_FUNCTIONS(X) \
-  X(AllocateCommandBuffers)     \
-  X(BeginCommandBuffer)         \
-  X(CmdBindPipeline)            \
-  X(CmdCopyBuffer)              \
-  X(CmdDispatchBase)            \
-  X(CmdPipelineBarrier)         \
-  X(CmdPushConstants)           \
-  X(CmdResetQueryPool)          \
-  X(CmdWriteTimestamp)          \
-  X(CreateCommandPool)          \
-  X(CreateComputePipelines)     \
-  X(CreatePipelineLayout)       \
-  X(CreateQueryPool)            \
-  X(CreateSemaphore)            \
-  X(CreateShaderModule)         \
-  X(DestroyCommandPool)         \
-  X(DestroyPipeline)            \
-  X(DestroyPipelineLayout)      \
-  X(DestroyQueryPool)           \
-  X(DestroySemaphore)           \
-  X(DestroyShaderModule)        \
-  X(EndCommandBuffer)           \
-  X(GetBufferDeviceAddress)     \
-  X(GetQueryPoolResults)        \
-  X(QueueSubmit)                \
+#define RML_DEVICE_FUNCTIONS(X)  \
+  X(AllocateCommandBuffers)      \
+  X(AllocateMemory)              \
+  X(BeginCommandBuffer)          \
+  X(BindBufferMemory)            \
+  X(CmdBindPipeline)             \
+  X(CmdCopyBuffer)               \
+  X(CmdCopyBufferToImage)        \
+  X(CmdCopyImageToBuffer)        \
+  X(CmdDispatchBase)             \
+  X(CmdPipelineBarrier)          \
+  X(CmdPushConstants)            \
+  X(CmdResetQueryPool)           \
+  X(CmdWriteTimestamp)           \
+  X(CreateBuffer)                \
+  X(CreateCommandPool)           \
+  X(CreateComputePipelines)      \
+  X(CreatePipelineLayout)        \
+  X(CreateQueryPool)             \
+  X(CreateSemaphore)             \
+  X(CreateShaderModule)          \
+  X(DestroyBuffer)               \
+  X(DestroyCommandPool)          \
+  X(DestroyPipeline)             \
+  X(DestroyPipelineLayout)       \
+  X(DestroyQueryPool)            \
+  X(DestroySemaphore)            \
+  X(DestroyShaderModule)         \
+  X(EndCommandBuffer)            \
+  X(FreeMemory)                  \
+  X(GetBufferDeviceAddress)      \
+  X(GetBufferMemoryRequirements) \
+  X(GetMemoryFdKHR)              \
+  X(GetQueryPoolResults)         \
+  X(GetSemaphoreFdKHR)           \
+  X(ImportSemaphoreFdKHR)        \
+  X(QueueSubmit)                 \
   X(WaitSemaphores)
 
 #define RML_DECLARE_FUNCTION(name) PFN_vk##name name = nullptr;

@@ -4,27 +4,37 @@
 
 namespace radeonml::device::vulkan {
 
-VulkanBuffer::VulkanBuffer(std::shared_ptr<Services> services, size_t bytes)
+VulkanBuffer::VulkanBuffer(std::shared_ptr<Services> services, size_t bytes, Placement placement)
     : services_(std::move(services)),
       size_(bytes),
-      memory_(Allocate(Placement::kDevice)),
-      charge_(services_->counters(), bytes) {}
+      is_mailbox_(placement == Placement::kMailbox),
+      memory_(Allocate(placement)),
+      charge_(std::in_place, services_->counters(), bytes) {}
+
+VulkanBuffer::VulkanBuffer(std::shared_ptr<Services> services, size_t bytes, Allocation memory)
+    : services_(std::move(services)), size_(bytes), memory_(std::move(memory)) {}
 
 void VulkanBuffer::Write(size_t offset, std::span<const std::byte> bytes) {
   ExpectWithin(*this, offset, bytes.size());
+  ++services_->counters().host_copies;
   services_->engine().copier.Write(memory_, offset, bytes);
 }
 
 void VulkanBuffer::Read(size_t offset, std::span<std::byte> bytes) {
   ExpectWithin(*this, offset, bytes.size());
+  ++services_->counters().host_copies;
   services_->engine().copier.Read(memory_, offset, bytes);
 }
 
 std::span<std::byte> VulkanBuffer::HostView() {
-  return {memory_.mapped != nullptr ? memory_.mapped : Mirror().mapped, size_};
+  if (memory_.mapped == nullptr) return {Mirror().mapped, size_};
+  // The caller may write to it at once.
+  if (!is_mailbox_) services_->engine().queue.WaitForAll();
+  return {memory_.mapped, size_};
 }
 
 void VulkanBuffer::Fetch() {
+  ++services_->counters().host_copies;
   if (memory_.mapped != nullptr) {
     services_->engine().queue.WaitForAll();
   } else {
@@ -33,6 +43,7 @@ void VulkanBuffer::Fetch() {
 }
 
 void VulkanBuffer::Publish() {
+  ++services_->counters().host_copies;
   if (mirror_.buffer) services_->engine().copier.Copy(mirror_, memory_, size_);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "device/accounting.h"
 #include "device/device.h"
@@ -11,7 +12,15 @@ namespace radeonml::device::vulkan {
 
 class VulkanBuffer final : public Buffer {
  public:
-  VulkanBuffer(std::shared_ptr<Services> services, size_t bytes);
+  VulkanBuffer(std::shared_ptr<Services> services, size_t bytes,
+               Placement placement = Placement::kDevice);
+  /// Of memory that is the application's, or is shared with another API.
+  VulkanBuffer(std::shared_ptr<Services> services, size_t bytes, Allocation memory);
+  ~VulkanBuffer() override {
+    if (charge_) services_->Settle();
+  }
+
+  const Allocation& memory() const { return memory_; }
 
   uint64_t address() const override { return memory_.address; }
   size_t size() const override { return size_; }
@@ -29,9 +38,10 @@ class VulkanBuffer final : public Buffer {
 
   std::shared_ptr<Services> services_;
   size_t size_;
+  bool is_mailbox_ = false;
   Allocation memory_;
   Allocation mirror_;  ///< Made on first use, since the host never looks at most buffers.
-  Charge charge_;
+  std::optional<Charge> charge_;
 };
 
 }  // namespace radeonml::device::vulkan

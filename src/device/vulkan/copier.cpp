@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+
 namespace radeonml::device::vulkan {
 
 Copier::Copier(const Gpu& gpu, const Allocator& allocator, Queue& queue)
@@ -45,7 +47,15 @@ const Allocation& Copier::Staging() {
   return staging_;
 }
 
-void Copier::Run(const Allocation& from, const Allocation& to, const VkBufferCopy& region) {
+void Copier::Run(const Allocation& from, const Allocation& to, VkBufferCopy region) {
+  const bool can_read = (from.usage & VK_BUFFER_USAGE_TRANSFER_SRC_BIT) != 0;
+  if (!can_read || (to.usage & VK_BUFFER_USAGE_TRANSFER_DST_BIT) == 0) {
+    Fail(Status::kBadParameter,
+         "the host must {} a tensor whose VkBuffer lacks VK_BUFFER_USAGE_TRANSFER_{}_BIT",
+         can_read ? "write" : "read", can_read ? "DST" : "SRC");
+  }
+  region.srcOffset += from.offset;
+  region.dstOffset += to.offset;
   pool_.Begin(commands_);
   gpu_.vk.CmdCopyBuffer(commands_, from.buffer.get(), to.buffer.get(), 1, &region);
   pool_.End(commands_);

@@ -25,7 +25,7 @@ class Copier {
  private:
   /// These two need `mutex_`.
   const Allocation& Staging();
-  void Run(const Allocation& from, const Allocation& to, const VkBufferCopy& region);
+  void Run(const Allocation& from, const Allocation& to, VkBufferCopy region);
 
   const Gpu& gpu_;
   const Allocator& allocator_;

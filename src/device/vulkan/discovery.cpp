@@ -84,8 +84,7 @@ VkDevice CreateDeviceHandle(const Instance& instance, VkPhysicalDevice physical_
   Features features = profile.features;
   const VkDeviceCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = features.Chain(features.v13.subgroupSizeControl == VK_TRUE,
-                              profile.info.capabilities.matrix.has_value()),
+      .pNext = features.ChainEnabled(),
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
       .enabledExtensionCount = static_cast<uint32_t>(profile.extensions.size()),
@@ -126,7 +125,7 @@ std::vector<Candidate> Discover() {
   std::vector<Candidate> candidates;
   for (VkPhysicalDevice device : Enumerate(
            VkPhysicalDevice{}, instance->vk.EnumeratePhysicalDevices, instance->handle.get())) {
-    const Offer offer = QueryOffer(instance->vk, device);
+    const Offer offer = QueryOffer(instance->vk, device, VK_API_VERSION_1_3);
     const int index = static_cast<int>(candidates.size());
     const auto open = [=](const Restrictions& restrictions) {
       return std::make_shared<VulkanDevice>(

@@ -24,7 +24,9 @@ struct Gpu {
   VkQueue queue = VK_NULL_HANDLE;
   Profile profile;
   std::shared_ptr<ValidationLog> validation;  ///< Null unless calls are validated.
-  std::shared_ptr<void> owner;                ///< Keeps the handles valid.
+  /// If there is one, it is called with true before each use of the queue, and with false after.
+  std::function<void(bool)> lock_queue;
+  std::shared_ptr<void> owner;  ///< Keeps the handles valid.
 
   /// Throws for an error, or for any complaint of the validation layer.
   void Check(VkResult result, std::string_view action) const {

@@ -13,6 +13,7 @@ namespace radeonml::device::vulkan {
 class VulkanKernel final : public Kernel {
  public:
   VulkanKernel(std::shared_ptr<Services> services, const KernelSource& source);
+  ~VulkanKernel() override { services_->Settle(); }
 
   std::string Disassemble() const override;
 

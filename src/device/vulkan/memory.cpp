@@ -13,7 +13,7 @@ namespace {
 constexpr VkDeviceSize kBlockBytes = VkDeviceSize{8} << 20;
 
 VmaAllocationCreateInfo Requirements(Placement placement, uint32_t unified_types) {
-  if (placement == Placement::kHost) {
+  if (placement != Placement::kDevice) {
     return {
         .flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,
         .requiredFlags = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
@@ -26,6 +26,12 @@ VmaAllocationCreateInfo Requirements(Placement placement, uint32_t unified_types
 }
 
 }  // namespace
+
+uint64_t AddressOf(const Gpu& gpu, VkBuffer buffer) {
+  const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                        .buffer = buffer};
+  return gpu.vk.GetBufferDeviceAddress(gpu.device, &query);
+}
 
 Allocator::Allocator(const Gpu& gpu) : gpu_(gpu) {
   const Info& device = gpu.profile.info;
@@ -47,13 +53,9 @@ Allocator::Allocator(const Gpu& gpu) : gpu_(gpu) {
 }
 
 Allocation Allocator::Allocate(size_t bytes, Placement placement) const {
-  VkBufferCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-      .size = bytes,
-      .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-  if (placement == Placement::kDevice) {
-    info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-  }
+  const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                .size = bytes,
+                                .usage = placement == Placement::kHost ? kCopyUsage : kKernelUsage};
   const VmaAllocationCreateInfo requirements =
       Requirements(placement, gpu_.profile.unified_memory_types);
 
@@ -68,10 +70,8 @@ Allocation Allocator::Allocate(size_t bytes, Placement placement) const {
       .mapped = static_cast<std::byte*>(placed.pMappedData)};
   gpu_.Check(result, fmt::format("allocate {} bytes", bytes));
 
-  if (placement == Placement::kDevice) {
-    const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                          .buffer = buffer};
-    allocation.address = gpu_.vk.GetBufferDeviceAddress(gpu_.device, &query);
+  if (placement != Placement::kHost) {
+    allocation.address = AddressOf(gpu_, buffer);
     Expect(allocation.address % kBufferAlignment == 0, "an aligned device address");
   }
   return allocation;

@@ -11,15 +11,25 @@ struct VmaAllocator_T;
 namespace radeonml::device::vulkan {
 
 enum class Placement : uint8_t {
-  kDevice,  ///< For kernels. It is mapped only on unified memory.
-  kHost,    ///< For copies to and from the device. It is always mapped.
+  kDevice,   ///< For kernels. It is mapped only on unified memory.
+  kHost,     ///< For copies to and from the device. It is always mapped.
+  kMailbox,  ///< For kernels to write a few words to. It is always mapped.
 };
+
+constexpr VkBufferUsageFlags kCopyUsage =
+    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+constexpr VkBufferUsageFlags kKernelUsage =
+    kCopyUsage | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
 
 struct Allocation {
   Owned<VkBuffer> buffer;
   std::byte* mapped = nullptr;  ///< Coherent: it needs no flushing.
-  uint64_t address = 0;         ///< For `kDevice`.
+  uint64_t address = 0;         ///< Not for `kHost`.
+  uint64_t offset = 0;          ///< Of `address` in `buffer`, which may not be ours alone.
+  VkBufferUsageFlags usage = kCopyUsage;
 };
+
+uint64_t AddressOf(const Gpu& gpu, VkBuffer buffer);
 
 /// Any thread may use it. It must outlive its allocations.
 class Allocator {

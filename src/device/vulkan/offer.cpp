@@ -33,9 +33,10 @@ VkPhysicalDeviceFeatures2* Features::Chain(bool with_v13, bool with_matrix_units
   return &core;
 }
 
-Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device) {
+Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device, uint32_t api_version) {
   Offer offer;
   vk.GetPhysicalDeviceProperties(device, &offer.core);
+  offer.core.apiVersion = std::min(offer.core.apiVersion, api_version);
   if (offer.core.apiVersion < VK_API_VERSION_1_2) return offer;
 
   QueryProperties(vk, device, offer);
@@ -44,12 +45,15 @@ Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device) {
 
   const auto extensions =
       Enumerate(VkExtensionProperties{}, vk.EnumerateDeviceExtensionProperties, device, nullptr);
+  const auto has = [&](std::string_view name) {
+    return std::ranges::any_of(extensions, [&](const VkExtensionProperties& extension) {
+      return extension.extensionName == name;
+    });
+  };
+  offer.shares_memory = has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
+  offer.shares_semaphores = has(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
   const bool has_v13 = offer.core.apiVersion >= VK_API_VERSION_1_3;
-  const bool has_matrices =
-      has_v13 && std::ranges::any_of(extensions, [](const VkExtensionProperties& extension) {
-        return std::string_view(extension.extensionName) ==
-               VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
-      });
+  const bool has_matrices = has_v13 && has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
   vk.GetPhysicalDeviceFeatures2(device, offer.features.Chain(has_v13, has_matrices));
   if (has_matrices) {
     offer.matrix_shapes = Enumerate(

@@ -19,6 +19,10 @@ struct Features {
   /// Links the structures, as each copy must anew, and returns the first. The last two need
   /// Vulkan 1.3 and the extension for matrix units.
   VkPhysicalDeviceFeatures2* Chain(bool with_v13, bool with_matrix_units);
+  /// Leaves out those of the last two in which we enable nothing.
+  VkPhysicalDeviceFeatures2* ChainEnabled() {
+    return Chain(v13.subgroupSizeControl == VK_TRUE, matrix.cooperativeMatrix == VK_TRUE);
+  }
 };
 
 /// A driver's answers, as plain data. Below Vulkan 1.2 only `core` is filled in.
@@ -31,8 +35,11 @@ struct Offer {
   Features features;
   std::vector<VkQueueFamilyProperties> queue_families;
   std::vector<VkCooperativeMatrixPropertiesKHR> matrix_shapes;
+  bool shares_memory = false;      ///< As file descriptors.
+  bool shares_semaphores = false;  ///< Likewise.
 };
 
-Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device);
+/// As far as an instance of that `api_version` may use it.
+Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device, uint32_t api_version);
 
 }  // namespace radeonml::device::vulkan

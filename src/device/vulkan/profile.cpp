@@ -105,6 +105,12 @@ void EnableOptional(const Offer& offer, Profile& profile) {
   Features& enabled = profile.features;
   enabled.core.features.shaderFloat64 = offer.features.core.features.shaderFloat64;
   enabled.v12.shaderFloat16 = offer.features.v12.shaderFloat16;
+  profile.shares_memory = offer.shares_memory;
+  profile.shares_semaphores = offer.shares_semaphores;
+  if (offer.shares_memory) profile.extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
+  if (offer.shares_semaphores) {
+    profile.extensions.push_back(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+  }
   if (!CanFillSubgroups(offer)) return;
   enabled.v13.subgroupSizeControl = enabled.v13.computeFullSubgroups = VK_TRUE;
   if (!profile.info.capabilities.matrix) return;
@@ -129,7 +135,8 @@ Capabilities CapabilitiesOf(const Offer& offer) {
       .max_buffer_bytes = offer.core.apiVersion >= VK_API_VERSION_1_3
                               ? std::min(allocation_limit, offer.v13.maxBufferSize)
                               : allocation_limit,
-      .matrix = ChooseMatrixShape(offer)};
+      .matrix = ChooseMatrixShape(offer),
+      .argument_bytes = limits.maxPushConstantsSize};
 }
 
 uint64_t LargestLocalHeap(const VkPhysicalDeviceMemoryProperties& memory) {
@@ -196,7 +203,7 @@ double WorkPerSubmission(Kind kind) { return kind == Kind::kDiscrete ? 1e11 : 1e
 
 }  // namespace
 
-Profile MakeProfile(const Offer& offer) {
+Profile MakeProfile(const Offer& offer, std::optional<uint32_t> queue_family) {
   Profile profile;
   Info& info = profile.info;
   info.backend = Backend::kVulkan;
@@ -205,12 +212,14 @@ Profile MakeProfile(const Offer& offer) {
   info.driver = fmt::format("{} {}", offer.v12.driverName, offer.v12.driverInfo);
   info.memory_bytes = LargestLocalHeap(offer.memory);
   std::ranges::copy(offer.v11.deviceUUID, info.uuid.begin());
+  std::ranges::copy(offer.v11.driverUUID, info.driver_uuid.begin());
   info.unusable = WhyUnusable(offer, EnableRequired(offer.features, profile.features));
   if (!info.unusable.empty()) return profile;
 
   info.capabilities = CapabilitiesOf(offer);
   EnableOptional(offer, profile);
-  profile.queue_family = *ComputeFamily(offer);
+  profile.api_version = offer.core.apiVersion;
+  profile.queue_family = queue_family.value_or(*ComputeFamily(offer));
   profile.push_constant_bytes = offer.core.limits.maxPushConstantsSize;
   profile.float_controls = FloatControlsOf(offer.v12);
   profile.unified_memory_types = UnifiedMemoryTypes(offer.memory);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "device/device.h"
@@ -21,8 +22,11 @@ struct Profile {
   Info info;
   Features features;
   std::vector<const char*> extensions;
+  uint32_t api_version = 0;
   uint32_t queue_family = 0;
   uint32_t push_constant_bytes = 0;
+  bool shares_memory = false;
+  bool shares_semaphores = false;
   FloatControls float_controls;
   /// A bit for each type of device memory that the host reads as fast as its own.
   uint32_t unified_memory_types = 0;
@@ -32,6 +36,7 @@ struct Profile {
   double seconds_per_tick = 0;
 };
 
-Profile MakeProfile(const Offer& offer);
+/// Without a `queue_family`, it chooses one.
+Profile MakeProfile(const Offer& offer, std::optional<uint32_t> queue_family = {});
 
 }  // namespace radeonml::device::vulkan

@@ -2,15 +2,21 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 
 #include "device/vulkan/gpu.h"
 
 namespace radeonml::device::vulkan {
 
-/// Later commands wait for all earlier ones, and see what they wrote.
+/// Later dispatches and copies wait for all earlier ones, and see what they wrote.
 void RecordBarrier(const Gpu& gpu, VkCommandBuffer commands);
+/// These go round all our commands, and order them with whatever else the queue runs. The second
+/// also shows their results to the host.
+void RecordOpening(const Gpu& gpu, VkCommandBuffer commands);
+void RecordClosing(const Gpu& gpu, VkCommandBuffer commands);
 
 /// Makes command buffers that wait for all earlier work and show their results to the host, so
 /// that no caller reasons about what ran before or runs after. One thread at a time may use it.
@@ -21,7 +27,7 @@ class CommandPool {
   /// The command buffer lives as long as the pool.
   VkCommandBuffer Allocate();
   /// Discards what the command buffer held.
-  void Begin(VkCommandBuffer commands);
+  void Begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage = 0);
   void End(VkCommandBuffer commands);
 
  private:
@@ -29,12 +35,21 @@ class CommandPool {
   Owned<VkCommandPool> pool_;
 };
 
+/// A semaphore of another API's, which a submission waits for or signals.
+struct Signal {
+  VkSemaphore semaphore = VK_NULL_HANDLE;
+  uint64_t value = 0;
+  bool is_awaited = false;
+};
+
 /// Any thread may use it.
 class Queue {
  public:
-  explicit Queue(const Gpu& gpu);
+  Queue(const Gpu& gpu, Counters& counters);
 
-  void WaitForAll() const { Wait(last_); }
+  /// On the application's queue, that is for its work too.
+  void WaitForAll() { gpu_.Check(Drain(), "finish its work"); }
+  VkResult Drain() noexcept;
 
  private:
   friend class Submissions;
@@ -42,13 +57,16 @@ class Queue {
   /// Names a submission and all before it. 0 names none.
   using Ticket = uint64_t;
 
-  /// Sets `ticket` before it throws anything, so that what did start can be waited for.
-  void Submit(VkCommandBuffer commands, Ticket& ticket);
-  void Wait(Ticket ticket) const;
-  VkResult TryWait(Ticket ticket) const noexcept;
+  /// Sets `ticket` if it succeeds.
+  VkResult Submit(VkCommandBuffer commands, const Signal& signal, Ticket& ticket) noexcept;
+  VkResult Wait(Ticket ticket, std::chrono::nanoseconds timeout) noexcept;
 
   const Gpu& gpu_;
+  Counters& counters_;
   Owned<VkSemaphore> timeline_;
+  /// On the application's queue: commands that only show its work to the host.
+  std::optional<CommandPool> pool_;
+  VkCommandBuffer barriers_ = VK_NULL_HANDLE;
   std::mutex mutex_;
   std::atomic<Ticket> last_ = 0;
 };
@@ -59,12 +77,15 @@ class Submissions {
  public:
   explicit Submissions(Queue& queue) : queue_(queue) {}
   /// The wait fails only on a lost device, which no longer uses anything.
-  ~Submissions() { queue_.TryWait(last_); }
+  ~Submissions() { queue_.Wait(last_, kForever); }
   Submissions(const Submissions&) = delete;
   Submissions& operator=(const Submissions&) = delete;
 
-  void Add(VkCommandBuffer commands) { queue_.Submit(commands, last_); }
-  void Wait() const { queue_.Wait(last_); }
+  void Add(VkCommandBuffer commands, const Signal& signal = {}) {
+    queue_.gpu_.Check(queue_.Submit(commands, signal, last_), "submit work");
+  }
+  /// Whether it has finished.
+  bool Wait(std::chrono::nanoseconds timeout = kForever);
 
  private:
   Queue& queue_;

@@ -7,24 +7,10 @@
 #include "base/cancellation.h"
 #include "device/launches.h"
 #include "device/vulkan/batches.h"
-#include "device/vulkan/kernel.h"
+#include "device/vulkan/commands.h"
 #include "device/vulkan/spirv.h"
 
 namespace radeonml::device::vulkan {
-namespace {
-
-void RecordDispatch(const Services& services, VkCommandBuffer commands, const Dispatch& dispatch,
-                    const VulkanKernel& kernel, std::span<const std::byte> constants) {
-  const DeviceFunctions& vk = services.gpu().vk;
-  vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel.pipeline());
-  if (!constants.empty()) {
-    vk.CmdPushConstants(commands, services.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                        constants.size(), constants.data());
-  }
-  vk.CmdDispatchBase(commands, 0, dispatch.first_row, 0, dispatch.width, dispatch.rows, 1);
-}
-
-}  // namespace
 
 VulkanRecording::VulkanRecording(std::shared_ptr<Services> services,
                                  std::span<const Launch> launches, bool timed)
@@ -50,8 +36,7 @@ VulkanRecording::VulkanRecording(std::shared_ptr<Services> services,
       // `Begin` has recorded the first one's barrier.
       if ((dispatch.waits || timed) && &dispatch != &batch.front()) RecordBarrier(gpu, commands);
       if (timed) timestamps_->RecordStart(commands, interval);
-      RecordDispatch(*services_, commands, dispatch,
-                     KernelOf<VulkanKernel>(launches[dispatch.launch], *services_),
+      RecordDispatch(*services_, commands, dispatch, launches[dispatch.launch],
                      constants[dispatch.launch]);
       if (timed) timestamps_->RecordEnd(commands, interval++);
     }
@@ -85,7 +70,7 @@ void VulkanRecording::Run() {
     ThrowIfCancelled();
     slot.Add(batches_[i]);
   }
-  for (const Submissions& slot : slots) slot.Wait();
+  for (Submissions& slot : slots) slot.Wait();
 }
 
 }  // namespace radeonml::device::vulkan

@@ -13,7 +13,7 @@
 
 namespace radeonml::device::vulkan {
 
-class VulkanRecording final : public Recording {
+class VulkanRecording final : public Recording, public Work {
  public:
   /// In a `timed` recording every launch waits, and is timed.
   VulkanRecording(std::shared_ptr<Services> services, std::span<const Launch> launches,
@@ -22,6 +22,7 @@ class VulkanRecording final : public Recording {
   void Submit() override;
   void Wait() override { in_flight_.Wait(); }
   void Run() override;
+  bool WaitFor(std::chrono::nanoseconds timeout) override { return in_flight_.Wait(timeout); }
   /// Of each launch, once a run of a timed recording has finished.
   std::vector<double> Seconds() const;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <mutex>
 #include <optional>
 
@@ -13,7 +15,8 @@ namespace radeonml::device::vulkan {
 
 /// What it takes to run kernels, beyond compiling them.
 struct Engine {
-  explicit Engine(const Gpu& gpu) : allocator(gpu), queue(gpu), copier(gpu, allocator, queue) {}
+  Engine(const Gpu& gpu, Counters& counters)
+      : allocator(gpu), queue(gpu, counters), copier(gpu, allocator, queue) {}
 
   Allocator allocator;
   Queue queue;
@@ -33,12 +36,19 @@ class Services {
   /// kernel, and then has neither memory nor semaphores.
   Engine& engine();
 
+  /// The application's submissions may be using buffers or kernels that nobody holds for them.
+  void Unsettle() noexcept { ++unsettlings_; }
+  /// Waits for those submissions, so that a buffer or a kernel can be destroyed.
+  void Settle() noexcept;
+
  private:
   Gpu gpu_;
   Counters counters_;
   Owned<VkPipelineLayout> layout_;
   std::mutex engine_mutex_;
   std::optional<Engine> engine_;
+  std::atomic<uint64_t> unsettlings_ = 0;
+  std::atomic<uint64_t> settled_ = 0;  ///< How many of them a wait has followed.
 };
 
 }  // namespace radeonml::device::vulkan

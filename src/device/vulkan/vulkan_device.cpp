@@ -19,6 +19,10 @@ std::shared_ptr<Buffer> VulkanDevice::Allocate(size_t bytes) {
   return std::make_shared<VulkanBuffer>(services_, bytes);
 }
 
+std::shared_ptr<Buffer> VulkanDevice::AllocateMailbox(size_t bytes) {
+  return std::make_shared<VulkanBuffer>(services_, bytes, Placement::kMailbox);
+}
+
 std::vector<std::shared_ptr<Kernel>> VulkanDevice::Compile(std::span<const KernelSource> sources) {
   std::vector<std::shared_ptr<Kernel>> kernels(sources.size());
   std::atomic<size_t> next = 0;
@@ -44,6 +48,12 @@ std::vector<std::shared_ptr<Kernel>> VulkanDevice::Compile(std::span<const Kerne
 
 std::unique_ptr<Recording> VulkanDevice::Record(std::span<const Launch> launches) {
   return std::make_unique<VulkanRecording>(services_, launches);
+}
+
+std::unique_ptr<Work> VulkanDevice::Start(std::span<const Launch> launches) {
+  auto recording = std::make_unique<VulkanRecording>(services_, launches);
+  recording->Submit();
+  return recording;
 }
 
 std::vector<double> VulkanDevice::Time(std::span<const Launch> launches) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "device/device.h"
+#include "device/vulkan/exchange.h"
 #include "device/vulkan/gpu.h"
 #include "device/vulkan/services.h"
 
@@ -15,14 +16,19 @@ class VulkanDevice final : public Device {
   const Info& info() const override { return services_->gpu().profile.info; }
   const Counters& counters() const override { return services_->counters(); }
   Services& services() { return *services_; }
+  const std::shared_ptr<Services>& shared_services() const { return services_; }
 
   std::shared_ptr<Buffer> Allocate(size_t bytes) override;
+  std::shared_ptr<Buffer> AllocateMailbox(size_t bytes) override;
   std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override;
   std::unique_ptr<Recording> Record(std::span<const Launch> launches) override;
+  std::unique_ptr<Work> Start(std::span<const Launch> launches) override;
   std::vector<double> Time(std::span<const Launch> launches) override;
+  Exchange* exchange() override { return &exchange_; }
 
  private:
   std::shared_ptr<Services> services_;
+  VulkanExchange exchange_{services_};
 };
 
 }  // namespace radeonml::device::vulkan

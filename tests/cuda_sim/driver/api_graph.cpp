@@ -2,18 +2,13 @@
 #include <algorithm>
 #include <iterator>
 #include <span>
+#include <utility>
 
 #include "driver/driver.h"
 
 using namespace cuda_sim;
 
 namespace {
-
-struct Node {
-  std::function<void()> action;
-  CUevent event = nullptr;    ///< To record.
-  std::vector<size_t> after;  ///< Earlier nodes, in ascending order.
-};
 
 struct Graph : Object {
   static constexpr std::string_view kKind = "graph";
@@ -67,6 +62,34 @@ CUresult cuGraphCreate(CUgraph* graph, unsigned flags) {
     CUgraph& result = Deref(graph);
     Require(flags == 0, CUDA_ERROR_INVALID_VALUE, "the flags are not 0");
     result = driver.Add<CUgraph>(std::make_shared<Graph>(), nullptr);
+  });
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode /*mode*/) {
+  return Guard(__func__, [&](Driver& driver) {
+    Require(driver.CaptureOf(stream) == nullptr, CUDA_ERROR_ILLEGAL_STATE, "a capture has begun");
+    driver.Get<Stream>(stream, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED).capture.emplace();
+  });
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+  return Guard(__func__, [&](Driver& driver) {
+    const Capture* capture = driver.CaptureOf(stream);
+    Deref(status) = capture == nullptr   ? CU_STREAM_CAPTURE_STATUS_NONE
+                    : capture->is_spoilt ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
+                                         : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+  });
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph* handle) {
+  return Guard(__func__, [&](Driver& driver) {
+    std::optional<Capture> capture = std::exchange(driver.Get<Stream>(stream).capture, {});
+    Require(capture.has_value(), CUDA_ERROR_ILLEGAL_STATE, "no capture has begun");
+    Require(!capture->is_spoilt, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED,
+            "a call spoilt the capture");
+    const auto graph = std::make_shared<Graph>();
+    graph->nodes = std::move(capture->nodes);
+    Deref(handle) = driver.Add<CUgraph>(graph, nullptr);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "driver/driver.h"
+#include "driver/external.h"
 
 using namespace cuda_sim;
 
@@ -15,6 +16,7 @@ struct Allocation : Object {
   static constexpr std::string_view kKind = kIsPinned ? "pinned" : "memory";
 
   Allocation(Heap& from, size_t size) : heap(from), address(from.Allocate(size, kIsPinned)) {}
+  Allocation(Heap& from, int file, size_t size) : heap(from), address(from.Share(file, size)) {}
   ~Allocation() override { heap.Free(address); }
 
   Heap& heap;
@@ -97,6 +99,42 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
   return Guard(__func__, [&](Driver& driver) {
     CUdeviceptr& result = Deref(address);
     result = AddressOf(Allocate<false>(driver, size));
+  });
+}
+
+CUresult cuExternalMemoryGetMappedBuffer(CUdeviceptr* address, CUexternalMemory handle,
+                                         const CUDA_EXTERNAL_MEMORY_BUFFER_DESC* range) {
+  return Guard(__func__, [&](Driver& driver) {
+    const auto& memory = driver.Get<ExternalMemory>(handle);
+    Require(Deref(range).offset == 0, CUDA_ERROR_NOT_SUPPORTED, "an offset is not implemented");
+    Require(range->size <= memory.size, CUDA_ERROR_INVALID_VALUE, "the range is too large");
+    const auto mapped =
+        std::make_shared<Allocation<false>>(driver.memory.device, memory.file, range->size);
+    Deref(address) = AddressOf(driver.Add<void*>(mapped, memory.context, mapped->address));
+  });
+}
+
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** answers,
+                                CUdeviceptr address) {
+  return Guard(__func__, [&](Driver& driver) {
+    const bool is_pinned = driver.memory.pinned.Owns(address);
+    const auto range = (is_pinned ? driver.memory.pinned : driver.memory.device).Find(address, 1);
+    for (unsigned i = 0; range && i < count; ++i) {
+      switch (attributes[i]) {
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+          *static_cast<unsigned*>(answers[i]) =
+              is_pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+          break;
+        case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *static_cast<int*>(answers[i]) = 0; break;
+        case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+          *static_cast<CUdeviceptr*>(answers[i]) = range->begin;
+          break;
+        case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+          *static_cast<size_t*>(answers[i]) = range->end - range->begin;
+          break;
+        default: throw Failure(CUDA_ERROR_NOT_SUPPORTED, "the attribute is not implemented");
+      }
+    }
   });
 }
 

@@ -89,9 +89,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void** parameters, void** extra) {
   return Guard(__func__, [&](Driver& driver) {
-    Queue& queue = driver.QueueOf(stream);
-    Driver::Current().Enqueue(
-        queue, driver.Prepare({function, grid_x, grid_y, grid_z, block_x, block_y, block_z,
-                               shared_bytes, parameters, extra}));
+    driver.Enqueue(stream, {driver.Prepare({function, grid_x, grid_y, grid_z, block_x, block_y,
+                                            block_z, shared_bytes, parameters, extra})});
   });
 }

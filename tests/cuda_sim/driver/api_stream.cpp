@@ -30,6 +30,14 @@ CUresult cuStreamDestroy(CUstream stream) {
   });
 }
 
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
+  return Guard(__func__, [&](Driver& driver) {
+    const bool is_default = stream == nullptr || stream == CU_STREAM_LEGACY;
+    Deref(context) = reinterpret_cast<CUcontext>(is_default ? &Driver::Current()
+                                                            : driver.Find<Stream>(stream).context);
+  });
+}
+
 CUresult cuStreamSynchronize(CUstream stream) {
   return Guard(__func__, [&](Driver& driver) {
     Context& context = Driver::Current();
@@ -77,6 +85,15 @@ CUresult cuEventRecord(CUevent handle, CUstream stream) {
   return Guard(__func__, [&](Driver& driver) {
     auto& event = driver.Get<Event>(handle);
     driver.Record(event, event.context->Enqueue(driver.QueueOf(stream)));
+  });
+}
+
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
+  return Guard(__func__, [&](Driver& driver) {
+    driver.Get<Event>(event);
+    Require((flags == CU_EVENT_RECORD_EXTERNAL) == (driver.CaptureOf(stream) != nullptr),
+            CUDA_ERROR_INVALID_VALUE, "a record is external in a capture, and only there");
+    driver.Enqueue(stream, {.event = event});
   });
 }
 

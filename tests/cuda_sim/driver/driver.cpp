@@ -39,7 +39,27 @@ int Driver::CountLive(std::string_view kind) const {
   return static_cast<int>(count);
 }
 
+Capture* Driver::CaptureOf(CUstream stream) {
+  if (stream == nullptr || stream == CU_STREAM_LEGACY) return nullptr;
+  std::optional<Capture>& capture = Get<Stream>(stream).capture;
+  return capture ? &*capture : nullptr;
+}
+
+void Driver::Enqueue(CUstream stream, Node node) {
+  if (Capture* capture = CaptureOf(stream)) {
+    if (!capture->nodes.empty()) node.after = {capture->nodes.size() - 1};
+    capture->nodes.push_back(std::move(node));
+    return;
+  }
+  const WorkPtr work = Current().Enqueue(QueueOf(stream), std::move(node.action));
+  if (node.event != nullptr) Record(Get<Event>(node.event), work);
+}
+
 Queue& Driver::QueueOf(CUstream stream) {
+  if (Capture* capture = CaptureOf(stream)) {
+    capture->is_spoilt = true;
+    throw Failure(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "the stream is being captured");
+  }
   if (stream == nullptr || stream == CU_STREAM_LEGACY) return Current().default_queue;
   return *Get<Stream>(stream).queue;
 }

@@ -29,9 +29,22 @@ struct Object {
   Context* context = nullptr;  ///< Null for what belongs to none.
 };
 
+/// Of a graph.
+struct Node {
+  std::function<void()> action;
+  CUevent event = nullptr;    ///< To record.
+  std::vector<size_t> after;  ///< Earlier nodes, in ascending order.
+};
+
+struct Capture {
+  std::vector<Node> nodes;
+  bool is_spoilt = false;
+};
+
 struct Stream : Object {
   static constexpr std::string_view kKind = "stream";
   std::shared_ptr<Queue> queue;
+  std::optional<Capture> capture;
 };
 
 struct Event : Object {
@@ -86,7 +99,12 @@ class Driver {
   void Remove(const void* handle) { objects_.erase(AddressOf(handle)); }
   int CountLive(std::string_view kind) const;
 
+  /// Null unless the stream is being captured.
+  Capture* CaptureOf(CUstream stream);
+  /// For what no capture can take in: it spoils one, and throws.
   Queue& QueueOf(CUstream stream);
+  /// Adds to a stream, or to its capture.
+  void Enqueue(CUstream stream, Node node);
   /// Makes `work` the latest record of `event`.
   void Record(Event& event, const WorkPtr& work);
   /// The action that runs a kernel of the current context.

@@ -59,6 +59,17 @@ Address Heap::Allocate(size_t size, bool is_open) {
   return range.begin;
 }
 
+Address Heap::Share(int file, size_t size) {
+  const Range range{next_, next_ + size};
+  Require(space_.range().Holds(range.begin, size) &&
+              mmap(Pointer(next_), size, PROT_NONE, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED,
+          CUDA_ERROR_INVALID_VALUE, "the file cannot be mapped");
+  next_ = Pages(range).end;
+  sizes_[range.begin] = size;
+  bytes_in_use_ += size;
+  return range.begin;
+}
+
 void Heap::Free(Address address) {
   const size_t size = sizes_.extract(address).mapped();
   Mapping::Discard({address, address + size});

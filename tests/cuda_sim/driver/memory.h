@@ -50,6 +50,8 @@ class Heap {
  public:
   /// The host can reach the allocation only if `is_open`.
   Address Allocate(size_t size, bool is_open);
+  /// One that is the start of a file.
+  Address Share(int file, size_t size);
   void Free(Address address);
 
   /// The live allocation that holds all of these bytes.

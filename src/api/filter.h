@@ -1,0 +1,26 @@
+// What the filter functions of RadeonML_filter.h and of RadeonML_vk.h share.
+#pragma once
+
+#include <mutex>
+#include <string_view>
+
+#include "api/handles.h"
+#include "filter/filter.h"
+#include "rml/RadeonML_filter.h"
+
+struct _rml_filter {  // NOLINT(bugprone-reserved-identifier): named like AMD's handles.
+  radeonml::filter::Filter filter;
+  std::mutex mutex;
+};
+
+namespace radeonml::api {
+
+/// As `StartScript`, for a frame.
+void StartFilter(rml_filter filter, const rml_frame* frame, const runtime::Script::Starter& start,
+                 rml_run* run);
+
+/// Of `image.vk_image`, whose format it gives to the image.
+device::Texture ToTexture(const device::Device& device, rml_image& image, std::string_view name,
+                          bool is_written);
+
+}  // namespace radeonml::api

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "device/cuda/services.h"
+#include "device/exchange.h"
+
+namespace radeonml::device::cuda {
+
+/// CUDA imports what Vulkan exports, and exports nothing that Vulkan or OpenGL could import.
+class CudaExchange final : public Exchange {
+ public:
+  explicit CudaExchange(std::shared_ptr<Services> services) : services_(std::move(services)) {}
+
+  std::shared_ptr<Buffer> Import(ExternalMemory memory, size_t bytes) override;
+  std::shared_ptr<Buffer> Export(size_t bytes, ExternalMemory& memory) override;
+  std::shared_ptr<Semaphore> ImportSemaphore(bool is_timeline, Descriptor file) override;
+  std::shared_ptr<Semaphore> ExportSemaphore(bool is_timeline, Descriptor& file) override;
+  std::unique_ptr<Work> HandOver(Handover& handover) override;
+
+ private:
+  std::shared_ptr<Services> services_;
+};
+
+}  // namespace radeonml::device::cuda

@@ -1,0 +1,140 @@
+#include "device/vulkan/borrowed.h"
+
+#include <algorithm>
+#include <limits>
+#include <ranges>
+#include <utility>
+
+#include "base/error.h"
+#include "device/launches.h"
+#include "device/vulkan/buffer.h"
+#include "device/vulkan/commands.h"
+#include "device/vulkan/enabled.h"
+#include "device/vulkan/spirv.h"
+#include "device/vulkan/vulkan_device.h"
+
+namespace radeonml::device::vulkan {
+namespace {
+
+class LentWork final : public Work {
+ public:
+  explicit LentWork(std::shared_ptr<Services> services) : services_(std::move(services)) {}
+  ~LentWork() override { services_->Unsettle(); }
+  LentWork(const LentWork&) = delete;
+  LentWork& operator=(const LentWork&) = delete;
+
+  bool WaitFor(std::chrono::nanoseconds /*timeout*/) override {
+    Fail(Status::kBadParameter,
+         "the run is in the application's command buffer: wait for that, and then call "
+         "rmlGetRunStatus");
+  }
+  bool is_lent() const override { return true; }
+
+ private:
+  std::shared_ptr<Services> services_;
+};
+
+InstanceFunctions FunctionsOf(const Card& card) {
+  if (card.api_version < VK_API_VERSION_1_2) {
+    Fail(Status::kDeviceNotFound, "the instance was created for Vulkan {}.{}, and 1.2 is needed",
+         VK_API_VERSION_MAJOR(card.api_version), VK_API_VERSION_MINOR(card.api_version));
+  }
+  const auto vk = InstanceFunctions::Load(card.get_function, card.instance);
+  if (vk.GetPhysicalDeviceProperties2 == nullptr) {
+    Fail(Status::kBadParameter, "vkGetInstanceProcAddr finds none of Vulkan 1.2 in the instance");
+  }
+  return vk;
+}
+
+Profile Usable(Profile profile, std::string_view when) {
+  if (profile.info.unusable.empty()) return profile;
+  Fail(Status::kDeviceNotFound, "{} cannot be used{}: {}", profile.info.name, when,
+       profile.info.unusable);
+}
+
+void RequireComputeQueue(const Offer& offer, uint32_t family) {
+  if (family < offer.queue_families.size() &&
+      (offer.queue_families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) {
+    return;
+  }
+  Fail(Status::kBadParameter, "{} has no queue family {} with VK_QUEUE_COMPUTE_BIT",
+       offer.core.deviceName, family);
+}
+
+const std::shared_ptr<Services>& ServicesOf(Device& device) {
+  RequireBorrowed(device);
+  return dynamic_cast<VulkanDevice&>(device).shared_services();
+}
+
+}  // namespace
+
+Profile WantedOf(const Card& card) {
+  return Usable(MakeProfile(QueryOffer(FunctionsOf(card), card.physical_device, card.api_version)),
+                "");
+}
+
+std::shared_ptr<Device> Borrow(Loan loan) {
+  const Card& card = loan.card;
+  const InstanceFunctions vk = FunctionsOf(card);
+  Offer offer = QueryOffer(vk, card.physical_device, card.api_version);
+  Usable(MakeProfile(offer), "");
+  RequireComputeQueue(offer, loan.queue_family);
+  KeepEnabled(*loan.creation, offer);
+  Profile profile = Usable(MakeProfile(offer, loan.queue_family),
+                           " as it was created (see rmlGetVkRequirements)");
+  const std::vector<VkPhysicalDevice> all =
+      Enumerate(VkPhysicalDevice{}, vk.EnumeratePhysicalDevices, card.instance);
+  profile.info.index = static_cast<int>(std::ranges::find(all, card.physical_device) - all.begin());
+  profile.info.is_borrowed = true;
+  auto device = std::make_shared<VulkanDevice>(
+      Gpu{.instance_functions = vk,
+          .vk = DeviceFunctions::Load(vk.GetDeviceProcAddr, loan.device),
+          .instance = card.instance,
+          .physical_device = card.physical_device,
+          .device = loan.device,
+          .queue = loan.queue,
+          .profile = std::move(profile),
+          .lock_queue = std::move(loan.lock_queue)});
+  device->services().engine();  // Destructors rely on it.
+  return device;
+}
+
+void RequireBorrowed(const Device& device) {
+  if (device.info().is_borrowed && device.info().backend == Backend::kVulkan) return;
+  Fail(Status::kBadParameter, "the context was not made by rmlCreateContextFromVkQueue");
+}
+
+std::shared_ptr<Buffer> Wrap(Device& device, const BufferRange& range, size_t bytes) {
+  const std::shared_ptr<Services>& services = ServicesOf(device);
+  if ((range.usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) == 0) {
+    Fail(Status::kBadParameter, "the buffer lacks VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT");
+  }
+  const uint64_t address = AddressOf(services->gpu(), range.buffer) + range.offset;
+  RequireFit(address, range.size - std::min(range.size, range.offset), bytes);
+  return std::make_shared<VulkanBuffer>(services, bytes,
+                                        Allocation{.buffer = {range.buffer, [](VkBuffer) {}},
+                                                   .address = address,
+                                                   .offset = range.offset,
+                                                   .usage = range.usage});
+}
+
+std::unique_ptr<Work> RecordInto(Device& device, VkCommandBuffer commands,
+                                 std::span<const Launch> launches) {
+  const std::shared_ptr<Services>& services = ServicesOf(device);
+  const Gpu& gpu = services->gpu();
+  const auto constants = PlaceArguments(
+      launches, [&](size_t bytes) { return NeedsArgumentBuffer(bytes, gpu.profile); },
+      RefuseToPlace);
+  const std::vector<Batch> batches = CutIntoBatches(launches, std::numeric_limits<double>::max());
+  auto work = std::make_unique<LentWork>(services);
+  RecordOpening(gpu, commands);
+  for (const Dispatch& dispatch : std::views::join(batches)) {
+    if (dispatch.waits && &dispatch != &batches.front().front()) RecordBarrier(gpu, commands);
+    RecordDispatch(*services, commands, dispatch, launches[dispatch.launch],
+                   constants[dispatch.launch]);
+  }
+  RecordClosing(gpu, commands);
+  return work;
+}
+
+}  // namespace radeonml::device::vulkan

@@ -1,0 +1,51 @@
+#include "runtime/hosts_part.h"
+
+#include <algorithm>
+
+#include "ops/lowering.h"
+
+namespace radeonml::runtime {
+namespace {
+
+ir::NodeFault Refusal(ir::Origin node, std::string_view cause) {
+  return {node, Status::kUnsupportedData,
+          fmt::format("{}, so the run cannot be recorded or captured", cause)};
+}
+
+bool HasStrings(const import::Value& value) {
+  const import::Type& core = CoreOf(value.type);
+  return core.dtype == DType::kString || (core.element && core.element->dtype == DType::kString);
+}
+
+ir::Origin FirstToTouch(const import::CheckedModel& model, import::ValueId id) {
+  for (ir::Origin origin = 0; const import::Node* node : ops::AllNodes(model)) {
+    if (std::ranges::count(node->inputs, id) + std::ranges::count(node->outputs, id) > 0)
+      return origin;
+    ++origin;
+  }
+  return ir::kNoOrigin;
+}
+
+}  // namespace
+
+std::optional<ir::NodeFault> HostsPart(const import::CheckedModel& model,
+                                       const Signature& signature, const Stretch& first) {
+  std::vector<import::ValueId> ports = signature.outputs;
+  for (const Signature::Input& input : signature.inputs) ports.push_back(input.value);
+  for (const import::ValueId id : ports) {
+    if (!HasStrings(model.values[id])) continue;
+    return Refusal(FirstToTouch(model, id),
+                   fmt::format("{:?} has strings, which stay on the host", model.values[id].name));
+  }
+  if (first.read) {
+    return Refusal(first.read->reader, "it needs the host to read a value in mid-run");
+  }
+  for (const Step& step : first.program.plan.steps) {
+    if (step.kernel) continue;
+    return Refusal(step.group.result->origin,
+                   "the host computes it, in a type that the device lacks");
+  }
+  return std::nullopt;
+}
+
+}  // namespace radeonml::runtime

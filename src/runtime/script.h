@@ -1,0 +1,47 @@
+// Runs that the host has no part in, written down for a queue, a stream or a command buffer.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/context.h"
+#include "runtime/run.h"
+
+namespace radeonml::runtime {
+
+/// Launches, in order. Even small writes and reads are kernels, so that nothing waits, frames in
+/// flight share no memory with the host, and the same commands can run many times.
+class Script {
+ public:
+  using Starter = std::function<std::unique_ptr<device::Work>(device::Device&,
+                                                              std::span<const device::Launch>)>;
+
+  /// `run` gains all that the launches use.
+  Script(Context& context, Run& run) : context_(context), run_(run) {}
+
+  void Add(device::Launch launch, std::initializer_list<std::shared_ptr<const void>> used = {});
+  void Keep(std::shared_ptr<const void> used) { run_.kept.push_back(std::move(used)); }
+  /// Whole words, to the start of a buffer.
+  void Write(const std::shared_ptr<device::Buffer>& buffer, std::span<const std::byte> bytes);
+  /// The run's check passes `report` the buffer's first word, as it is at this point of the script.
+  /// Until the script has first run, that is all ones.
+  void Watch(const std::shared_ptr<device::Buffer>& buffer, std::function<void(uint32_t)> report);
+
+  void Start(const Starter& start) { run_.work = start(context_.device(), launches_); }
+
+ private:
+  struct Words;
+  void SetWords(const Words& words, bool waits);
+
+  Context& context_;
+  Run& run_;
+  std::shared_ptr<device::Kernel> set_words_;
+  std::vector<device::Launch> launches_;
+};
+
+}  // namespace radeonml::runtime

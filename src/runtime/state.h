@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "runtime/model_inputs.h"
+
+namespace radeonml::runtime {
+
+/// An output that is an input of the next run.
+///
+/// While its shape stays, a run writes it in place, so that recorded commands can run again and
+/// again. One that grows takes turns between two buffers, which double.
+class State {
+ public:
+  /// Throws if the output can never fit the input, which must outlive this.
+  State(const import::CheckedModel& model, import::ValueId output, ModelInput& input);
+
+  import::ValueId output() const { return output_; }
+  const ModelInput* input() const { return input_; }
+  /// The input as the caller has set it.
+  ModelInput& start() { return start_; }
+  bool has_started() const { return has_started_; }
+
+  /// Binds the first value to the input.
+  void Start(device::Device& device);
+  void Stop();
+
+  /// Whether a result of that shape is written in place.
+  bool Keeps(const std::optional<Dims>& dims) const;
+  /// The shape of the next result; none if only a run can tell.
+  void SetNextDims(std::optional<Dims> dims) { next_dims_ = std::move(dims); }
+  void ForgetNextDims() { next_dims_.reset(); }
+  bool knows_next_dims() const { return next_dims_.has_value(); }
+
+  /// Gives `result` a buffer, unless it must be the executor's.
+  void Place(device::Device& device, DeviceValue& result);
+  /// Binds the result to the input. Returns whether a plan made before no longer fits.
+  bool Advance(const DeviceValue& result);
+
+ private:
+  bool IsInBuffer() const;
+
+  import::ValueId output_;
+  ModelInput* input_;
+  ModelInput start_;
+  bool has_started_ = false;
+  std::optional<std::optional<Dims>> next_dims_;
+  std::array<std::shared_ptr<device::Buffer>, 2> buffers_;  ///< The input's is first.
+};
+
+}  // namespace radeonml::runtime
