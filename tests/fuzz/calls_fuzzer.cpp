@@ -59,7 +59,7 @@ class Caller {
     rml_value_info info = Info();
     const rml_strings names{Byte() % size_t{2}, &name};
     rml_memory_info memory{};
-    switch (call % 20) {
+    switch (call % 24) {
       case 0: return Try(rmlSetModelInput(model, name, Pick(tensors_)));
       case 1: return Try(rmlSetModelInputInfo(model, name, &plain));
       case 2: return Try(rmlSetModelInputShape(model, name, Byte() % dims_.size(), dims_.data()));
@@ -84,6 +84,9 @@ class Caller {
       case 15: return Try(rmlGetModelMemoryInfo(model, &memory));
       case 16: return models_.Make(Byte(), rmlCreateModelFromGraph, Pick(contexts_), Graph());
       case 17: return rmlReleaseContext(std::exchange(contexts_[Byte() % 4], nullptr));
+      case 20: return Try(rmlTieModelState(model, Name(model, false).c_str(), Name(model, true).c_str()));
+      case 21: return Try(rmlResetModelStates(model));
+      case 22: return Submit(model);
       default: return Try(rmlInfer(model));
     }
   }
@@ -124,6 +127,13 @@ class Caller {
       case 10: return Try(rmlGetSequenceLength(value, &size));
       default: return Fill(value);
     }
+  }
+
+  /// It waits, since a run in a thread must have its tensors to itself.
+  static void Submit(rml_model model) {
+    rml_run run = nullptr;
+    if (Succeeded(rmlSubmitModel(model, &run))) Try(rmlWaitForRun(run, RML_FOREVER, nullptr));
+    rmlReleaseRun(run);
   }
 
   /// Makes a tensor that fits, since one that is made blindly seldom would.

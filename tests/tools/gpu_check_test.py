@@ -50,6 +50,7 @@ class GpuCheckTest(unittest.TestCase):
             for name, small, size in sizes
         ]
         contents = {"commit": "c0ffee", "first_of_inputs": 0, "lists": {}, "workloads": workloads}
+        contents["interop"] = settings.get("interop", [])
         self.write("archive/contents.json", json.dumps({**contents, "suites": [self.suite]}))
         file = self.write("settings.json", json.dumps({"devices": [CARD], **settings}))
         variables = {"PATH": os.defpath, "FAKE_SETTINGS": str(file), "TMPDIR": f"{self.folder}/tmp"}
@@ -101,6 +102,22 @@ class GpuCheckTest(unittest.TestCase):
             },
         )
         self.assertEqual(results["cases all"]["passed"], 5)
+
+    def test_an_interop_program_passes_by_its_exit_status(self) -> None:
+        script = '#!/bin/sh\necho "$RML_DEVICE says $2"\nexit $1\n'
+        self.write("archive/bin/exits", script).chmod(0o755)
+        keys = ("name", "backend", "arguments", "needs_both_back_ends")
+        rows = [
+            ("good", "", ["exits", "0"], False),
+            ("bad", "cuda", ["exits", "1", "wrong"], False),
+            ("other", "vulkan", ["exits", "1"], False),
+            ("both", "cuda", ["exits", "1", "no usable device"], True),
+        ]
+        programs = [dict(zip(keys, row, strict=True)) for row in rows]
+        results = self.check(1, "--part interop", interop=programs)
+        statuses = {one["name"]: one["status"] for one in results.values()}
+        self.assertEqual(statuses, {"good": "passed", "bad": "failed", "both": "skipped"})
+        self.assertIn("cuda:0 says wrong", (self.out / "log.txt").read_text())
 
     def test_shards_run_each_case_once(self) -> None:
         self.add_cases(*(f"case_{i}" for i in range(49)), "case_7_wrong")

@@ -1,7 +1,7 @@
 find_package(CLI11 CONFIG REQUIRED)
 
 add_executable(gpu-check
-  bundle.cpp caller.cpp cases.cpp check.cpp devices.cpp main.cpp markdown.cpp process.cpp
+  bundle.cpp caller.cpp cases.cpp check.cpp devices.cpp interop.cpp main.cpp markdown.cpp process.cpp
   pytorch.cpp remedies.cpp report.cpp schedules.cpp stage.cpp tensors.cpp timings.cpp)
 target_include_directories(gpu-check PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(gpu-check PRIVATE rml_cli CLI11::CLI11 Threads::Threads)

@@ -53,6 +53,16 @@ std::vector<Suite> Bundle::Suites() const {
   return suites;
 }
 
+std::vector<Program> Bundle::InteropPrograms() const {
+  std::vector<Program> programs;
+  for (const cli::Json& entry : contents_.value("interop", cli::Json::array())) {
+    Program& program = programs.emplace_back(Program{entry.at("name"), entry.at("backend"), entry.at("arguments"),
+                                             entry.at("needs_both_back_ends")});
+    program.arguments.front() = root_ / "bin" / program.arguments.front();
+  }
+  return programs;
+}
+
 std::vector<Workload> Bundle::Workloads() const {
   std::vector<Workload> workloads;
   for (const Json& entry : contents_.at("workloads")) {

@@ -28,6 +28,14 @@ struct Workload {
   uint64_t memory_bytes = 0;  ///< That the device needs. 0 for a size that any device runs.
 };
 
+/// One that passes if it exits with 0.
+struct Program {
+  std::string name;
+  std::string backend;
+  std::vector<std::string> arguments;  ///< Its path is first.
+  bool needs_both_back_ends = false;
+};
+
 /// The files that run a workload.
 struct WorkloadFiles {
   std::filesystem::path model;
@@ -50,6 +58,7 @@ class Bundle {
   /// The options that give `rml test` the lists of excluded and failing cases.
   std::vector<std::string> ListOptions() const;
   std::vector<Suite> Suites() const;
+  std::vector<Program> InteropPrograms() const;
   /// The most valuable first.
   std::vector<Workload> Workloads() const;
 

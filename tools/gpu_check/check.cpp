@@ -24,7 +24,8 @@ struct Part {
 };
 
 /// The most valuable first.
-constexpr std::array<Part, 4> kParts = {{{"cases", RunCases, 3},
+constexpr std::array<Part, 5> kParts = {{{"cases", RunCases, 3},
+{"interop", CheckInterop, 2},
                                          {"timings", TimeNetworks, 4},
                                          {"schedules", CompareSchedules, 2},
                                          {"pytorch", TimePyTorch, 5, true}}};

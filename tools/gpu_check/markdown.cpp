@@ -141,6 +141,7 @@ std::string Summary(const Json& report) {
                   {"Load, ms", "load_ms", "{:.0f}"},
                   {"PyTorch, ms", "pytorch_ms", "{:.3f}"},
                   {"PyTorch / ours", "ratio", "{:.3g}"}}) +
+         Section("Interop", ResultsOf(report, "interop"), {device, {"Of", "name"}, status}) +
          Section("Cases", ResultsOf(report, "cases"),
                  {device,
                   {"Suite", "name"},

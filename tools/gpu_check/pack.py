@@ -46,6 +46,26 @@ WORKLOADS = (
 )
 
 
+@dataclass(frozen=True)
+class Program:
+    """As `Program` in bundle.h."""
+
+    name: str
+    backend: str
+    arguments: tuple[str, ...]
+    needs_both_back_ends: bool = False
+
+
+INTEROP = (
+    Program("runs and state", "", ("interop_test", "-ts=any")),
+    Program("the application's device", "vulkan", ("interop_test", "-ts=vulkan")),
+    Program("the application's stream", "cuda", ("interop_test", "-ts=cuda")),
+    Program("sharing with Vulkan", "cuda", ("interop_test", "-ts=cuda-and-vulkan"), True),
+    Program("the sample", "vulkan", ("vulkan_interop",)),
+    Program("the sample", "cuda", ("cuda_interop",)),
+)
+
+
 def pack_networks(folder: Path) -> None:
     """The models without weights, their layers, and the answers that are small enough to carry."""
     for network in write_networks(folder, filled=False):
@@ -119,6 +139,7 @@ def main() -> None:
             "commit": describe_commit(),
             "first_of_inputs": FIRST_OF_INPUTS,
             "workloads": [asdict(workload) for workload in WORKLOADS],
+            "interop": [asdict(program) for program in INTEROP],
             **pack_cases(args.build, root),
         }
         (root / "contents.json").write_text(json.dumps(contents, indent=2))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = ("rml", "gpu-check")
+OF_INTEROP = ("tests/interop_test", "samples/vulkan_interop", "samples/cuda_interop")
 OF_GLIBC = re.compile(r"lib(c|m|dl|pthread|rt)\.so")
 # The system's own come first, because its drivers depend on them. See `run` and remedies.cpp.
 SPARE_RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1")
@@ -53,6 +54,7 @@ def pack_programs(build: Path, environment: Path, egl: Path | None, root: Path) 
     """Fills bin, lib and spare in `root`, and adds `run` and the libraries' licences."""
     libraries = needed_libraries(build / "bin/rml")
     plan = {f"bin/{name}": build / "bin" / name for name in PROGRAMS}
+    plan |= {f"bin/{Path(name).name}": build / name for name in OF_INTEROP}
     plan |= {f"lib/{name}": path for name, path in libraries.items() if name not in SPARE_RUNTIME}
     plan |= {f"spare/c++/{name}": environment / "lib" / name for name in SPARE_RUNTIME}
     plan |= {f"spare/nvidia/{name}": egl / "lib" / name for name in SPARE_EGL if egl}

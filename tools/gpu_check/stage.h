@@ -44,6 +44,7 @@ Verdict ExcuseMissingMatrixUnits(const Verdict& verdict);
 void ForEachInParallel(size_t count, size_t threads, const std::function<void(size_t)>& function);
 
 void RunCases(const Stage& stage);
+void CheckInterop(const Stage& stage);
 void TimeNetworks(const Stage& stage);
 void CompareSchedules(const Stage& stage);
 void TimePyTorch(const Stage& stage);
