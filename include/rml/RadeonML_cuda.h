@@ -13,8 +13,9 @@
  * Capture. While the stream is being captured, rmlSubmitModel and rmlSubmitFilter add their run to
  * the graph. Call rmlPrepareModel or rmlPrepareFilter before the capture begins, since the host can
  * neither copy nor wait during it. A model that needs the host in mid-run fails there with
- * RML_ERROR_UNSUPPORTED_DATA, by node. Keep the rml_run until the graph has been launched for the
- * last time: waiting for it, its status and its release then concern the latest launch.
+ * RML_ERROR_UNSUPPORTED_DATA, by node. Launch the graph on the context's stream, or in order with
+ * it, since runs of one model share memory. Keep the rml_run until the graph has been launched for
+ * the last time: waiting for it, its status and its release then concern the latest launch.
  */
 #ifndef RADEONML_CUDA_H_
 #define RADEONML_CUDA_H_
@@ -29,8 +30,8 @@ extern "C" {
 struct CUstream_st;
 
 /** Makes a context that does all its work on `stream`, in that stream's CUDA context. NULL is the
- *  default stream of the context that is current now. `flags` are those of rml_context_options.
- *  The caller releases `*context`. Any thread. */
+ *  default stream of the context that is current now; cudaStreamPerThread is refused. `flags` are
+ * those of rml_context_options. The caller releases `*context`. Any thread. */
 RML_API_ENTRY rml_status rmlCreateContextFromCudaStream(struct CUstream_st* stream, uint64_t flags,
                                                         rml_context* context);
 

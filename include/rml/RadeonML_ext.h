@@ -106,6 +106,13 @@ RML_API_ENTRY rml_status rmlGetContextDeviceInfo(rml_context context, rml_device
 /** Reads the counters. Any thread. */
 RML_API_ENTRY rml_status rmlGetContextCounters(rml_context context, rml_counters* counters);
 
+/** Keeps the whole process's compiled kernels in `folder`, which is made when it is needed, and
+ * within `max_bytes`; 0 switches the cache off. NULL is the folder that the environment gives:
+ * RML_CACHE_DIR, or else "radeonml" among the user's caches. Without this call the bound is
+ * RML_CACHE_MB, or else 512 MiB. A cache that cannot be read or written only costs time. Any
+ * thread. */
+RML_API_ENTRY rml_status rmlSetKernelCache(const rml_char* folder, uint64_t max_bytes);
+
 /* ---- The load report ------------------------------------------------------------------------ */
 
 /** Every fault that one load found. */
@@ -228,9 +235,10 @@ typedef struct _rml_run* rml_run;
  *  The run is queued on return, so later runs and rmlMapTensor follow it, unless the model needs
  * the host in mid-run. Then it goes on in a thread of its own: leave its tensors alone until it has
  *  finished. It keeps the model's turn, and rmlCancelModel stops it. On the application's queue or
- *  stream there is no such thread, and such a run has ended on return.
+ * stream, or once the context has used RadeonML_external.h, there is no such thread, and such a run
+ * has ended on return.
  *
- *  `run` may be NULL, and a fault is then not reported. The caller releases `*run`.
+ *  `run` may be NULL, and a fault may then go unreported. The caller releases `*run`.
  *  Any thread; calls on one model take turns. */
 RML_API_ENTRY rml_status rmlSubmitModel(rml_model model, rml_run* run);
 
@@ -249,10 +257,45 @@ RML_API_ENTRY void rmlReleaseRun(rml_run run);
  * to run. The output then needs no tensor, but may still have one.
  *
  *  The state starts as a copy of the tensor bound to `input`, or else of its initializer, or else
- * as zeros of its shape. That happens at the next rmlPrepareModel or run, again whenever the input
- * is set, and at once in rmlResetModelStates; it waits for the runs submitted so far. After a run
- * that fails, the state is unspecified. Any thread; calls on one model take turns. */
+ * as zeros of its shape. That happens at the next rmlPrepareModel or run, and again whenever the
+ * input is set. rmlResetModelStates brings the same first value back. Each waits for the runs
+ * submitted so far. After a run that fails, the state is unspecified. Any thread; calls on one
+ * model take turns. */
 RML_API_ENTRY rml_status rmlTieModelState(rml_model model, const char* output, const char* input);
+
+/* ---- Profiling ------------------------------------------------------------------------------ */
+
+/** What each kernel of one run took. */
+typedef struct _rml_profile* rml_profile;
+
+typedef struct _rml_kernel_info {
+  size_t struct_size;
+  const char* schedule;  /**< For people: "matrix", "tiled", "map". */
+  const char* operators; /**< Of the nodes fused into it: "Conv + Relu". */
+  const char* nodes;     /**< A line for each. */
+  double seconds;        /**< By the device's clock. */
+  double flops;          /**< Two for each multiply-add of a product; 0 for other kernels. */
+  uint64_t bytes;        /**< Of each tensor that it reads or writes, once and whole. */
+} rml_kernel_info;
+
+/** Runs as rmlInfer does, but a kernel at a time. Run the model once before, since a device may be
+ * slow at first. The caller releases `*profile`. Any thread; calls on one model take turns. */
+RML_API_ENTRY rml_status rmlProfileModel(rml_model model, rml_profile* profile);
+
+/** Counts the kernels. Any thread. */
+RML_API_ENTRY rml_status rmlGetProfileNumKernels(rml_profile profile, size_t* num_kernels);
+
+/** Describes kernel `index`, from 0 in the order of the run. The profile owns the strings, until it
+ * is released. Any thread. */
+RML_API_ENTRY rml_status rmlGetProfileKernel(rml_profile profile, size_t index,
+                                             rml_kernel_info* info);
+
+/** All of it as a trace for Chrome or Perfetto, which the profile owns until it is released.
+ *  Any thread. */
+RML_API_ENTRY rml_status rmlGetProfileTrace(rml_profile profile, const char** json);
+
+/** Gives up the handle, which may be NULL. Any thread. */
+RML_API_ENTRY void rmlReleaseProfile(rml_profile profile);
 
 /* ---- Values of any type and shape ----------------------------------------------------------- */
 

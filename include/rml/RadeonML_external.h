@@ -29,13 +29,13 @@ typedef enum _rml_semaphore_kind {
 /** An allocation that is not dedicated to one buffer or image, and a tensor's place in it. */
 typedef struct _rml_external_memory {
   size_t struct_size;
-  uint64_t size;   /**< Of the whole allocation, exactly as it was made. */
-  uint64_t offset; /**< A multiple of 16. */
   int fd;
   /** Vulkan imports memory as the type that it was allocated with. Without one, the first type that
    *  is local to the device is taken. */
   rml_bool has_vk_memory_type;
   uint32_t vk_memory_type;
+  uint64_t size;   /**< Of the whole allocation, exactly as it was made. */
+  uint64_t offset; /**< A multiple of 16. */
 } rml_external_memory;
 
 /** Tensors in shared memory that pass from one side to the other. */

@@ -120,8 +120,9 @@ RML_API_ENTRY rml_status rmlGetFilterInfo(rml_filter filter, rml_filter_info* in
 RML_API_ENTRY rml_status rmlRunFilter(rml_filter filter, const rml_frame* frame);
 
 /** Queues a frame whose images are all on the device, as rmlSubmitModel does a run. `progress` is
- * not called. If the frame runs in tiles, the output may not share memory with an input. `run` may
- * be NULL. The caller releases `*run`. Any thread; calls on one filter take turns. */
+ * not called. The host and contexts on an OpenCL queue refuse it. If the frame runs in tiles, the
+ * output may not share memory with an input. `run` may be NULL. The caller releases `*run`. Any
+ * thread; calls on one filter take turns. */
 RML_API_ENTRY rml_status rmlSubmitFilter(rml_filter filter, const rml_frame* frame, rml_run* run);
 
 /** Compiles, uploads and allocates for such a frame, and runs nothing. Until the filter is given

@@ -62,7 +62,8 @@ typedef struct _rml_vk_device {
  *
  *  These are needed: shaderInt8, shaderInt16, shaderInt64, storageBuffer8BitAccess,
  *  storageBuffer16BitAccess, bufferDeviceAddress and timelineSemaphore. The rest, and the
- * extensions, bring speed, float64 and RadeonML_external.h, and may be left out. */
+ * extensions, bring speed, float64 and RadeonML_external.h, and may be left out, except that
+ * vulkanMemoryModel needs vulkanMemoryModelDeviceScope. */
 typedef struct _rml_vk_requirements {
   size_t struct_size;
   VkPhysicalDeviceFeatures2 features;
@@ -71,20 +72,20 @@ typedef struct _rml_vk_requirements {
   VkPhysicalDeviceVulkan13Features vulkan13; /**< In the chain from Vulkan 1.3 on. */
   /** In the chain where its extension is listed. */
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR cooperative_matrix;
-  const char* extensions[RML_VK_MAX_EXTENSIONS]; /**< The strings last as long as the library. */
   uint32_t num_extensions;
+  const char* extensions[RML_VK_MAX_EXTENSIONS]; /**< The strings last as long as the library. */
 } rml_vk_requirements;
 
 /** A place in a buffer. Vulkan cannot be asked for the size and the usage either. */
 typedef struct _rml_vk_buffer {
   size_t struct_size;
   VkBuffer buffer;
+  /** It has VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT. For the host to read the tensor it needs
+   *  TRANSFER_SRC too, and to write it TRANSFER_DST: in rmlMapTensor, as the start of a state, or
+   * in a model that needs the host in mid-run. */
+  VkBufferUsageFlags usage;
   VkDeviceSize size;   /**< Of the whole buffer. */
   VkDeviceSize offset; /**< The buffer's address plus this is a multiple of 16. */
-  /** It has VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT. For the host to read the tensor it needs
-   *  TRANSFER_SRC too, and to write it TRANSFER_DST: in rmlMapTensor, or in a model that needs the
-   *  host in mid-run. */
-  VkBufferUsageFlags usage;
 } rml_vk_buffer;
 
 /** For the `vk_image` of an rml_image: a 2D image with one sample a pixel. The filter takes its top
@@ -92,7 +93,6 @@ typedef struct _rml_vk_buffer {
  *  format, and the offset and the strides are 0. */
 typedef struct _rml_vk_image {
   size_t struct_size;
-  VkImage image;
   /** R32G32B32A32_SFLOAT, R16G16B16A16_SFLOAT, R16G16B16A16_UNORM, R8G8B8A8_UNORM or R8G8B8A8_SRGB.
    *  The rml_image's `encoding` says what the numbers mean. */
   VkFormat format;
@@ -102,6 +102,7 @@ typedef struct _rml_vk_image {
   VkImageLayout layout;
   uint32_t mip_level;
   uint32_t array_layer;
+  VkImage image;
 } rml_vk_image;
 
 /** Says what to create a device with, or why the physical device will not do. Any thread. */
@@ -127,9 +128,10 @@ RML_API_ENTRY rml_status rmlCreateTensorFromVkBuffer(rml_context context,
  * recorded nothing; a model that needs the host in mid-run fails with RML_ERROR_UNSUPPORTED_DATA,
  * by node.
  *
- *  Any number of runs may be in flight, and the commands may be submitted many times, unless the
- *  shape of a state changes. Once they have finished, rmlGetRunStatus tells of a fault in their
- * last execution; rmlWaitForRun cannot be used.
+ *  Any number of runs may be in flight, and the commands may be submitted many times, or never. But
+ * with a state whose shape changes, or that is no tensor of numbers, they run exactly once. Once
+ * they have finished, rmlGetRunStatus tells of a fault in their last execution; rmlWaitForRun
+ * cannot be used.
  *
  *  The caller releases `*run` once `commands` has been submitted for the last time, or dropped. It
  *  may still be in flight: whatever later frees memory or kernels waits for the queue first.

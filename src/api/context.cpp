@@ -1,6 +1,7 @@
 // Devices, contexts, and the state of the process.
 #include "api/handles.h"
 #include "base/log.h"
+#include "device/disk_cache.h"
 #include "runtime/device_choice.h"
 
 using namespace radeonml;
@@ -131,6 +132,14 @@ rml_status rmlGetDeviceInfo(rml_device_list list, size_t index, rml_device_info*
 }
 
 void rmlReleaseDeviceList(rml_device_list list) { delete list; }
+
+rml_status rmlSetKernelCache(const rml_char* folder, uint64_t max_bytes) {
+  return Guard(__func__, [&] {
+    if (folder == nullptr) return device::DiskCache::Set(std::nullopt, max_bytes);
+    if (*folder == 0) Refuse("folder is empty; a max_bytes of 0 switches the cache off");
+    device::DiskCache::Set(std::filesystem::absolute(folder), max_bytes);
+  });
+}
 
 const char* rmlGetLastError() { return LastError(); }
 

@@ -15,7 +15,10 @@ namespace {
 
 device::Exchange& ExchangeOf(rml_context context) {
   device::Device& device = NotNull(context, "context")->context->device();
-  if (device.exchange() != nullptr && context->context->CanQueue()) return *device.exchange();
+  if (device.exchange() != nullptr && context->context->CanQueue()) {
+    context->context->shares_order = true;
+    return *device.exchange();
+  }
   Fail(Status::kNotImplemented,
        "the host and contexts on an OpenCL queue share no file descriptors");
 }
@@ -83,10 +86,10 @@ rml_status rmlCreateExportedTensor(rml_context context, const rml_value_info* in
     std::unique_ptr<_rml_tensor> made(PlaceTensor(context, info, mode, [&](size_t bytes) {
       return ExchangeOf(context).Export(bytes, ours);
     }));
-    Write(rml_external_memory{.size = ours.size,
-                              .fd = ours.file.get(),
+    Write(rml_external_memory{.fd = ours.file.get(),
                               .has_vk_memory_type = RML_TRUE,
-                              .vk_memory_type = *ours.type},
+                              .vk_memory_type = *ours.type,
+                              .size = ours.size},
           memory, "memory");
     ours.file.Release();
     result = made.release();

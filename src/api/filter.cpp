@@ -105,6 +105,7 @@ void api::StartFilter(rml_filter filter, const rml_frame* frame,
     Refuse("the host and contexts on an OpenCL queue have only rmlRunFilter");
   }
   ours.progress = [](double /*fraction*/) {};
+  if (!start) ours.exposure.reset();  // Measuring takes all that a given one does, and more.
   const auto write = [&](runtime::Script& script) {
     ours.sink.script = &script;
     filter->filter.Run(ours);

@@ -14,6 +14,12 @@ void HandOut(std::unique_ptr<_rml_run> made, rml_run* run) {
   if (run != nullptr) *run = made.release();
 }
 
+std::shared_future<void> InferHere(runtime::Model& model) {
+  std::packaged_task<void()> task([&] { model.Infer(); });
+  task();
+  return task.get_future();
+}
+
 std::shared_future<void> InferInBackground(_rml_model& handle) {
   std::promise<void> started;
   const std::future<void> can_be_cancelled = started.get_future();
@@ -44,19 +50,17 @@ rml_status rmlSubmitModel(rml_model model, rml_run* run) {
   if (run != nullptr) *run = nullptr;
   return WithModel(__func__, model, [&](runtime::Model& ours) {
     runtime::Context& context = ours.context();
-    if (context.device().IsCaptured() || (context.CanQueue() && !ours.NeedsHost())) {
+    const bool needs_host = ours.NeedsHost();
+    if (context.device().IsCaptured() || (context.CanQueue() && !needs_host)) {
       return StartScript(
           context, [&](runtime::Script& script) { ours.Append(script); }, &device::Device::Start,
           run);
     }
+    const bool runs_here = !needs_host || context.shares_order;
+    if (runs_here && run == nullptr) return ours.Infer();
     std::unique_ptr<_rml_run> made = NewRun(context);
-    // The application's queue must have all of the run before its own next work.
-    if (context.device().info().is_borrowed || context.queue()) {
-      ours.Infer();
-    } else {
-      model->background = InferInBackground(*model);
-      made->run->Follow(model->background);
-    }
+    model->background = runs_here ? InferHere(ours) : InferInBackground(*model);
+    made->run->Follow(model->background);
     HandOut(std::move(made), run);
   });
 }

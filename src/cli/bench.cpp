@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "cli/made_up.h"
 #include "cli/overview.h"
 #include "cli/profile.h"
@@ -71,6 +72,10 @@ Measurement Measure(rml_context context, const CommonOptions& common, const Benc
   result.plan = session.Plan();
   result.device_bytes = Get<tools::Counters>(rmlToolsGetCounters, context).live_bytes;
   if (options.profile) result.profile = Profile(session, result.plan, options);
+  if (!options.trace.empty()) {
+    const auto profile = ProfileHandle::From(rmlProfileModel, session.model());
+    WriteFile(options.trace, Get<const char*>(rmlGetProfileTrace, profile));
+  }
   return result;
 }
 

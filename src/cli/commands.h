@@ -59,6 +59,7 @@ struct BenchOptions {
   double max_seconds = std::numeric_limits<double>::infinity();
   uint64_t seed = 0;
   bool profile = false;
+  std::string trace;
 };
 
 struct ExplainOptions {

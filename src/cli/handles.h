@@ -49,6 +49,7 @@ using ContextHandle = Owner<rml_context, rmlReleaseContext>;
 using DeviceListHandle = Owner<rml_device_list, rmlReleaseDeviceList>;
 using GraphHandle = Owner<rml_graph, rmlReleaseGraph>;
 using ModelHandle = Owner<rml_model, rmlReleaseModel>;
+using ProfileHandle = Owner<rml_profile, rmlReleaseProfile>;
 using ReportHandle = Owner<rml_report, rmlReleaseReport>;
 using TensorHandle = Owner<rml_tensor, rmlReleaseTensor>;
 

@@ -194,6 +194,8 @@ class CommandLine {
         ->check(CLI::PositiveNumber.description(""));
     sub.add_option("--seed", bench_.seed, "For the inputs")->capture_default_str();
     sub.add_flag("--profile", bench_.profile, "Also time each kernel, by the device's clock");
+    sub.add_option("--trace", bench_.trace,
+                   "Write one such run to this file, for Chrome or Perfetto");
     AddDeviceOptions(sub);
   }
 

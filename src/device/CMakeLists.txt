@@ -24,7 +24,7 @@ target_include_directories(rml_opencl_headers SYSTEM INTERFACE ${OPENCL_INCLUDE_
 target_compile_definitions(rml_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=120)
 
 rml_add_layer(device
-  SOURCES descriptor.cpp guarded.cpp host.cpp registry.cpp shared_library.cpp
+  SOURCES descriptor.cpp disk_cache.cpp guarded.cpp host.cpp registry.cpp shared_library.cpp
           cuda/api.cpp cuda/buffer.cpp cuda/compiler.cpp cuda/context.cpp cuda/copier.cpp
           cuda/cuda_device.cpp cuda/discovery.cpp cuda/exchange.cpp cuda/graph.cpp cuda/kernel.cpp
           cuda/program.cpp cuda/stream.cpp opencl/queue.cpp opencl/shared_buffer.cpp
@@ -36,6 +36,7 @@ rml_add_layer(device
   USES base shaders)
 target_link_libraries(rml_device PRIVATE rml_cuda_headers rml_opencl_headers rml_vulkan_headers
   Vulkan::Vulkan SPIRV-Tools glslang::glslang glslang::glslang-default-resource-limits Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(disk_cache.cpp PROPERTIES COMPILE_DEFINITIONS RML_VERSION="${PROJECT_VERSION}")
 
 if(RML_SANITIZE)
   # glslang is built without the type information that this check needs.

@@ -26,6 +26,7 @@ Filter::Filter(std::shared_ptr<runtime::Context> context, Network network, const
     : context_(std::move(context)), network_(std::move(network)), options_(options) {}
 
 void Filter::Run(Frame frame) {
+  context_->Sweep();
   Formats formats = Admit(frame);
   const Extent extent = frame.inputs.at(Role::kColor).extent;
   if (!layout_ || layout_->frame != extent || pipeline_->formats() != formats) {

@@ -34,6 +34,7 @@ std::vector<Group> Fuse(std::span<const ir::Tensor> results, const TensorPredica
   }
 
   FindAttention(worklist);
+  MergeProjections(worklist);
   ShapeReductions(worklist);
   FuseEpilogues(worklist);
   InlineProducers(worklist);

@@ -43,6 +43,10 @@ using Worklist = std::vector<Work>;
 /// Makes a product take in the softmax on its left, and the product behind that.
 void FindAttention(Worklist& worklist);
 
+/// Makes one product of those that an attention's queries, keys and values come from, as far as
+/// they share their input and the way that they add a bias.
+void MergeProjections(Worklist& worklist);
+
 /// Whether a product shares too little among its elements for tiles to pay.
 bool IsThin(const ir::Expr& dot, const ir::Index& variables);
 

@@ -1,7 +1,6 @@
 #include "runtime/context.h"
 
 #include <algorithm>
-#include <functional>
 #include <limits>
 #include <new>
 #include <set>
@@ -38,7 +37,9 @@ codegen::Target TargetOf(const device::Info& info, const ContextOptions& options
 Context::Context(std::shared_ptr<device::Device> device, ContextOptions options)
     : options_(std::move(options)),
       device_(options_.has_guards ? Guarded(std::move(device)) : std::move(device)),
-      target_(TargetOf(device_->info(), options_)) {}
+      target_(TargetOf(device_->info(), options_)) {
+  shares_order = device_->info().is_borrowed || options_.queue;
+}
 
 uint64_t Context::memory_bytes() const {
   // A card that a driver only poses as has no memory, and can still show its kernels.
@@ -88,8 +89,8 @@ bool Context::MatrixUnitsAreSound() {
 }
 
 std::shared_ptr<device::Buffer> Context::TakeMailbox() {
+  Sweep();
   const std::scoped_lock lock(runs_mutex_);
-  std::erase_if(retired_, std::mem_fn(&Run::IsOver));
   const auto free =
       std::ranges::find_if(mailboxes_, [](const auto& box) { return box.use_count() == 1; });
   if (free != mailboxes_.end()) return *free;
@@ -97,13 +98,22 @@ std::shared_ptr<device::Buffer> Context::TakeMailbox() {
 }
 
 void Context::Retire(std::unique_ptr<Run> run) noexcept {
-  const std::scoped_lock lock(runs_mutex_);
-  std::erase_if(retired_, std::mem_fn(&Run::IsOver));
+  Sweep();
   if (run->is_lent() || run->IsOver()) return;
   try {
+    const std::scoped_lock lock(runs_mutex_);
     retired_.push_back(std::move(run));
   } catch (const std::bad_alloc&) {
     run.reset();  // Which waits.
+  }
+}
+
+void Context::Sweep() noexcept {
+  std::list<std::unique_ptr<Run>> over;  // They go after the lock, since freeing memory may wait.
+  const std::scoped_lock lock(runs_mutex_);
+  for (auto next = retired_.begin(); next != retired_.end();) {
+    const auto run = next++;
+    if ((*run)->IsOver()) over.splice(over.end(), retired_, run);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -60,9 +61,13 @@ class Context : public std::enable_shared_from_this<Context> {
   std::shared_ptr<device::Buffer> TakeMailbox();
   /// Keeps a run that nobody will ask about until it has finished, so that nobody waits for it.
   void Retire(std::unique_ptr<Run> run) noexcept;
+  /// Lets go of those that have finished.
+  void Sweep() noexcept;
 
   /// How many have been made for it.
   std::atomic<uint64_t> plans = 0;
+  /// Whether the application orders its own work by what our queue holds.
+  std::atomic<bool> shares_order = false;
 
  private:
   ContextOptions options_;
@@ -74,7 +79,7 @@ class Context : public std::enable_shared_from_this<Context> {
   std::optional<bool> matrix_units_sound_;
   std::mutex runs_mutex_;
   std::vector<std::shared_ptr<device::Buffer>> mailboxes_;
-  std::vector<std::unique_ptr<Run>> retired_;
+  std::list<std::unique_ptr<Run>> retired_;
 };
 
 }  // namespace radeonml::runtime

@@ -67,6 +67,12 @@ class Executor::Impl {
     ProveMatrixUnits();
     std::shared_ptr<Stretch> stretch = FirstStretch(signature, in_order);
     NamingFaults([&] { runner_.Prepare(stretch->program); });
+    if (context_->device().info().is_borrowed && !HostsPart(*model_, signature, *stretch)) {
+      // Written and thrown away, so that the first real one compiles and allocates nothing.
+      runtime::Run unused;
+      Script script(*context_, unused);
+      if (runner_.PrepareNotes(stretch->program)) script.Watch(stretch->program.notes, {});
+    }
     return stretch;
   }
 
@@ -93,9 +99,11 @@ class Executor::Impl {
     last_signature_ = hash;
   }
 
-  bool NeedsHost(const Signature& signature) {
+  bool NeedsHost(const Signature& signature, bool in_place) {
     ProveMatrixUnits();
-    return HostsPart(*model_, signature, *FirstStretch(signature)).has_value();
+    const std::shared_ptr<Stretch> first = FirstStretch(signature, in_place);
+    return Options(false).on_host ? first->read.has_value()
+                                  : HostsPart(*model_, signature, *first).has_value();
   }
 
   void Append(const Signature& signature, std::span<const DeviceTensor> inputs,
@@ -312,7 +320,9 @@ void Executor::Prepare(const Signature& signature, bool in_place) {
   impl_->Prepare(signature, in_place);
 }
 
-bool Executor::NeedsHost(const Signature& signature) { return impl_->NeedsHost(signature); }
+bool Executor::NeedsHost(const Signature& signature, bool in_place) {
+  return impl_->NeedsHost(signature, in_place);
+}
 
 void Executor::Append(const Signature& signature, std::span<const DeviceTensor> inputs,
                       std::span<DeviceValue> outputs, Script& script) {

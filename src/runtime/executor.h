@@ -80,8 +80,9 @@ class Executor {
   void Run(const Signature& signature, std::span<const DeviceTensor> inputs,
            std::span<DeviceValue> outputs, std::vector<double>* step_seconds = nullptr);
 
-  /// Whether the host has a part in a run, beyond starting it.
-  bool NeedsHost(const Signature& signature);
+  /// Whether the host has a part in a run, beyond starting it. On the host itself: whether
+  /// data decides how a run goes on.
+  bool NeedsHost(const Signature& signature, bool in_place);
   /// As `Run`, but only adds the run to a script. Throws in the name of a node that needs the host.
   void Append(const Signature& signature, std::span<const DeviceTensor> inputs,
               std::span<DeviceValue> outputs, Script& script);

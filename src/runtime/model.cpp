@@ -218,7 +218,6 @@ void Model::ResetStates() {
     if (!state.has_started()) continue;
     signature_.reset();
     // At once, since commands that are run again and again never ask.
-    state.Stop();
     state.Start(context_->device());
   }
 }
@@ -257,13 +256,25 @@ const Signature& Model::CurrentSignature() {
   return *signature_;
 }
 
-void Model::Prepare() {
-  StartStates();
+bool Model::RunsInPlace() {
   const auto stays = [&](const State& state) { return state.Keeps(OutputDims(state.output())); };
-  executor_.Prepare(CurrentSignature(), std::ranges::any_of(states_, stays));
+  const auto overwrites = [&](const OutputSlot& slot) {
+    return slot.is_filled && !slot.requested &&
+           std::ranges::any_of(inputs_, [&](const ModelInput& input) {
+             return input.Overlaps(*slot.value.tensor().buffer);
+           });
+  };
+  return std::ranges::any_of(states_, stays) || std::ranges::any_of(outputs_, overwrites);
+}
+
+void Model::Prepare() {
+  context_->Sweep();
+  StartStates();
+  executor_.Prepare(CurrentSignature(), RunsInPlace());
 }
 
 void Model::GatherInputs() {
+  context_->Sweep();
   StartStates();
   CurrentSignature();
   size_t count = 0;
@@ -328,9 +339,17 @@ void Model::Infer(std::vector<double>* step_seconds) {
   KeepResults();
 }
 
+std::vector<KernelTime> Model::Profile() {
+  StartStates();
+  const Signature signature = CurrentSignature();  // A state may grow in the run.
+  std::vector<double> seconds;
+  Infer(&seconds);
+  return KernelTimes(executor_.Summarize(signature), seconds);
+}
+
 bool Model::NeedsHost() {
   StartStates();
-  return executor_.NeedsHost(CurrentSignature());
+  return executor_.NeedsHost(CurrentSignature(), RunsInPlace());
 }
 
 void Model::Append(Script& script) {

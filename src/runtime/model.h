@@ -12,6 +12,7 @@
 #include "runtime/executor.h"
 #include "runtime/layout_hint.h"
 #include "runtime/model_inputs.h"
+#include "runtime/profile.h"
 #include "runtime/state.h"
 #include "runtime/tensor.h"
 
@@ -62,6 +63,8 @@ class Model {
   /// Allocates nothing, unless a shape has changed since the last run. `step_seconds` is as for
   /// `Executor::Run`.
   void Infer(std::vector<double>* step_seconds = nullptr);
+  /// As `Infer`, but a kernel at a time.
+  std::vector<KernelTime> Profile();
   /// Whether the host has a part in a run, beyond starting it.
   bool NeedsHost();
   /// As `Infer`, but only adds the run to a script. Throws in the name of a node that needs the
@@ -98,6 +101,8 @@ class Model {
   /// A tied output needs no tensor of the caller's.
   bool IsWanted(const OutputSlot& slot) const;
   std::optional<Dims> OutputDims(import::ValueId id);
+  /// Whether an output will share its memory with an input.
+  bool RunsInPlace();
   void GatherInputs();
   void GatherOutputs();
   void KeepResults();

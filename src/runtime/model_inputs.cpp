@@ -174,6 +174,14 @@ bool ModelInput::HasDims(const Dims& dims) const {
          });
 }
 
+bool ModelInput::Overlaps(const device::Buffer& buffer) const {
+  bool overlaps = false;
+  if (!bound_) return false;
+  bound_->ForEach(
+      [&](const DeviceTensor& own) { overlaps |= own.buffer && Overlap(*own.buffer, buffer); });
+  return overlaps;
+}
+
 bool ModelInput::HasAllSizes() const {
   if (!is_tensor()) return bound_.has_value();
   return type_.shape &&

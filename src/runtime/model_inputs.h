@@ -49,6 +49,8 @@ class ModelInput {
   /// Returns whether a plan made before no longer fits.
   bool Bind(const DeviceValue& value, std::optional<AxisNames> axes);
 
+  /// Whether the bound value shares memory with that buffer.
+  bool Overlaps(const device::Buffer& buffer) const;
   bool HasAllSizes() const;
   /// These throw `kModelNotReady`.
   Nested<Dims> RequireShape() const;

@@ -115,26 +115,32 @@ void Runner::Time(Program& program, std::vector<double>& seconds) {
   }
 }
 
+size_t Runner::NotedBytes(const std::vector<std::byte>& arguments) const {
+  const bool fits = arguments.size() <= context_.target().capabilities.argument_bytes;
+  return fits ? 0 : RoundUp(arguments.size(), device::kBufferAlignment);
+}
+
+bool Runner::PrepareNotes(Program& program) {
+  if (program.notes) return true;
+  size_t bytes = kArgumentNotes;
+  for (const Step& step : program.plan.steps) bytes += NotedBytes(step.kernel->arguments);
+  if (!program.may_fault && !program.reads_run_number && bytes == kArgumentNotes) return false;
+  program.notes = context_.device().Allocate(bytes);
+  return true;
+}
+
 void Runner::Append(Program& program, Script& script, std::function<void(ir::Origin)> report) {
   Prepare(program);
-  const auto noted_bytes = [&](const std::vector<std::byte>& arguments) -> size_t {
-    const bool fits = arguments.size() <= context_.target().capabilities.argument_bytes;
-    return fits ? 0 : RoundUp(arguments.size(), device::kBufferAlignment);
-  };
-  size_t bytes = kArgumentNotes;
-  for (const Step& step : program.plan.steps) bytes += noted_bytes(step.kernel->arguments);
-  const bool has_notes = program.may_fault || program.reads_run_number || bytes > kArgumentNotes;
-  if (has_notes && !program.notes) program.notes = context_.device().Allocate(bytes);
-
-  std::vector<std::byte> notes(bytes);
+  const bool has_notes = PrepareNotes(program);
+  std::vector<std::byte> notes(has_notes ? program.notes->size() : kArgumentNotes);
   std::memcpy(notes.data(), &ir::kNoOrigin, sizeof ir::kNoOrigin);
   std::memcpy(&notes[kRunNote], &run_number, sizeof run_number);
   std::vector<device::Launch> launches = LaunchesFrom(program, 0, /*in_script=*/true);
   for (size_t at = kArgumentNotes; device::Launch& launch : launches) {
-    if (noted_bytes(launch.arguments) == 0) continue;
+    if (NotedBytes(launch.arguments) == 0) continue;
     std::ranges::copy(launch.arguments, &notes[at]);
     launch.argument_address = program.notes->address() + at;
-    at += noted_bytes(launch.arguments);
+    at += NotedBytes(launch.arguments);
   }
 
   if (has_notes) script.Write(program.notes, notes);

@@ -55,6 +55,8 @@ class Runner {
   /// The same, a kernel at a time. Appends each step's seconds on the device: 0 for one on the
   /// host.
   void Time(Program& program, std::vector<double>& seconds);
+  /// Returns whether it has any.
+  bool PrepareNotes(Program& program);
   /// Adds a program that has no step on the host. `report` is given its fault word after the run.
   void Append(Program& program, Script& script, std::function<void(ir::Origin)> report);
 
@@ -75,6 +77,7 @@ class Runner {
   const std::shared_ptr<device::Buffer>& BufferOf(const Program& program,
                                                   const Address& address) const;
   void Reserve(Buffers& buffers, size_t index, size_t bytes) const;
+  size_t NotedBytes(const std::vector<std::byte>& arguments) const;
   void WriteRunNumber(const Program& program);
   bool IsCurrent(const Program& program, const Program::Recorded& recorded) const;
   /// The launches of the kernels from step `first` up to the next step on the host.

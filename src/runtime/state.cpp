@@ -52,15 +52,19 @@ void State::Start(device::Device& device) {
                        is_constant ? constant->dims() : start_.RequireShape().tensor()};
     std::vector<std::byte> bytes(ByteSize(first.dtype, first.dims));
     if (is_constant) std::ranges::copy(constant->bytes(), bytes.begin());
-    if (start_.is_bound()) {
+    if (start_.is_bound() && !has_started_) {
       device::Buffer& callers = *start_.RequireValue().tensor().buffer;
       callers.TakeContents();
-      callers.Read(0, bytes);
+      callers_bytes_.resize(bytes.size());
+      callers.Read(0, callers_bytes_);
     }
+    if (start_.is_bound()) bytes = callers_bytes_;
     Reserve(device, buffers_[0], bytes.size());
     first.buffer = buffers_[0];
     first.buffer->Write(0, bytes);
     input_->Bind(first, std::nullopt);
+  } else {
+    *input_ = start_;
   }
   has_started_ = true;
 }

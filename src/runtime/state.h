@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "runtime/model_inputs.h"
 
@@ -19,11 +21,11 @@ class State {
 
   import::ValueId output() const { return output_; }
   const ModelInput* input() const { return input_; }
-  /// The input as the caller has set it.
+  /// The input as the caller has set it. Call `Stop` after changing it.
   ModelInput& start() { return start_; }
   bool has_started() const { return has_started_; }
 
-  /// Binds the first value to the input.
+  /// Binds the first value to the input, for the first time or again.
   void Start(device::Device& device);
   void Stop();
 
@@ -46,6 +48,8 @@ class State {
   ModelInput* input_;
   ModelInput start_;
   bool has_started_ = false;
+  /// What the caller's tensor held at the start. Its memory may be gone by the time of a reset.
+  std::vector<std::byte> callers_bytes_;
   std::optional<std::optional<Dims>> next_dims_;
   std::array<std::shared_ptr<device::Buffer>, 2> buffers_;  ///< The input's is first.
 };

@@ -11,6 +11,7 @@ namespace radeonml::runtime {
 Tensor::Tensor(std::shared_ptr<Context> context, DType dtype, Dims dims, Access access,
                std::optional<AxisNames> axes)
     : context_(std::move(context)), access_(access), axes_(axes) {
+  context_->Sweep();
   std::shared_ptr<device::Buffer> buffer = context_->device().Allocate(ByteSize(dtype, dims));
   if (context_->queue()) {
     buffer = std::make_shared<device::opencl::SharedBuffer>(buffer, context_->queue());

@@ -140,6 +140,16 @@ TEST_CASE("bench --profile gives each kernel's time, nodes and traffic") {
   CHECK(kernel.at("gb_per_s").get<double>() == doctest::Approx(3.2 / ms).epsilon(1e-4));
 }
 
+TEST_CASE("bench --trace writes a trace for Chrome") {
+  const TemporaryFolder folder;
+  Rml({"bench", GainCase("model.onnx"), "--shape", "x=100x4", "--trace",
+       folder.Path("trace.json")});
+  const auto events =
+      nlohmann::json::parse(std::ifstream(folder.Path("trace.json"))).at("traceEvents");
+  CHECK(events.back().at("ph") == "X");
+  CHECK(events.back().at("args").at("nodes").dump().find("Mul") != std::string::npos);
+}
+
 TEST_CASE("a profile leaves out the steps on the host") {
   const Outcome outcome =
       Rml({"bench", GainCase("model.onnx"), "--device", "host", "--profile", "--json"});

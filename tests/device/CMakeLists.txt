@@ -8,6 +8,8 @@ rml_add_test(maths ON_DEVICES
   SOURCES conversion_test.cpp float_maths_test.cpp integer_maths_test.cpp library_test.cpp
   LINKS rml_device_test_support)
 
+rml_add_test(disk_cache SOURCES disk_cache_test.cpp LINKS rml_device rml_test_options)
+
 rml_add_test(vulkan_backend
   SOURCES batches_test.cpp profile_test.cpp registry_test.cpp validation_test.cpp
   LINKS rml_device_test_support)

@@ -52,7 +52,7 @@ class Caller {
 
  private:
   void CallOnModel(int call, rml_model model) {
-    const bool is_input = call % 20 < 8;
+    const bool is_input = call % 24 < 8;
     const std::string own_name = Name(model, is_input);
     const char* name = own_name.empty() ? nullptr : own_name.c_str();
     rml_tensor_info plain = PlainInfo();
@@ -84,7 +84,8 @@ class Caller {
       case 15: return Try(rmlGetModelMemoryInfo(model, &memory));
       case 16: return models_.Make(Byte(), rmlCreateModelFromGraph, Pick(contexts_), Graph());
       case 17: return rmlReleaseContext(std::exchange(contexts_[Byte() % 4], nullptr));
-      case 20: return Try(rmlTieModelState(model, Name(model, false).c_str(), Name(model, true).c_str()));
+      case 20:
+        return Try(rmlTieModelState(model, Name(model, false).c_str(), Name(model, true).c_str()));
       case 21: return Try(rmlResetModelStates(model));
       case 22: return Submit(model);
       default: return Try(rmlInfer(model));

@@ -1,7 +1,12 @@
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <functional>
 
 #include "cuda_interop/driver.h"
+#include "cuda_sim/controls.h"
 #include "interop/support.h"
 #include "rml/RadeonML_cuda.h"
 
@@ -176,12 +181,60 @@ TEST_CASE_FIXTURE(CudaApp, "handles are released in any order with work in fligh
 
 TEST_CASE_FIXTURE(CudaApp, "the default stream is that of the current context") {
   const auto on_default = ContextHandle::From(rmlCreateContextFromCudaStream, nullptr, 0);
+  CheckThrows([] { ContextHandle::From(rmlCreateContextFromCudaStream, CU_STREAM_PER_THREAD, 0); },
+              {"each thread"});
   const ModelHandle model = MakeModel(DoublingModel(), on_default);
   Check(rmlSetModelInput(model, nullptr, FloatTensor({1}, {4}, on_default)));
   CHECK(Contents(InferResult(model)) == Floats{8});
 }
 
 TEST_SUITE_END();
+
+TEST_CASE_FIXTURE(CudaApp, "any call of interop that fails leaks nothing" *
+                               doctest::test_suite("stand-in")) {
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+  const auto fail = reinterpret_cast<decltype(&cudaSimFail)>(dlsym(driver, "cudaSimFail"));
+  const auto live = reinterpret_cast<decltype(&cudaSimLive)>(dlsym(driver, "cudaSimLive"));
+  const CUdeviceptr x = Holding({1});
+  const int file = memfd_create("shared", MFD_CLOEXEC);
+  REQUIRE(ftruncate(file, 16) == 0);
+  const auto session = [&] {
+    context = ContextHandle::From(rmlCreateContextFromCudaStream, stream, 0);
+    const Shape dims = {1};
+    const rml_value_info info = InfoOf(dims);
+    const rml_external_memory memory{.struct_size = sizeof memory, .fd = file, .size = 16};
+    const auto y =
+        TensorHandle::From(rmlImportTensor, context, &memory, &info, RML_ACCESS_MODE_READ_ONLY);
+    const auto semaphore =
+        SemaphoreHandle::From(rmlImportSemaphore, context, RML_SEMAPHORE_TIMELINE, file);
+    const rml_handover handover{.struct_size = sizeof handover, .semaphore = semaphore};
+    const ModelHandle model = MakeModel(DoublingModel(), context);
+    Bind(model, Wrap(x, dims), y);
+    Get<rml_bool>(rmlWaitForRun, RunHandle::From(rmlSubmitModel, model), 0);
+    Check(rmlTakeTensors(context, &handover));
+    Check(rmlGiveTensors(context, &handover));
+    rml_run captured = nullptr;
+    rml_status status = RML_OK;
+    Capture([&] { status = rmlSubmitModel(model, &captured); });
+    rmlReleaseRun(captured);
+    Check(status);
+  };
+  session();
+  context.Reset();
+  const int before = live("");
+  for (const std::string name :
+       {"cuStreamGetCtx", "cuCtxGetDevice", "cuImportExternalMemory",
+        "cuExternalMemoryGetMappedBuffer", "cuImportExternalSemaphore", "cuPointerGetAttributes",
+        "cuLaunchKernel", "cuEventQuery", "cuWaitExternalSemaphoresAsync",
+        "cuSignalExternalSemaphoresAsync", "cuEventRecordWithFlags"}) {
+    CAPTURE(name);
+    fail(name.c_str(), 1, CUDA_ERROR_OUT_OF_MEMORY);
+    CheckThrows(session, {"CUDA_ERROR_OUT_OF_MEMORY"});
+    context.Reset();
+    CHECK(live("") == before);
+  }
+  CHECK(close(file) == 0);
+}
 
 }  // namespace
 }  // namespace radeonml::testing

@@ -87,6 +87,15 @@ TEST_CASE_FIXTURE(TwoDevices, "two devices share a frame") {
   }
 }
 
+TEST_CASE_FIXTURE(TwoDevices, "a model that needs the host has run before its tensors are given") {
+  const SharedTensor frame(second, SharedContext());
+  Fill(frame.exported, Floats(8, 1));
+  const ModelHandle model = MakeModel(NonZeroModel(), second);
+  Check(rmlSetModelInput(model, nullptr, frame.exported));
+  Check(rmlRequestModelOutput(model, nullptr));
+  CHECK(Get<rml_bool>(rmlWaitForRun, RunHandle::From(rmlSubmitModel, model), 0) == RML_TRUE);
+}
+
 TEST_CASE_FIXTURE(TwoDevices, "a tensor is imported at an offset, or refused with the cause") {
   const SharedTensor whole(second, SharedContext());
   Fill(whole.exported, Floats{0, 1, 2, 3, 4, 5, 6, 7});
@@ -132,7 +141,8 @@ TEST_CASE("CUDA imports memory and a timeline" * doctest::test_suite("stand-in")
   };
   std::array<float, 6> frame = {1, 1, 1, 1, 2, 3};
   std::array<uint64_t, 1> value = {0};
-  const rml_external_memory memory{sizeof memory, sizeof frame, 16, file_of(frame)};
+  const rml_external_memory memory{
+      .struct_size = sizeof memory, .fd = file_of(frame), .size = sizeof frame, .offset = 16};
   const int timeline = file_of(value);
   const Shape dims = {2};
   const rml_value_info info = InfoOf(dims);

@@ -21,8 +21,7 @@ TEST_CASE("a submitted run keeps the tensors that were bound, and is polled to i
 }
 
 TEST_CASE("writing to a mapped tensor follows the queued runs that read it") {
-  if (IsOn(SharedContext(), "host")) return;  // It has no queue.
-  const Shape dims = {1 << 20};
+  const Shape dims = {1 << 17};
   const rml_value_info info = InfoOf(dims);
   const auto x =
       TensorHandle::From(rmlCreateTensorEx, SharedContext(), &info, RML_ACCESS_MODE_WRITE_ONLY);
@@ -91,6 +90,20 @@ TEST_CASE("a run outlives every other handle") {
   model.Reset();
   context.Reset();
   CHECK(Contents(y) == Floats{2, 4});
+}
+
+TEST_CASE("a run that was given up lets go of its memory") {
+  const auto context = ContextHandle::From(rmlCreateDefaultContext, nullptr);
+  const auto new_tensor = [&](int64_t size) {
+    return MakeTensor({size}, RML_ELEMENT_FLOAT32, context);
+  };
+  ModelHandle model = MakeModel(DoublingModel(), context);
+  Bind(model, new_tensor(1 << 16), new_tensor(1 << 16));
+  Check(rmlSubmitModel(model, nullptr));
+  model.Reset();
+  Contents(new_tensor(1));
+  new_tensor(1);
+  CHECK(Get<rml_counters>(rmlGetContextCounters, context).live_bytes == 0);
 }
 
 TEST_CASE("tensors of one shape take turns with no new plan or recording") {

@@ -48,6 +48,10 @@ TEST_CASE_FIXTURE(Summing, "a state starts from a bound tensor, which stays as i
   Check(rmlInfer(model));
   CHECK(Contents(total) == Floats{12, 24});
   CHECK(Contents(first) == Floats{10, 20});
+  Fill(first, Floats{0, 0});  // A reset does not look at it again.
+  Check(rmlResetModelStates(model));
+  Check(rmlInfer(model));
+  CHECK(Contents(total) == Floats{11, 22});
   Check(rmlSetModelInput(model, "x", FloatTensor({3}, {1, 1, 1})));
   Check(rmlSetModelInput(model, "before", FloatTensor({3}, {1, 2, 3})));
   CHECK(Contents(InferResult(model)) == Floats{2, 3, 4});

@@ -75,6 +75,18 @@ TEST_CASE_FIXTURE(Upscaling,
   CHECK((OfOutput() == expected));
 }
 
+TEST_CASE_FIXTURE(Upscaling, "a filter prepared with an exposure can measure one with no stall") {
+  images.push_back(NewImage(&app, commands, {kWidth, kHeight}, VK_FORMAT_R16G16B16A16_SFLOAT, 0,
+                            VK_IMAGE_LAYOUT_GENERAL));
+  input.vk_image = &images.back().vk;
+  frame.exposure = 1;
+  Check(rmlPrepareFilter(filter, &frame));
+  frame.exposure = 0;
+  const auto before = Stalls(context);
+  const auto run = RunHandle::From(rmlRecordFilterVk, filter, &frame, commands);
+  CHECK(Stalls(context) == before);
+}
+
 TEST_CASE_FIXTURE(Upscaling, "an image that will not do is refused with the cause") {
   Strings words;
   SUBCASE("format") {

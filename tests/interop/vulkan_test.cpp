@@ -7,6 +7,15 @@
 namespace radeonml::testing {
 namespace {
 
+// A struct with padding at its end could not grow: a new field would fit in the old size.
+static_assert(sizeof(rml_vk_device) == offsetof(rml_vk_device, user_data) + 8);
+static_assert(sizeof(rml_vk_requirements) == offsetof(rml_vk_requirements, extensions) + 128);
+static_assert(sizeof(rml_vk_buffer) == offsetof(rml_vk_buffer, offset) + 8);
+static_assert(sizeof(rml_vk_image) == offsetof(rml_vk_image, image) + 8);
+static_assert(sizeof(rml_image) == offsetof(rml_image, vk_image) + 8);
+static_assert(sizeof(rml_external_memory) == offsetof(rml_external_memory, offset) + 8);
+static_assert(sizeof(rml_handover) == offsetof(rml_handover, sync_file) + 8);
+
 TEST_SUITE_BEGIN("vulkan");
 
 RunHandle Record(rml_model model, VkCommandBuffer commands) {
@@ -34,7 +43,11 @@ TEST_CASE_FIXTURE(OpenVulkanApp, "two tensors that overlap are an input and an o
   const Buffer& buffer = Holding({1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 0});
   const ModelHandle model = MakeModel(DoublingModel(), context);
   Bind(model, Wrap(buffer, {8}), Wrap(buffer, {8}, 16));
-  Check(rmlInfer(model));
+  Check(rmlPrepareModel(model));
+  const auto before = Stalls(context);
+  Check(rmlSubmitModel(model, nullptr));
+  CHECK(Stalls(context) == before);
+  Wait();
   CHECK(In(buffer) == Floats{1, 2, 3, 4, 2, 4, 6, 8, 10, 12, 14, 16});
 }
 
@@ -46,7 +59,10 @@ TEST_CASE_FIXTURE(OpenVulkanApp, "each of several recorded runs has its own faul
   std::vector<RunHandle> runs;
   for (const int64_t index : {1, 7, 3}) {
     Check(rmlSetModelInput(model, "at", Wrap(Holding(Ints{index}), {1}, 0, RML_ELEMENT_INT64)));
+    Check(rmlPrepareModel(model));
+    const auto before = Stalls(context);
     runs.push_back(Record(model, commands));
+    CHECK(Stalls(context) == before);
   }
   Start(commands);
   Wait();
@@ -144,6 +160,12 @@ TEST_CASE_FIXTURE(VulkanApp, "a feature that was not enabled is named") {
   wrong.api_version = VK_API_VERSION_1_1;
   CheckRefused(rmlCreateContextFromVkQueue(&wrong, 0, &none), RML_ERROR_DEVICE_NOT_FOUND,
                {"1.1", "1.2"});
+}
+
+TEST_CASE_FIXTURE(VulkanApp, "the memory model is refused without the scope of our atomics") {
+  app.enabled.vulkan12.vulkanMemoryModel = VK_TRUE;
+  app.enabled.vulkan12.vulkanMemoryModelDeviceScope = VK_FALSE;
+  CheckThrows([&] { Open(); }, {"vulkanMemoryModelDeviceScope"});
 }
 
 TEST_CASE("Vulkan 1.2 with only the needed features, each in its extension's structure, will do") {

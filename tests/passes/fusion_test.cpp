@@ -1,6 +1,10 @@
 #include <doctest/doctest.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
+
+#include "device/registry.h"
 #include "runtime/harness.h"
 
 namespace radeonml::runtime {
@@ -46,6 +50,36 @@ TEST_CASE("transposed and grouped convolutions are one product, and a depthwise 
   CHECK(Steps("(float[1,8,H,W] x, float[16,4,3,3] w) => (y) { y = Conv<group=2>(x, w) }",
               {{1, 8, 7, 7}, {16, 4, 3, 3}}) == "tiled(Conv)");
   CHECK(steps("Conv<group=8>", {8, 1, 3, 3}) == "map(Conv Relu)");
+}
+
+TEST_CASE("queries, keys and values are one product, as far as they add their biases alike") {
+  int count = 0;
+  const auto weights = [&](const std::string& name, const Dims& dims) {
+    return fmt::format("float[{}] {} = {{{}}}", fmt::join(dims, ","), name,
+                       fmt::join(Seeded(DType::kFloat32, dims, ++count).ToFloats(), ","));
+  };
+  const auto check = [&](const std::string& projections, size_t kernels) {
+    const std::string graph = fmt::format(
+        R"((float[2,T,8] x) => (y) <{}, {}, {}, {}, {}, {}, float small = {{0.01}}> {{
+        a = MatMul(x, wq)  b = MatMul(x, wk)  c = MatMul(x, wv)  {}  t = Transpose<perm=[0,2,1]>(k)
+        s = MatMul(q, t)  m = Mul(s, small)  p = Softmax(m)  y = MatMul(p, v) }})",
+        weights("wq", {8, 6}), weights("wk", {8, 6}), weights("wv", {8, 11}), weights("bq", {6}),
+        weights("bk", {6}), weights("bv", {11}), projections);
+    CAPTURE(projections);
+    const HostTensor x = Seeded(DType::kFloat32, {2, 19, 8});
+    const auto expected =
+        Harness(graph, {}, device::OpenDevice("host")).Run({x}).front().ToFloats();
+    for (const codegen::Schedule schedule : Schedules()) {
+      Harness model(graph, {.schedule = schedule});
+      CHECK(std::ranges::equal(model.Run({x}).front().ToFloats(), expected,
+                               [](double a, double b) { return std::abs(a - b) < 1e-4; }));
+      CHECK(model.Summary().steps.size() == kernels);
+    }
+  };
+  check("q = Add(a, bq)  k = Add(b, bk)  v = Add(c, bv)", 2);
+  check("q = Identity(a)  k = Identity(b)  v = Identity(c)", 2);
+  check("q = Add(a, bq)  k = Identity(b)  v = Add(c, bv)", 3);
+  check("q = Add(a, bq)  k = Mul(b, bk)  v = Sub(bv, c)", 4);
 }
 
 TEST_CASE("a product unpacks its 4-bit weights as it loads them") {

@@ -154,6 +154,10 @@ TEST_CASE("a load and a run give a status, leak nothing, and leave the context s
   LoadAndRun(context);
 }
 
+TEST_CASE("so do submitted runs with a state") {
+  FailEachInTurn(RML_OK, [] { SubmitWithState(NewContext()); }, 97);
+}
+
 TEST_CASE("so does compiling, and the model whose run failed then runs") {
   const std::string bytes = SerializeSyntax("(float[N] x) => (y) { y = Neg(x) }");
   const ContextHandle context = NewContext();

@@ -32,7 +32,11 @@ void FailEachInTurn(CUresult error, rml_status expected) {
   const auto fail = Control<decltype(&cudaSimFail)>("cudaSimFail");
   const auto calls = Control<decltype(&cudaSimCalls)>("cudaSimCalls");
   const auto live = Control<decltype(&cudaSimLive)>("cudaSimLive");
-  const auto session = [] { LoadAndRun(NewContext()); };
+  const auto session = [] {
+    const ContextHandle context = NewContext();
+    LoadAndRun(context);
+    SubmitWithState(context);
+  };
   int refusals = 0;
   for (const char* name : kFunctions) {
     // Entering the context is part of every call, those that release too.

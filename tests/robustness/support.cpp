@@ -58,4 +58,17 @@ void LoadAndRun(rml_context context) {
   CHECK(y == Floats{20, 20, 10});
 }
 
+void SubmitWithState(rml_context context) {
+  static const std::string kBytes = SerializeSyntax(R"((float[2] x) => (float[2] y)
+      <float[4] next = {1, 2, 3, 0}> { at = Cast<to = 7>(x)  y = Gather(next, at) })");
+  const ModelHandle model = Load(context, kBytes);
+  Bind(context, model, {0, 2});
+  Check(rmlTieModelState(model, "y", "x"));
+  Check(rmlSubmitModel(model, nullptr));
+  const auto run = cli::Owner<rml_run, rmlReleaseRun>::From(rmlSubmitModel, model);
+  Check(rmlWaitForRun(run, RML_FOREVER, nullptr));
+  const Floats y = Infer(model);
+  CHECK(y == Floats{3, 1});
+}
+
 }  // namespace radeonml::testing

@@ -36,6 +36,8 @@ Floats Infer(rml_model model);
 const std::string& SampleModel();
 /// Loads and runs it, and checks the answer. A status that is not RML_OK is thrown.
 void LoadAndRun(rml_context context);
+/// Submits three runs of a model with a state and a checked index, and checks the answer likewise.
+void SubmitWithState(rml_context context);
 
 template <typename Action>
 rml_status StatusOf(const Action& action) {

@@ -46,6 +46,19 @@ TEST_CASE("different models on one context load, run, fail and go from different
   CHECK(LiveBytes(context) == 0);
 }
 
+TEST_CASE("runs are submitted to one context from different threads") {
+  const ContextHandle context = NewContext();
+  OnThreads(3, [&](int /*thread*/) {
+    const ModelHandle dynamic = Load(context, SampleModel());
+    Bind(context, dynamic, {1, 0, -2, 1});
+    for (int round = 0; round < 5; ++round) {
+      Check(rmlSubmitModel(dynamic, nullptr));
+      SubmitWithState(context);
+    }
+    CHECK(Infer(dynamic) == Floats{20, 20, 10});
+  });
+}
+
 TEST_CASE("calls on one model take turns") {
   const ContextHandle context = NewContext();
   const ModelHandle model = Load(context, SerializeSyntax("(float[N] x) => (y) { y = Neg(x) }"));

@@ -99,7 +99,11 @@ void FailEachInTurn(VkResult error, bool lasts, rml_status expected, const char*
   for (int nth = 0;; ++nth) {
     CAPTURE(nth);
     saboteur.until_failure = nth;
-    const rml_status status = StatusOf([] { LoadAndRun(NewContext()); });
+    const rml_status status = StatusOf([] {
+      const ContextHandle context = NewContext();
+      LoadAndRun(context);
+      SubmitWithState(context);
+    });
     saboteur.until_failure = -1;
     const bool has_failed = saboteur.has_failed.exchange(false);
     INFO(std::string(rmlGetLastError()));

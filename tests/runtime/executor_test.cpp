@@ -155,6 +155,12 @@ class Faulty : public device::Device {
   std::unique_ptr<device::Recording> Record(std::span<const device::Launch> launches) override {
     return real_->Record(launches);
   }
+  std::shared_ptr<device::Buffer> AllocateMailbox(size_t bytes) override {
+    return real_->AllocateMailbox(bytes);
+  }
+  std::unique_ptr<device::Work> Start(std::span<const device::Launch> launches) override {
+    return real_->Start(launches);
+  }
   std::vector<double> Time(std::span<const device::Launch> launches) override {
     return real_->Time(launches);
   }

@@ -115,7 +115,9 @@ class GpuCheckTest(unittest.TestCase):
         ]
         programs = [dict(zip(keys, row, strict=True)) for row in rows]
         results = self.check(1, "--part interop", interop=programs)
-        statuses = {one["name"]: one["status"] for one in results.values()}
+        statuses = {
+            one["name"]: one["status"] for one in results.values() if one["part"] == "interop"
+        }
         self.assertEqual(statuses, {"good": "passed", "bad": "failed", "both": "skipped"})
         self.assertIn("cuda:0 says wrong", (self.out / "log.txt").read_text())
 

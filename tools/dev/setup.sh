@@ -138,6 +138,7 @@ activate() {
   export VK_ADD_LAYER_PATH=${VK_ADD_LAYER_PATH:+$VK_ADD_LAYER_PATH:}$deps/layers
   export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$deps/layers
   export MESA_SHADER_CACHE_DIR=${MESA_SHADER_CACHE_DIR:-$deps/cache}
+  export RML_CACHE_DIR=${RML_CACHE_DIR:-$deps/cache/kernels}
   export POCL_CACHE_DIR=${POCL_CACHE_DIR:-$deps/cache/pocl}
   export CCACHE_DIR=${CCACHE_DIR:-$deps/ccache}
   # Without these, ccache refuses every file that uses a precompiled header.

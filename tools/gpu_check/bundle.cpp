@@ -56,8 +56,9 @@ std::vector<Suite> Bundle::Suites() const {
 std::vector<Program> Bundle::InteropPrograms() const {
   std::vector<Program> programs;
   for (const cli::Json& entry : contents_.value("interop", cli::Json::array())) {
-    Program& program = programs.emplace_back(Program{entry.at("name"), entry.at("backend"), entry.at("arguments"),
-                                             entry.at("needs_both_back_ends")});
+    Program& program =
+        programs.emplace_back(Program{entry.at("name"), entry.at("backend"), entry.at("arguments"),
+                                      entry.at("needs_both_back_ends")});
     program.arguments.front() = root_ / "bin" / program.arguments.front();
   }
   return programs;

@@ -25,7 +25,7 @@ struct Part {
 
 /// The most valuable first.
 constexpr std::array<Part, 5> kParts = {{{"cases", RunCases, 3},
-{"interop", CheckInterop, 2},
+                                         {"interop", CheckInterop, 2},
                                          {"timings", TimeNetworks, 4},
                                          {"schedules", CompareSchedules, 2},
                                          {"pytorch", TimePyTorch, 5, true}}};

@@ -17,7 +17,9 @@ class CudaBuffer final : public Buffer {
   CudaBuffer(std::shared_ptr<Services> services, size_t bytes);
   /// Of memory that is the application's, or is shared with another API.
   CudaBuffer(std::shared_ptr<Services> services, size_t bytes, Owned<CUdeviceptr> memory);
-  ~CudaBuffer() override { services_->stream.Settle(); }
+  ~CudaBuffer() override {
+    if (charge_) services_->stream.Settle();
+  }
 
   uint64_t address() const override { return memory_.get(); }
   size_t size() const override { return size_; }

@@ -123,6 +123,9 @@ std::vector<Candidate> Discover(const std::filesystem::path& folder) {
 }
 
 std::shared_ptr<Device> Borrow(CUstream_st* stream) {
+  if (stream == CU_STREAM_PER_THREAD) {
+    Fail(Status::kBadParameter, "cudaStreamPerThread is another stream on each thread: create one");
+  }
   const Driver cu = Driver::Load({});
   CUcontext context = nullptr;
   const CUresult found = cu.StreamGetCtx(stream, &context);

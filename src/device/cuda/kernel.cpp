@@ -4,14 +4,25 @@
 
 #include "base/error.h"
 #include "device/cuda/program.h"
+#include "device/disk_cache.h"
 
 namespace radeonml::device::cuda {
+namespace {
+
+std::string ImageOf(const Services& services, std::span<const KernelSource> sources) {
+  const Compiler& compiler = services.compiler;
+  const std::string name = fmt::format("NVRTC {} for {}", compiler.version(), compiler.target());
+  return DiskCache::Current().Get(CacheKey(services.info, name, ProgramText(sources)),
+                                  [&] { return compiler.Compile(sources); });
+}
+
+}  // namespace
 
 Module::Module(std::shared_ptr<Services> services, std::span<const KernelSource> sources)
     : services_(std::move(services)),
       handle_(services_->context.Create("load kernels", &Driver::ModuleUnload,
                                         &Driver::ModuleLoadData,
-                                        services_->compiler.Compile(sources).c_str())) {}
+                                        ImageOf(*services_, sources).c_str())) {}
 
 CUfunction Module::Function(size_t position) const {
   CUfunction function = nullptr;

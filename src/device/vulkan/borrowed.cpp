@@ -80,6 +80,10 @@ std::shared_ptr<Device> Borrow(Loan loan) {
   Usable(MakeProfile(offer), "");
   RequireComputeQueue(offer, loan.queue_family);
   KeepEnabled(*loan.creation, offer);
+  if (offer.features.v12.vulkanMemoryModel && !offer.features.v12.vulkanMemoryModelDeviceScope) {
+    Fail(Status::kDeviceNotFound,
+         "a device that was created with vulkanMemoryModel needs vulkanMemoryModelDeviceScope too");
+  }
   Profile profile = Usable(MakeProfile(offer, loan.queue_family),
                            " as it was created (see rmlGetVkRequirements)");
   const std::vector<VkPhysicalDevice> all =

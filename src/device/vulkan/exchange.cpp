@@ -168,6 +168,7 @@ class VulkanSemaphore final : public Semaphore {
 void RecordTransfers(const Gpu& gpu, VkCommandBuffer commands, const Handover& handover) {
   const uint32_t ours = gpu.profile.queue_family;
   for (const std::shared_ptr<Buffer>& buffer : handover.buffers) {
+    if (buffer->size() == 0) continue;
     const Allocation& memory = dynamic_cast<const VulkanBuffer&>(*buffer).memory();
     const VkBufferMemoryBarrier barrier{
         .sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
@@ -176,7 +177,8 @@ void RecordTransfers(const Gpu& gpu, VkCommandBuffer commands, const Handover& h
         .srcQueueFamilyIndex = handover.is_taking ? VK_QUEUE_FAMILY_EXTERNAL : ours,
         .dstQueueFamilyIndex = handover.is_taking ? ours : VK_QUEUE_FAMILY_EXTERNAL,
         .buffer = memory.buffer.get(),
-        .size = VK_WHOLE_SIZE};
+        .offset = memory.offset,
+        .size = buffer->size()};
     gpu.vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                               VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 1, &barrier, 0,
                               nullptr);

@@ -4,10 +4,12 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+#include <cstring>
 #include <glslang/SPIRV/spirv.hpp11>
 #include <spirv-tools/libspirv.hpp>
 
 #include "base/error.h"
+#include "device/disk_cache.h"
 #include "shaders/library.h"
 #include "shaders/shaders.h"
 
@@ -31,11 +33,10 @@ std::string WholeText(const KernelSource& source, const Profile& profile) {
                      shaders::LibraryFor(source.text), source.text);
 }
 
-Words RunGlslang(const KernelSource& source, const Profile& profile) {
+Words RunGlslang(const KernelSource& source, const std::string& text) {
   // Never finalised: the application may be using glslang too.
   [[maybe_unused]] static const bool kInitialised = glslang::InitializeProcess();
 
-  const std::string text = WholeText(source, profile);
   const char* characters = text.c_str();
   glslang::TShader shader(EShLangCompute);
   shader.setStrings(&characters, 1);
@@ -52,6 +53,21 @@ Words RunGlslang(const KernelSource& source, const Profile& profile) {
   }
   Words module;
   glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), module);
+  return module;
+}
+
+Words CachedGlslang(const KernelSource& source, const Profile& profile) {
+  const std::string text = WholeText(source, profile);
+  const glslang::Version version = glslang::GetVersion();
+  const std::string compiler =
+      fmt::format("glslang {}.{}.{}", version.major, version.minor, version.patch);
+  const std::string bytes = DiskCache::Current().Get(CacheKey(profile.info, compiler, text), [&] {
+    const Words module = RunGlslang(source, text);
+    return std::string(reinterpret_cast<const char*>(module.data()),
+                       std::span(module).size_bytes());
+  });
+  Words module(bytes.size() / sizeof(uint32_t));
+  std::memcpy(module.data(), bytes.data(), std::span(module).size_bytes());
   return module;
 }
 
@@ -88,7 +104,7 @@ void SetFloatMode(Words& module, spv::Capability capability, spv::ExecutionMode 
 }  // namespace
 
 Words CompileToSpirv(const KernelSource& source, const Profile& profile) {
-  Words module = RunGlslang(source, profile);
+  Words module = CachedGlslang(source, profile);
   const FloatControls& controls = profile.float_controls;
   SetFloatMode(module, spv::Capability::SignedZeroInfNanPreserve,
                spv::ExecutionMode::SignedZeroInfNanPreserve, controls.keep_special_values);

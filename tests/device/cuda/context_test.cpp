@@ -127,14 +127,15 @@ TEST_CASE_FIXTURE(StandIn, "a buffer, a kernel or a recording may be released du
 }
 
 /// The driver's functions whose failure can be reported: all but those that describe an error, and
-/// those that destructors call.
+/// those that destructors call. Those of submitted runs and interop are failed in tests/interop.
 std::vector<std::string> FallibleFunctions() {
 #define RML_NAME(name, suffix, version) "cu" #name,
   // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): each name is pasted from two literals.
   std::vector<std::string> names{RML_DRIVER_FUNCTIONS(RML_NAME)};
 #undef RML_NAME
-  for (const char* word :
-       {"GetError", "Destroy", "Free", "Unload", "Release", "Current", "Exchange"}) {
+  for (const char* word : {"GetError", "Destroy", "Free", "Unload", "Release", "Current",
+                           "Exchange", "External", "CtxGetDevice", "GetCtx", "Capturing", "Pointer",
+                           "LaunchKernel", "EventQuery", "RecordWithFlags"}) {
     std::erase_if(names, [&](const std::string& name) { return name.find(word) != name.npos; });
   }
   return names;

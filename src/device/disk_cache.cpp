@@ -1,0 +1,142 @@
+#include "device/disk_cache.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <fstream>
+#include <mutex>
+#include <random>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+namespace radeonml::device {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each has its share of the bound, so that a write lists only a few files.
+constexpr uint64_t kShelves = 16;
+constexpr uint64_t kUsualMebibytes = 512;
+constexpr std::string_view kExtension = ".rmlkernel";
+
+std::string_view Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+fs::path UsualFolder() {
+  if (const auto chosen = Variable("RML_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const auto caches = Variable("XDG_CACHE_HOME"); !caches.empty())
+    return fs::path(caches) / "radeonml";
+  const std::string_view home = Variable("HOME");
+  return home.empty() ? fs::path() : fs::path(home) / ".cache/radeonml";
+}
+
+uint64_t UsualBound() {
+  const std::string_view text = Variable("RML_CACHE_MB");
+  uint32_t mebibytes = kUsualMebibytes;
+  std::from_chars(text.data(), text.data() + text.size(), mebibytes);
+  return uint64_t{mebibytes} << 20U;
+}
+
+struct Choice {
+  std::mutex mutex;
+  std::optional<DiskCache> cache;
+};
+
+Choice& TheChoice() {
+  static Choice choice;
+  return choice;
+}
+
+uint64_t HashOf(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
+
+/// An entry is this line, the whole key, and the value. So neither damage nor a clash of names is a
+/// hit.
+std::string Heading(std::string_view key, std::string_view value) {
+  return fmt::format("RadeonML kernel 1 {:016x} {:016x}\n", key.size(), HashOf(value));
+}
+
+std::optional<std::string> Read(const fs::path& path, std::string_view key, uint64_t most_bytes) {
+  std::error_code ignored;
+  const uintmax_t size = fs::file_size(path, ignored);  // The largest number, for all but a file.
+  const size_t start = Heading({}, {}).size() + key.size();
+  if (size < start || size > most_bytes) return std::nullopt;
+  std::string entry(size, '\0');
+  std::ifstream(path, std::ios::binary).read(entry.data(), std::ssize(entry));
+  std::string value = entry.substr(start);
+  if (!entry.starts_with(Heading(key, value).append(key))) return std::nullopt;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+  return value;
+}
+
+/// Removes our own files, those unused for longest first, until the rest take at most `most_bytes`.
+void Prune(const fs::path& shelf, uint64_t most_bytes) {
+  struct File {
+    fs::file_time_type used;
+    uint64_t bytes;
+    fs::path path;
+  };
+  std::vector<File> files;
+  std::error_code failure;
+  for (fs::directory_iterator at(shelf, failure); at != fs::directory_iterator();
+       at.increment(failure)) {
+    if (at->path().extension() != kExtension) continue;
+    const uint64_t bytes = at->file_size(failure);
+    if (!failure) files.push_back({at->last_write_time(failure), bytes, at->path()});
+  }
+  std::ranges::sort(files, std::greater(), &File::used);
+  for (uint64_t total = 0; const File& file : files) {
+    total += file.bytes;
+    if (total > most_bytes) fs::remove(file.path, failure);
+  }
+}
+
+void Write(const fs::path& path, std::string_view entry, uint64_t most_bytes) {
+  if (entry.size() > most_bytes) return;
+  const fs::path shelf = path.parent_path();
+  std::error_code failure;
+  fs::create_directories(shelf, failure);
+  Prune(shelf, most_bytes - entry.size());
+  // Named as an entry, so that one which a killed process leaves is pruned in time.
+  const fs::path part = shelf / fmt::format("part-{:08x}{}", std::random_device()(), kExtension);
+  std::ofstream(part, std::ios::binary) << entry;
+  fs::rename(part, path, failure);
+  if (failure) fs::remove(part, failure);
+}
+
+}  // namespace
+
+DiskCache::DiskCache(fs::path folder, uint64_t most_bytes)
+    : folder_(std::move(folder)), most_bytes_(most_bytes) {}
+
+DiskCache DiskCache::Current() {
+  const std::scoped_lock lock(TheChoice().mutex);
+  return TheChoice().cache ? *TheChoice().cache : DiskCache(UsualFolder(), UsualBound());
+}
+
+void DiskCache::Set(std::optional<fs::path> folder, uint64_t most_bytes) {
+  const std::scoped_lock lock(TheChoice().mutex);
+  TheChoice().cache = DiskCache(folder ? std::move(*folder) : UsualFolder(), most_bytes);
+}
+
+std::string DiskCache::Get(std::string_view key,
+                           const std::function<std::string()>& compile) const {
+  if (folder_.empty() || most_bytes_ == 0) return compile();
+  const uint64_t name = HashOf(key);
+  const fs::path path = folder_ / fmt::format("{:x}/{:016x}{}", name % kShelves, name, kExtension);
+  if (std::optional<std::string> known = Read(path, key, most_bytes_ / kShelves))
+    return std::move(*known);
+  std::string value = compile();
+  Write(path, Heading(key, value).append(key).append(value), most_bytes_ / kShelves);
+  return value;
+}
+
+std::string CacheKey(const Info& device, std::string_view compiler, std::string_view text) {
+  return fmt::format("{}\n{}\n{}\n{}\n{}", RML_VERSION, device.name, device.driver, compiler, text);
+}
+
+}  // namespace radeonml::device

@@ -1,0 +1,37 @@
+// Compiled kernels, kept between processes. Any thread and any process may use one folder at once.
+// Whatever goes wrong with it is a miss, and never an error.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "device/device.h"
+
+namespace radeonml::device {
+
+class DiskCache {
+ public:
+  /// An empty folder, or a bound of 0, switches it off.
+  DiskCache(std::filesystem::path folder, uint64_t most_bytes);
+
+  /// The process's: as the environment says, until `Set`.
+  static DiskCache Current();
+  /// Without a folder, it takes the environment's.
+  static void Set(std::optional<std::filesystem::path> folder, uint64_t most_bytes);
+
+  /// What `compile` gives, or gave for the same key.
+  std::string Get(std::string_view key, const std::function<std::string()>& compile) const;
+
+ private:
+  std::filesystem::path folder_;
+  uint64_t most_bytes_;
+};
+
+/// `compiler` names its version and options.
+std::string CacheKey(const Info& device, std::string_view compiler, std::string_view text);
+
+}  // namespace radeonml::device
