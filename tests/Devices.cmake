@@ -1,9 +1,10 @@
 # The one list of back ends that tests run on. CUDA is the stand-in of cuda_sim/, with or without a
 # card; `./dev gpu-check` is what tests a card.
 
-# rml_run_on(TEST DEVICE) makes DEVICE the automatic choice of a test.
+# rml_run_on(TEST DEVICE) makes DEVICE the automatic choice of a test. Its kernels are not cached, so
+# that the compilers are tested too.
 function(rml_run_on test device)
-  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT RML_DEVICE=${device})
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT RML_DEVICE=${device} RML_CACHE_MB=0)
   if(device STREQUAL cuda)
     set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT CUDA_SIM_BANK_CONFLICTS=error)
     set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT_MODIFICATION

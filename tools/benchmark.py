@@ -83,6 +83,9 @@ class Result:
     rml_ms: float
     onnxruntime_ms: float
     ratio: float
+    load_ms: float  # Up to the first result, less a run.
+    onnxruntime_load_ms: float  # Up to the first result.
+    device_bytes: int
     largest_error: float
     host_nodes: list[str]
     device: str
@@ -108,11 +111,14 @@ def largest_error(actual: Tensor, expected: Tensor) -> float:
 def measure(rml: Rml, network: Network, rounds: int, runs: int = RUNS_PER_ROUND) -> Result:
     """The engines take turns, so that a slow spell of the machine meets both."""
     x = np.random.default_rng(0).standard_normal(network.shape, np.float32)
-    reference = Reference(network)
-    error = largest_error(rml.run(network, x), reference.run(x))
-    reports, reference_times = [], []
+    error = largest_error(rml.run(network, x), Reference(network).run(x))
+    reports, reference_times, reference_loads = [], [], []
     for _ in range(rounds):
         reports.append(rml.bench(network, runs))
+        start = time.perf_counter()
+        reference = Reference(network)
+        reference.run(x)
+        reference_loads.append(1e3 * (time.perf_counter() - start))
         reference_times += [reference.milliseconds(x) for _ in range(runs)]
     best = min(reports, key=lambda report: report["min_ms"])
     return Result(
@@ -121,6 +127,9 @@ def measure(rml: Rml, network: Network, rounds: int, runs: int = RUNS_PER_ROUND)
         rml_ms=best["min_ms"],
         onnxruntime_ms=min(reference_times),
         ratio=best["min_ms"] / min(reference_times),
+        load_ms=min(report["load_ms"] - report["min_ms"] for report in reports),
+        onnxruntime_load_ms=min(reference_loads),
+        device_bytes=best["device_bytes"],
         largest_error=error,
         host_nodes=best["host_nodes"],
         device=best["device"],
@@ -129,12 +138,16 @@ def measure(rml: Rml, network: Network, rounds: int, runs: int = RUNS_PER_ROUND)
 
 
 def print_table(results: list[Result]) -> None:
-    print("network   kernels   rml ms   ONNX Runtime ms   ratio   largest error   device")
+    print(
+        "network   kernels   rml ms   ONNX Runtime ms   ratio   load ms   its load ms      MB"
+        "   largest error   device"
+    )
     for r in results:
         remark = "" if r.is_gpu else ", not a GPU"
         print(
             f"{r.network:9} {r.kernels:7} {r.rml_ms:8.1f} {r.onnxruntime_ms:17.1f} "
-            f"{r.ratio:7.2f} {r.largest_error:15.1e}   {r.device}{remark}"
+            f"{r.ratio:7.2f} {r.load_ms:9.0f} {r.onnxruntime_load_ms:13.0f} "
+            f"{r.device_bytes / 1e6:7.1f} {r.largest_error:15.1e}   {r.device}{remark}"
         )
 
 

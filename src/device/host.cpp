@@ -37,11 +37,11 @@ class HostBuffer final : public Buffer {
 
   void Write(size_t offset, std::span<const std::byte> bytes) override {
     ExpectWithin(*this, offset, bytes.size());
-    std::ranges::copy(bytes, view_.data() + offset);
+    std::copy_n(bytes.data(), bytes.size(), view_.data() + offset);
   }
   void Read(size_t offset, std::span<std::byte> bytes) override {
     ExpectWithin(*this, offset, bytes.size());
-    std::ranges::copy(view_.subspan(offset, bytes.size()), bytes.data());
+    std::copy_n(view_.data() + offset, bytes.size(), bytes.data());
   }
 
   std::span<std::byte> HostView() override { return view_; }

@@ -26,11 +26,19 @@ class Odometer {
   /// The next `count` positions, as one column for each variable. It wraps round at the end.
   std::vector<Lanes> Next(size_t count) {
     std::vector<Lanes> columns(at_.size(), Lanes(count));
-    for (size_t lane = 0; lane < count; ++lane) {
-      for (size_t i = 0; i < at_.size(); ++i) columns[i][lane] = Scalar::FromInt(at_[i]);
-      for (size_t i = at_.size(); i-- > 0;) {
-        if (++at_[i] < extents_[i]) break;
+    if (at_.empty()) return columns;
+    for (size_t lane = 0; lane < count;) {
+      // For this many lanes, only the last variable moves.
+      const size_t run = std::min<size_t>(count - lane, extents_.back() - at_.back());
+      for (size_t i = 0; i + 1 < at_.size(); ++i) {
+        std::fill_n(&columns[i][lane], run, Scalar::FromInt(at_[i]));
+      }
+      for (const size_t end = lane + run; lane < end; ++lane) {
+        columns.back()[lane] = Scalar::FromInt(at_.back()++);
+      }
+      for (size_t i = at_.size(); i-- > 0 && at_[i] == extents_[i];) {
         at_[i] = 0;
+        if (i > 0) ++at_[i - 1];
       }
     }
     return columns;
@@ -63,6 +71,15 @@ class Frame {
     if (const auto known = values_.find(expr.id()); known != values_.end()) return known->second;
     Lanes lanes = IsInherited(expr) ? Gather(parent_->Evaluate(expr)) : Compute(expr);
     return values_[expr.id()] = std::move(lanes);
+  }
+
+  /// Without the branches that all lanes take alike.
+  const Expr& Taken(const Expr& expr) {
+    if (expr.op() != Op::kIf) return expr;
+    const Lanes& condition = Evaluate(expr.arg(0));
+    const auto is_set = [](const Scalar& lane) { return lane.bits != 0; };
+    if (std::ranges::all_of(condition, is_set)) return Taken(expr.arg(1));
+    return std::ranges::none_of(condition, is_set) ? Taken(expr.arg(2)) : expr;
   }
 
   /// The row-major position that each lane of a load reads.
@@ -242,7 +259,6 @@ void CopyElements(const std::byte* from, const Lanes& positions, std::byte* to) 
 
 HostTensor Compute(const Tensor& map, const Bindings& tensors) {
   const Dims dims = map.shape().dims();
-  const Expr& body = map->body;
   const int size = BitWidth(map.dtype()) / 8;
   std::vector<std::byte> bytes(ByteSize(map.dtype(), dims));
   Odometer odometer(map->variables);
@@ -251,7 +267,8 @@ HostTensor Compute(const Tensor& map, const Bindings& tensors) {
     const auto lanes = static_cast<size_t>(std::min(kBatch, count - first));
     Frame frame(tensors, lanes);
     frame.Bind(map->variables, odometer.Next(lanes));
-    if (body.op() == Op::kLoad && (size == 2 || size == 4)) {
+    const Expr& body = frame.Taken(map->body);
+    if (body.op() == Op::kLoad && body.dtype() == map.dtype() && (size == 2 || size == 4)) {
       const auto copy = size == 2 ? CopyElements<2> : CopyElements<4>;
       copy(tensors.at(body->tensor->serial).bytes().data(), frame.Positions(body),
            &bytes[first * size]);

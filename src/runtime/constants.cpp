@@ -1,11 +1,16 @@
 #include "runtime/constants.h"
 
+#include <algorithm>
+
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "ir/interpreter.h"
 #include "ir/printer.h"
 
 namespace radeonml::runtime {
 namespace {
+
+constexpr size_t kWorthAThread = size_t{64} << 10U;
 
 /// By serial, for `tensors` and all behind them.
 std::unordered_map<uint64_t, uint64_t> Fingerprints(std::span<const ir::Tensor> tensors) {
@@ -29,16 +34,25 @@ std::vector<std::shared_ptr<device::Buffer>> Constants::Upload(
     std::span<const ir::Tensor> tensors) {
   std::erase_if(buffers_, [](const auto& entry) { return entry.second.expired(); });
   const std::unordered_map<uint64_t, uint64_t> prints = Fingerprints(tensors);
+  // They are held here alone until all are filled, so that a failure leaves none to be found.
+  std::unordered_map<uint64_t, std::shared_ptr<device::Buffer>> fresh;
+  std::vector<size_t> small;
+  std::vector<size_t> large;
   std::vector<std::shared_ptr<device::Buffer>> buffers;
   for (const ir::Tensor& tensor : tensors) {
-    std::weak_ptr<device::Buffer>& cached = buffers_[prints.at(tensor.serial())];
-    std::shared_ptr<device::Buffer>& buffer = buffers.emplace_back(cached.lock());
-    if (buffer) continue;
-    const HostTensor value = ir::Interpret(tensor);
-    buffer = device_.Allocate(value.bytes().size());
-    buffer->Write(0, value.bytes());
-    cached = buffer;
+    const uint64_t print = prints.at(tensor.serial());
+    std::shared_ptr<device::Buffer> buffer = buffers_[print].lock();
+    if (!buffer && !fresh.contains(print)) {
+      const size_t bytes = ByteSize(tensor.dtype(), tensor.shape().dims());
+      fresh[print] = device_.Allocate(bytes);
+      (bytes < kWorthAThread ? small : large).push_back(buffers.size());
+    }
+    buffers.push_back(buffer ? buffer : fresh.at(print));
   }
+  const auto fill = [&](size_t i) { buffers[i]->Write(0, ir::Interpret(tensors[i]).bytes()); };
+  std::ranges::for_each(small, fill);
+  ParallelFor(large.size(), [&](size_t i) { fill(large[i]); });
+  for (const auto& [print, buffer] : fresh) buffers_[print] = buffer;
   return buffers;
 }
 

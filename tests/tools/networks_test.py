@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from benchmark import Result, Rml, measure
+from benchmark import Rml, measure
 from networks import Network, write_networks
 
 
@@ -17,15 +17,19 @@ class NetworksTest(unittest.TestCase):
         folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         cls.networks = {network.path.stem: network for network in write_networks(folder)}
 
-    def checked(self, name: str) -> Result:
-        rml = Rml(Path(os.environ["RML_PROGRAM"]), "vulkan")
-        result = measure(rml, self.networks[name], rounds=1, runs=1)
+    def check(self, name: str, most_kernels: int, most_megabytes: int) -> None:
+        """The megabytes are beyond the file's, so no weight may be held twice."""
+        rml, network = Rml(Path(os.environ["RML_PROGRAM"]), "vulkan"), self.networks[name]
+        result = measure(rml, network, rounds=1, runs=1)
         self.assertEqual(result.faults(), [])
-        return result
+        self.assertLessEqual(result.kernels, most_kernels)
+        self.assertLessEqual(
+            result.device_bytes - network.path.stat().st_size, most_megabytes * 1e6
+        )
 
-    def test_unet_matches_on_the_device_in_at_most_18_kernels(self) -> None:
+    def test_unet_matches_on_the_device_within_its_kernels_and_memory(self) -> None:
         self.assertEqual(self.networks["unet"].shape, (1, 9, 256, 256))
-        self.assertLessEqual(self.checked("unet").kernels, 18)
+        self.check("unet", 17, 34)
 
     def test_a_profile_counts_the_arithmetic_that_the_layers_have(self) -> None:
         unet = self.networks["unet"]  # Its count is for 256 by 256 pixels.
@@ -33,8 +37,8 @@ class NetworksTest(unittest.TestCase):
         profile = rml.call("bench", unet.path, "--shape=1x9x64x64", "--runs=1", "--profile")
         self.assertAlmostEqual(sum(k["flops"] for k in profile["profile"]) / 1e9, unet.gflop / 16)
 
-    def test_resnet50_matches_on_the_device(self) -> None:
-        self.checked("resnet50")
+    def test_resnet50_matches_on_the_device_within_its_kernels_and_memory(self) -> None:
+        self.check("resnet50", 58, 11)
 
-    def test_encoder_matches_on_the_device(self) -> None:
-        self.checked("encoder")
+    def test_encoder_matches_on_the_device_within_its_kernels_and_memory(self) -> None:
+        self.check("encoder", 48, 3)

@@ -28,10 +28,10 @@ compile() {
   ninja -C "$build" -j "$jobs" "$@" >&2
 }
 
-# run_tests FOLDER CTEST_OPTION...: with no cache of kernels, so that the compilers are tested too.
+# run_tests FOLDER CTEST_OPTION...
 run_tests() {
-  RML_VALIDATE=1 RML_CACHE_MB=0 ctest --test-dir "$1" --parallel "$jobs" --output-on-failure \
-    --no-tests=error "${@:2}"
+  RML_VALIDATE=1 ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error \
+    "${@:2}"
 }
 
 # build_sanitized FOLDER SANITIZERS TARGET...

@@ -37,7 +37,7 @@ void Copier::Write(CUdeviceptr to, std::span<const std::byte> bytes) {
       const std::span<const std::byte> piece = PieceAt(at, bytes);
       Slot& slot = SlotFor(at);
       slot.transferred.Wait();
-      std::ranges::copy(piece, slot.memory.data());
+      std::copy_n(piece.data(), piece.size(), slot.memory.data());
       StartWrite(to + at, slot.memory, piece.size());
       slot.transferred.Record();
     }

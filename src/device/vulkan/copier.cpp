@@ -12,7 +12,8 @@ Copier::Copier(const Gpu& gpu, const Allocator& allocator, Queue& queue)
 void Copier::Write(const Allocation& to, size_t offset, std::span<const std::byte> bytes) {
   if (to.mapped != nullptr) {
     queue_.WaitForAll();
-    std::ranges::copy(bytes, to.mapped + offset);
+    std::copy_n(bytes.data(), bytes.size(),
+                to.mapped + offset);  // GCC 12's ranges go byte by byte.
     return;
   }
   const std::scoped_lock lock(mutex_);

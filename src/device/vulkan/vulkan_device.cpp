@@ -1,12 +1,8 @@
 #include "device/vulkan/vulkan_device.h"
 
-#include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 #include <utility>
 
-#include "base/cancellation.h"
+#include "base/parallel.h"
 #include "device/vulkan/buffer.h"
 #include "device/vulkan/kernel.h"
 #include "device/vulkan/recording.h"
@@ -25,24 +21,9 @@ std::shared_ptr<Buffer> VulkanDevice::AllocateMailbox(size_t bytes) {
 
 std::vector<std::shared_ptr<Kernel>> VulkanDevice::Compile(std::span<const KernelSource> sources) {
   std::vector<std::shared_ptr<Kernel>> kernels(sources.size());
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    try {
-      for (size_t i = next++; i < sources.size(); i = next++) {
-        ThrowIfCancelled();
-        kernels[i] = std::make_shared<VulkanKernel>(services_, sources[i]);
-      }
-    } catch (...) {
-      next = sources.size();  // The other threads stop too.
-      throw;
-    }
-  };
-  // A future of `std::async` waits in its destructor, so no thread outlives an exception.
-  std::vector<std::future<void>> others;
-  const size_t threads = std::min<size_t>(sources.size(), std::thread::hardware_concurrency());
-  for (size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, work));
-  work();
-  for (std::future<void>& other : others) other.get();
+  ParallelFor(sources.size(), [&](size_t i) {
+    kernels[i] = std::make_shared<VulkanKernel>(services_, sources[i]);
+  });
   return kernels;
 }
 

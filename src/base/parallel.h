@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <future>
+#include <thread>
+#include <vector>
+
+#include "base/cancellation.h"
+
+namespace radeonml {
+
+/// Calls `function` for 0 to `count` - 1, on this thread and as many more as there are other cores.
+/// An exception, or this thread's cancellation, stops them all after the calls that have begun.
+template <typename Function>
+void ParallelFor(size_t count, const Function& function) {
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    try {
+      for (size_t i = next++; i < count; i = next++) {
+        ThrowIfCancelled();
+        function(i);
+      }
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  };
+  // A future of `std::async` waits in its destructor, so no thread outlives an exception.
+  std::vector<std::future<void>> others;
+  const size_t threads = std::min<size_t>(count, std::thread::hardware_concurrency());
+  for (size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+}
+
+}  // namespace radeonml
