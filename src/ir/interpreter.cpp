@@ -36,7 +36,8 @@ class Odometer {
       for (const size_t end = lane + run; lane < end; ++lane) {
         columns.back()[lane] = Scalar::FromInt(at_.back()++);
       }
-      for (size_t i = at_.size(); i-- > 0 && at_[i] == extents_[i];) {
+      for (size_t i = at_.size(); i-- > 0;) {
+        if (at_[i] < extents_[i]) break;
         at_[i] = 0;
         if (i > 0) ++at_[i - 1];
       }
@@ -74,7 +75,7 @@ class Frame {
   }
 
   /// Without the branches that all lanes take alike.
-  const Expr& Taken(const Expr& expr) {
+  Expr Taken(const Expr& expr) {
     if (expr.op() != Op::kIf) return expr;
     const Lanes& condition = Evaluate(expr.arg(0));
     const auto is_set = [](const Scalar& lane) { return lane.bits != 0; };
@@ -267,7 +268,7 @@ HostTensor Compute(const Tensor& map, const Bindings& tensors) {
     const auto lanes = static_cast<size_t>(std::min(kBatch, count - first));
     Frame frame(tensors, lanes);
     frame.Bind(map->variables, odometer.Next(lanes));
-    const Expr& body = frame.Taken(map->body);
+    const Expr body = frame.Taken(map->body);
     if (body.op() == Op::kLoad && body.dtype() == map.dtype() && (size == 2 || size == 4)) {
       const auto copy = size == 2 ? CopyElements<2> : CopyElements<4>;
       copy(tensors.at(body->tensor->serial).bytes().data(), frame.Positions(body),

@@ -63,7 +63,7 @@ bool IsProjection(const Work& work) {
 }
 
 Projection WithBias(Work& product, const std::vector<Work*>& readers) {
-  const Projection alone{&product, &product};
+  Projection alone{&product, &product};
   if (readers.size() != 1) return alone;
   Work& next = *readers.front();
   if (!IsFree(next) || next.body->loops || next.tensor.shape() != product.tensor.shape())

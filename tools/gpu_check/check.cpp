@@ -25,9 +25,9 @@ struct Part {
 
 /// The most valuable first.
 constexpr std::array<Part, 5> kParts = {{{"cases", RunCases, 3},
-                                         {"interop", CheckInterop, 2},
                                          {"timings", TimeNetworks, 4},
                                          {"schedules", CompareSchedules, 2},
+                                         {"interop", CheckInterop, 3},
                                          {"pytorch", TimePyTorch, 5, true}}};
 
 std::string DescribeSystem() {
