@@ -115,7 +115,7 @@ def write_archive(root: Path, archive: Path, most_bytes: int = MOST_BYTES) -> No
         return member
 
     link_duplicates(root)
-    with tarfile.open(archive, "w:gz", format=tarfile.GNU_FORMAT, compresslevel=7) as tar:
+    with tarfile.open(archive, "w:gz", format=tarfile.GNU_FORMAT) as tar:
         tar.add(root, root.name, filter=without_owner)
     if (size := archive.stat().st_size) > most_bytes:
         archive.unlink()
