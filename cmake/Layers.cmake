@@ -14,6 +14,11 @@ if(RML_SANITIZE)
   add_compile_options(-fsanitize=${RML_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${RML_SANITIZE})
 endif()
+if(RML_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Protobuf's headers add a member to each message when they see this macro, and the messages that
+  # libonnx allocates lack it. The standard library must still know.
+  add_compile_options(-U__SANITIZE_THREAD__ -D_GLIBCXX_TSAN=1)
+endif()
 
 # Owns the precompiled standard headers that every layer shares.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/precompiled.cpp CONTENT "")
