@@ -7,16 +7,18 @@
 #include "matrix_units.k"
 #define ACROSS (COLUMNS / N)
 #define QUADS (COLUMNS / 4)
-#define TOGETHER (3 * ${together})
+// How many packs a thread has on their way at once. A compiler will not unroll many that are computed,
+// and would then keep them in memory.
+#define TOGETHER ${together}
 // An odd number of packs to a row spreads eight rows over all the banks.
 #define LEFT_STRIDE 3
-#define RIGHT_STRIDE (COLUMN_PACKS + 1)
+#define RIGHT_STRIDE (STEPS / 8 + 1)  // Of a column, which has the weights of all taps.
 #define SUM_STRIDE (QUADS + 2)
 #define FIRST_RIGHT (PIXELS * LEFT_STRIDE)
 #define OWN_SUMS (POOLED * M * SUM_STRIDE)
 
 // The stage, and afterwards the sums on their way to the fused store.
-SHARED u32x4 memory[max(FIRST_RIGHT + STEPS * RIGHT_STRIDE, ${subgroups} * OWN_SUMS)];
+SHARED u32x4 memory[max(FIRST_RIGHT + COLUMNS * RIGHT_STRIDE, ${subgroups} * OWN_SUMS)];
 
 KERNEL(THREADS) {
   #include "patch_place.k"
@@ -27,33 +29,34 @@ KERNEL(THREADS) {
   NO_UNROLL for (idx first_channel = 0; first_channel < ${channels}; first_channel += DEPTH) {
     ${unroll_stage} for (i32 first = 0; first < LEFT_LOADS; first += TOGETHER) {
       Pack lefts[TOGETHER];
-      ${unroll_stage} for (i32 i = first; i < min(first + TOGETHER, LEFT_LOADS); i++) {
-        u32 pixel = u32(THREAD + i * THREADS) / 2u;
+      ${unroll_stage} for (i32 i = 0; i < TOGETHER; i++) {
+        u32 pixel = u32(THREAD + (first + i) * THREADS) / 2u;
         idx y = first_y + i32(pixel / PITCH), x = first_x + i32(pixel % PITCH);
         idx pack = first_channel / 8 + (THREAD & 1);
-        bool is_inside = pixel < PIXELS && IS_READ(y, x, pack);
+        bool is_inside = first + i < LEFT_LOADS && pixel < PIXELS && IS_READ(y, x, pack);
         Pack left = ZEROS;
         ${load_left}
-        lefts[i - first] = left;
+        lefts[i] = left;
       }
-      ${unroll_stage} for (i32 i = first; i < min(first + TOGETHER, LEFT_LOADS); i++) {
-        u32 pixel = u32(THREAD + i * THREADS) / 2u;
-        if (pixel < PIXELS) memory[pixel * LEFT_STRIDE + (THREAD & 1)] = lefts[i - first];
+      ${unroll_stage} for (i32 i = 0; i < TOGETHER; i++) {
+        u32 pixel = u32(THREAD + (first + i) * THREADS) / 2u;
+        if (first + i < LEFT_LOADS && pixel < PIXELS) memory[pixel * LEFT_STRIDE + (THREAD & 1)] = lefts[i];
       }
     }
-    i32 first_tap = i32(u32(THREAD) / TAP_PACKS), step = i32(u32(THREAD) / COLUMN_PACKS % DEPTH);
-    i32 column_pack = i32(u32(THREAD) % COLUMN_PACKS);
+    i32 first_tap = i32(u32(THREAD) / TAP_PACKS), column = i32(u32(THREAD) % COLUMNS);
+    i32 half_stage = i32(u32(THREAD) / COLUMNS % 2u);
     Pack rights[RIGHT_LOADS];
     ${unroll_stage} for (i32 i = 0; i < RIGHT_LOADS; i++) {
-      idx k = (first_tap + i * TAPS_AT_ONCE) * ${channels} + first_channel + step;
-      bool is_inside = first_tap < min(TAPS_AT_ONCE, TAPS - i * TAPS_AT_ONCE);
+      idx channel_pack = first_channel / 8 + half_stage;
+      idx pack = (first_tap + i * TAPS_AT_ONCE) * ${channel_packs} + channel_pack;
+      bool is_inside = first_tap < min(TAPS_AT_ONCE, TAPS - i * TAPS_AT_ONCE) && channel_pack < ${channel_packs};
       Pack right = ZEROS;
       ${load_right}
       rights[i] = right;
     }
     ${unroll_stage} for (i32 i = 0; i < RIGHT_LOADS; i++) {
       if (first_tap >= min(TAPS_AT_ONCE, TAPS - i * TAPS_AT_ONCE)) continue;
-      memory[FIRST_RIGHT + ((first_tap + i * TAPS_AT_ONCE) * DEPTH + step) * RIGHT_STRIDE + column_pack] = rights[i];
+      memory[FIRST_RIGHT + column * RIGHT_STRIDE + (first_tap + i * TAPS_AT_ONCE) * 2 + half_stage] = rights[i];
     }
     barrier();
 
@@ -68,7 +71,7 @@ KERNEL(THREADS) {
         i32 down = i / ACROSS, u = i % ACROSS;
         i32 k = (down * TAPS_ACROSS + across) * DEPTH + step;
         RightUnit b;
-        coopMatLoad(b, memory, FIRST_RIGHT + k * RIGHT_STRIDE + u * N / 8, RIGHT_STRIDE, ROW_MAJOR);
+        coopMatLoad(b, memory, FIRST_RIGHT + u * N * RIGHT_STRIDE + k / 8, RIGHT_STRIDE, COLUMN_MAJOR);
         UNROLL for (i32 line = 0; line < DOWN; line++) {
           sums[line][u] = coopMatMulAdd(a[line + down], b, sums[line][u]);
         }

@@ -4,8 +4,6 @@
 // HAS_SUBGROUP_SHUFFLE, USES_MATRIX_UNITS and ARGUMENTS_IN_BUFFER. It also sets the execution modes
 // that keep NaN, infinities and denormals. Functions and pointer types come from maths/, through
 // `LibraryFor`.
-#extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
-#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #ifdef HAS_FLOAT16_ARITHMETIC
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require

@@ -22,11 +22,17 @@
 #define RIGHT_LOADS ((DEPTH * COLUMN_PACKS + THREADS - 1) / THREADS)
 // An odd number of packs to a row spreads eight rows over all the banks.
 #define LEFT_STRIDE (PACKS | 1)
-#define RIGHT_STRIDE (COLUMN_PACKS | 1)
+// The right side is staged in lines: its columns if it is weights, and otherwise its steps.
+#define LOADS_COLUMNS (${loads_columns} == 1)
+#define RIGHT_LINES (LOADS_COLUMNS ? COLUMNS : DEPTH)
+#define RIGHT_STRIDE ((LOADS_COLUMNS ? PACKS : COLUMN_PACKS) | 1)
+// Neighbouring threads fetch neighbouring packs of memory.
+#define RIGHT_LINE(item) (LOADS_COLUMNS ? (item) % COLUMNS : (item) / COLUMN_PACKS)
+#define RIGHT_PACK(item) (LOADS_COLUMNS ? (item) / COLUMNS : (item) % COLUMN_PACKS)
 #define SUM_STRIDE (QUADS + 2)
 
 SHARED u32x4 left_stage[ROWS * LEFT_STRIDE];
-SHARED u32x4 right_stage[DEPTH * RIGHT_STRIDE];
+SHARED u32x4 right_stage[RIGHT_LINES * RIGHT_STRIDE];
 SHARED f32x4 sum_stage[SUBGROUPS * M * SUM_STRIDE];
 
 struct Row { idx axis[${row_axes}]; };
@@ -52,9 +58,16 @@ KERNEL(THREADS) {
     u32x4 next_right[RIGHT_LOADS];
     UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
       Pack right = ZEROS;
-      i32 column_pack = (THREAD + i * THREADS) % COLUMN_PACKS;
-      idx k = first_k + (THREAD + i * THREADS) / COLUMN_PACKS;
+      i32 item = THREAD + i * THREADS;
+#if LOADS_COLUMNS
+      i32 column = RIGHT_LINE(item);
+      idx pack = first_k / 8 + RIGHT_PACK(item);
+      bool is_inside = pack < ${depth} / 8;
+#else
+      i32 column_pack = RIGHT_PACK(item);
+      idx k = first_k + RIGHT_LINE(item);
       bool is_inside = k < ${depth};
+#endif
       ${load_right}
       next_right[i] = right;
     }
@@ -67,7 +80,11 @@ KERNEL(THREADS) {
         }
         UNROLL for (i32 x = 0; x < ACROSS; x++) {
           RightUnit b;
+#if LOADS_COLUMNS
+          coopMatLoad(b, right_stage, x * N * RIGHT_STRIDE + step / 8, RIGHT_STRIDE, COLUMN_MAJOR);
+#else
           coopMatLoad(b, right_stage, step * RIGHT_STRIDE + x * N / 8, RIGHT_STRIDE, ROW_MAJOR);
+#endif
           UNROLL for (i32 y = 0; y < DOWN; y++) sums[y][x] = coopMatMulAdd(a[y], b, sums[y][x]);
         }
       }
@@ -80,9 +97,8 @@ KERNEL(THREADS) {
       if (r < ROWS) left_stage[r * LEFT_STRIDE + THREAD % PACKS] = next_left[i];
     }
     UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
-      i32 step = (THREAD + i * THREADS) / COLUMN_PACKS;
-      i32 column_pack = (THREAD + i * THREADS) % COLUMN_PACKS;
-      if (step < DEPTH) right_stage[step * RIGHT_STRIDE + column_pack] = next_right[i];
+      i32 item = THREAD + i * THREADS;
+      if (item < DEPTH * COLUMN_PACKS) right_stage[RIGHT_LINE(item) * RIGHT_STRIDE + RIGHT_PACK(item)] = next_right[i];
     }
     barrier();
   }

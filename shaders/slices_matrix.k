@@ -36,7 +36,7 @@ KERNEL(THREADS) {
       ${unroll_stage} for (i32 i = 0; i < RIGHT_LOADS; i++) {
         i32 column = FETCHED_ROW(i);
         Pack right = ZEROS;
-        ${load_column}
+        ${load_right}
         packs[pass][LEFT_LOADS + i] = right;
       }
       ${unroll_stage} for (i32 i = 0; i < LEFT_LOADS; i++) {

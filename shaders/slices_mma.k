@@ -27,7 +27,7 @@ MATRIX_KERNEL(THREADS) {
       UNROLL for (i32 x = 0; x < ACROSS; x++) {
         i32 column = x * 8 + LANE / PACKS;
         Pack right;
-        ${load_column}
+        ${load_right}
         b[pass][x] = right.loaded();
       }
       UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {

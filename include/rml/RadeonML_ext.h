@@ -62,19 +62,24 @@ typedef struct _rml_device_info {
   /** The card's, as Vulkan, CUDA, HIP and OpenGL give it. Zeros if it has none. */
   uint8_t uuid[RML_UUID_SIZE];
   uint8_t driver_uuid[RML_UUID_SIZE]; /**< Vulkan's and OpenGL's. Zeros for other back ends. */
+  /** Whether it has tensor cores or their like, and we use them. Emulated ones do not count. */
+  rml_bool has_matrix_units;
 } rml_device_info;
 
 /** Lets the convolutions and matrix products of float32 models round their operands to float16,
  *  which is what matrix units take. Sums, and all else, stay float32. An operand beyond 65,504 may
  *  become infinite. */
 #define RML_CONTEXT_FLOAT16_OPERANDS 1u
+/** Keeps the built-in filters and .tza weights in float32. Without it they take float16 operands on
+ *  a device that has matrix units. It cannot be combined with the flag above. */
+#define RML_CONTEXT_FLOAT32_OPERANDS 2u
 
 typedef struct _rml_context_options {
   size_t struct_size;
   /** "vulkan[:N]", "cuda[:N]" or "host", with N from 0. NULL and "auto" take the selector in the
    *  environment variable RML_DEVICE, or else the best device: never a software one over a GPU. */
   const char* device;
-  uint64_t flags; /**< RML_CONTEXT_FLOAT16_OPERANDS, or 0. */
+  uint64_t flags; /**< One of the two flags above, or 0. */
   /** NULL, or the RML_UUID_SIZE bytes of the one card that will do. `device` may still name its
    * back end, and RML_DEVICE is ignored. */
   const uint8_t* uuid;

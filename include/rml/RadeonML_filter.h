@@ -97,8 +97,9 @@ typedef struct _rml_filter_info {
   uint32_t alignment;           /**< Tiles start at multiples of it. */
   /** The node that keeps the model from running in tiles, and why; empty if none does. */
   const char* untileable;
-  uint64_t num_tiles;    /**< Of the last frame. */
-  uint64_t device_bytes; /**< That the last frame needed. */
+  uint64_t num_tiles;         /**< Of the last frame. */
+  uint64_t device_bytes;      /**< That the last frame needed. */
+  rml_bool uses_matrix_units; /**< Whether the last frame's convolutions ran on them. */
 } rml_filter_info;
 
 /** Loads a filter that keeps a frame's size. `options` may be NULL. The caller releases `*filter`.

@@ -60,7 +60,7 @@ typedef struct _rml_vk_device {
 /** What to enable. The features are chained, so `&features` can be the pNext of a
  * VkDeviceCreateInfo for as long as the struct is not moved. The application may set more of them.
  *
- *  These are needed: shaderInt8, shaderInt16, shaderInt64, storageBuffer8BitAccess,
+ *  These are needed: shaderInt64, storageBuffer8BitAccess,
  *  storageBuffer16BitAccess, bufferDeviceAddress and timelineSemaphore. The rest, and the
  * extensions, bring speed, float64 and RadeonML_external.h, and may be left out, except that
  * vulkanMemoryModel needs vulkanMemoryModelDeviceScope. */

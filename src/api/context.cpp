@@ -38,7 +38,8 @@ rml_device_info DeviceInfo(const std::string& selector, const device::Info& info
                          .unavailable = info.unusable.c_str(),
                          .memory_bytes = info.memory_bytes,
                          .kind = kind,
-                         .device_idx = device_idx};
+                         .device_idx = device_idx,
+                         .has_matrix_units = info.has_matrix_units ? RML_TRUE : RML_FALSE};
   std::ranges::copy(info.uuid, result.uuid);
   std::ranges::copy(info.driver_uuid, result.driver_uuid);
   return result;

@@ -86,11 +86,16 @@ rml_value_kind ToC(import::Type::Kind kind) {
 }  // namespace
 
 runtime::ContextOptions ToContextOptions(uint64_t flags) {
-  if ((flags & ~uint64_t{RML_CONTEXT_FLOAT16_OPERANDS}) != 0) {
-    Fail(Status::kNotImplemented, "the context flags {:#x} are not all known to this library",
-         flags);
+  switch (flags) {
+    case 0: return {};
+    case RML_CONTEXT_FLOAT16_OPERANDS: return {.precision = codegen::Precision::kFloat16};
+    case RML_CONTEXT_FLOAT32_OPERANDS: return {.precision = codegen::Precision::kFloat32};
+    case RML_CONTEXT_FLOAT16_OPERANDS | RML_CONTEXT_FLOAT32_OPERANDS:
+      Refuse("the context flags ask for both float16 and float32 operands");
+    default:
+      Fail(Status::kNotImplemented, "the context flags {:#x} are not all known to this library",
+           flags);
   }
-  return {.float16_operands = (flags & RML_CONTEXT_FLOAT16_OPERANDS) != 0};
 }
 
 runtime::PortName ToPortName(const char* name) {

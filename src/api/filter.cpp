@@ -82,8 +82,9 @@ rml_filter NewFilter(rml_context handle, const rml_filter_options* given, bool e
          options.flags);
   }
   const auto built_in = enlarges ? filter::BuiltInUpscaler : filter::BuiltInDenoiser;
+  const DType dtype = context->PrefersFloat16() ? DType::kFloat16 : DType::kFloat32;
   filter::Network network =
-      options.model != nullptr ? filter::LoadNetwork(options.model, context->target()) : built_in();
+      options.model != nullptr ? filter::LoadNetwork(options.model, dtype) : built_in();
   const int64_t scale = network.geometry.scale;
   if (enlarges && scale == 1)
     Fail(Status::kUnsupportedData, "the model keeps an image's size, so it is no upscaler");
@@ -133,7 +134,8 @@ rml_status rmlCreateUpscaler(rml_context context, const rml_filter_options* opti
 rml_status rmlGetFilterInfo(rml_filter filter, rml_filter_info* info) {
   return Guard(__func__, [&] {
     const std::scoped_lock lock(NotNull(filter, "filter")->mutex);
-    const auto& [model, curve, ports, geometry] = filter->filter.network();
+    const auto& [model, curve, bears_float16, ports, geometry] = filter->filter.network();
+    const bool uses_matrix_units = filter->filter.schedules().contains("matrix");
     Write(rml_filter_info{.scale = static_cast<uint32_t>(geometry.scale),
                           .takes_albedo = ports.Takes(Role::kAlbedo) ? RML_TRUE : RML_FALSE,
                           .takes_normal = ports.Takes(Role::kNormal) ? RML_TRUE : RML_FALSE,
@@ -142,7 +144,8 @@ rml_status rmlGetFilterInfo(rml_filter filter, rml_filter_info* info) {
                           .alignment = static_cast<uint32_t>(geometry.alignment),
                           .untileable = geometry.untileable.c_str(),
                           .num_tiles = static_cast<uint64_t>(filter->filter.tile_count()),
-                          .device_bytes = filter->filter.device_bytes()},
+                          .device_bytes = filter->filter.device_bytes(),
+                          .uses_matrix_units = uses_matrix_units ? RML_TRUE : RML_FALSE},
           info, "info");
   });
 }

@@ -4,7 +4,9 @@
 #include <ranges>
 #include <set>
 
+#include "api/filter.h"
 #include "api/handles.h"
+#include "base/parallel.h"
 #include "runtime/host_audit.h"
 
 using namespace radeonml;
@@ -71,7 +73,7 @@ rml_status rmlToolsCreateContext(const tools::ContextOptions* options, rml_conte
     rml_context& result = NewHandle(context, "context");
     NotNull(options, "options");
     result = new _rml_context(options->device, {.schedule = options->schedule,
-                                                .float16_operands = options->float16_operands,
+                                                .precision = options->precision,
                                                 .without_float64 = options->without_float64,
                                                 .has_guards = options->has_guards,
                                                 .memory_bytes = options->memory_bytes});
@@ -97,6 +99,31 @@ rml_status rmlToolsGetPlan(rml_model model, bool disassemble, tools::Plan* plan)
     for (const runtime::StepSummary& step : summary.steps) {
       plan->steps.push_back(ToStep(step, ours, disassemble));
     }
+  });
+}
+
+rml_status rmlToolsGetStatistics(rml_model model, std::vector<tools::Statistics>* steps) {
+  return WithModel(__func__, model, [&](runtime::Model& ours) {
+    const runtime::PlanSummary summary = ours.Summarize();
+    std::map<const device::Kernel*, tools::Statistics> by_kernel;
+    for (const runtime::StepSummary& step : summary.steps) by_kernel[step.kernel.get()];
+    ParallelFor(by_kernel.size(), [&](size_t i) {
+      auto& [kernel, statistics] = *std::next(by_kernel.begin(), static_cast<ptrdiff_t>(i));
+      if (kernel == nullptr) return;
+      auto [figures, spills] = kernel->Statistics();
+      statistics = {std::move(figures), spills};
+    });
+    NotNull(steps, "steps")->clear();
+    for (const runtime::StepSummary& step : summary.steps) {
+      steps->push_back(by_kernel.at(step.kernel.get()));
+    }
+  });
+}
+
+rml_status rmlToolsGetFilterSchedules(rml_filter filter, std::set<std::string>* schedules) {
+  return Guard(__func__, [&] {
+    const std::scoped_lock lock(NotNull(filter, "filter")->mutex);
+    *NotNull(schedules, "schedules") = filter->filter.schedules();
   });
 }
 

@@ -4,13 +4,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "base/host_tensor.h"
+#include "codegen/precision.h"
 #include "codegen/schedule.h"
 #include "import/value_file.h"
-#include "rml/RadeonML_ext.h"
+#include "rml/RadeonML_filter.h"
 
 namespace radeonml::tools {
 
@@ -18,7 +22,7 @@ namespace radeonml::tools {
 struct ContextOptions {
   std::string device = "auto";
   codegen::Schedule schedule = codegen::Schedule::kAuto;
-  bool float16_operands = false;
+  codegen::Precision precision = codegen::Precision::kDefault;
   bool without_float64 = false;
   bool has_guards = false;
   uint64_t memory_bytes = 0;
@@ -50,6 +54,12 @@ struct Step {
   bool needlessly_on_host = false;  ///< The device has all the types of its nodes.
 };
 
+/// As `device::KernelStatistics`.
+struct Statistics {
+  std::map<std::string, double> figures;
+  std::optional<bool> spills;
+};
+
 /// As `runtime::PlanSummary`.
 struct Plan {
   std::vector<Step> steps;
@@ -78,6 +88,13 @@ RML_API_ENTRY rml_status rmlToolsGetCounters(rml_context context,
 /// The plan of the last run or, before one, of `rmlPrepareModel`.
 RML_API_ENTRY rml_status rmlToolsGetPlan(rml_model model, bool disassemble,
                                          radeonml::tools::Plan* plan);
+
+/// What the driver's compiler says of each step of that plan. It compiles their kernels again.
+RML_API_ENTRY rml_status rmlToolsGetStatistics(rml_model model,
+                                               std::vector<radeonml::tools::Statistics>* steps);
+/// Those of the last frame's kernels.
+RML_API_ENTRY rml_status rmlToolsGetFilterSchedules(rml_filter filter,
+                                                    std::set<std::string>* schedules);
 
 /// As `rmlInfer`, but a kernel at a time. Gives the seconds of each step of `rmlToolsGetPlan`.
 RML_API_ENTRY rml_status rmlToolsTimeSteps(rml_model model, std::vector<double>* seconds);

@@ -66,6 +66,7 @@ struct ExplainOptions {
   bool ir = false;
   bool source = false;
   bool disassembly = false;
+  bool statistics = false;
 };
 
 struct FilterOptions {

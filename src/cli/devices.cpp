@@ -27,6 +27,7 @@ void Print(const rml_device_info& device) {
   fmt::println("{:<10}{}", device.selector, device.name);
   fmt::print("{:<10}{} {}", "", KindName(device.kind), IsGpu(device) ? "GPU" : "device, not a GPU");
   if (device.memory_bytes > 0) fmt::print("; {}", DescribeBytes(device.memory_bytes));
+  if (device.has_matrix_units) fmt::print("; matrix units");
   if (*device.driver != '\0') fmt::print("; {}", device.driver);
   fmt::print("\n");
   if (*device.unavailable != '\0') fmt::println("{:<10}unavailable: {}", "", device.unavailable);
@@ -37,7 +38,7 @@ Json ToJson(const rml_device_info& device) {
           {"driver", device.driver},         {"kind", KindName(device.kind)},
           {"is_gpu", IsGpu(device)},         {"memory_bytes", device.memory_bytes},
           {"device_idx", device.device_idx}, {"available", *device.unavailable == '\0'},
-          {"reason", device.unavailable}};
+          {"reason", device.unavailable},    {"matrix_units", device.has_matrix_units == RML_TRUE}};
 }
 
 }  // namespace

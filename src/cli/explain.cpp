@@ -12,6 +12,15 @@
 namespace radeonml::cli {
 namespace {
 
+/// One for each step, if they were asked for.
+using Statistics = std::vector<tools::Statistics>;
+
+void PrintStatistics(const tools::Statistics& statistics) {
+  if (statistics.figures.empty()) return fmt::println("  statistics: the driver gives none");
+  fmt::println("  statistics:{}", statistics.spills.value_or(false) ? " it spills" : "");
+  for (const auto& [name, figure] : statistics.figures) fmt::println("    {}: {}", name, figure);
+}
+
 /// The long texts of a step that were asked for, each with its name.
 std::vector<std::pair<std::string, std::string>> Listings(const tools::Step& step,
                                                           const ExplainOptions& options) {
@@ -36,18 +45,21 @@ void PrintStep(size_t index, const tools::Step& step, const ExplainOptions& opti
 }
 
 void Print(rml_context context, const std::vector<ShapedInput>& inputs, const tools::Plan& plan,
-           const ExplainOptions& options) {
+           const Statistics& statistics, const ExplainOptions& options) {
   PrintOverview(context, inputs, plan);
   fmt::println("memory:  {} of constants, {} of scratch", DescribeBytes(plan.constant_bytes),
                DescribeBytes(plan.scratch_bytes));
-  for (size_t i = 0; i < plan.steps.size(); ++i) PrintStep(i, plan.steps[i], options);
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    PrintStep(i, plan.steps[i], options);
+    if (options.statistics) PrintStatistics(statistics[i]);
+  }
   if (!plan.complete) {
     fmt::println("\nThe rest is planned during a run: it depends on a value from the device.");
   }
 }
 
 Json ToJson(rml_context context, const std::vector<ShapedInput>& inputs, const tools::Plan& plan,
-            const ExplainOptions& options) {
+            const Statistics& statistics, const ExplainOptions& options) {
   Json json = OverviewJson(context, inputs, plan);
   json.update({{"constant_bytes", plan.constant_bytes},
                {"scratch_bytes", plan.scratch_bytes},
@@ -60,6 +72,10 @@ Json ToJson(rml_context context, const std::vector<ShapedInput>& inputs, const t
                   {"result", step.result},
                   {"groups", step.groups}};
     for (const auto& [name, text] : Listings(step, options)) entry[name] = text;
+    if (options.statistics) {
+      const auto& [figures, spills] = statistics[json["steps"].size()];
+      entry.update({{"statistics", figures}, {"spills", spills ? Json(*spills) : Json()}});
+    }
     json["steps"].push_back(std::move(entry));
   }
   return json;
@@ -77,10 +93,12 @@ int ExplainCommand(const CommonOptions& common, const ExplainOptions& options) {
   }
   Check(rmlPrepareModel(session.model()));
   const tools::Plan plan = session.Plan(options.disassembly);
+  const Statistics statistics =
+      options.statistics ? Get<Statistics>(rmlToolsGetStatistics, session.model()) : Statistics();
   if (common.json) {
-    PrintJson(ToJson(context, inputs, plan, options));
+    PrintJson(ToJson(context, inputs, plan, statistics, options));
   } else {
-    Print(context, inputs, plan, options);
+    Print(context, inputs, plan, statistics, options);
   }
   return kExitSuccess;
 }

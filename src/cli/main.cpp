@@ -96,8 +96,11 @@ class CommandLine {
         ->check(CLI::IsMember(schedules).description(""));
     sub.add_option_function<std::string>(
            "--precision",
-           [this](const auto& name) { common_.context.float16_operands = name == "fp16"; },
-           "fp16 lets float32 products take float16 operands; their sums stay float32")
+           [this](const auto& name) {
+             common_.context.precision =
+                 name == "fp16" ? codegen::Precision::kFloat16 : codegen::Precision::kFloat32;
+           },
+           "fp16 gives float32 products float16 operands; fp32 keeps even the filters in float32")
         ->type_name("fp32|fp16")
         ->check(CLI::IsMember({"fp32", "fp16"}).description(""));
     sub.add_option("--tune", common_.context.tuning_seconds,
@@ -213,6 +216,8 @@ class CommandLine {
     sub.add_flag("--ir", explain_.ir, "Show what each step computes, in the IR");
     sub.add_flag("--source", explain_.source, "Show each kernel's source");
     sub.add_flag("--disassembly", explain_.disassembly, "Show each kernel as compiled");
+    sub.add_flag("--statistics", explain_.statistics,
+                 "Show each kernel's registers and spills, as the driver reports them");
     AddDeviceOptions(sub);
   }
 

@@ -85,9 +85,9 @@ int RunCommand(const CommonOptions& common, const RunOptions& options) {
     const ContextHandle other = OpenContext({.device = options.compare});
     Session session = open(context);
     Session reference = open(other);
-    has_findings |=
-        ReportFindings(FindDifference(session, reference, common.context.float16_operands),
-                       "no node differs from " + DescribeDevice(other), common, json);
+    const bool is_float16 = common.context.precision == codegen::Precision::kFloat16;
+    has_findings |= ReportFindings(FindDifference(session, reference, is_float16),
+                                   "no node differs from " + DescribeDevice(other), common, json);
   }
   if (!options.folder.empty()) {
     Session session = open(context);

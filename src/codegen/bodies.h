@@ -1,6 +1,7 @@
 // The two kinds of kernel. Each fills a template from shaders/.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,7 +17,7 @@ struct Body {
   ir::Size groups;
   int threads = 0;  ///< Of a group.
   bool needs_full_subgroups = false;
-  bool uses_matrix_units = false;
+  std::optional<MatrixConfig> matrix_config;
   std::string tile;
 };
 

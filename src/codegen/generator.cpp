@@ -38,10 +38,11 @@ Kernel Generate(const passes::Group& group, const passes::Layouts& layouts, cons
     }
     Kernel kernel = arguments.Complete(body.text);
     kernel.source.threads = body.threads;
-    kernel.source.uses_matrix_units = body.uses_matrix_units;
+    kernel.source.uses_matrix_units = body.matrix_config.has_value();
     kernel.source.needs_full_subgroups = body.needs_full_subgroups;
     kernel.schedule = body.schedule;
     kernel.tile = body.tile;
+    kernel.matrix_config = body.matrix_config;
     kernel.groups = static_cast<uint32_t>(body.groups.value());
     kernel.work = Work(group);
     return kernel;

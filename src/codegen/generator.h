@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "codegen/matrix_config.h"
 #include "codegen/target.h"
 #include "passes/group.h"
 #include "passes/layout.h"
@@ -26,6 +28,7 @@ struct Kernel {
   std::vector<std::byte> arguments;  ///< Complete but for the pointers.
   std::vector<Pointer> pointers;
   double work = 0;
+  std::optional<MatrixConfig> matrix_config;  ///< If it uses matrix units.
 };
 
 /// The text depends on the classes of the marked sizes, and never on their values.

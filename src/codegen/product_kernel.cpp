@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "codegen/spelling.h"
+#include "ir/polynomial.h"
 
 namespace radeonml::codegen {
 
@@ -45,8 +46,7 @@ ProductKernel::ProductKernel(const passes::Group& group, const Workshop& shop)
             .has_weights = HasWeights(),
             .stencil =
                 shop.target.schedule == Schedule::kMatrix ? FindStencil(product_) : std::nullopt},
-      tiling_(product_.attention ? AttentionTiling(size_, shop.target)
-                                 : ChooseTiling(size_, window_, shop.target)),
+      tiling_(PickTiling()),
       left_(Rounded(product_.left)),
       right_(Rounded(product_.right)),
       tiles_(CeilDiv(size_.columns, tiling_.columns)),
@@ -56,7 +56,7 @@ ProductKernel::ProductKernel(const passes::Group& group, const Workshop& shop)
       tile_(Counter(tiles_)) {}
 
 Body ProductKernel::Build() {
-  Template& text = tiling_.text;
+  Template text = tiling_.text;
   const Size blocks = tiling_.form == Form::kPatch ? FillPatch(text) : FillRows(text);
   const Size groups = size_.batch * blocks * tiles_;
   for (const auto& [hole, size] :
@@ -72,8 +72,9 @@ Body ProductKernel::Build() {
       .Set("T", ValueType(size_.dtype))
       .Set("multiply_add", product_.is_of_bytes ? "dot_bytes(a, b, c)"
                                                 : SpellMultiplyAdd(size_.dtype, "a", "b", "c"));
-  if (tiling_.form == Form::kSlices && tiling_.schedule == Schedule::kMatrix) {
-    text.Set("load_column", LoadColumn());
+  text.Set("loads_columns", LoadsColumns() ? 1 : 0);
+  if (LoadsColumns()) {
+    text.Set("load_right", LoadColumn());
   } else if (tiling_.schedule == Schedule::kLanes && size_.has_weights && !product_.attention) {
     FillLanesWeights(text);
   } else {
@@ -83,10 +84,37 @@ Body ProductKernel::Build() {
   // A software device takes seconds to compile what a GPU's compiler unrolls in no time.
   text.Set("unroll_stage", shop_.target.is_software ? "NO_UNROLL" : "UNROLL");
   const bool is_matrix = tiling_.schedule == Schedule::kMatrix;
-  return {text.Text(),      product_.attention ? "attention" : Name(tiling_.schedule),
-          groups,           tiling_.threads,
-          is_matrix,        is_matrix,
-          Describe(tiling_)};
+  return {.text = text.Text(),
+          .schedule = product_.attention ? "attention" : Name(tiling_.schedule),
+          .groups = groups,
+          .threads = tiling_.threads,
+          .needs_full_subgroups = is_matrix,
+          .matrix_config = is_matrix ? std::optional(Config()) : std::nullopt,
+          .tile = Describe(tiling_)};
+}
+
+Tiling ProductKernel::PickTiling() const {
+  const Target& target = shop_.target;
+  if (target.forced_tiling != nullptr) return *target.forced_tiling;
+  return product_.attention ? AttentionTiling(size_, target) : ChooseTiling(size_, window_, target);
+}
+
+MatrixConfig ProductKernel::Config() const {
+  MatrixConfig config{.tiling = tiling_,
+                      .window = window_,
+                      .has_weights = size_.has_weights,
+                      .has_plain_packs = size_.has_plain_packs};
+  if (product_.attention) {
+    const Size channels = Extents(product_.attention->channels).Count();
+    config.has_plain_packs = KnownDivisor(channels.expr()) % kOctet == 0;
+    config.attention_passes = product_.attention->is_softmax ? 1 : 2;
+    config.has_wide_heads = channels.marked() || channels > 64;
+  } else if (tiling_.form == Form::kPatch) {
+    config.taps = {size_.stencil->taps_down, size_.stencil->taps_across};
+  } else if (product_.depth.Rank() > 1) {
+    config.taps = {2, 2};
+  }
+  return config;
 }
 
 Size ProductKernel::FillRows(Template& text) const {

@@ -28,6 +28,8 @@ class ProductKernel {
   enum class Step : uint8_t { kFinish, kPut, kBoth };
 
   // product_kernel.cpp
+  Tiling PickTiling() const;
+  MatrixConfig Config() const;
   /// A hole, which knows the group's batch and tile, and the coordinates of the row `at`.
   std::string Hole(const std::function<void(Emitter&)>& write) const;
   /// An index or a value that the template provides.
@@ -54,6 +56,7 @@ class ProductKernel {
   ir::Tensor PackedWeights() const;
   std::string LoadRight() const;
   void FillLanesWeights(Template& text) const;
+  bool LoadsColumns() const;
   std::string LoadColumn() const;
 
   // product_patch.cpp

@@ -157,22 +157,36 @@ void ProductKernel::FillLanesWeights(Template& text) const {
            }));
 }
 
-/// Weights in packs along the depth, as the left side has them.
+/// Whether the right side comes in packs along the depth, as the left side does. AMD's units read a
+/// cooperative matrix of the other order from shared memory 16 bits at a time.
+bool ProductKernel::LoadsColumns() const {
+  if (tiling_.schedule != Schedule::kMatrix) return false;
+  if (tiling_.is_mma) return tiling_.form == Form::kSlices;
+  return size_.has_weights || tiling_.form == Form::kPatch;
+}
+
 std::string ProductKernel::LoadColumn() const {
   const Shape packs = Packs(product_.depth);
+  const auto element = [&](const Expr& batch, const Expr& tile, const Index& pack,
+                           const Expr& column, const Expr& lane) {
+    return Right(batch, pack.With(pack.Rank() - 1, pack.back() * tiling_.pack + lane),
+                 Min(tile * tiling_.columns + column, size_.columns - 1));
+  };
   const Shape shape =
       Shape{size_.batch, tiles_}.Joined(packs).Joined({tiling_.columns, tiling_.pack});
-  const Tensor packed = Map(shape, [&](const Index& at) {
-    Index k = at.Slice(2, at.Rank() - 2);
-    k.back() = k.back() * tiling_.pack + at.back();
-    return Right(at[0], k, Min(at[1] * tiling_.columns + at[at.Rank() - 2], size_.columns - 1));
+  const Tensor packed = !size_.has_weights ? Tensor() : Map(shape, [&](const Index& at) {
+    return element(at[0], at[1], at.Slice(2, at.Rank() - 2), at[at.Rank() - 2], at.back());
   });
   return Hole([&](Emitter& emitter) {
-    const Index at = Index{batch_, tile_}
-                         .Joined(Unflatten(Named(emitter, packs.Count(), "pack"), packs))
-                         .Joined({Named(emitter, tiling_.columns, "column")});
-    std::vector<Expr> lanes(tiling_.pack);
-    for (int lane = 0; Expr& weight : lanes) weight = packed[at.Joined({IndexLiteral(lane++)})];
+    const Index pack = Unflatten(Named(emitter, packs.Count(), "pack"), packs);
+    const Expr column = Named(emitter, tiling_.columns, "column");
+    std::vector<Expr> lanes;
+    for (int i = 0; i < tiling_.pack; ++i) {
+      const Expr lane = IndexLiteral(i);
+      lanes.push_back(size_.has_weights
+                          ? packed[Index{batch_, tile_}.Joined(pack).Joined({column, lane})]
+                          : element(batch_, tile_, pack, column, lane));
+    }
     FillOperand(emitter, "right", lanes);
   });
 }

@@ -6,6 +6,8 @@
 
 namespace radeonml::codegen {
 
+struct Tiling;
+
 /// All that the generator knows of a device.
 struct Target {
   device::Capabilities capabilities;
@@ -15,6 +17,8 @@ struct Target {
   /// Indexes with 64 bits even where 32 would do, so that tests reach that code with small tensors.
   bool always_wide = false;
   Leaning leaning;
+  /// In place of the tiling that suits a product's sizes, so that a small one can test it.
+  const Tiling* forced_tiling = nullptr;
 };
 
 }  // namespace radeonml::codegen

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <compare>
 #include <map>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ class Template {
   /// Drops the comments, and indents each filling like its hole. A line `#include "file"` gives
   /// way to that file, with the same fillings.
   std::string Text() const { return Expand(file_, 0); }
+
+  auto operator<=>(const Template&) const = default;
 
  private:
   std::string Expand(std::string_view file, size_t margin) const;

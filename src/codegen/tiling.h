@@ -48,6 +48,8 @@ struct Tiling {
   bool is_mma = false;
   /// The schedule's template, with its own sizes filled in.
   Template text;
+
+  auto operator<=>(const Tiling&) const = default;
 };
 
 /// "128x64 rows, 256 threads"

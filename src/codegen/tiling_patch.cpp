@@ -27,7 +27,7 @@ int StageBytes(const Stencil& stencil, const Tiling& tiling) {
   const int steps = stencil.taps_down * stencil.taps_across * kChannels;
   const int column_packs = tiling.columns / tiling.pack;
   return kPackBytes * (tiling.is_mma ? 2 * (pixels + 8) + steps * column_packs
-                                     : 3 * pixels + steps * (column_packs + 1));
+                                     : 3 * pixels + tiling.columns * (steps / tiling.pack + 1));
 }
 
 bool Fits(const Stencil& stencil, const Tiling& tiling, const device::Capabilities& device) {
@@ -47,11 +47,14 @@ void SetPipeline(const ProductSize& size, const Stencil& stencil,
       !size.depth.marked() && size.depth <= stencil.taps_down * stencil.taps_across * kChannels;
   const bool has_two_stages = !is_shallow && 2 * StageBytes(stencil, tiling) <= device.shared_bytes;
   const bool has_many_sums = tiling.rows * tiling.columns > 64 * tiling.threads;
-  tiling.text.Set("subgroups", kSubgroups)
-      .Set("stages", has_two_stages ? 2 : 1)
-      .Set("together", is_shallow ? 6 : 2)
-      .Set("resident_groups", has_many_sums ? 2 : 3);
-  SetUnits(tiling.text, *device.matrix);
+  tiling.text.Set("subgroups", kSubgroups);
+  if (tiling.is_mma) {
+    tiling.text.Set("stages", has_two_stages ? 2 : 1)
+        .Set("together", is_shallow ? 6 : 2)
+        .Set("resident_groups", has_many_sums ? 2 : 3);
+  } else {
+    SetUnits(tiling.text.Set("together", size.has_plain_packs ? 6 : 1), *device.matrix);
+  }
 }
 
 }  // namespace

@@ -10,6 +10,8 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -39,7 +41,9 @@ struct Capabilities {
   int max_group_size = 128;
   int shared_bytes = 16384;
   uint64_t max_buffer_bytes = 0;
-  std::optional<MatrixShape> matrix;
+  std::optional<MatrixShape> matrix;  ///< On Vulkan, known only once the device is open.
+  /// Whether a thread has so few registers that the usual tiles would spill.
+  bool has_few_registers = false;
   /// The most that a launch carries itself. A kernel that takes more reads them from memory.
   size_t argument_bytes = 128;
 };
@@ -50,11 +54,14 @@ struct Info {
   Kind kind = Kind::kSoftware;
   std::string name;
   std::string driver;
+  std::string compiler;  ///< With its version, where that is not part of the driver.
   uint64_t memory_bytes = 0;
   /// The same in each back end that offers this card. Zeros if it is not known.
   std::array<uint8_t, 16> uuid{};
   std::array<uint8_t, 16> driver_uuid{};  ///< Zeros but for Vulkan.
   Capabilities capabilities;
+  /// Whether the card has matrix hardware that is worth using. Emulated units do not count.
+  bool has_matrix_units = false;
   std::string unusable;      ///< Why the device cannot be opened; empty if it can.
   bool is_borrowed = false;  ///< Whether it runs on the application's queue or stream.
 };
@@ -77,6 +84,8 @@ class Buffer {
   virtual std::span<std::byte> HostView() = 0;
   virtual void Fetch() = 0;
   virtual void Publish() = 0;
+  /// The same for a caller that only writes. It may be device memory that is slow to read.
+  virtual std::span<std::byte> WriteOnlyView() { return HostView(); }
 
   /// A buffer may stand in for memory of another API. A run takes that memory's contents before it
   /// reads the buffer, and gives them back once it has written it.
@@ -123,12 +132,21 @@ struct KernelSource {
   bool needs_full_subgroups = false;
 };
 
+/// What a driver's compiler says of a kernel.
+struct KernelStatistics {
+  std::map<std::string, double> figures;  ///< Under the driver's own names.
+  /// Whether it keeps values in memory for want of registers. Unknown if no figure tells.
+  std::optional<bool> spills;
+};
+
 class Kernel {
  public:
   virtual ~Kernel() = default;
 
   /// The compiled form, as text.
   virtual std::string Disassemble() const = 0;
+  /// This compiles the kernel again.
+  virtual KernelStatistics Statistics() const = 0;
 };
 
 struct Launch {
@@ -186,6 +204,9 @@ struct Counters {
 
 class Exchange;
 
+/// Copies bytes to the start of a buffer, within `Device::Upload`. Any thread may call it.
+using Uploader = std::function<void(Buffer&, std::span<const std::byte>)>;
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -197,6 +218,11 @@ class Device {
   virtual std::shared_ptr<Buffer> Allocate(size_t bytes) = 0;
   /// A few bytes that kernels write, and whose `HostView` shows that as soon as they have finished.
   virtual std::shared_ptr<Buffer> AllocateMailbox(size_t bytes) = 0;
+  /// Lets `fill` write `total_bytes` to buffers that no work has used yet, in one batch. The copies
+  /// overlap with `fill`, and are complete on return.
+  virtual void Upload(size_t /*total_bytes*/, const std::function<void(const Uploader&)>& fill) {
+    fill([](Buffer& buffer, std::span<const std::byte> bytes) { buffer.Write(0, bytes); });
+  }
   virtual std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) = 0;
   virtual std::unique_ptr<Recording> Record(std::span<const Launch> launches) = 0;
   /// Queues one run of the launches, after all earlier copies and runs, and waits for nothing.

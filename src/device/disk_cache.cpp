@@ -140,8 +140,9 @@ fs::path DiskCache::PathOf(std::string_view key) const {
   return folder_ / fmt::format("{:x}/{:016x}{}", name % kShelves, name, kExtension);
 }
 
-std::string CacheKey(const Info& device, std::string_view compiler, std::string_view text) {
-  return fmt::format("{}\n{}\n{}\n{}\n{}", RML_VERSION, device.name, device.driver, compiler, text);
+std::string CacheKey(const Info& device, std::string_view kind, std::string_view text) {
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", RML_VERSION, device.name, device.driver,
+                     device.compiler, kind, text);
 }
 
 }  // namespace radeonml::device

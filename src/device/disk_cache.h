@@ -1,5 +1,6 @@
-// Compiled kernels and the tuner's winners, kept between processes. Any thread and any process may
-// use one folder at once. Whatever goes wrong with it is a miss, and never an error.
+// Compiled kernels, self-test verdicts and the tuner's winners, kept between processes. Any thread
+// and any process may use one folder at once. Whatever goes wrong with it is a miss, and never an
+// error.
 #pragma once
 
 #include <cstdint>
@@ -23,20 +24,20 @@ class DiskCache {
   /// Without a folder, it takes the environment's.
   static void Set(std::optional<std::filesystem::path> folder, uint64_t most_bytes);
 
+  bool IsOff() const { return folder_.empty() || most_bytes_ == 0; }
   std::optional<std::string> Find(std::string_view key) const;
   void Store(std::string_view key, std::string_view value) const;
   /// What `compile` gives, or gave for the same key.
   std::string Get(std::string_view key, const std::function<std::string()>& compile) const;
 
  private:
-  bool IsOff() const { return folder_.empty() || most_bytes_ == 0; }
   std::filesystem::path PathOf(std::string_view key) const;
 
   std::filesystem::path folder_;
   uint64_t most_bytes_;
 };
 
-/// `compiler` names its version and options.
-std::string CacheKey(const Info& device, std::string_view compiler, std::string_view text);
+/// `kind` names what is stored, and the tool and options that made it.
+std::string CacheKey(const Info& device, std::string_view kind, std::string_view text);
 
 }  // namespace radeonml::device

@@ -25,7 +25,8 @@ struct Inventory {
 
 /// Makes a device act as a lesser one would, so that tests reach every path on any device.
 struct Restrictions {
-  bool no_unified_memory = false;  ///< The host reaches device memory only by copies.
+  bool no_unified_memory = false;  ///< The host cannot read device memory, but by copies.
+  bool no_mapped_memory = false;   ///< Nor can it write there.
   bool no_float16_arithmetic = false;
 };
 

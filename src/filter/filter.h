@@ -25,6 +25,9 @@ class Filter {
   /// Of the last frame, or 0.
   int64_t tile_count() const { return layout_ ? layout_->grid.Count() : 0; }
   uint64_t device_bytes() const { return layout_ ? layout_->bytes : 0; }
+  std::set<std::string> schedules() const {
+    return layout_ ? pipeline_->schedules() : std::set<std::string>();
+  }
 
   /// Allocates nothing on the device, unless a size or a format differs from the last frame's.
   void Run(Frame frame);

@@ -34,7 +34,9 @@ Network BuiltIn(std::span<const unsigned char> literal, Curve curve) {
   const auto [model, report] =
       import::LoadBuffer(bytes, import::Format::kOnnx, runtime::ImportOptions());
   if (!model) throw Error(report.FailureStatus(), report.ToText());
-  return Analysed(model, curve);
+  Network network = Analysed(model, curve);
+  network.bears_float16 = true;
+  return network;
 }
 
 template <typename Function>
@@ -48,14 +50,12 @@ auto NamingFile(const std::filesystem::path& path, const Function& function) {
 
 }  // namespace
 
-Network LoadNetwork(const std::filesystem::path& path, const codegen::Target& target) {
+Network LoadNetwork(const std::filesystem::path& path, DType dtype) {
   std::ifstream file = NamingFile(path, [&] { return import::OpenFile(path); });
   if (IsTza(import::ReadHead(file))) {
-    const bool has_matrix_units = target.schedule == codegen::Schedule::kMatrix;
     return NamingFile(path, [&] {
       const Weights weights = ReadTza({std::istreambuf_iterator(file), {}});
-      return Analysed(std::make_shared<import::CheckedModel>(
-                          UNet(weights, has_matrix_units ? DType::kFloat16 : DType::kFloat32)),
+      return Analysed(std::make_shared<import::CheckedModel>(UNet(weights, dtype)),
                       Curve::kPerceptual);
     });
   }

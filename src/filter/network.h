@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 
-#include "codegen/target.h"
 #include "filter/geometry.h"
 #include "filter/ports.h"
 #include "import/graph.h"
@@ -22,12 +21,14 @@ enum class Curve : uint8_t {
 struct Network {
   std::shared_ptr<const import::CheckedModel> model;
   Curve curve = Curve::kToneMap;
+  /// Whether its result is known to stay within 60 dB when its products take float16 operands.
+  bool bears_float16 = false;
   Ports ports;
   Geometry geometry;
 };
 
-/// The file's contents tell its kind. Weights without a graph run in the type that suits `target`.
-Network LoadNetwork(const std::filesystem::path& path, const codegen::Target& target);
+/// The file's contents tell its kind. Weights without a graph run in `dtype`.
+Network LoadNetwork(const std::filesystem::path& path, DType dtype);
 Network BuiltInDenoiser();
 Network BuiltInUpscaler();
 

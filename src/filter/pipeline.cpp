@@ -14,7 +14,7 @@ Pipeline::Pipeline(std::shared_ptr<runtime::Context> context, const Network& net
       scale_(network.geometry.scale),
       formats_(std::move(formats)),
       graph_(std::make_shared<import::CheckedModel>(FrameGraph(network, formats_))),
-      executor_(context_, graph_) {
+      executor_(context_, graph_, network.bears_float16) {
   if (formats_.is_hdr) meter_.emplace(context_, formats_.inputs.at(Role::kColor));
 }
 
@@ -48,7 +48,7 @@ void Pipeline::Allocate(const TileGrid& grid) {
   const auto scratch = [&](const Extent& tile) {
     return executor_.Memory(SignatureOf(tile)).scratch_bytes;
   };
-  executor_.Prepare(SignatureOf(std::ranges::max(grid.Extents(), {}, scratch)));
+  schedules_ = executor_.Schedules(SignatureOf(std::ranges::max(grid.Extents(), {}, scratch)));
 }
 
 void Pipeline::Run(const Frame& frame, const TileGrid& grid) {

@@ -5,6 +5,8 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 
 #include "filter/exposure.h"
 #include "filter/frame_graph.h"
@@ -29,6 +31,8 @@ class Pipeline {
   Pipeline(std::shared_ptr<runtime::Context> context, const Network& network, Formats formats);
 
   const Formats& formats() const { return formats_; }
+  /// Those of the network's kernels, once it is allocated.
+  const std::set<std::string>& schedules() const { return schedules_; }
   /// It allocates nothing. A tile that no buffer can hold costs more than the device has.
   GridCost Cost(const Extent& frame, const TileGrid& grid);
   void Allocate(const TileGrid& grid);
@@ -45,6 +49,7 @@ class Pipeline {
   Formats formats_;
   std::shared_ptr<const import::CheckedModel> graph_;
   runtime::Executor executor_;
+  std::set<std::string> schedules_;
   std::optional<ExposureMeter> meter_;
   std::map<Role, TileBuffer> inputs_;
   std::optional<TileBuffer> output_;

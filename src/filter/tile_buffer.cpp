@@ -91,8 +91,9 @@ void TileBuffer::Copy(Image from, Image to, Sink sink) {
     from.buffer->Fetch();
   }
   if (to.buffer) {
-    to.host = to.buffer->HostView().data();
-    if (to.buffer != buffer_) to.buffer->Fetch();
+    const bool is_own = to.buffer == buffer_;  // Of another buffer, the rest must stay as it is.
+    to.host = (is_own ? to.buffer->WriteOnlyView() : to.buffer->HostView()).data();
+    if (!is_own) to.buffer->Fetch();
   }
   CopyOnHost(from, to);
   if (to.buffer) to.buffer->Publish();

@@ -36,6 +36,7 @@ std::vector<std::shared_ptr<device::Buffer>> Constants::Upload(
   const std::unordered_map<uint64_t, uint64_t> prints = Fingerprints(tensors);
   // They are held here alone until all are filled, so that a failure leaves none to be found.
   std::unordered_map<uint64_t, std::shared_ptr<device::Buffer>> fresh;
+  size_t fresh_bytes = 0;
   std::vector<size_t> small;
   std::vector<size_t> large;
   std::vector<std::shared_ptr<device::Buffer>> buffers;
@@ -45,13 +46,17 @@ std::vector<std::shared_ptr<device::Buffer>> Constants::Upload(
     if (!buffer && !fresh.contains(print)) {
       const size_t bytes = ByteSize(tensor.dtype(), tensor.shape().dims());
       fresh[print] = device_.Allocate(bytes);
+      fresh_bytes += bytes;
       (bytes < kWorthAThread ? small : large).push_back(buffers.size());
     }
     buffers.push_back(buffer ? buffer : fresh.at(print));
   }
-  const auto fill = [&](size_t i) { buffers[i]->Write(0, ir::Interpret(tensors[i]).bytes()); };
-  std::ranges::for_each(small, fill);
-  ParallelFor(large.size(), [&](size_t i) { fill(large[i]); });
+  if (fresh.empty()) return buffers;
+  device_.Upload(fresh_bytes, [&](const device::Uploader& upload) {
+    const auto fill = [&](size_t i) { upload(*buffers[i], ir::Interpret(tensors[i]).bytes()); };
+    std::ranges::for_each(small, fill);
+    ParallelFor(large.size(), [&](size_t i) { fill(large[i]); });
+  });
   for (const auto& [print, buffer] : fresh) buffers_[print] = buffer;
   return buffers;
 }

@@ -6,20 +6,19 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/log.h"
 #include "device/guarded.h"
-#include "runtime/matrix_proof.h"
 
 namespace radeonml::runtime {
 namespace {
 
+using codegen::Precision;
 using codegen::Schedule;
 
 constexpr size_t kMostKernels = 4096;
 
 codegen::Target TargetOf(const device::Info& info, const ContextOptions& options) {
   codegen::Target target{info.capabilities, options.schedule, info.kind == device::Kind::kSoftware,
-                         options.float16_operands};
+                         options.precision == Precision::kFloat16};
   if (options.without_float64) target.capabilities.float64 = false;
   if (options.schedule == Schedule::kMatrix && !info.capabilities.matrix) {
     Fail(Status::kBadParameter, "{} has no matrix units", info.name);
@@ -77,15 +76,8 @@ std::vector<std::shared_ptr<device::Kernel>> Context::Compile(
   return kernels;
 }
 
-bool Context::MatrixUnitsAreSound() {
-  const std::scoped_lock lock(matrix_units_mutex_);
-  if (matrix_units_sound_) return *matrix_units_sound_;
-  matrix_units_sound_ = MultipliesRightly(*this);
-  if (!*matrix_units_sound_) {
-    Warn(fmt::format("the matrix units of {} ({}) failed their check, and will not be used",
-                     device_->info().name, device_->info().driver));
-  }
-  return *matrix_units_sound_;
+bool Context::PrefersFloat16() const {
+  return target_.schedule == Schedule::kMatrix && options_.precision != Precision::kFloat32;
 }
 
 std::shared_ptr<device::Buffer> Context::TakeMailbox() {

@@ -11,10 +11,12 @@
 #include <unordered_map>
 #include <vector>
 
+#include "codegen/precision.h"
 #include "codegen/schedule.h"
 #include "codegen/target.h"
 #include "device/device.h"
 #include "runtime/run.h"
+#include "runtime/self_test.h"
 #include "runtime/tuner.h"
 
 namespace radeonml::device::opencl {
@@ -26,8 +28,7 @@ namespace radeonml::runtime {
 struct ContextOptions {
   /// Forcing `kMatrix` on a device without matrix units throws `kBadParameter`.
   codegen::Schedule schedule = codegen::Schedule::kAuto;
-  /// Lets float32 products take float16 operands.
-  bool float16_operands = false;
+  codegen::Precision precision = codegen::Precision::kDefault;
   /// Plans as for a device without float64, so that tests reach the host's share of such a plan.
   bool without_float64 = false;
   /// Puts guard bytes round every tensor: see device/guarded.h.
@@ -45,7 +46,10 @@ class Context : public std::enable_shared_from_this<Context> {
 
   device::Device& device() const { return *device_; }
   const codegen::Target& target() const { return target_; }
+  /// Whether a network that is known to bear it should take float16 operands.
+  bool PrefersFloat16() const;
   Tuner& tuner() { return tuner_; }
+  SelfTest& self_test() { return self_test_; }
   bool has_guards() const { return options_.has_guards; }
   uint64_t memory_bytes() const;
   const std::shared_ptr<const device::opencl::Queue>& queue() const { return options_.queue; }
@@ -55,9 +59,6 @@ class Context : public std::enable_shared_from_this<Context> {
   /// Compiles, in one batch, those of the sources that this context has not met before.
   std::vector<std::shared_ptr<device::Kernel>> Compile(
       std::span<const device::KernelSource> sources);
-
-  /// Whether matrix units get a known product right. Tried once, when first asked.
-  bool MatrixUnitsAreSound();
 
   /// One that nobody else holds.
   std::shared_ptr<device::Buffer> TakeMailbox();
@@ -77,8 +78,7 @@ class Context : public std::enable_shared_from_this<Context> {
   codegen::Target target_;
   std::mutex kernels_mutex_;
   std::unordered_map<std::string, std::shared_ptr<device::Kernel>> kernels_;
-  std::mutex matrix_units_mutex_;
-  std::optional<bool> matrix_units_sound_;
+  SelfTest self_test_{*this};
   Tuner tuner_{*this};
   std::mutex runs_mutex_;
   std::vector<std::shared_ptr<device::Buffer>> mailboxes_;

@@ -37,12 +37,15 @@ bool OverwritesAnInput(std::span<const DeviceTensor> inputs, std::span<const Dev
 
 class Executor::Impl {
  public:
-  Impl(std::shared_ptr<Context> context, std::shared_ptr<const import::CheckedModel> model)
+  Impl(std::shared_ptr<Context> context, std::shared_ptr<const import::CheckedModel> model,
+       bool bears_float16)
       : context_(std::move(context)),
         model_(std::move(model)),
         runner_(*context_),
         strings_(context_->device()),
-        schedule_(context_->target().schedule) {}
+        target_(context_->target()) {
+    target_.float16_operands |= bears_float16 && context_->PrefersFloat16();
+  }
 
   std::shared_ptr<Stretch> FirstStretch(const Signature& signature, bool in_order = false) {
     const uint64_t key = FirstKey(Hash(signature), in_order);
@@ -58,15 +61,13 @@ class Executor::Impl {
   }
 
   MemoryNeed Memory(const Signature& signature) {
-    ProveMatrixUnits();
     const std::shared_ptr<Stretch> stretch = FirstStretch(signature);
     return {stretch->program.plan.ConstantBytes(), stretch->program.plan.ScratchBytes()};
   }
 
   std::shared_ptr<Stretch> Prepare(const Signature& signature, bool in_order = false) {
-    ProveMatrixUnits();
     std::shared_ptr<Stretch> stretch = FirstStretch(signature, in_order);
-    Tune(stretch->program);
+    ChooseKernels(stretch->program);
     NamingFaults([&] { runner_.Prepare(stretch->program); });
     if (context_->device().info().is_borrowed && !HostsPart(*model_, signature, *stretch)) {
       // Written and thrown away, so that the first real one compiles and allocates nothing.
@@ -79,7 +80,6 @@ class Executor::Impl {
 
   void Run(const Signature& signature, std::span<const DeviceTensor> inputs,
            std::span<DeviceValue> outputs, std::vector<double>* step_seconds) {
-    ProveMatrixUnits();
     last_signature_ = 0;
     last_run_.clear();
     if (strings_.StartRun()) stretches_ = LruCache<Stretch>(kCachedStretches);
@@ -101,7 +101,6 @@ class Executor::Impl {
   }
 
   bool NeedsHost(const Signature& signature, bool in_place) {
-    ProveMatrixUnits();
     const std::shared_ptr<Stretch> first = FirstStretch(signature, in_place);
     return Options(false).on_host ? first->read.has_value()
                                   : HostsPart(*model_, signature, *first).has_value();
@@ -109,13 +108,12 @@ class Executor::Impl {
 
   void Append(const Signature& signature, std::span<const DeviceTensor> inputs,
               std::span<DeviceValue> outputs, Script& script) {
-    ProveMatrixUnits();
     const std::shared_ptr<Stretch> stretch =
         FirstStretch(signature, OverwritesAnInput(inputs, outputs));
     if (const std::optional<ir::NodeFault> part = HostsPart(*model_, signature, *stretch)) {
       ops::FailInNode(*model_, part->origin(), *part);
     }
-    Tune(stretch->program);
+    ChooseKernels(stretch->program);
     const Binding binding(runner_);
     for (const DeviceTensor& input : inputs) runner_.inputs.push_back(input.buffer);
     BindOutputs(*stretch, signature, outputs);
@@ -209,7 +207,7 @@ class Executor::Impl {
     /// Returns the value that it reads, unless it is the last.
     std::optional<HostTensor> RunStretch(Stretch& stretch, std::vector<double>* seconds) {
       ThrowIfCancelled();
-      executor_.Tune(stretch.program);
+      executor_.ChooseKernels(stretch.program);
       Runner& runner = executor_.runner_;
       if (!stretch.read) executor_.BindOutputs(stretch, signature_, outputs_);
       executor_.NamingFaults(
@@ -227,34 +225,24 @@ class Executor::Impl {
     std::set<std::shared_ptr<device::Buffer>> constants_;
   };
 
-  uint64_t FirstKey(uint64_t signature, bool in_order) const {
-    return HashCombine(HashCombine(signature, in_order ? 1 : 0), static_cast<uint64_t>(schedule_));
+  static uint64_t FirstKey(uint64_t signature, bool in_order) {
+    return HashCombine(signature, in_order ? 1 : 0);
   }
 
   PlanOptions Options(bool in_order) const {
-    PlanOptions options{context_->target(),
-                        context_->device().info().backend == device::Backend::kHost, in_order};
-    options.target.schedule = schedule_;
+    PlanOptions options{target_, context_->device().info().backend == device::Backend::kHost,
+                        in_order};
     options.memory_bytes = context_->memory_bytes();
     options.keeps_tensors_apart = context_->has_guards();
     return options;
   }
 
-  void Tune(Program& program) const {
-    if (program.is_tuned) return;
-    context_->tuner().Tune(program.plan, Options(false).target);
-    program.is_tuned = true;
-  }
-
-  void ProveMatrixUnits() {
-    if (schedule_ != codegen::Schedule::kMatrix || is_proven_) return;
-    const auto is_float16 = [](const import::Value& value) {
-      return value.type.dtype == DType::kFloat16;
-    };
-    const bool may_use_them =
-        context_->target().float16_operands || std::ranges::any_of(model_->values, is_float16);
-    if (may_use_them && !context_->MatrixUnitsAreSound()) schedule_ = codegen::Schedule::kTiled;
-    is_proven_ = true;
+  /// The self-test comes last, so that it also covers the tiles that the tuner brings in.
+  void ChooseKernels(Program& program) const {
+    if (program.has_final_kernels) return;
+    context_->tuner().Tune(program.plan, target_);
+    context_->self_test().Apply(program.plan, target_);
+    program.has_final_kernels = true;
   }
 
   template <typename Function>
@@ -302,8 +290,7 @@ class Executor::Impl {
   std::shared_ptr<const import::CheckedModel> model_;
   Runner runner_;
   StringStore strings_;
-  codegen::Schedule schedule_;
-  bool is_proven_ = false;
+  codegen::Target target_;
   /// By the signature, and the values that were read before the stretch.
   LruCache<Stretch> stretches_{kCachedStretches};
   /// The weights of the last run's stretches outside the cache, so that they are uploaded once.
@@ -314,8 +301,8 @@ class Executor::Impl {
 };
 
 Executor::Executor(std::shared_ptr<Context> context,
-                   std::shared_ptr<const import::CheckedModel> model)
-    : impl_(std::make_unique<Impl>(std::move(context), std::move(model))) {}
+                   std::shared_ptr<const import::CheckedModel> model, bool bears_float16)
+    : impl_(std::make_unique<Impl>(std::move(context), std::move(model), bears_float16)) {}
 
 Executor::~Executor() = default;
 
@@ -327,6 +314,14 @@ MemoryNeed Executor::Memory(const Signature& signature) { return impl_->Memory(s
 
 void Executor::Prepare(const Signature& signature, bool in_place) {
   impl_->Prepare(signature, in_place);
+}
+
+std::set<std::string> Executor::Schedules(const Signature& signature) {
+  std::set<std::string> schedules;
+  for (const Step& step : impl_->Prepare(signature)->program.plan.steps) {
+    schedules.emplace(step.schedule());
+  }
+  return schedules;
 }
 
 bool Executor::NeedsHost(const Signature& signature, bool in_place) {

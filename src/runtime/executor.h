@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,7 +53,9 @@ struct MemoryNeed {
 /// executor usable.
 class Executor {
  public:
-  Executor(std::shared_ptr<Context> context, std::shared_ptr<const import::CheckedModel> model);
+  /// A model that `bears_float16` takes such operands wherever the context prefers them.
+  Executor(std::shared_ptr<Context> context, std::shared_ptr<const import::CheckedModel> model,
+           bool bears_float16 = false);
   ~Executor();
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
@@ -67,6 +70,8 @@ class Executor {
   /// Plans, compiles, uploads and allocates, as far as is possible without data. `in_place` says
   /// that an output will share its memory with an input.
   void Prepare(const Signature& signature, bool in_place = false);
+  /// The same, and returns the schedules of the plan's steps.
+  std::set<std::string> Schedules(const Signature& signature);
 
   /// Runs to completion. `inputs` and `outputs` follow the order of the signature, and `inputs` has
   /// each tensor of a sequence or a map in turn.

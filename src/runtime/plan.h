@@ -37,6 +37,8 @@ struct Step {
   passes::Group group;
   std::optional<codegen::Kernel> kernel;  ///< None on the host.
   bool waits = true;  ///< Whether it needs the steps before it to have finished.
+
+  std::string_view schedule() const { return kernel ? kernel->schedule : "host"; }
 };
 
 struct Plan {

@@ -48,6 +48,15 @@ std::set<int64_t> ExtentsCheckedBy(ir::Origin node, const Plan& plan) {
   return extents;
 }
 
+Addresses BindInputs(device::Device& device, const ir::Bindings& inputs, Runner& runner) {
+  Addresses addresses;
+  for (const auto& [serial, value] : inputs) {
+    addresses[serial] = {Space::kInput, runner.inputs.size()};
+    runner.inputs.emplace_back(device.Allocate(value.bytes().size()))->Write(0, value.bytes());
+  }
+  return addresses;
+}
+
 }  // namespace
 
 ir::IndexFault FaultOf(const Program& program, ir::Origin origin) {
@@ -76,8 +85,11 @@ void Runner::Prepare(Program& program) {
 
   ForEachPointer(
       plan, [&](const codegen::Pointer& pointer) { program.may_fault |= pointer.tensor.IsNull(); });
-  if (program.may_fault && !fault_word_)
+  if (program.may_fault && !fault_word_) {
+    set_words_ = SetWords::Compile(context_);
+    posted_fault_word_ = context_.device().AllocateMailbox(sizeof(ir::Origin));
     fault_word_ = context_.device().Allocate(sizeof(ir::Origin));
+  }
   program.reads_run_number = std::ranges::any_of(
       plan.addresses, [](const auto& entry) { return entry.second.space == Space::kRunNumber; });
   if (program.reads_run_number && !run_word_) {
@@ -108,8 +120,8 @@ void Runner::Time(Program& program, std::vector<double>& seconds) {
       seconds.push_back(0);
     } else if (StartsLaunches(program.plan, i)) {
       ArmFaultWord(program);
-      const std::vector<double> times = context_.device().Time(LaunchesFrom(program, i));
-      seconds.insert(seconds.end(), times.begin(), times.end());
+      const std::vector<double> times = context_.device().Time(BlockingLaunchesFrom(program, i));
+      seconds.insert(seconds.end(), times.begin(), times.end() - (program.may_fault ? 1 : 0));
       ThrowFault(program);
     }
   }
@@ -221,6 +233,16 @@ std::vector<device::Launch> Runner::LaunchesFrom(const Program& program, size_t 
   return launches;
 }
 
+std::vector<device::Launch> Runner::BlockingLaunchesFrom(const Program& program,
+                                                         size_t first) const {
+  std::vector<device::Launch> launches = LaunchesFrom(program, first);
+  if (program.may_fault) {
+    const SetWords post{.target = posted_fault_word_->address(), .source = fault_word_->address()};
+    launches.push_back(post.Launch(*set_words_, /*waits=*/true));
+  }
+  return launches;
+}
+
 const Program::Recorded& Runner::Recordings(Program& program) const {
   std::vector<Program::Recorded>& all = program.recorded;
   const auto known =
@@ -236,8 +258,9 @@ const Program::Recorded& Runner::Recordings(Program& program) const {
     recorded.addresses.push_back(BufferOf(program, plan.AddressOf(pointer))->address());
   });
   for (size_t i = 0; i < plan.steps.size(); ++i) {
-    recorded.recordings.push_back(
-        StartsLaunches(plan, i) ? context_.device().Record(LaunchesFrom(program, i)) : nullptr);
+    recorded.recordings.push_back(StartsLaunches(plan, i)
+                                      ? context_.device().Record(BlockingLaunchesFrom(program, i))
+                                      : nullptr);
   }
   return *all.insert(all.begin(), std::move(recorded));
 }
@@ -263,7 +286,7 @@ void Runner::ArmFaultWord(const Program& program) {
 void Runner::ThrowFault(const Program& program) {
   if (!program.may_fault) return;
   ir::Origin fault = ir::kNoOrigin;
-  fault_word_->Read(0, std::as_writable_bytes(std::span(&fault, 1)));
+  std::memcpy(&fault, posted_fault_word_->HostView().data(), sizeof fault);
   if (fault != ir::kNoOrigin) throw FaultOf(program, fault);
   fault_word_is_clear_ = true;
 }
@@ -271,12 +294,7 @@ void Runner::ThrowFault(const Program& program) {
 std::vector<HostTensor> Evaluate(Context& context, const codegen::Target& target,
                                  std::span<const ir::Tensor> results, const ir::Bindings& inputs) {
   Runner runner(context);
-  Addresses known;
-  for (const auto& [serial, value] : inputs) {
-    known[serial] = {Space::kInput, runner.inputs.size()};
-    runner.inputs.emplace_back(context.device().Allocate(value.bytes().size()))
-        ->Write(0, value.bytes());
-  }
+  const Addresses known = BindInputs(context.device(), inputs, runner);
   Addresses wanted;
   for (const ir::Tensor& result : results) {
     wanted[result.serial()] = {Space::kOutput, runner.outputs.size()};
@@ -289,6 +307,19 @@ std::vector<HostTensor> Evaluate(Context& context, const codegen::Target& target
     values.push_back(runner.Read(program, wanted.at(result.serial()), result));
   }
   return values;
+}
+
+HostTensor Evaluate(Context& context, const Step& step, const ir::Bindings& inputs) {
+  Runner runner(context);
+  Program program{{.steps = {step}, .addresses = BindInputs(context.device(), inputs, runner)}};
+  const ir::Tensor& result = step.group.result;
+  program.plan.addresses[result.serial()] = {Space::kOutput};
+  ListConstants(program.plan);
+  // So that an element which the kernel misses shows, as a NaN.
+  runner.outputs.emplace_back(context.device().Allocate(ByteSize(result)))
+      ->Write(0, std::vector(ByteSize(result), std::byte{0xFF}));
+  runner.Run(program);
+  return runner.Read(program, {Space::kOutput}, result);
 }
 
 }  // namespace radeonml::runtime

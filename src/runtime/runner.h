@@ -22,7 +22,7 @@ using Buffers = std::vector<std::shared_ptr<device::Buffer>>;
 struct Program {
   Plan plan;
 
-  bool is_tuned = false;
+  bool has_final_kernels = false;  ///< Whether it has been autotuned and self-tested.
   bool is_prepared = false;
   bool may_fault = false;
   bool reads_run_number = false;
@@ -84,6 +84,8 @@ class Runner {
   /// The launches of the kernels from step `first` up to the next step on the host.
   std::vector<device::Launch> LaunchesFrom(const Program& program, size_t first,
                                            bool in_script = false) const;
+  /// The same, and then one that posts the fault word to the host, which so waits only once.
+  std::vector<device::Launch> BlockingLaunchesFrom(const Program& program, size_t first) const;
   /// Those for the buffers as they are.
   const Program::Recorded& Recordings(Program& program) const;
   void RunOnHost(const Program& program, const ir::Tensor& result) const;
@@ -97,6 +99,8 @@ class Runner {
   Buffers carried_;
   Buffers scratch_;
   std::shared_ptr<device::Buffer> fault_word_;
+  std::shared_ptr<device::Buffer> posted_fault_word_;
+  std::shared_ptr<device::Kernel> set_words_;
   bool fault_word_is_clear_ = false;
   std::shared_ptr<device::Buffer> run_word_;
   std::optional<uint32_t> written_run_number_;
@@ -105,5 +109,7 @@ class Runner {
 /// Plans and runs `results` once, and reads them back. `inputs` pairs each input with its value.
 std::vector<HostTensor> Evaluate(Context& context, const codegen::Target& target,
                                  std::span<const ir::Tensor> results, const ir::Bindings& inputs);
+/// The same for one step that is planned already.
+HostTensor Evaluate(Context& context, const Step& step, const ir::Bindings& inputs);
 
 }  // namespace radeonml::runtime

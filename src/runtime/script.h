@@ -11,6 +11,7 @@
 
 #include "runtime/context.h"
 #include "runtime/run.h"
+#include "runtime/set_words.h"
 
 namespace radeonml::runtime {
 
@@ -35,8 +36,7 @@ class Script {
   void Start(const Starter& start) { run_.work = start(context_.device(), launches_); }
 
  private:
-  struct Words;
-  void SetWords(const Words& words, bool waits);
+  void Set(const SetWords& words, bool waits);
 
   Context& context_;
   Run& run_;

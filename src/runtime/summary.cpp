@@ -39,7 +39,7 @@ void AddToSummary(const Program& program, const import::CheckedModel& model, Pla
   const std::vector<const import::Node*> nodes = ops::AllNodes(model);
   for (size_t i = 0; const Step& step : plan.steps) {
     StepSummary& entry = summary.steps.emplace_back(
-        StepSummary{.schedule = std::string(step.kernel ? step.kernel->schedule : "host"),
+        StepSummary{.schedule = std::string(step.schedule()),
                     .tile = step.kernel ? step.kernel->tile : "",
                     .result = DescribeResult(step.group.result, plan),
                     .groups = step.kernel ? step.kernel->groups : 0,

@@ -36,7 +36,8 @@ std::span<std::byte> Tensor::Map() {
   if (access_ == Access::kNone) {
     Fail(Status::kBadParameter, "a tensor made with RML_ACCESS_MODE_DEVICE_ONLY cannot be mapped");
   }
-  const std::span<std::byte> view = data.buffer->HostView();
+  const std::span<std::byte> view =
+      access_ == Access::kWrite ? data.buffer->WriteOnlyView() : data.buffer->HostView();
   if (access_ != Access::kWrite) data.buffer->Fetch();
   mapped_ = true;
   return view.first(ByteSize(data.dtype, data.dims));

@@ -139,7 +139,7 @@ TEST_CASE("rows are reduced with and without shuffles") {
 
 TEST_CASE("float16 needs no float16 arithmetic, and memory need not be the host's") {
   const auto device =
-      device::OpenDevice("vulkan", {.no_unified_memory = true, .no_float16_arithmetic = true});
+      device::OpenDevice("vulkan", {.no_mapped_memory = true, .no_float16_arithmetic = true});
   Trial trial;
   const Tensor y =
       Product(trial.Input(DType::kFloat16, {9, 8}), trial.Input(DType::kFloat16, {8, 12}));

@@ -17,7 +17,8 @@ template <typename Test>
 void OnEachDevice(Test test) {
   SUBCASE("host") { test(*OpenDevice("host")); }
   SUBCASE("device") { test(*OpenValidated()); }
-  SUBCASE("device, staged") { test(*OpenValidated({.no_unified_memory = true})); }
+  SUBCASE("device, staged reads") { test(*OpenValidated({.no_unified_memory = true})); }
+  SUBCASE("device, staged") { test(*OpenValidated({.no_mapped_memory = true})); }
 }
 
 TEST_CASE("a buffer gives back what was written, at any offset") {
@@ -33,7 +34,7 @@ TEST_CASE("a buffer gives back what was written, at any offset") {
 
 TEST_CASE("a copy may be several times as large as the staging memory") {
   constexpr size_t kStagingBytes =
-      std::max(vulkan::Copier::kStagingBytes, 2 * cuda::Copier::kPieceBytes);
+      2 * std::max(vulkan::Copier::kPieceBytes, cuda::Copier::kPieceBytes);
   OnEachDevice([](Device& device) {
     std::vector<uint64_t> values(kStagingBytes / 4 + 3);
     std::iota(values.begin(), values.end(), 1);

@@ -27,7 +27,7 @@ std::vector<uint16_t> AsFloat16(const std::vector<float>& values) {
 
 TEST_CASE("launches, runs and copies see each other in order, and a rerun allocates nothing") {
   for (const bool staged : {false, true}) {
-    const auto device = OpenValidated({.no_unified_memory = staged});
+    const auto device = OpenValidated({.no_mapped_memory = staged});
     const auto kernel = CompileOne(*device, StepSource());
     const auto x = Upload(*device, Words{1, 1});
     const auto recording = device->Record(std::vector{Step(*kernel, *x), Step(*kernel, *x)});
@@ -64,7 +64,7 @@ TEST_CASE("each group runs once, however a launch is folded or split") {
 TEST_CASE_TEMPLATE("arguments reach each launch, on both sides of the size that a launch carries",
                    Table, std::array<uint32_t, 1022>, std::array<uint32_t, 1023>,
                    std::array<uint32_t, 2001>) {
-  const auto device = OpenValidated({.no_unified_memory = true});
+  const auto device = OpenValidated({.no_mapped_memory = true});
   Table table{};
   const std::string text = fmt::format(R"(
     ARGUMENTS(u32_p y; u32 table[{0}];)
@@ -164,7 +164,7 @@ TEST_CASE("timing runs each launch once, alone, and gives a longer one more time
 }
 
 TEST_CASE("threads share a device") {
-  const auto device = OpenValidated({.no_unified_memory = true});
+  const auto device = OpenValidated({.no_mapped_memory = true});
   const auto work = [&](uint32_t start) {
     const auto kernel = CompileOne(*device, StepSource());
     Words x{start};

@@ -38,7 +38,9 @@ TEST_CASE("after a twofold enlargement, nine taps are four in every schedule") {
   const std::string graph = Graph(
       kImage, {16, 8, 3, 3}, "u = Resize(x, , twice)  c = Conv<pads=[1,1,1,1]>(u, w)  y = Relu(c)");
   for (const Schedule schedule : Schedules()) {
-    const ContextOptions options{schedule, /*float16_operands=*/schedule == Schedule::kMatrix};
+    const ContextOptions options{schedule, schedule == Schedule::kMatrix
+                                               ? codegen::Precision::kFloat16
+                                               : codegen::Precision::kDefault};
     CHECK(Depth(graph, {{2, 8, 5, 9}}, options) == 4 * 8);
   }
 }

@@ -29,7 +29,7 @@ void CheckStores(const std::string& graph, const std::vector<Dims>& dims, const 
       Harness(graph, {}, device::OpenDevice("host")).Run(inputs);
   for (const Schedule schedule : Schedules()) {
     CAPTURE(Name(schedule));
-    Harness harness(graph, {.schedule = schedule, .float16_operands = true});
+    Harness harness(graph, {.schedule = schedule, .precision = codegen::Precision::kFloat16});
     CHECK(harness.Run(inputs).front().ToFloats() == expected.front().ToFloats());
     CHECK(harness.Summary().steps.at(0).schedule == Name(schedule));
     CHECK(StoredBits(harness) == bits);
@@ -55,8 +55,9 @@ TEST_CASE("sums of float16 operands, and what follows them, stay float32") {
     p = MatMul(x, w)  y = Add(p, bias) })";
   const HostTensor x = Floats({2, 3}, {60000, 60000, 1, 2048, 1, 2048});
   const HostTensor w = Floats({3, 2}, {1, 2, 1, 0, 1, 0});
-  CHECK(Harness(graph, {.float16_operands = true}).Run({x, w}).front().ToFloats() ==
-        std::vector<double>{120001.25, 120000.25, 4097.25, 4096.25});
+  CHECK(
+      Harness(graph, {.precision = codegen::Precision::kFloat16}).Run({x, w}).front().ToFloats() ==
+      std::vector<double>{120001.25, 120000.25, 4097.25, 4096.25});
 }
 
 TEST_CASE("a tensor that only products read is stored as float16, behind any view") {

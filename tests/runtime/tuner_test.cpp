@@ -151,7 +151,8 @@ TEST_CASE_FIXTURE(Tuning, "every candidate of every schedule computes the same c
                       Weights("w", {72, 16, 3, 3}));
   x = Seeded(DType::kFloat32, {1, 16, 14, 16});
   for (const Schedule schedule : Schedules()) {
-    options = {schedule, /*float16_operands=*/schedule == Schedule::kMatrix};
+    options = {schedule, schedule == Schedule::kMatrix ? codegen::Precision::kFloat16
+                                                       : codegen::Precision::kDefault};
     Tile(kAmple);
     CHECK(rigged->timed.size() >= (schedule == Schedule::kLanes ? 3 : 5));
     CHECK(warnings == std::vector<std::string>{});

@@ -84,6 +84,7 @@ class FrameJob {
                     {"height", canvas.height},
                     {"tiles", run.num_tiles},
                     {"device_bytes", run.device_bytes},
+                    {"schedules", Get<std::set<std::string>>(rmlToolsGetFilterSchedules, filter)},
                     {"ms", stopwatch.Milliseconds()}});
     ReplaceFile(files_.output, file_.Encode(layer_, canvas, format));
   }

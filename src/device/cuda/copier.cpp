@@ -2,8 +2,13 @@
 
 #include <algorithm>
 
+#include "base/dims.h"
+
 namespace radeonml::device::cuda {
 namespace {
+
+/// Copy engines are fastest on aligned addresses.
+constexpr size_t kCopyAlignment = 256;
 
 template <typename Byte>
 std::span<Byte> PieceAt(size_t offset, std::span<Byte> bytes) {
@@ -31,17 +36,24 @@ Copier::Copier(const Context& context, const Stream& stream)
     : context_(context), stream_(stream), slots_{Slot(stream), Slot(stream)} {}
 
 void Copier::Write(CUdeviceptr to, std::span<const std::byte> bytes) {
+  Enqueue(to, bytes);
+  stream_.Wait();
+}
+
+void Copier::Enqueue(CUdeviceptr to, std::span<const std::byte> bytes) {
   const std::scoped_lock lock(mutex_);
   DrainOnFailure(stream_, [&] {
-    for (size_t at = 0; at < bytes.size(); at += kPieceBytes) {
-      const std::span<const std::byte> piece = PieceAt(at, bytes);
-      Slot& slot = SlotFor(at);
-      slot.transferred.Wait();
-      std::copy_n(piece.data(), piece.size(), slot.memory.data());
-      StartWrite(to + at, slot.memory, piece.size());
+    for (size_t at = 0; at < bytes.size();) {
+      Slot& slot = SlotFor(staged_bytes_);
+      const size_t used = staged_bytes_ % kPieceBytes;
+      if (used == 0) slot.transferred.Wait();
+      const size_t count = std::min(kPieceBytes - used, bytes.size() - at);
+      std::copy_n(bytes.data() + at, count, slot.memory.data() + used);
+      StartWrite(to + at, slot.memory.data() + used, count);
       slot.transferred.Record();
+      at += count;
+      staged_bytes_ += RoundUp(count, kCopyAlignment);
     }
-    stream_.Wait();
   });
 }
 
@@ -64,7 +76,7 @@ void Copier::Read(CUdeviceptr from, std::span<std::byte> bytes) {
 }
 
 void Copier::Write(CUdeviceptr to, const PinnedMemory& from, size_t bytes) const {
-  if (bytes > 0) StartWrite(to, from, bytes);
+  if (bytes > 0) StartWrite(to, from.data(), bytes);
   stream_.Wait();
 }
 
@@ -73,9 +85,8 @@ void Copier::Read(CUdeviceptr from, const PinnedMemory& to, size_t bytes) const 
   stream_.Wait();
 }
 
-void Copier::StartWrite(CUdeviceptr to, const PinnedMemory& from, size_t bytes) const {
-  context_.Call("copy to the device", &Driver::MemcpyHtoDAsync, to, from.data(), bytes,
-                stream_.get());
+void Copier::StartWrite(CUdeviceptr to, const std::byte* from, size_t bytes) const {
+  context_.Call("copy to the device", &Driver::MemcpyHtoDAsync, to, from, bytes, stream_.get());
 }
 
 void Copier::StartRead(CUdeviceptr from, const PinnedMemory& to, size_t bytes) const {

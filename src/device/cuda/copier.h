@@ -31,6 +31,9 @@ class Copier {
   Copier(const Context& context, const Stream& stream);
 
   void Write(CUdeviceptr to, std::span<const std::byte> bytes);
+  /// As `Write`, but it returns once `bytes` are no longer needed, and the caller waits for the
+  /// stream. Small copies share a slot.
+  void Enqueue(CUdeviceptr to, std::span<const std::byte> bytes);
   void Read(CUdeviceptr from, std::span<std::byte> bytes);
   void Write(CUdeviceptr to, const PinnedMemory& from, size_t bytes) const;
   void Read(CUdeviceptr from, const PinnedMemory& to, size_t bytes) const;
@@ -45,13 +48,14 @@ class Copier {
   };
 
   Slot& SlotFor(size_t offset) { return slots_[offset / kPieceBytes % slots_.size()]; }
-  void StartWrite(CUdeviceptr to, const PinnedMemory& from, size_t bytes) const;
+  void StartWrite(CUdeviceptr to, const std::byte* from, size_t bytes) const;
   void StartRead(CUdeviceptr from, const PinnedMemory& to, size_t bytes) const;
 
   const Context& context_;
   const Stream& stream_;
   std::mutex mutex_;
   std::array<Slot, 2> slots_;
+  size_t staged_bytes_ = 0;  ///< All that were ever enqueued, which tells where the next ones go.
 };
 
 }  // namespace radeonml::device::cuda

@@ -42,6 +42,20 @@ std::shared_ptr<Buffer> CudaDevice::AllocateMailbox(size_t bytes) {
   return std::make_shared<Mailbox>(services_, bytes);
 }
 
+void CudaDevice::Upload(size_t total_bytes, const std::function<void(const Uploader&)>& fill) {
+  try {
+    fill([&](Buffer& buffer, std::span<const std::byte> bytes) {
+      ExpectWithin(buffer, 0, bytes.size());
+      ++services_->counters.host_copies;
+      services_->copier.Enqueue(buffer.address(), bytes);
+    });
+  } catch (...) {
+    services_->stream.Drain();  // The caller is about to free the buffers.
+    throw;
+  }
+  if (total_bytes > 0) services_->stream.Wait();
+}
+
 std::shared_ptr<Buffer> CudaDevice::Wrap(CUdeviceptr address, size_t bytes) {
   std::array attributes = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
                            CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};

@@ -21,6 +21,7 @@ class CudaDevice final : public Device {
   std::shared_ptr<Buffer> Allocate(size_t bytes) override;
   std::shared_ptr<Buffer> AllocateMailbox(size_t bytes) override;
   std::shared_ptr<Buffer> Wrap(CUdeviceptr address, size_t bytes);
+  void Upload(size_t total_bytes, const std::function<void(const Uploader&)>& fill) override;
   std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override;
   std::unique_ptr<Recording> Record(std::span<const Launch> launches) override;
   /// Kernel by kernel, which a capture of the stream takes in as it would not a graph.

@@ -72,6 +72,7 @@ class Card {
                                                .k = Architecture() < 80 ? 8 : 16,
                                                .is_mma = true},
                          .argument_bytes = kMostArgumentBytes},
+        .has_matrix_units = true,
         .unusable = WhyUnusable()};
   }
 

@@ -1,5 +1,6 @@
 #include "device/cuda/kernel.h"
 
+#include <charconv>
 #include <utility>
 
 #include "base/error.h"
@@ -38,6 +39,25 @@ CudaKernel::CudaKernel(std::shared_ptr<const Module> module, size_t position, Ke
   Expect(source_.argument_bytes % 4 == 0, "arguments of whole words");
   Expect(source_.threads > 0, "a kernel to state its threads");
   ++module_->services().counters.compilations;
+}
+
+KernelStatistics CudaKernel::Statistics() const {
+  // The assembler's report, which stands before the PTX, gives each figure just before its name.
+  const std::string report = Disassemble();
+  KernelStatistics statistics;
+  for (const std::string name : {"registers", "bytes smem", "bytes stack frame",
+                                 "bytes spill stores", "bytes spill loads"}) {
+    const size_t end = report.find(" " + name);
+    if (end == std::string::npos) continue;
+    int figure = 0;
+    const char* first = report.data() + (report.find_last_not_of("0123456789", end - 1) + 1);
+    if (std::from_chars(first, &report[end], figure).ec == std::errc()) {
+      statistics.figures[name] = figure;
+    }
+  }
+  const auto stack = statistics.figures.find("bytes stack frame");
+  if (stack != statistics.figures.end()) statistics.spills = stack->second > 0;
+  return statistics;
 }
 
 }  // namespace radeonml::device::cuda

@@ -41,6 +41,7 @@ class CudaKernel final : public Kernel {
   CudaKernel(std::shared_ptr<const Module> module, size_t position, KernelSource source);
 
   std::string Disassemble() const override { return services().compiler.Disassemble(source_); }
+  KernelStatistics Statistics() const override;
 
   const Services& services() const { return module_->services(); }
   CUfunction function() const { return function_; }

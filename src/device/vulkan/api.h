@@ -4,6 +4,8 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <algorithm>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -28,43 +30,47 @@ namespace radeonml::device::vulkan {
   X(GetPhysicalDeviceProperties2)                    \
   X(GetPhysicalDeviceQueueFamilyProperties)
 
-#define RML_DEVICE_FUNCTIONS(X)  \
-  X(AllocateCommandBuffers)      \
-  X(AllocateMemory)              \
-  X(BeginCommandBuffer)          \
-  X(BindBufferMemory)            \
-  X(CmdBindPipeline)             \
-  X(CmdCopyBuffer)               \
-  X(CmdCopyBufferToImage)        \
-  X(CmdCopyImageToBuffer)        \
-  X(CmdDispatchBase)             \
-  X(CmdPipelineBarrier)          \
-  X(CmdPushConstants)            \
-  X(CmdResetQueryPool)           \
-  X(CmdWriteTimestamp)           \
-  X(CreateBuffer)                \
-  X(CreateCommandPool)           \
-  X(CreateComputePipelines)      \
-  X(CreatePipelineLayout)        \
-  X(CreateQueryPool)             \
-  X(CreateSemaphore)             \
-  X(CreateShaderModule)          \
-  X(DestroyBuffer)               \
-  X(DestroyCommandPool)          \
-  X(DestroyPipeline)             \
-  X(DestroyPipelineLayout)       \
-  X(DestroyQueryPool)            \
-  X(DestroySemaphore)            \
-  X(DestroyShaderModule)         \
-  X(EndCommandBuffer)            \
-  X(FreeMemory)                  \
-  X(GetBufferDeviceAddress)      \
-  X(GetBufferMemoryRequirements) \
-  X(GetMemoryFdKHR)              \
-  X(GetQueryPoolResults)         \
-  X(GetSemaphoreFdKHR)           \
-  X(ImportSemaphoreFdKHR)        \
-  X(QueueSubmit)                 \
+#define RML_DEVICE_FUNCTIONS(X)         \
+  X(AllocateCommandBuffers)             \
+  X(AllocateMemory)                     \
+  X(BeginCommandBuffer)                 \
+  X(BindBufferMemory)                   \
+  X(CmdBindPipeline)                    \
+  X(CmdCopyBuffer)                      \
+  X(CmdCopyBufferToImage)               \
+  X(CmdCopyImageToBuffer)               \
+  X(CmdDispatchBase)                    \
+  X(CmdPipelineBarrier)                 \
+  X(CmdPushConstants)                   \
+  X(CmdResetQueryPool)                  \
+  X(CmdWriteTimestamp)                  \
+  X(CreateBuffer)                       \
+  X(CreateCommandPool)                  \
+  X(CreateComputePipelines)             \
+  X(CreatePipelineCache)                \
+  X(CreatePipelineLayout)               \
+  X(CreateQueryPool)                    \
+  X(CreateSemaphore)                    \
+  X(CreateShaderModule)                 \
+  X(DestroyBuffer)                      \
+  X(DestroyCommandPool)                 \
+  X(DestroyPipeline)                    \
+  X(DestroyPipelineCache)               \
+  X(DestroyPipelineLayout)              \
+  X(DestroyQueryPool)                   \
+  X(DestroySemaphore)                   \
+  X(DestroyShaderModule)                \
+  X(EndCommandBuffer)                   \
+  X(FreeMemory)                         \
+  X(GetBufferDeviceAddress)             \
+  X(GetBufferMemoryRequirements)        \
+  X(GetMemoryFdKHR)                     \
+  X(GetPipelineCacheData)               \
+  X(GetPipelineExecutableStatisticsKHR) \
+  X(GetQueryPoolResults)                \
+  X(GetSemaphoreFdKHR)                  \
+  X(ImportSemaphoreFdKHR)               \
+  X(QueueSubmit)                        \
   X(WaitSemaphores)
 
 #define RML_DECLARE_FUNCTION(name) PFN_vk##name name = nullptr;
@@ -97,6 +103,10 @@ std::vector<T> Enumerate(const T& blank, Function function, Arguments... argumen
   CheckResult(function(arguments..., &count, items.data()), "list what the machine offers");
   items.resize(count);
   return items;
+}
+
+inline bool HasExtension(std::span<const VkExtensionProperties> all, std::string_view name) {
+  return std::ranges::any_of(all, [&](const auto& each) { return each.extensionName == name; });
 }
 
 }  // namespace radeonml::device::vulkan

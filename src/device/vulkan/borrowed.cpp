@@ -69,8 +69,9 @@ const std::shared_ptr<Services>& ServicesOf(Device& device) {
 }  // namespace
 
 Profile WantedOf(const Card& card) {
-  return Usable(MakeProfile(QueryOffer(FunctionsOf(card), card.physical_device, card.api_version)),
-                "");
+  const InstanceFunctions vk = FunctionsOf(card);
+  const Offer offer = QueryOffer(vk, card.physical_device, card.api_version);
+  return Usable(QueryProfile(vk, card.physical_device, offer), "");
 }
 
 std::shared_ptr<Device> Borrow(Loan loan) {
@@ -84,7 +85,7 @@ std::shared_ptr<Device> Borrow(Loan loan) {
     Fail(Status::kDeviceNotFound,
          "a device that was created with vulkanMemoryModel needs vulkanMemoryModelDeviceScope too");
   }
-  Profile profile = Usable(MakeProfile(offer, loan.queue_family),
+  Profile profile = Usable(QueryProfile(vk, card.physical_device, offer, loan.queue_family),
                            " as it was created (see rmlGetVkRequirements)");
   const std::vector<VkPhysicalDevice> all =
       Enumerate(VkPhysicalDevice{}, vk.EnumeratePhysicalDevices, card.instance);

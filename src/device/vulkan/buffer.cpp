@@ -27,15 +27,17 @@ void VulkanBuffer::Read(size_t offset, std::span<std::byte> bytes) {
 }
 
 std::span<std::byte> VulkanBuffer::HostView() {
-  if (memory_.mapped == nullptr) return {Mirror().mapped, size_};
-  // The caller may write to it at once.
-  if (!is_mailbox_) services_->engine().queue.WaitForAll();
-  return {memory_.mapped, size_};
+  return memory_.is_cached ? MappedView() : std::span(Mirror().mapped, size_);
+}
+
+// Once there is a mirror, `Publish` copies it, so it must take the writes too.
+std::span<std::byte> VulkanBuffer::WriteOnlyView() {
+  return memory_.mapped != nullptr && !mirror_.buffer ? MappedView() : HostView();
 }
 
 void VulkanBuffer::Fetch() {
   ++services_->counters().host_copies;
-  if (memory_.mapped != nullptr) {
+  if (memory_.is_cached) {
     services_->engine().queue.WaitForAll();
   } else {
     services_->engine().copier.Copy(memory_, Mirror(), size_);
@@ -44,7 +46,19 @@ void VulkanBuffer::Fetch() {
 
 void VulkanBuffer::Publish() {
   ++services_->counters().host_copies;
-  if (mirror_.buffer) services_->engine().copier.Copy(mirror_, memory_, size_);
+  if (!mirror_.buffer) return;
+  Copier& copier = services_->engine().copier;
+  if (memory_.mapped != nullptr) {
+    copier.Write(memory_, 0, {mirror_.mapped, size_});
+  } else {
+    copier.Copy(mirror_, memory_, size_);
+  }
+}
+
+std::span<std::byte> VulkanBuffer::MappedView() {
+  // The caller may write to it at once.
+  if (!is_mailbox_) services_->engine().queue.WaitForAll();
+  return {memory_.mapped, size_};
 }
 
 Allocation VulkanBuffer::Allocate(Placement placement) const {

@@ -31,10 +31,12 @@ class VulkanBuffer final : public Buffer {
   std::span<std::byte> HostView() override;
   void Fetch() override;
   void Publish() override;
+  std::span<std::byte> WriteOnlyView() override;
 
  private:
   Allocation Allocate(Placement placement) const;
   const Allocation& Mirror();
+  std::span<std::byte> MappedView();
 
   std::shared_ptr<Services> services_;
   size_t size_;

@@ -56,11 +56,11 @@ void RecordDispatch(const Services& services, VkCommandBuffer commands, const Di
                     const Launch& launch, std::span<const std::byte> constants) {
   if (launch.copy) return RecordCopy(services.gpu(), commands, *launch.copy);
   const DeviceFunctions& vk = services.gpu().vk;
-  vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                     KernelOf<VulkanKernel>(launch, services).pipeline());
+  const auto& kernel = KernelOf<VulkanKernel>(launch, services);
+  vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel.pipeline());
   if (!constants.empty()) {
-    vk.CmdPushConstants(commands, services.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                        constants.size(), constants.data());
+    vk.CmdPushConstants(commands, kernel.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, constants.size(),
+                        constants.data());
   }
   vk.CmdDispatchBase(commands, 0, dispatch.first_row, 0, dispatch.width, dispatch.rows, 1);
 }

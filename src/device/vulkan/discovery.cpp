@@ -1,6 +1,5 @@
 #include "device/vulkan/discovery.h"
 
-#include <array>
 #include <memory>
 #include <utility>
 
@@ -33,13 +32,17 @@ PFN_vkGetInstanceProcAddr EntryOfLoader() {
 #endif
 }
 
+bool LoaderHas(PFN_vkGetInstanceProcAddr get, std::string_view extension) {
+  const auto list = reinterpret_cast<PFN_vkEnumerateInstanceExtensionProperties>(
+      get(nullptr, "vkEnumerateInstanceExtensionProperties"));
+  return HasExtension(Enumerate(VkExtensionProperties{}, list, nullptr), extension);
+}
+
 VkInstance CreateInstanceHandle(PFN_vkGetInstanceProcAddr get, bool validated) {
   constexpr VkApplicationInfo kApplication{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                            .pEngineName = "RadeonML",
                                            .apiVersion = VK_API_VERSION_1_3};
   constexpr const char* kLayer = "VK_LAYER_KHRONOS_validation";
-  constexpr std::array kExtensions{VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
-                                   VK_EXT_LAYER_SETTINGS_EXTENSION_NAME};
   constexpr VkBool32 kOn = VK_TRUE;
   const VkLayerSettingEXT sync{kLayer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &kOn};
   const VkLayerSettingsCreateInfoEXT settings{
@@ -49,13 +52,21 @@ VkInstance CreateInstanceHandle(PFN_vkGetInstanceProcAddr get, bool validated) {
 
   VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                             .pApplicationInfo = &kApplication};
+  std::vector<const char*> extensions;
+  // Without this, the loader hides drivers that are layered on another API, as MoltenVK is.
+  if (LoaderHas(get, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
+    extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+    info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+  }
   if (validated) {
     info.pNext = &settings;
     info.enabledLayerCount = 1;
     info.ppEnabledLayerNames = &kLayer;
-    info.enabledExtensionCount = kExtensions.size();
-    info.ppEnabledExtensionNames = kExtensions.data();
+    extensions.insert(extensions.end(),
+                      {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_LAYER_SETTINGS_EXTENSION_NAME});
   }
+  info.enabledExtensionCount = extensions.size();
+  info.ppEnabledExtensionNames = extensions.data();
   const auto create = reinterpret_cast<PFN_vkCreateInstance>(get(nullptr, "vkCreateInstance"));
   VkInstance handle = VK_NULL_HANDLE;
   CheckResult(create(&info, nullptr, &handle), "start");
@@ -94,9 +105,13 @@ VkDevice CreateDeviceHandle(const Instance& instance, VkPhysicalDevice physical_
                                       .queueCount = 1,
                                       .pQueuePriorities = &kPriority};
   Features features = profile.features;
+  void* chain = features.ChainEnabled();
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, chain,
+      VK_TRUE};
   const VkDeviceCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = features.ChainEnabled(),
+      .pNext = profile.reports_statistics ? &statistics : chain,
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
       .enabledExtensionCount = static_cast<uint32_t>(profile.extensions.size()),
@@ -122,11 +137,19 @@ Gpu CreateGpu(const std::shared_ptr<const Instance>& instance, VkPhysicalDevice 
   return gpu;
 }
 
-Profile RestrictedProfile(Offer offer, int index, const Restrictions& restrictions) {
+/// For a device of our own.
+Profile ProfileToOpen(const Instance& instance, VkPhysicalDevice device, Offer offer,
+                      const Restrictions& restrictions) {
   if (restrictions.no_float16_arithmetic) offer.features.v12.shaderFloat16 = VK_FALSE;
-  Profile profile = MakeProfile(offer);
-  profile.info.index = index;
-  if (restrictions.no_unified_memory) profile.unified_memory_types = 0;
+  Profile profile = QueryProfile(instance.vk, device, offer);
+  if (restrictions.no_mapped_memory) profile.writable_memory_types = 0;
+  if (restrictions.no_mapped_memory || restrictions.no_unified_memory) {
+    profile.unified_memory_types = 0;
+  }
+  profile.reports_statistics = offer.reports_statistics;
+  if (profile.reports_statistics) {
+    profile.extensions.push_back(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
+  }
   return profile;
 }
 
@@ -138,12 +161,14 @@ std::vector<Candidate> Discover() {
   for (VkPhysicalDevice device : Enumerate(
            VkPhysicalDevice{}, instance->vk.EnumeratePhysicalDevices, instance->handle.get())) {
     const Offer offer = QueryOffer(instance->vk, device, VK_API_VERSION_1_3);
-    const int index = static_cast<int>(candidates.size());
+    Info info = MakeProfile(offer).info;
+    const int index = info.index = static_cast<int>(candidates.size());
     const auto open = [=](const Restrictions& restrictions) {
-      return std::make_shared<VulkanDevice>(
-          CreateGpu(instance, device, RestrictedProfile(offer, index, restrictions)));
+      Profile profile = ProfileToOpen(*instance, device, offer, restrictions);
+      profile.info.index = index;
+      return std::make_shared<VulkanDevice>(CreateGpu(instance, device, std::move(profile)));
     };
-    candidates.push_back({RestrictedProfile(offer, index, {}).info, open});
+    candidates.push_back({std::move(info), open});
   }
   if (candidates.empty()) Fail(Status::kDeviceNotFound, "the Vulkan drivers found no device");
   return candidates;

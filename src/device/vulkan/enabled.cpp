@@ -40,7 +40,6 @@ void Read(const VkBaseInStructure& link, Features& to) {
       break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES:
       RML_TAKE(ShaderFloat16Int8Features, v12, shaderFloat16);
-      RML_TAKE(ShaderFloat16Int8Features, v12, shaderInt8);
       break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES:
       RML_TAKE(BufferDeviceAddressFeatures, v12, bufferDeviceAddress);
@@ -80,7 +79,8 @@ void KeepEnabled(const VkDeviceCreateInfo& creation, Offer& offer) {
   };
   offer.shares_memory = has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
   offer.shares_semaphores = has(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
-  if (!has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)) offer.matrix_shapes.clear();
+  if (!has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
+    offer.features.matrix.cooperativeMatrix = VK_FALSE;
 }
 
 }  // namespace radeonml::device::vulkan

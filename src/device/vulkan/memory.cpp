@@ -2,7 +2,10 @@
 
 #include <vk_mem_alloc.h>
 
+#include <vector>
+
 #include "base/error.h"
+#include "base/log.h"
 #include "device/accounting.h"
 
 namespace radeonml::device::vulkan {
@@ -12,17 +15,20 @@ namespace {
 /// block counts against a filter's cap. A buffer of over half this gets a block of its own.
 constexpr VkDeviceSize kBlockBytes = VkDeviceSize{8} << 20;
 
-VmaAllocationCreateInfo Requirements(Placement placement, uint32_t unified_types) {
-  if (placement != Placement::kDevice) {
-    return {
-        .flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,
-        .requiredFlags = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-        .preferredFlags = VK_MEMORY_PROPERTY_HOST_CACHED_BIT};
+/// What to ask for, from the best.
+std::vector<VmaAllocationCreateInfo> Requests(Placement placement, const Profile& profile) {
+  constexpr VmaAllocationCreateInfo kHosts{
+      .flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,
+      .requiredFlags = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+      .preferredFlags = VK_MEMORY_PROPERTY_HOST_CACHED_BIT};
+  if (placement != Placement::kDevice) return {kHosts};
+  std::vector<VmaAllocationCreateInfo> requests;
+  for (const uint32_t types : {profile.unified_memory_types, profile.writable_memory_types}) {
+    if (types == 0) continue;
+    requests.push_back({.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT, .memoryTypeBits = types});
   }
-  if (unified_types != 0) {
-    return {.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT, .memoryTypeBits = unified_types};
-  }
-  return {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+  requests.insert(requests.end(), {{.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}, kHosts});
+  return requests;
 }
 
 }  // namespace
@@ -56,20 +62,33 @@ Allocation Allocator::Allocate(size_t bytes, Placement placement) const {
   const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                 .size = bytes,
                                 .usage = placement == Placement::kHost ? kCopyUsage : kKernelUsage};
-  const VmaAllocationCreateInfo requirements =
-      Requirements(placement, gpu_.profile.unified_memory_types);
-
   VkBuffer buffer = VK_NULL_HANDLE;
   VmaAllocation memory = nullptr;
   VmaAllocationInfo placed{};
-  const VkResult result = vmaCreateBufferWithAlignment(allocator_.get(), &info, &requirements,
-                                                       kBufferAlignment, &buffer, &memory, &placed);
+  VkResult result = VK_SUCCESS;
+  for (const VmaAllocationCreateInfo& request : Requests(placement, gpu_.profile)) {
+    result = vmaCreateBufferWithAlignment(allocator_.get(), &info, &request, kBufferAlignment,
+                                          &buffer, &memory, &placed);
+    if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY) break;
+  }
   Allocation allocation{
       .buffer = {buffer, [allocator = allocator_.get(),
                           memory](VkBuffer h) { vmaDestroyBuffer(allocator, h, memory); }},
       .mapped = static_cast<std::byte*>(placed.pMappedData)};
   gpu_.Check(result, fmt::format("allocate {} bytes", bytes));
 
+  VkMemoryPropertyFlags flags = 0;
+  vmaGetAllocationMemoryProperties(allocator_.get(), memory, &flags);
+  const bool is_local = (flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) != 0;
+  allocation.is_cached = allocation.mapped != nullptr &&
+                         (placement != Placement::kDevice || !is_local ||
+                          (gpu_.profile.unified_memory_types >> placed.memoryType & 1U) != 0);
+  const Info& device = gpu_.profile.info;
+  if (placement == Placement::kDevice && !is_local && device.kind == Kind::kDiscrete &&
+      !has_overflowed_.exchange(true)) {
+    Warn(fmt::format("the memory of {} is full, so some tensors are in the host's, which is slower",
+                     device.name));
+  }
   if (placement != Placement::kHost) {
     allocation.address = AddressOf(gpu_, buffer);
     Expect(allocation.address % kBufferAlignment == 0, "an aligned device address");

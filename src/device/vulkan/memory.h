@@ -1,6 +1,7 @@
 // Buffers carved from large blocks, since a driver may allow as few as 4,096 allocations.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -11,7 +12,7 @@ struct VmaAllocator_T;
 namespace radeonml::device::vulkan {
 
 enum class Placement : uint8_t {
-  kDevice,   ///< For kernels. It is mapped only on unified memory.
+  kDevice,   ///< For kernels. It is mapped where the host can reach all device memory.
   kHost,     ///< For copies to and from the device. It is always mapped.
   kMailbox,  ///< For kernels to write a few words to. It is always mapped.
 };
@@ -24,6 +25,7 @@ constexpr VkBufferUsageFlags kKernelUsage =
 struct Allocation {
   Owned<VkBuffer> buffer;
   std::byte* mapped = nullptr;  ///< Coherent: it needs no flushing.
+  bool is_cached = false;       ///< Whether the host reads `mapped` as fast as its own memory.
   uint64_t address = 0;         ///< Not for `kHost`.
   uint64_t offset = 0;          ///< Of `address` in `buffer`, which may not be ours alone.
   VkBufferUsageFlags usage = kCopyUsage;
@@ -36,11 +38,13 @@ class Allocator {
  public:
   explicit Allocator(const Gpu& gpu);
 
+  /// When the device's own memory is full, it takes the host's, and logs that once.
   Allocation Allocate(size_t bytes, Placement placement) const;
 
  private:
   const Gpu& gpu_;
   Owned<VmaAllocator_T*> allocator_;
+  mutable std::atomic<bool> has_overflowed_ = false;
 };
 
 }  // namespace radeonml::device::vulkan

@@ -45,22 +45,21 @@ Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device, uint32_t 
 
   const auto extensions =
       Enumerate(VkExtensionProperties{}, vk.EnumerateDeviceExtensionProperties, device, nullptr);
-  const auto has = [&](std::string_view name) {
-    return std::ranges::any_of(extensions, [&](const VkExtensionProperties& extension) {
-      return extension.extensionName == name;
-    });
-  };
+  const auto has = [&](std::string_view name) { return HasExtension(extensions, name); };
   offer.shares_memory = has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
   offer.shares_semaphores = has(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+  offer.reports_statistics = has(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
+  offer.is_portability_subset = has(kPortabilitySubset);
   const bool has_v13 = offer.core.apiVersion >= VK_API_VERSION_1_3;
   const bool has_matrices = has_v13 && has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
   vk.GetPhysicalDeviceFeatures2(device, offer.features.Chain(has_v13, has_matrices));
-  if (has_matrices) {
-    offer.matrix_shapes = Enumerate(
-        VkCooperativeMatrixPropertiesKHR{VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR},
-        vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, device);
-  }
   return offer;
+}
+
+void QueryMatrixShapes(const InstanceFunctions& vk, VkPhysicalDevice device, Offer& offer) {
+  offer.matrix_shapes = Enumerate(
+      VkCooperativeMatrixPropertiesKHR{VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR},
+      vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, device);
 }
 
 }  // namespace radeonml::device::vulkan

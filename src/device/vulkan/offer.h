@@ -21,9 +21,13 @@ struct Features {
   VkPhysicalDeviceFeatures2* Chain(bool with_v13, bool with_matrix_units);
   /// Leaves out those of the last two in which we enable nothing.
   VkPhysicalDeviceFeatures2* ChainEnabled() {
-    return Chain(v13.subgroupSizeControl == VK_TRUE, matrix.cooperativeMatrix == VK_TRUE);
+    return Chain((v13.computeFullSubgroups | v13.shaderIntegerDotProduct) == VK_TRUE,
+                 matrix.cooperativeMatrix == VK_TRUE);
   }
 };
+
+/// Vulkan's headers name it only among the provisional extensions.
+inline constexpr const char* kPortabilitySubset = "VK_KHR_portability_subset";
 
 /// A driver's answers, as plain data. Below Vulkan 1.2 only `core` is filled in.
 struct Offer {
@@ -34,12 +38,17 @@ struct Offer {
   VkPhysicalDeviceMemoryProperties memory{};
   Features features;
   std::vector<VkQueueFamilyProperties> queue_families;
-  std::vector<VkCooperativeMatrixPropertiesKHR> matrix_shapes;
-  bool shares_memory = false;      ///< As file descriptors.
-  bool shares_semaphores = false;  ///< Likewise.
+  std::vector<VkCooperativeMatrixPropertiesKHR> matrix_shapes;  ///< From `QueryMatrixShapes`.
+  bool shares_memory = false;                                   ///< As file descriptors.
+  bool shares_semaphores = false;                               ///< Likewise.
+  bool reports_statistics = false;                              ///< Of compiled pipelines.
+  bool is_portability_subset = false;                           ///< As MoltenVK is.
 };
 
 /// As far as an instance of that `api_version` may use it.
 Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device, uint32_t api_version);
+/// Only for a device whose matrix units will be used: a driver that is asked about another card of
+/// the machine, or about units that it lacks, may crash.
+void QueryMatrixShapes(const InstanceFunctions& vk, VkPhysicalDevice device, Offer& offer);
 
 }  // namespace radeonml::device::vulkan

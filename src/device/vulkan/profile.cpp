@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "device/architectures.h"
+
 namespace radeonml::device::vulkan {
 namespace {
 
@@ -30,11 +32,9 @@ std::vector<std::string_view> EnableRequired(const Features& offered, Features& 
 #define RML_REQUIRE(group, feature)              \
   enabled.group.feature = offered.group.feature; \
   if (!offered.group.feature) missing.emplace_back(#feature)
-  RML_REQUIRE(core.features, shaderInt16);
   RML_REQUIRE(core.features, shaderInt64);
   RML_REQUIRE(v11, storageBuffer16BitAccess);
   RML_REQUIRE(v12, storageBuffer8BitAccess);
-  RML_REQUIRE(v12, shaderInt8);
   RML_REQUIRE(v12, bufferDeviceAddress);
   RML_REQUIRE(v12, timelineSemaphore);
 #undef RML_REQUIRE
@@ -71,21 +71,43 @@ std::string WhyUnusable(const Offer& offer, std::span<const std::string_view> mi
   return ComputeFamily(offer) ? "" : "it has no compute queue";
 }
 
-bool CanFillSubgroups(const Offer& offer) {
+Architecture ArchitectureOf(const Offer& offer) {
+  return device::ArchitectureOf(
+      {.vendor = offer.core.vendorID,
+       .name = offer.core.deviceName,
+       .narrowest_subgroup = offer.v13.minSubgroupSize,
+       .has_mixed_dot_products =
+           offer.v13.integerDotProduct4x8BitPackedMixedSignednessAccelerated == VK_TRUE});
+}
+
+bool CanPinSubgroups(const Offer& offer) {
   return offer.features.v13.subgroupSizeControl && offer.features.v13.computeFullSubgroups &&
          HasAll(offer.v13.requiredSubgroupSizeStages, VK_SHADER_STAGE_COMPUTE_BIT);
 }
 
-bool CanRunMatrixKernels(const Offer& offer) {
+/// A card with one size of subgroup, as AMD's have before RDNA, offers no choice and needs none.
+bool CanFillSubgroups(const Offer& offer) {
+  return CanPinSubgroups(offer) || (offer.features.v13.computeFullSubgroups &&
+                                    offer.v13.minSubgroupSize == offer.v13.maxSubgroupSize);
+}
+
+/// Where registers are few, they belong to a subgroup, so fewer lanes leave each more.
+int SubgroupSize(const Offer& offer) {
+  const bool narrows = ArchitectureOf(offer).has_few_registers && CanPinSubgroups(offer);
+  return static_cast<int>(narrows ? std::min(offer.v11.subgroupSize, 16U) : offer.v11.subgroupSize);
+}
+
+bool HasMatrixUnits(const Offer& offer) {
   const Features& has = offer.features;
   return has.matrix.cooperativeMatrix && has.v12.shaderFloat16 && has.v12.vulkanMemoryModel &&
-         has.v12.vulkanMemoryModelDeviceScope && CanFillSubgroups(offer);
+         has.v12.vulkanMemoryModelDeviceScope && CanFillSubgroups(offer) &&
+         ArchitectureOf(offer).has_fast_matrix_units;
 }
 
 /// The largest whose sides are all 8 or 16.
 std::optional<MatrixShape> ChooseMatrixShape(const Offer& offer) {
   std::optional<MatrixShape> best;
-  if (!CanRunMatrixKernels(offer)) return best;
+  if (!HasMatrixUnits(offer)) return best;
   for (const VkCooperativeMatrixPropertiesKHR& entry : offer.matrix_shapes) {
     if (entry.scope != VK_SCOPE_SUBGROUP_KHR || entry.saturatingAccumulation ||
         entry.AType != VK_COMPONENT_TYPE_FLOAT16_KHR || entry.BType != entry.AType ||
@@ -111,9 +133,11 @@ void EnableOptional(const Offer& offer, Profile& profile) {
   if (offer.shares_semaphores) {
     profile.extensions.push_back(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
   }
-  if (!CanFillSubgroups(offer)) return;
-  enabled.v13.subgroupSizeControl = enabled.v13.computeFullSubgroups = VK_TRUE;
+  if (offer.is_portability_subset) profile.extensions.push_back(kPortabilitySubset);
   enabled.v13.shaderIntegerDotProduct = offer.features.v13.shaderIntegerDotProduct;
+  profile.pins_subgroup_size = CanPinSubgroups(offer);
+  enabled.v13.subgroupSizeControl = profile.pins_subgroup_size ? VK_TRUE : VK_FALSE;
+  enabled.v13.computeFullSubgroups = CanFillSubgroups(offer) ? VK_TRUE : VK_FALSE;
   if (!profile.info.capabilities.matrix) return;
   enabled.matrix.cooperativeMatrix = VK_TRUE;
   enabled.v12.vulkanMemoryModel = enabled.v12.vulkanMemoryModelDeviceScope = VK_TRUE;
@@ -129,7 +153,7 @@ Capabilities CapabilitiesOf(const Offer& offer) {
                           HasAll(offer.v11.subgroupSupportedStages, VK_SHADER_STAGE_COMPUTE_BIT) &&
                           HasAll(offer.v11.subgroupSupportedOperations,
                                  VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT),
-      .subgroup_size = static_cast<int>(offer.v11.subgroupSize),
+      .subgroup_size = SubgroupSize(offer),
       .max_group_size = static_cast<int>(
           std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0])),
       .shared_bytes = static_cast<int>(limits.maxComputeSharedMemorySize),
@@ -137,6 +161,7 @@ Capabilities CapabilitiesOf(const Offer& offer) {
                               ? std::min(allocation_limit, offer.v13.maxBufferSize)
                               : allocation_limit,
       .matrix = ChooseMatrixShape(offer),
+      .has_few_registers = ArchitectureOf(offer).has_few_registers,
       .argument_bytes = limits.maxPushConstantsSize};
 }
 
@@ -148,14 +173,28 @@ uint64_t LargestLocalHeap(const VkPhysicalDeviceMemoryProperties& memory) {
   return largest;
 }
 
-/// A discrete card may let the host map its memory, but uncached, and reading that crawls.
-uint32_t UnifiedMemoryTypes(const VkPhysicalDeviceMemoryProperties& memory) {
-  constexpr uint32_t kUnified =
-      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+/// An integrated card's local heap may be a small carve-out of memory that is all as near to it.
+uint64_t MemoryBytes(const Offer& offer) {
+  if (KindOf(offer.core.deviceType) != Kind::kIntegrated) return LargestLocalHeap(offer.memory);
+  uint64_t total = 0;
+  for (const VkMemoryHeap& heap :
+       std::span(offer.memory.memoryHeaps, offer.memory.memoryHeapCount)) {
+    total += heap.size;
+  }
+  return total;
+}
+
+/// The types of device memory that the host can map, and that have the `further` flags. Without a
+/// resizable BAR only a window of 256 MiB can be mapped, which is left to the renderer.
+uint32_t MappedMemoryTypes(const VkPhysicalDeviceMemoryProperties& memory, uint32_t further) {
+  constexpr uint32_t kMapped = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT |
+                               VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                               VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   uint32_t types = 0;
   for (uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
-    if (HasAll(memory.memoryTypes[i].propertyFlags, kUnified)) types |= 1U << i;
+    const VkMemoryType& type = memory.memoryTypes[i];
+    const bool is_whole = memory.memoryHeaps[type.heapIndex].size >= LargestLocalHeap(memory);
+    if (is_whole && HasAll(type.propertyFlags, kMapped | further)) types |= 1U << i;
   }
   return types;
 }
@@ -211,22 +250,32 @@ Profile MakeProfile(const Offer& offer, std::optional<uint32_t> queue_family) {
   info.kind = KindOf(offer.core.deviceType);
   info.name = offer.core.deviceName;
   info.driver = fmt::format("{} {}", offer.v12.driverName, offer.v12.driverInfo);
-  info.memory_bytes = LargestLocalHeap(offer.memory);
+  info.memory_bytes = MemoryBytes(offer);
   std::ranges::copy(offer.v11.deviceUUID, info.uuid.begin());
   std::ranges::copy(offer.v11.driverUUID, info.driver_uuid.begin());
   info.unusable = WhyUnusable(offer, EnableRequired(offer.features, profile.features));
   if (!info.unusable.empty()) return profile;
 
   info.capabilities = CapabilitiesOf(offer);
+  info.has_matrix_units = HasMatrixUnits(offer);
   EnableOptional(offer, profile);
   profile.api_version = offer.core.apiVersion;
   profile.queue_family = queue_family.value_or(*ComputeFamily(offer));
+  profile.pipeline_cache_uuid = std::to_array(offer.core.pipelineCacheUUID);
   profile.float_controls = FloatControlsOf(offer.v12);
-  profile.unified_memory_types = UnifiedMemoryTypes(offer.memory);
+  profile.unified_memory_types =
+      MappedMemoryTypes(offer.memory, VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+  profile.writable_memory_types = MappedMemoryTypes(offer.memory, 0);
   profile.work_per_submission = WorkPerSubmission(info.kind);
   profile.timestamp_bits = offer.queue_families[profile.queue_family].timestampValidBits;
   profile.seconds_per_tick = offer.core.limits.timestampPeriod * 1e-9;
   return profile;
+}
+
+Profile QueryProfile(const InstanceFunctions& vk, VkPhysicalDevice device, Offer offer,
+                     std::optional<uint32_t> queue_family) {
+  if (HasMatrixUnits(offer)) QueryMatrixShapes(vk, device, offer);
+  return MakeProfile(offer, queue_family);
 }
 
 }  // namespace radeonml::device::vulkan

@@ -1,6 +1,7 @@
 // What we enable of a device's offer, and what kernels may then rely on.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -24,11 +25,17 @@ struct Profile {
   std::vector<const char*> extensions;
   uint32_t api_version = 0;
   uint32_t queue_family = 0;
+  std::array<uint8_t, VK_UUID_SIZE> pipeline_cache_uuid{};
   bool shares_memory = false;
   bool shares_semaphores = false;
+  bool reports_statistics = false;
+  bool pins_subgroup_size =
+      false;  ///< Whether a kernel that needs full subgroups names their size.
   FloatControls float_controls;
   /// A bit for each type of device memory that the host reads as fast as its own.
   uint32_t unified_memory_types = 0;
+  /// The same for those that it can write to, and that span the device's memory.
+  uint32_t writable_memory_types = 0;
   /// The most `Launch::work` that one submission takes.
   double work_per_submission = 0;
   uint32_t timestamp_bits = 0;  ///< 0 if the queue has no clock.
@@ -37,5 +44,8 @@ struct Profile {
 
 /// Without a `queue_family`, it chooses one.
 Profile MakeProfile(const Offer& offer, std::optional<uint32_t> queue_family = {});
+/// For a device that is being opened. It also asks the driver for the shapes of the matrix units.
+Profile QueryProfile(const InstanceFunctions& vk, VkPhysicalDevice device, Offer offer,
+                     std::optional<uint32_t> queue_family = {});
 
 }  // namespace radeonml::device::vulkan

@@ -121,15 +121,18 @@ VkResult Queue::Submit(VkCommandBuffer commands, const Signal& signal, Ticket& t
 }
 
 VkResult Queue::Wait(Ticket ticket, std::chrono::nanoseconds timeout) noexcept {
-  if (ticket == 0) return VK_SUCCESS;
+  if (ticket <= finished_) return VK_SUCCESS;
   if (timeout.count() > 0) ++counters_.waits;
   VkSemaphore timeline = timeline_.get();
   const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                  .semaphoreCount = 1,
                                  .pSemaphores = &timeline,
                                  .pValues = &ticket};
-  return gpu_.vk.WaitSemaphores(gpu_.device, &info,
-                                timeout == kForever ? UINT64_MAX : timeout.count());
+  const VkResult result = gpu_.vk.WaitSemaphores(
+      gpu_.device, &info, timeout == kForever ? UINT64_MAX : timeout.count());
+  // Of two threads, the one with the older ticket may store last. That costs one needless wait.
+  if (result == VK_SUCCESS) finished_ = ticket;
+  return result;
 }
 
 bool Submissions::Wait(std::chrono::nanoseconds timeout) {

@@ -69,6 +69,7 @@ class Queue {
   VkCommandBuffer barriers_ = VK_NULL_HANDLE;
   std::mutex mutex_;
   std::atomic<Ticket> last_ = 0;
+  std::atomic<Ticket> finished_ = 0;  ///< As far as a wait has shown.
 };
 
 /// Work in flight. It is waited for at the latest on destruction, so what it uses can then be

@@ -70,7 +70,7 @@ void VulkanRecording::Run() {
     ThrowIfCancelled();
     slot.Add(batches_[i]);
   }
-  for (Submissions& slot : slots) slot.Wait();
+  slots[(batches_.size() + 1) % 2].Wait();  // That of the last batch, which follows all others.
 }
 
 }  // namespace radeonml::device::vulkan

@@ -4,16 +4,7 @@
 
 namespace radeonml::device::vulkan {
 
-Services::Services(Gpu gpu) : gpu_(std::move(gpu)) {
-  const VkPushConstantRange range{
-      .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
-      .size = static_cast<uint32_t>(gpu_.profile.info.capabilities.argument_bytes)};
-  const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                        .pushConstantRangeCount = 1,
-                                        .pPushConstantRanges = &range};
-  layout_ = gpu_.Create("create a pipeline layout", gpu_.vk.DestroyPipelineLayout,
-                        gpu_.vk.CreatePipelineLayout, &info);
-}
+Services::Services(Gpu gpu) : gpu_(std::move(gpu)) {}
 
 Engine& Services::engine() {
   const std::scoped_lock lock(engine_mutex_);

@@ -30,8 +30,6 @@ class Services {
 
   const Gpu& gpu() const { return gpu_; }
   Counters& counters() { return counters_; }
-  /// Every kernel's: push constants, and no descriptors.
-  VkPipelineLayout layout() const { return layout_.get(); }
   /// Starts on first use. RADV can pose as any AMD card to show what its compiler makes of a
   /// kernel, and then has neither memory nor semaphores.
   Engine& engine();
@@ -44,7 +42,6 @@ class Services {
  private:
   Gpu gpu_;
   Counters counters_;
-  Owned<VkPipelineLayout> layout_;
   std::mutex engine_mutex_;
   std::optional<Engine> engine_;
   std::atomic<uint64_t> unsettlings_ = 0;

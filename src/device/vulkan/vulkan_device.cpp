@@ -19,6 +19,16 @@ std::shared_ptr<Buffer> VulkanDevice::AllocateMailbox(size_t bytes) {
   return std::make_shared<VulkanBuffer>(services_, bytes, Placement::kMailbox);
 }
 
+void VulkanDevice::Upload(size_t total_bytes, const std::function<void(const Uploader&)>& fill) {
+  services_->engine().copier.Upload(total_bytes, [&](const Copier::Writer& write) {
+    fill([&](Buffer& buffer, std::span<const std::byte> bytes) {
+      ExpectWithin(buffer, 0, bytes.size());
+      ++services_->counters().host_copies;
+      write(dynamic_cast<VulkanBuffer&>(buffer).memory(), bytes);
+    });
+  });
+}
+
 std::vector<std::shared_ptr<Kernel>> VulkanDevice::Compile(std::span<const KernelSource> sources) {
   std::vector<std::shared_ptr<Kernel>> kernels(sources.size());
   ParallelFor(sources.size(), [&](size_t i) {

@@ -20,6 +20,7 @@ class VulkanDevice final : public Device {
 
   std::shared_ptr<Buffer> Allocate(size_t bytes) override;
   std::shared_ptr<Buffer> AllocateMailbox(size_t bytes) override;
+  void Upload(size_t total_bytes, const std::function<void(const Uploader&)>& fill) override;
   std::vector<std::shared_ptr<Kernel>> Compile(std::span<const KernelSource> sources) override;
   std::unique_ptr<Recording> Record(std::span<const Launch> launches) override;
   std::unique_ptr<Work> Start(std::span<const Launch> launches) override;

@@ -1,0 +1,33 @@
+#include "device/vulkan/pipeline_cache.h"
+
+#include <fmt/ranges.h>
+
+namespace radeonml::device::vulkan {
+
+PipelineCache::PipelineCache(const Gpu& gpu, std::span<const uint32_t> spirv) : gpu_(gpu) {
+  if (disk_.IsOff()) return;
+  key_ = CacheKey(gpu.profile.info,
+                  fmt::format("pipeline {:02x}", fmt::join(gpu.profile.pipeline_cache_uuid, "")),
+                  {reinterpret_cast<const char*>(spirv.data()), spirv.size_bytes()});
+  const std::string data = disk_.Find(key_).value_or("");
+  is_hit_ = !data.empty();
+  const VkPipelineCacheCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                       .initialDataSize = data.size(),
+                                       .pInitialData = data.data()};
+  handle_ = gpu.Create("create a pipeline cache", gpu.vk.DestroyPipelineCache,
+                       gpu.vk.CreatePipelineCache, &info);
+}
+
+void PipelineCache::Save() const {
+  if (!handle_ || is_hit_) return;
+  size_t size = 0;
+  const auto read = [&](char* data) {
+    return gpu_.vk.GetPipelineCacheData(gpu_.device, get(), &size, data) == VK_SUCCESS;
+  };
+  // A driver that caches nothing gives a header alone.
+  if (!read(nullptr) || size <= sizeof(VkPipelineCacheHeaderVersionOne)) return;
+  std::string data(size, '\0');
+  if (read(data.data())) disk_.Store(key_, {data.data(), size});
+}
+
+}  // namespace radeonml::device::vulkan

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "device/disk_cache.h"
+#include "device/vulkan/gpu.h"
+
+namespace radeonml::device::vulkan {
+
+/// A `VkPipelineCache` for one kernel, kept in the disk cache. With an entry for each kernel,
+/// processes share it without merging, and the cache's bound and its check for damage apply.
+class PipelineCache {
+ public:
+  PipelineCache(const Gpu& gpu, std::span<const uint32_t> spirv);
+
+  /// Null if the disk cache is off.
+  VkPipelineCache get() const { return handle_.get(); }
+  /// Stores what the driver has added, unless the entry was there already.
+  void Save() const;
+
+ private:
+  const Gpu& gpu_;
+  DiskCache disk_ = DiskCache::Current();
+  std::string key_;
+  bool is_hit_ = false;
+  Owned<VkPipelineCache> handle_;
+};
+
+}  // namespace radeonml::device::vulkan

@@ -1,0 +1,191 @@
+#include "runtime/known_answer.h"
+
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <tuple>
+#include <utility>
+
+namespace radeonml::runtime {
+namespace {
+
+using namespace ir;
+using codegen::Form;
+using codegen::MatrixConfig;
+
+/// Whole numbers from -3 to 3, so that sums of their products are exact in any order.
+struct Numbers {
+  Tensor tensor;
+  std::vector<double> values;
+
+  Expr operator[](const Index& at) const { return Narrow(tensor[at], DType::kFloat16); }
+};
+
+/// A kernel copies float16 as it lies, and computes its packs from float32.
+Numbers MakeNumbers(const Dims& dims, bool is_plain, bool is_constant, Bindings& inputs) {
+  std::mt19937 random(inputs.size() + 1);
+  std::vector<double> values(ElementCount(dims));
+  for (double& value : values) value = static_cast<double>(random() % 7) - 3;
+  const DType dtype = is_plain ? DType::kFloat16 : DType::kFloat32;
+  const HostTensor elements = HostTensor::FromFloats(dtype, dims, values);
+  const Tensor tensor = is_constant ? Constant(elements) : Input(dtype, Shape::Of(dims));
+  if (!is_constant) inputs.emplace(tensor.serial(), elements);
+  return {tensor, std::move(values)};
+}
+
+/// A length that ends in a whole pack, or in part of one.
+int64_t Ending(int64_t whole_packs, const MatrixConfig& config) {
+  return whole_packs + (config.has_plain_packs ? 0 : 3);
+}
+
+void Store(passes::Product product, const Expr& value, passes::Group& group) {
+  group.variables = group.at = product.rows.Joined(product.columns);
+  group.result = Input(DType::kFloat32, Extents(group.variables));
+  group.value = value;
+  group.product = std::move(product);
+}
+
+/// A convolution with its channels last. A GEMM is one with a single tap.
+struct Convolution {
+  Convolution(const MatrixConfig& config, const device::Capabilities& device) {
+    const codegen::Tiling& tiling = config.tiling;
+    const bool is_patch = tiling.form == Form::kPatch;
+    if (!config.taps.empty())
+      std::tie(taps_down, taps_across) = std::pair(config.taps[0], config.taps[1]);
+    pool_down = config.window == 4 ? 2 : 1;
+    pool_across = config.window / pool_down;
+    height = (is_patch ? tiling.rows / tiling.width + 2 : 4) / pool_down;
+    width = ((is_patch ? tiling.width : tiling.rows / 4) + 2) / pool_across;
+    // Split-K has up to 3 passes in flight, the other forms up to 5, and a patch 2.
+    const int passes = tiling.form == Form::kSlices ? 3 * tiling.threads / device.subgroup_size : 5;
+    const int64_t depth = int64_t{passes} * tiling.depth + 40;
+    channels = Ending(is_patch ? 56 : RoundUp(CeilDiv(depth, taps_down * taps_across), 8), config);
+    columns = Ending(tiling.columns + 8, config);
+  }
+
+  int64_t ImageHeight() const { return height * pool_down + taps_down - 1; }
+  int64_t ImageWidth() const { return width * pool_across + taps_across - 1; }
+
+  /// Adds `factor` times the accumulators of the pixel at `y` and `x` to `sums`.
+  void Accumulate(const Numbers& image, const Numbers& weights, int64_t y, int64_t x, double factor,
+                  double* sums) const {
+    const double* weight = weights.values.data();
+    for (int64_t down = 0; down < taps_down; ++down) {
+      const double* line = &image.values[((y + down) * ImageWidth() + x) * channels];
+      for (int64_t k = 0; k < taps_across * channels; ++k) {
+        for (int64_t n = 0; n < columns; ++n) sums[n] += factor * line[k] * *weight++;
+      }
+    }
+  }
+
+  /// Each position in a pooling window counts a different number of times, so a swap shows.
+  std::vector<double> Answer(const Numbers& image, const Numbers& weights) const {
+    std::vector<double> answer(height * width * columns);
+    for (int64_t y = 0; y < height * pool_down; ++y) {
+      for (int64_t x = 0; x < width * pool_across; ++x) {
+        const int64_t position = y % pool_down * pool_across + x % pool_across;
+        Accumulate(image, weights, y, x, static_cast<double>(position + 1),
+                   &answer[(y / pool_down * width + x / pool_across) * columns]);
+      }
+    }
+    return answer;
+  }
+
+  int64_t taps_down = 1;
+  int64_t taps_across = 1;
+  int64_t pool_down;
+  int64_t pool_across;
+  int64_t height;  ///< Of the result.
+  int64_t width;
+  int64_t channels;
+  int64_t columns;
+};
+
+KnownAnswer ConvolutionFor(const MatrixConfig& config, const device::Capabilities& device) {
+  const Convolution size(config, device);
+  KnownAnswer problem;
+  const Numbers image = MakeNumbers({size.ImageHeight(), size.ImageWidth(), size.channels},
+                                    config.has_plain_packs, false, problem.inputs);
+  const Numbers weights =
+      MakeNumbers({size.taps_down, size.taps_across, size.channels, size.columns},
+                  config.has_plain_packs, config.has_weights, problem.inputs);
+
+  const Index pool = Variables({size.pool_down, size.pool_across});
+  const Index k = Variables({size.taps_down, size.taps_across, size.channels});
+  passes::Product product{.rows = Variables({size.height, size.width}),
+                          .columns = Variables({size.columns}),
+                          .window = pool.From(2 - config.window / 2),
+                          .depth = config.taps.empty() ? k.From(2) : k};
+  product.left = image[{product.rows[0] * size.pool_down + pool[0] + k[0],
+                        product.rows[1] * size.pool_across + pool[1] + k[1], k[2]}];
+  product.right = weights[k.Joined(product.columns)];
+  Expr value = Literal(DType::kFloat32, 0);
+  for (int position = 0; position < config.window; ++position) {
+    value = value + product.sums.emplace_back(Placeholder(DType::kFloat32)) * (position + 1);
+  }
+  Store(std::move(product), value, problem.group);
+  problem.answer = [=] { return size.Answer(image, weights); };
+  return problem;
+}
+
+/// Spreads the weights enough that a wrong score shows, and so little that every key counts.
+constexpr double kScoreScale = 1.0 / 32;
+
+std::vector<double> Attend(const Numbers& queries, const Numbers& keys, const Numbers& values) {
+  const int64_t channels = keys.tensor.Dim(1).value();
+  const int64_t columns = values.tensor.Dim(1).value();
+  std::vector<double> answer;
+  for (int64_t query = 0; query < queries.tensor.Dim(0).value(); ++query) {
+    std::vector<double> sums(columns);
+    double total = 0;
+    for (int64_t key = 0; key < keys.tensor.Dim(0).value(); ++key) {
+      const double* own = &queries.values[query * channels];
+      const double weight = std::exp(
+          kScoreScale * std::inner_product(own, own + channels, &keys.values[key * channels], 0.0));
+      total += weight;
+      for (int64_t n = 0; n < columns; ++n) sums[n] += weight * values.values[key * columns + n];
+    }
+    for (const double sum : sums) answer.push_back(sum / total);
+  }
+  return answer;
+}
+
+KnownAnswer AttentionFor(const MatrixConfig& config) {
+  constexpr int64_t kKeys = 150;
+  const int64_t rows = config.tiling.rows + 5;
+  const int64_t channels = Ending(config.has_wide_heads ? 72 : 56, config);
+  const int64_t columns = Ending(config.tiling.columns + 8, config);
+  // The weights are rounded to float16, and the values are up to 3.
+  KnownAnswer problem{.tolerance = 0x1p-9};
+  const auto make = [&](const Dims& dims, bool is_constant) {
+    return MakeNumbers(dims, config.has_plain_packs, is_constant, problem.inputs);
+  };
+  const Numbers queries = make({rows, channels}, false);
+  const Numbers keys = make({kKeys, channels}, false);
+  const Numbers values = make({kKeys, columns}, config.has_weights);
+
+  passes::Product product{.rows = Variables({rows}),
+                          .columns = Variables({columns}),
+                          .depth = Variables({kKeys}),
+                          .sums = {Placeholder(DType::kFloat32)}};
+  passes::Attention& attention = product.attention.emplace();
+  attention.channels = Variables({channels});
+  attention.query = queries[product.rows.Joined(attention.channels)];
+  attention.key = keys[product.depth.Joined(attention.channels)];
+  attention.similarity = Placeholder(DType::kFloat32);
+  attention.score = attention.similarity * kScoreScale;
+  attention.is_softmax = config.attention_passes == 1;
+  product.left = Unary(Op::kExp, attention.own_score - attention.greatest) / attention.total;
+  product.right = values[product.depth.Joined(product.columns)];
+  Store(product, product.sums.front(), problem.group);
+  problem.answer = [=] { return Attend(queries, keys, values); };
+  return problem;
+}
+
+}  // namespace
+
+KnownAnswer ProblemFor(const MatrixConfig& config, const device::Capabilities& device) {
+  return config.attention_passes > 0 ? AttentionFor(config) : ConvolutionFor(config, device);
+}
+
+}  // namespace radeonml::runtime

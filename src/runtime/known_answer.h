@@ -1,0 +1,25 @@
+// Small problems that take every path through a matrix kernel, and their answers.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "codegen/matrix_config.h"
+#include "ir/interpreter.h"
+#include "passes/group.h"
+
+namespace radeonml::runtime {
+
+struct KnownAnswer {
+  passes::Group group;
+  ir::Bindings inputs;
+  /// Works the answer out with plain loops, which share nothing with the compiler.
+  std::function<std::vector<double>()> answer;
+  double tolerance = 0;
+};
+
+/// It fills one tile of that configuration and part of the next in each direction, and is deeper
+/// than any kernel's pipeline.
+KnownAnswer ProblemFor(const codegen::MatrixConfig& config, const device::Capabilities& device);
+
+}  // namespace radeonml::runtime
