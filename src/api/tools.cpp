@@ -7,6 +7,7 @@
 #include "api/filter.h"
 #include "api/handles.h"
 #include "base/parallel.h"
+#include "runtime/device_choice.h"
 #include "runtime/host_audit.h"
 
 using namespace radeonml;
@@ -72,11 +73,13 @@ rml_status rmlToolsCreateContext(const tools::ContextOptions* options, rml_conte
   return Guard(__func__, [&] {
     rml_context& result = NewHandle(context, "context");
     NotNull(options, "options");
-    result = new _rml_context(options->device, {.schedule = options->schedule,
-                                                .precision = options->precision,
-                                                .without_float64 = options->without_float64,
-                                                .has_guards = options->has_guards,
-                                                .memory_bytes = options->memory_bytes});
+    result = new _rml_context(
+        runtime::OpenChosenDevice(options->device, {.keeps_statistics = options->keeps_statistics}),
+        {.schedule = options->schedule,
+         .precision = options->precision,
+         .without_float64 = options->without_float64,
+         .has_guards = options->has_guards,
+         .memory_bytes = options->memory_bytes});
   });
 }
 

@@ -25,6 +25,7 @@ struct ContextOptions {
   codegen::Precision precision = codegen::Precision::kDefault;
   bool without_float64 = false;
   bool has_guards = false;
+  bool keeps_statistics = false;  ///< For `rmlToolsGetStatistics`.
   uint64_t memory_bytes = 0;
   std::optional<double> tuning_seconds;  ///< For `rmlSetContextTuning`, which the caller calls.
 };

@@ -84,7 +84,9 @@ Json ToJson(rml_context context, const std::vector<ShapedInput>& inputs, const t
 }  // namespace
 
 int ExplainCommand(const CommonOptions& common, const ExplainOptions& options) {
-  const ContextHandle context = OpenContext(common.context);
+  tools::ContextOptions wanted = common.context;
+  wanted.keeps_statistics = options.statistics;
+  const ContextHandle context = OpenContext(wanted);
   Session session(context, common.model);
   const std::vector<ShapedInput> inputs = SetShapes(session, common.shapes);
   std::mt19937_64 random;  // NOLINT(bugprone-random-generator-seed): only the shapes count.

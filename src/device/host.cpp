@@ -103,7 +103,7 @@ Candidate HostCandidate() {
       .driver = "interpreter",
       .memory_bytes = system::PhysicalMemoryBytes(),
       .capabilities = {.float64 = true, .max_buffer_bytes = std::numeric_limits<ptrdiff_t>::max()}};
-  return {info, [info](const Restrictions&) { return std::make_shared<HostDevice>(info); }};
+  return {info, [info](const OpenOptions&) { return std::make_shared<HostDevice>(info); }};
 }
 
 }  // namespace radeonml::device

@@ -163,9 +163,9 @@ std::string SelectorOfUuid(Inventory inventory, const std::array<uint8_t, 16>& u
                                    : SelectorOf(inventory.devices[Choose(inventory, "auto")]);
 }
 
-std::shared_ptr<Device> OpenDevice(std::string_view selector, const Restrictions& restrictions) {
+std::shared_ptr<Device> OpenDevice(std::string_view selector, const OpenOptions& options) {
   const Survey survey = TakeSurvey(Parse(selector).backend);
-  return survey.candidates[Choose(survey.inventory, selector)].open(restrictions);
+  return survey.candidates[Choose(survey.inventory, selector)].open(options);
 }
 
 }  // namespace radeonml::device

@@ -23,8 +23,11 @@ struct Inventory {
   std::vector<UnavailableBackend> unavailable;
 };
 
-/// Makes a device act as a lesser one would, so that tests reach every path on any device.
-struct Restrictions {
+struct OpenOptions {
+  /// Lets kernels give their statistics, which a driver may keep at some cost.
+  bool keeps_statistics = false;
+
+  // These make a device act as a lesser one would, so that tests reach every path on any device.
   bool no_unified_memory = false;  ///< The host cannot read device memory, but by copies.
   bool no_mapped_memory = false;   ///< Nor can it write there.
   bool no_float16_arithmetic = false;
@@ -41,8 +44,7 @@ std::string SelectorOf(const Info& info);
 /// device: never a software one over a GPU, never the host, and CUDA for a card that both back ends
 /// can use. Throws `kBadParameter` for a selector of another form, and `kDeviceNotFound` with the
 /// reason.
-std::shared_ptr<Device> OpenDevice(std::string_view selector,
-                                   const Restrictions& restrictions = {});
+std::shared_ptr<Device> OpenDevice(std::string_view selector, const OpenOptions& options = {});
 
 /// The position in `inventory.devices` of the device that `OpenDevice` takes. Throws as it does.
 size_t Choose(const Inventory& inventory, std::string_view selector);

@@ -14,11 +14,12 @@ std::string UsersChoice() { return system::Variable("RML_DEVICE"); }
 
 }  // namespace
 
-std::shared_ptr<device::Device> OpenChosenDevice(std::string_view selector) {
+std::shared_ptr<device::Device> OpenChosenDevice(std::string_view selector,
+                                                 const device::OpenOptions& options) {
   const std::string chosen = UsersChoice();
-  if (selector != "auto" || chosen.empty()) return device::OpenDevice(selector);
+  if (selector != "auto" || chosen.empty()) return device::OpenDevice(selector, options);
   try {
-    return device::OpenDevice(chosen);
+    return device::OpenDevice(chosen, options);
   } catch (const Error& error) {
     Fail(error.status(), "RML_DEVICE={}: {}", chosen, error.what());
   }

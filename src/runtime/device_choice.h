@@ -12,7 +12,8 @@
 namespace radeonml::runtime {
 
 /// As `device::OpenDevice`, but the environment variable RML_DEVICE stands in for "auto".
-std::shared_ptr<device::Device> OpenChosenDevice(std::string_view selector);
+std::shared_ptr<device::Device> OpenChosenDevice(std::string_view selector,
+                                                 const device::OpenOptions& options = {});
 
 /// The selector for AMD's `device_idx`: 0 is "auto", and the listed devices but the host count
 /// from 1.

@@ -4,10 +4,10 @@
 
 namespace radeonml::device::testing {
 
-std::shared_ptr<Device> OpenValidated(const Restrictions& restrictions) {
+std::shared_ptr<Device> OpenValidated(const OpenOptions& options) {
   const ScopedVariable validate("RML_VALIDATE", "1");
   const char* selector = std::getenv("RML_DEVICE");
-  return OpenDevice(selector != nullptr ? selector : "vulkan", restrictions);
+  return OpenDevice(selector != nullptr ? selector : "vulkan", options);
 }
 
 Device& SharedDevice() {

@@ -18,7 +18,7 @@ namespace radeonml::device::testing {
 
 /// The device that RML_DEVICE selects, or else the best of Vulkan's. A Vulkan device runs under
 /// the validation layer.
-std::shared_ptr<Device> OpenValidated(const Restrictions& restrictions = {});
+std::shared_ptr<Device> OpenValidated(const OpenOptions& options = {});
 /// One such device for the tests that need no fresh one.
 Device& SharedDevice();
 

@@ -101,7 +101,7 @@ Candidate CandidateFor(const Driver& cu, int index, const std::filesystem::path&
     const Compiler compiler(Nvrtc::Load(folder, cu.version), architecture);
     info.driver +=
         fmt::format(", NVRTC {} for {}", VersionText(compiler.version()), compiler.target());
-    return {info, [=, device = card.device()](const Restrictions&) {
+    return {info, [=, device = card.device()](const OpenOptions&) {
               return std::make_shared<CudaDevice>(
                   std::make_shared<Services>(cu, device, info, compiler, borrowed));
             }};

@@ -139,14 +139,14 @@ Gpu CreateGpu(const std::shared_ptr<const Instance>& instance, VkPhysicalDevice 
 
 /// For a device of our own.
 Profile ProfileToOpen(const Instance& instance, VkPhysicalDevice device, Offer offer,
-                      const Restrictions& restrictions) {
-  if (restrictions.no_float16_arithmetic) offer.features.v12.shaderFloat16 = VK_FALSE;
+                      const OpenOptions& options) {
+  if (options.no_float16_arithmetic) offer.features.v12.shaderFloat16 = VK_FALSE;
   Profile profile = QueryProfile(instance.vk, device, offer);
-  if (restrictions.no_mapped_memory) profile.writable_memory_types = 0;
-  if (restrictions.no_mapped_memory || restrictions.no_unified_memory) {
+  if (options.no_mapped_memory) profile.writable_memory_types = 0;
+  if (options.no_mapped_memory || options.no_unified_memory) {
     profile.unified_memory_types = 0;
   }
-  profile.reports_statistics = offer.reports_statistics;
+  profile.reports_statistics = offer.reports_statistics && options.keeps_statistics;
   if (profile.reports_statistics) {
     profile.extensions.push_back(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
   }
@@ -163,8 +163,8 @@ std::vector<Candidate> Discover() {
     const Offer offer = QueryOffer(instance->vk, device, VK_API_VERSION_1_3);
     Info info = MakeProfile(offer).info;
     const int index = info.index = static_cast<int>(candidates.size());
-    const auto open = [=](const Restrictions& restrictions) {
-      Profile profile = ProfileToOpen(*instance, device, offer, restrictions);
+    const auto open = [=](const OpenOptions& options) {
+      Profile profile = ProfileToOpen(*instance, device, offer, options);
       profile.info.index = index;
       return std::make_shared<VulkanDevice>(CreateGpu(instance, device, std::move(profile)));
     };
