@@ -15,6 +15,10 @@
 #define set_pack(pack, a, b, c, d, e, f, g, h) \
   pack = u32x4(pack_f16(a, b), pack_f16(c, d), pack_f16(e, f), pack_f16(g, h))
 
+// The counter of an unrolled loop. Mesa may leave a loop of one trip rolled, and the accumulators
+// that the counter indexes would then live in memory.
+#define TRIP(counter, trips) ((trips) == 1 ? 0 : (counter))
+
 void subgroup_barrier() {
   controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
 }

@@ -60,7 +60,7 @@ KERNEL(THREADS) {
     }
     barrier();
 
-    ${unroll_stage} for (i32 pass = 0; pass < TAPS_ACROSS * DEPTH / K; pass++) {
+    ${unroll_steps} for (i32 pass = 0; pass < TAPS_ACROSS * DEPTH / K; pass++) {
       i32 across = pass / (DEPTH / K), step = pass % (DEPTH / K) * K;
       LeftUnit a[DOWN + TAPS_DOWN - 1];
       UNROLL for (i32 line = 0; line < DOWN + TAPS_DOWN - 1; line++) {
@@ -81,7 +81,8 @@ KERNEL(THREADS) {
   }
 
   i32 own_stage = SUBGROUP * OWN_SUMS;
-  UNROLL for (i32 line = 0; line < DOWN; line += POOLED) {
+  UNROLL for (i32 round = 0; round < DOWN / POOLED; round++) {
+    i32 line = TRIP(round, DOWN / POOLED) * POOLED;
     subgroup_barrier();
     UNROLL for (i32 i = 0; i < POOLED * ACROSS; i++) {
       i32 offset = own_stage + i / ACROSS * M * SUM_STRIDE + i % ACROSS * N / 4;

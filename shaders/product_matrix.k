@@ -73,7 +73,7 @@ KERNEL(THREADS) {
     }
 
     if (first_k > 0) {
-      ${unroll_stage} for (i32 step = 0; step < DEPTH; step += K) {
+      ${unroll_steps} for (i32 step = 0; step < DEPTH; step += K) {
         LeftUnit a[DOWN];
         UNROLL for (i32 y = 0; y < DOWN; y++) {
           coopMatLoad(a[y], left_stage, (own_row + y * M) * LEFT_STRIDE + step / 8, LEFT_STRIDE, ROW_MAJOR);
@@ -104,7 +104,8 @@ KERNEL(THREADS) {
   }
 
   i32 own_stage = SUBGROUP * M * SUM_STRIDE;
-  UNROLL for (i32 y = 0; y < DOWN; y++) {
+  UNROLL for (i32 round = 0; round < DOWN; round++) {
+    i32 y = TRIP(round, DOWN);
     subgroup_barrier();
     UNROLL for (i32 x = 0; x < ACROSS; x++) {
       coopMatStore(sums[y][x], sum_stage, own_stage + x * N / 4, SUM_STRIDE, ROW_MAJOR);

@@ -51,7 +51,7 @@ KERNEL(THREADS) {
         memory[own_stage + FETCHED_ROW(i) * STRIDE + LANE % PACKS] = packs[pass][i];
       }
       subgroup_barrier();
-      ${unroll_stage} for (i32 p = 0; p < PACKS; p += K / 8) {
+      ${unroll_steps} for (i32 p = 0; p < PACKS; p += K / 8) {
         LeftUnit a[DOWN];
         UNROLL for (i32 y = 0; y < DOWN; y++) {
           coopMatLoad(a[y], memory, own_stage + y * M * STRIDE + p, STRIDE, ROW_MAJOR);

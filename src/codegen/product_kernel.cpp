@@ -83,6 +83,9 @@ Body ProductKernel::Build() {
   FillStore(text);
   // A software device takes seconds to compile what a GPU's compiler unrolls in no time.
   text.Set("unroll_stage", shop_.target.is_software ? "NO_UNROLL" : "UNROLL");
+  // Intel's compiler gives each unrolled load from shared memory a register for its address.
+  const bool rolls_steps = shop_.target.is_software || shop_.target.capabilities.has_few_registers;
+  text.Set("unroll_steps", rolls_steps ? "NO_UNROLL" : "UNROLL");
   const bool is_matrix = tiling_.schedule == Schedule::kMatrix;
   return {.text = text.Text(),
           .schedule = product_.attention ? "attention" : Name(tiling_.schedule),

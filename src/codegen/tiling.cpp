@@ -36,7 +36,8 @@ Tiling Tiled(const ProductSize& size, const Target& target) {
   const bool is_wide_type = BitWidth(size.dtype) == 64;
   const int threads =
       columns == kWidestTile && !is_small ? std::min(256, target.capabilities.max_group_size) : 128;
-  const int thread_rows = columns == 16 || is_small || is_wide_type ? 4 : 8;
+  const bool is_cramped = is_wide_type || target.capabilities.has_few_registers;
+  const int thread_rows = columns == 16 || is_small || is_cramped ? 4 : 8;
   Tiling tiling{.schedule = Schedule::kTiled,
                 .threads = threads,
                 .rows = threads / (columns / 4) * thread_rows,
@@ -48,21 +49,22 @@ Tiling Tiled(const ProductSize& size, const Target& target) {
 }
 
 Tiling CooperativeMatrices(const ProductSize& size, const Target& target) {
-  constexpr int kSubgroups = 4;
   const device::Capabilities& device = target.capabilities;
   const device::MatrixShape& unit = *device.matrix;
-  const int columns = EvenWidth(size.columns, std::min(4 * unit.n, target.leaning.widest), unit.n);
+  const int subgroups = MatrixSubgroups(device);
+  const int widest = (device.has_few_registers ? 1 : 4) * unit.n;
+  const int columns = EvenWidth(size.columns, std::min(widest, target.leaning.widest), unit.n);
   const int most_rows = std::clamp(device.subgroup_size, unit.m, 32);
   const int subgroup_rows =
-      IsTooFew(size, kSubgroups * most_rows, columns, target.leaning) ? unit.m : most_rows;
+      IsTooFew(size, subgroups * most_rows, columns, target.leaning) ? unit.m : most_rows;
   Tiling tiling{.schedule = Schedule::kMatrix,
-                .threads = kSubgroups * device.subgroup_size,
-                .rows = kSubgroups * subgroup_rows,
+                .threads = subgroups * device.subgroup_size,
+                .rows = subgroups * subgroup_rows,
                 .columns = columns,
                 .depth = 2 * unit.k,
                 .pack = 8,
                 .text = Template("product_matrix.k")};
-  SetUnits(tiling.text.Set("subgroups", kSubgroups), unit);
+  SetUnits(tiling.text.Set("subgroups", subgroups), unit);
   return tiling;
 }
 
@@ -111,6 +113,8 @@ bool IsTooFew(const ProductSize& size, int tile_rows, int tile_columns, const Le
       std::ceil(Typical(size.rows) / tile_rows) * std::ceil(Typical(size.columns) / tile_columns);
   return Typical(size.batch) * tiles < leaning.enough_groups;
 }
+
+int MatrixSubgroups(const device::Capabilities& device) { return device.has_few_registers ? 8 : 4; }
 
 void SetUnits(Template& text, const device::MatrixShape& unit) {
   text.Set("unit_rows", unit.m).Set("unit_columns", unit.n).Set("unit_depth", unit.k);

@@ -66,6 +66,9 @@ int EvenWidth(const ir::Size& columns, int widest, int multiple);
 /// Whether tiles of that size would be too few to fill a GPU.
 bool IsTooFew(const ProductSize& size, int tile_rows, int tile_columns, const Leaning& leaning);
 
+/// Of a workgroup on cooperative matrices. Where registers are few, a subgroup has the accumulators
+/// of only two units, so more subgroups share what is staged.
+int MatrixSubgroups(const device::Capabilities& device);
 /// Fills the holes of matrix_units.k.
 void SetUnits(Template& text, const device::MatrixShape& unit);
 

@@ -8,7 +8,6 @@
 namespace radeonml::codegen {
 namespace {
 
-constexpr int kSubgroups = 4;
 constexpr int kChannels = 16;  // Of a stage.
 constexpr int kPackBytes = 16;
 
@@ -33,7 +32,7 @@ int StageBytes(const Stencil& stencil, const Tiling& tiling) {
 bool Fits(const Stencil& stencil, const Tiling& tiling, const device::Capabilities& device) {
   constexpr int kMostSumsOfThread = 128;
   // The sums of a cooperative matrix pass through shared memory on their way out.
-  const int sum_bytes = kSubgroups * stencil.pooled * tiling.width * (tiling.columns + 8) * 4;
+  const int sum_bytes = MatrixSubgroups(device) * stencil.pooled * tiling.width * (tiling.columns + 8) * 4;
   const int tap_packs = kChannels * tiling.columns / tiling.pack;
   return tiling.rows * tiling.columns <= kMostSumsOfThread * tiling.threads &&
          tap_packs <= tiling.threads && StageBytes(stencil, tiling) <= device.shared_bytes &&
@@ -47,7 +46,7 @@ void SetPipeline(const ProductSize& size, const Stencil& stencil,
       !size.depth.marked() && size.depth <= stencil.taps_down * stencil.taps_across * kChannels;
   const bool has_two_stages = !is_shallow && 2 * StageBytes(stencil, tiling) <= device.shared_bytes;
   const bool has_many_sums = tiling.rows * tiling.columns > 64 * tiling.threads;
-  tiling.text.Set("subgroups", kSubgroups);
+  tiling.text.Set("subgroups", MatrixSubgroups(device));
   if (tiling.is_mma) {
     tiling.text.Set("stages", has_two_stages ? 2 : 1)
         .Set("together", is_shallow ? 6 : 2)
@@ -63,13 +62,15 @@ std::optional<Tiling> MatrixPatch(const ProductSize& size, const Target& target)
   if (!size.stencil || !target.leaning.has_patches) return std::nullopt;
   const device::Capabilities& device = target.capabilities;
   const device::MatrixShape& unit = *device.matrix;
+  const int subgroups = MatrixSubgroups(device);
   // The largest tile that fits, and of which there are enough.
   std::optional<Tiling> chosen;
   for (const auto& [lines, widest] : {std::pair{4, 64}, {4, 32}, {2, 32}, {2, 16}}) {
+    if (device.has_few_registers && lines * widest > 2 * unit.n) continue;
     Tiling tiling{.schedule = Schedule::kMatrix,
                   .form = Form::kPatch,
-                  .threads = kSubgroups * device.subgroup_size,
-                  .rows = kSubgroups * lines * unit.m,
+                  .threads = subgroups * device.subgroup_size,
+                  .rows = subgroups * lines * unit.m,
                   .width = unit.m,
                   .columns = EvenWidth(size.columns, std::min(widest, target.leaning.widest), 16),
                   .depth = kChannels,

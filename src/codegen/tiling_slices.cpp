@@ -29,7 +29,8 @@ std::optional<Tiling> MatrixSlices(const ProductSize& size, const Target& target
   if (!size.has_weights || !WantsSlices(size, 64, target.leaning) || device.subgroup_size > 64) {
     return std::nullopt;
   }
-  const auto [rows, columns] = SmallTile(size, target.leaning);
+  const auto [rows, columns] =
+      device.has_few_registers ? std::pair{16, 16} : SmallTile(size, target.leaning);
   // As slices_matrix.k stages its operands. The sums take no more.
   const int slice_bytes = std::max((rows + columns) * 5, rows * (columns / 4 + 2)) * 16;
   const int most = std::min(
@@ -47,8 +48,8 @@ std::optional<Tiling> MatrixSlices(const ProductSize& size, const Target& target
                 .pack = 8,
                 .is_mma = is_mma,
                 .text = Template(is_mma ? "slices_mma.k" : "slices_matrix.k")};
-  tiling.text.Set("slices", slices)
-      .Set("ahead", std::min<int64_t>(passes, size.has_plain_packs ? 3 : 2));
+  const int most_ahead = device.has_few_registers ? 1 : size.has_plain_packs ? 3 : 2;
+  tiling.text.Set("slices", slices).Set("ahead", std::min<int64_t>(passes, most_ahead));
   SetUnits(tiling.text, *device.matrix);
   return tiling;
 }
