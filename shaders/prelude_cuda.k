@@ -64,9 +64,10 @@ struct Global {
 #define address_of(pointer) (pointer).v.address
 
 #define ARGUMENTS(members) struct Arguments { members };
-// The two values of KERNEL_PARAMETER. A reference is passed as the address of a buffer.
+// The two values of KERNEL_PARAMETER. A reference is passed as the address of a buffer. It must not be
+// restrict-qualified: an earlier kernel may write it, and its loads could then move above the wait below.
 #define ARGUMENTS_BY_VALUE const Arguments P
-#define ARGUMENTS_IN_BUFFER const Arguments& __restrict__ P
+#define ARGUMENTS_IN_BUFFER const Arguments& P
 
 // From sm_90, a kernel may be started while the one before it still runs, which hides the time that a
 // start takes. It waits here for that one's results, and then lets the next be started.

@@ -67,7 +67,7 @@ struct Arguments { int* data; long long a; float b; };
 extern "C" __global__ void __launch_bounds__(64) by_value(const Arguments p) {
   p.data[blockIdx.y * 2 + threadIdx.z] = p.a + p.b + gridDim.y * blockIdx.y + threadIdx.z;
 }
-extern "C" __global__ void by_reference(const Arguments& __restrict__ p) { *p.data = p.a; }
+extern "C" __global__ void by_reference(const Arguments& p) { *p.data = p.a; }
 }
 )cuda";
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "device/cuda/kernel.h"
 #include "device/cuda/program.h"
 #include "device/launches.h"
@@ -16,9 +17,9 @@ using Bytes = std::vector<std::byte>;
 /// Builds a graph in stages. The nodes of one may run together, after all those of the last.
 class Builder {
  public:
-  explicit Builder(const Services& services)
+  Builder(const Services& services, bool programmatic_launch)
       : context_(services.context),
-        starts_early_(services.starts_kernels_early),
+        programmatic_launch_(programmatic_launch),
         graph_(context_.Create("create a graph", &Driver::GraphDestroy, &Driver::GraphCreate, 0U)) {
   }
 
@@ -42,7 +43,7 @@ class Builder {
     if (before_.size() > 1 && !stage_.empty()) {
       Follow(AddNode(&Driver::GraphAddEmptyNode, before_));
     }
-    if (!starts_early_ || !follows_kernels_) {
+    if (!programmatic_launch_ || !follows_kernels_) {
       stage_.push_back(AddNode(&Driver::GraphAddKernelNode, before_, &node));
       return;
     }
@@ -83,34 +84,52 @@ class Builder {
   }
 
   const Context& context_;
-  bool starts_early_;
+  bool programmatic_launch_;
   bool follows_kernels_ = false;
   Owned<CUgraph> graph_;
   std::vector<CUgraphNode> before_;
   std::vector<CUgraphNode> stage_;
 };
 
+Owned<CUgraphExec> Build(const Services& services, std::span<const Launch> launches,
+                         std::span<const Bytes> parameters, std::span<const Event> clocks,
+                         bool programmatic_launch) {
+  Builder builder(services, programmatic_launch);
+  if (!clocks.empty()) builder.AddClock(clocks.front());
+  for (size_t i = 0; i < launches.size(); ++i) {
+    const Launch& launch = launches[i];
+    const auto& kernel = KernelOf<CudaKernel>(launch, services);
+    if (launch.waits) builder.StartStage();
+    if (launch.groups > 0) builder.AddKernel(kernel, launch.groups, parameters[i]);
+    if (!clocks.empty()) builder.AddClock(clocks[i + 1]);
+  }
+  Owned<CUgraphExec> executable = builder.Instantiate();
+  // Otherwise the first run would allocate.
+  services.context.Call("upload a graph", &Driver::GraphUpload, executable.get(),
+                        services.stream.get());
+  return executable;
+}
+
 }  // namespace
 
 Graph::Graph(std::shared_ptr<Services> services, std::span<const Launch> launches,
              std::span<const Event> clocks)
     : services_(std::move(services)) {
-  std::vector<Bytes> parameters = PlaceArguments(
+  const std::vector<Bytes> parameters = PlaceArguments(
       launches, NeedsArgumentBuffer,
       [this](size_t bytes) -> Buffer& { return spilled_.emplace(services_, bytes); });
-  Builder builder(*services_);
-  if (!clocks.empty()) builder.AddClock(clocks.front());
-  for (size_t i = 0; i < launches.size(); ++i) {
-    const Launch& launch = launches[i];
-    const auto& kernel = KernelOf<CudaKernel>(launch, *services_);
-    if (launch.waits) builder.StartStage();
-    if (launch.groups > 0) builder.AddKernel(kernel, launch.groups, std::move(parameters[i]));
-    if (!clocks.empty()) builder.AddClock(clocks[i + 1]);
+  const bool programmatic_launch = services_->programmatic_launch;
+  try {
+    executable_ = Build(*services_, launches, parameters, clocks, programmatic_launch);
+  } catch (const Error& refusal) {
+    // Plain edges would not mend a lost device or a lack of memory.
+    if (!programmatic_launch || refusal.status() != Status::kInternal) throw;
+    executable_ = Build(*services_, launches, parameters, clocks, false);
+    if (services_->programmatic_launch.exchange(false)) {
+      Warn(fmt::format("the driver refused programmatic launch, so graphs use plain edges: {}",
+                       refusal.what()));
+    }
   }
-  executable_ = builder.Instantiate();
-  // Otherwise the first run would allocate.
-  services_->context.Call("upload a graph", &Driver::GraphUpload, executable_.get(),
-                          services_->stream.get());
 }
 
 void Graph::Start() const {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <utility>
 
+#include "base/system/system.h"
 #include "device/cuda/compiler.h"
 #include "device/cuda/context.h"
 #include "device/cuda/copier.h"
@@ -17,14 +19,16 @@ struct Services {
            const std::optional<BorrowedStream>& borrowed = {})
       : info(std::move(card)),
         compiler(std::move(card_compiler)),
-        starts_kernels_early(compiler.KernelsWait() && driver.GraphAddDependencies != nullptr),
+        programmatic_launch(compiler.KernelsWait() && driver.GraphAddDependencies != nullptr &&
+                            system::Variable("RML_CUDA_PROGRAMMATIC_LAUNCH") != "0"),
         context(driver, device, borrowed ? borrowed->context : nullptr),
         stream(context, counters, borrowed),
         copier(context, stream) {}
 
   Info info;
   Compiler compiler;
-  bool starts_kernels_early;
+  /// Whether graphs start a kernel while the one before it runs. It ends if the driver refuses one.
+  std::atomic<bool> programmatic_launch;
   Counters counters;
   Context context;
   Stream stream;

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/log.h"
 #include "device/cuda/stand_in.h"
 #include "device/support.h"
 
@@ -95,6 +96,49 @@ TEST_CASE("from sm_90, a kernel is started before the one that it follows has en
   };
   CHECK(early_edges(90) == 3);
   CHECK(early_edges(80) == 0);
+  const ScopedVariable off("RML_CUDA_PROGRAMMATIC_LAUNCH", "0");
+  CHECK(early_edges(90) == 0);
+}
+
+/// A card with programmatic launch, and the library's warnings.
+struct Hopper : StandIn {
+  Hopper() {
+    SetLogSink([this](LogLevel, const char* message) { warnings.emplace_back(message); });
+  }
+  ~Hopper() { SetLogSink({}); }
+
+  /// Runs four dependent kernels, and returns how many programmatic edges it asked for.
+  int RunChain() const {
+    const auto x = Upload(*device, Words{1});
+    const int before = Calls("cuGraphAddDependencies");
+    Run(*device, std::vector(4, Step(*kernel, *x)));
+    CHECK(Download<uint32_t>(*x) == Words{81});
+    return Calls("cuGraphAddDependencies") - before;
+  }
+
+  ScopedVariable card{"CUDA_SIM_ARCH", "90"};
+  std::shared_ptr<Device> device = Open(90);
+  std::shared_ptr<Kernel> kernel = CompileOne(*device, StepSource());
+  std::vector<std::string> warnings;
+};
+
+TEST_CASE_FIXTURE(Hopper,
+                  "a driver that refuses programmatic launch gets plain edges from then on") {
+  SUBCASE("at an edge") { Fail("cuGraphAddDependencies", 2, CUDA_ERROR_NOT_SUPPORTED); }
+  SUBCASE("at instantiation") { Fail("cuGraphInstantiateWithFlags", 1, CUDA_ERROR_INVALID_VALUE); }
+  SUBCASE("at the upload") { Fail("cuGraphUpload", 1, CUDA_ERROR_NOT_SUPPORTED); }
+  CHECK(RunChain() > 0);
+  CHECK(RunChain() == 0);
+  REQUIRE(warnings.size() == 1);
+  CHECK(doctest::String(warnings[0]) == doctest::Contains("refused programmatic launch"));
+  CHECK(Live("graph") + Live("graph_exec") == 0);
+}
+
+TEST_CASE_FIXTURE(Hopper, "a lack of memory is reported, and leaves programmatic launch on") {
+  Fail("cuGraphInstantiateWithFlags", 1, CUDA_ERROR_OUT_OF_MEMORY);
+  CheckFails(Status::kOutOfMemory, "instantiate a graph", [&] { RunChain(); });
+  CHECK(RunChain() == 3);
+  CHECK(warnings.empty());
 }
 
 TEST_CASE_FIXTURE(StandIn, "kernels share a module, which lasts as long as any of them") {
