@@ -29,6 +29,13 @@ extern "C" {
 /** What a CUstream and a cudaStream_t point to. */
 struct CUstream_st;
 
+/** Tells the whole process where NVRTC is, for an application that ships it. `path` is a folder or
+ * the library's file, or a list of them separated as in PATH. They are tried in order, and then
+ * where the system looks. NVRTC's library of built-ins belongs beside it. NULL restores the
+ * default, which is the variable RML_NVRTC_PATH. It affects devices that are listed or opened
+ * afterwards. Any thread. */
+RML_API_ENTRY rml_status rmlSetNvrtcPath(const rml_char* path);
+
 /** Makes a context that does all its work on `stream`, in that stream's CUDA context. NULL is the
  *  default stream of the context that is current now; cudaStreamPerThread is refused. `flags` are
  * those of rml_context_options. The caller releases `*context`. Any thread. */

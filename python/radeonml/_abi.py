@@ -185,6 +185,7 @@ _texts = POINTER(c_char_p)
 
 # The parameters of the functions that return a status.
 CALLS: dict[str, tuple[Any, ...]] = {
+    "rmlSetNvrtcPath": (rml_path,),
     "rmlListDevices": (_made,),
     "rmlGetNumDevices": (_handle, _count),
     "rmlGetDeviceInfo": (_handle, c_size_t, POINTER(DeviceInfo)),

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import _abi
+from . import _abi, _nvrtc
 from ._errors import Error, Status
 
 logger = logging.getLogger("radeonml")
@@ -73,6 +73,8 @@ def _stop_logging(_callback_kept_until_now: object) -> None:
 
 
 lib = _open()
+if _nvrtc_path := _nvrtc.search_path():
+    lib.rmlSetNvrtcPath(c_path(_nvrtc_path))
 _callback = _abi.rml_log_callback(_log)
 lib.rmlSetLogCallback(_callback, None)
 atexit.register(_stop_logging, _callback)

@@ -1,9 +1,18 @@
 #include "api/handles.h"
+#include "base/system/system.h"
 #include "device/cuda/discovery.h"
+#include "device/cuda/nvrtc_search.h"
 #include "rml/RadeonML_cuda.h"
 
 using namespace radeonml;
 using namespace radeonml::api;
+
+rml_status rmlSetNvrtcPath(const rml_char* path) {
+  return Guard(__func__, [&] {
+    device::cuda::SetNvrtcPath(path != nullptr ? std::optional(system::ToUtf8(path))
+                                               : std::nullopt);
+  });
+}
 
 rml_status rmlCreateContextFromCudaStream(CUstream_st* stream, uint64_t flags,
                                           rml_context* context) {

@@ -27,7 +27,7 @@ rml_add_layer(device
   SOURCES architectures.cpp descriptor.cpp disk_cache.cpp guarded.cpp host.cpp registry.cpp shared_library.cpp
           cuda/api.cpp cuda/buffer.cpp cuda/compiler.cpp cuda/context.cpp cuda/copier.cpp
           cuda/cuda_device.cpp cuda/discovery.cpp cuda/exchange.cpp cuda/graph.cpp cuda/kernel.cpp
-          cuda/program.cpp cuda/stream.cpp opencl/queue.cpp opencl/shared_buffer.cpp
+          cuda/nvrtc_search.cpp cuda/program.cpp cuda/stream.cpp opencl/queue.cpp opencl/shared_buffer.cpp
           vulkan/api.cpp vulkan/batches.cpp vulkan/borrowed.cpp vulkan/buffer.cpp vulkan/commands.cpp
           vulkan/copier.cpp vulkan/discovery.cpp vulkan/enabled.cpp vulkan/exchange.cpp vulkan/exchange_memory.cpp
           vulkan/kernel.cpp vulkan/memory.cpp vulkan/offer.cpp vulkan/pipeline_cache.cpp vulkan/profile.cpp

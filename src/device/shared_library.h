@@ -19,10 +19,13 @@ class SharedLibrary {
     function = reinterpret_cast<Function*>(Find(symbol));
   }
 
+  /// Where it was found.
+  std::filesystem::path Folder() const;
+
  private:
   void* Find(const char* symbol) const;
 
-  std::string file_;
+  std::filesystem::path file_;
   void* handle_;
 };
 

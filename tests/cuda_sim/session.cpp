@@ -10,7 +10,8 @@ Compiled Compile(const std::string& source, const std::string& architecture) {
       "struct alignas(16) Quad { int x, y, z, w; };\n" +
       source;
   const std::string target = "--gpu-architecture=" + architecture;
-  const char* options[] = {target.c_str(), "-default-device", "--fmad=false", "--std=c++17"};
+  const char* options[] = {target.c_str(), "-default-device", "--fmad=false", "--std=c++17",
+                           "--no-cache"};
   nvrtcProgram program = nullptr;
   REQUIRE(nvrtcCreateProgram(&program, text.c_str(), "test", 0, nullptr, nullptr) == NVRTC_SUCCESS);
   const auto fetch = [&](auto get_size, auto get) {
@@ -20,7 +21,7 @@ Compiled Compile(const std::string& source, const std::string& architecture) {
     REQUIRE(get(program, bytes.data()) == NVRTC_SUCCESS);
     return bytes;
   };
-  Compiled compiled{nvrtcCompileProgram(program, 4, options),
+  Compiled compiled{nvrtcCompileProgram(program, std::size(options), options),
                     fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog),
                     fetch(nvrtcGetPTXSize, nvrtcGetPTX), fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN)};
   nvrtcDestroyProgram(&program);

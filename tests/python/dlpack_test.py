@@ -1,10 +1,8 @@
 """Tensors of other libraries. Those on CUDA need its driver, or the stand-in."""
 
 import ctypes
-import os
 import unittest
 import weakref
-from pathlib import Path
 from typing import Any
 
 import ml_dtypes
@@ -14,10 +12,6 @@ from numpy.testing import assert_array_equal
 import radeonml
 from radeonml import _cuda, _dlpack
 from small_models import scale_and_shift
-
-# The stand-in driver needs its own NVRTC, and Python's run path leads to the real one. This comes
-# before any test, since the first that lists the devices settles it for the process.
-ctypes.CDLL(str(Path(os.environ["LD_LIBRARY_PATH"].split(":")[0], "libnvrtc.so.13")))
 
 X = np.arange(6, dtype=np.float32).reshape(3, 2)
 

@@ -23,6 +23,10 @@ Classifier: Typing :: Typed
 Requires-Python: >=3.10
 Requires-Dist: numpy>=1.24
 Requires-Dist: ml_dtypes>=0.5
+Provides-Extra: cuda
+Requires-Dist: nvidia-cuda-nvrtc>=13,<14; extra == "cuda"
+Provides-Extra: cuda12
+Requires-Dist: nvidia-cuda-nvrtc-cu12; extra == "cuda12"
 Provides-Extra: onnx
 Requires-Dist: onnx; extra == "onnx"
 Description-Content-Type: text/markdown

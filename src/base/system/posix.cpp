@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,6 +23,8 @@ std::string Variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
+
+char PathListSeparator() { return ':'; }
 
 fs::path CacheFolder() {
   if (fs::path chosen = Variable("XDG_CACHE_HOME"); !chosen.empty()) return chosen;
@@ -50,8 +53,16 @@ void* OpenLibrary(const fs::path& file, std::string& reason) {
 
 void* FindSymbol(void* library, const char* name) { return dlsym(library, name); }
 
+fs::path LibraryFile(void* library) {
+  const link_map* map = nullptr;
+  return dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
+}
+
 std::string CudaDriverFile() { return "libcuda.so.1"; }
 std::string NvrtcFile(int major_version) { return fmt::format("libnvrtc.so.{}", major_version); }
+std::string NvrtcBuiltinsFile(int major_version, int minor_version) {
+  return fmt::format("libnvrtc-builtins.so.{}.{}", major_version, minor_version);
+}
 std::string OpenClFile() { return "libOpenCL.so.1"; }
 std::string VulkanLoaderFile() { return "libvulkan.so.1"; }
 

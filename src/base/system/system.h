@@ -19,6 +19,8 @@ std::filesystem::path FromUtf8(std::string_view text);
 
 /// The value of an environment variable, which is empty if it is not set.
 std::string Variable(const char* name);
+/// What separates the entries of a variable such as PATH.
+char PathListSeparator();
 /// Where the user's programs keep their caches. Empty if there is no such place.
 std::filesystem::path CacheFolder();
 uint64_t PhysicalMemoryBytes();
@@ -32,10 +34,13 @@ std::shared_ptr<const std::byte> MapFile(const std::filesystem::path& path, uint
 void* OpenLibrary(const std::filesystem::path& file, std::string& reason);
 /// Null if there is none.
 void* FindSymbol(void* library, const char* name);
+/// The file that an open library came from. Empty if the system does not say.
+std::filesystem::path LibraryFile(void* library);
 
 /// The files of the libraries that come with a GPU.
 std::string CudaDriverFile();
 std::string NvrtcFile(int major_version);
+std::string NvrtcBuiltinsFile(int major_version, int minor_version);
 std::string OpenClFile();
 std::string VulkanLoaderFile();
 

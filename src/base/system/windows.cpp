@@ -67,6 +67,8 @@ fs::path FromUtf8(std::string_view text) {
 
 std::string Variable(const char* name) { return ToUtf8(WideVariable(FromUtf8(name).c_str())); }
 
+char PathListSeparator() { return ';'; }
+
 fs::path CacheFolder() { return WideVariable(L"LOCALAPPDATA"); }
 
 uint64_t PhysicalMemoryBytes() {
@@ -120,8 +122,19 @@ void* FindSymbol(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
 
+fs::path LibraryFile(void* library) {
+  return TextFrom([&](wchar_t* name, DWORD size) {
+    // A name that does not fit is cut short, and its length is not told.
+    const DWORD length = GetModuleFileNameW(static_cast<HMODULE>(library), name, size);
+    return length == size ? 2 * size : length;
+  });
+}
+
 std::string CudaDriverFile() { return "nvcuda.dll"; }
 std::string NvrtcFile(int major_version) { return fmt::format("nvrtc64_{}0_0.dll", major_version); }
+std::string NvrtcBuiltinsFile(int major_version, int minor_version) {
+  return fmt::format("nvrtc-builtins64_{}{}.dll", major_version, minor_version);
+}
 std::string OpenClFile() { return "OpenCL.dll"; }
 std::string VulkanLoaderFile() { return "vulkan-1.dll"; }
 

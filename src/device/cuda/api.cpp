@@ -1,21 +1,14 @@
 #include "device/cuda/api.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
 #include <string>
-#include <vector>
 
 #include "base/error.h"
 #include "base/system/system.h"
-#include "device/shared_library.h"
 
 namespace radeonml::device::cuda {
 namespace {
-
-constexpr int kOldestNvrtc = 12;
-constexpr int kNewestNvrtc = 13;
 
 struct Meaning {
   Status status;
@@ -77,18 +70,6 @@ std::string TextOf(CUresult result, PFN_cuGetErrorName_v6000 get) {
   return fmt::format("error {}", static_cast<int>(result));
 }
 
-Nvrtc BindNvrtc(const SharedLibrary& library) {
-  Nvrtc nvrtc;
-#define RML_BIND_FUNCTION(name) library.Bind(nvrtc.name, "nvrtc" #name);
-  RML_NVRTC_FUNCTIONS(RML_BIND_FUNCTION)
-#undef RML_BIND_FUNCTION
-  int major = 0;
-  int minor = 0;
-  nvrtc.Check(nvrtc.Version(&major, &minor), "tell its version");
-  nvrtc.version = major * 1000 + minor * 10;
-  return nvrtc;
-}
-
 }  // namespace
 
 std::string VersionText(int version) {
@@ -123,21 +104,16 @@ void Driver::Check(CUresult result, std::string_view action) const {
        TextOf(result, GetErrorName));
 }
 
-Nvrtc Nvrtc::Load(const std::filesystem::path& folder, int driver_version) {
-  // A driver loads the cubins of any NVRTC of its own major version, or of an earlier one.
-  std::vector<std::string> reasons;
-  for (int major = std::min(driver_version / 1000, kNewestNvrtc); major >= kOldestNvrtc; --major) {
-    try {
-      return BindNvrtc({folder / system::NvrtcFile(major), fmt::format("NVRTC {}", major)});
-    } catch (const Error& error) {
-      reasons.emplace_back(error.what());
-    }
-  }
-  if (driver_version / 1000 < kNewestNvrtc) {
-    reasons.push_back(fmt::format("a later one needs a later driver than this, of CUDA {}",
-                                  VersionText(driver_version)));
-  }
-  Fail(Status::kDeviceNotFound, "{}", fmt::join(reasons, "; "));
+Nvrtc Nvrtc::Bind(const SharedLibrary& library) {
+  Nvrtc nvrtc;
+#define RML_BIND_FUNCTION(name) library.Bind(nvrtc.name, "nvrtc" #name);
+  RML_NVRTC_FUNCTIONS(RML_BIND_FUNCTION)
+#undef RML_BIND_FUNCTION
+  int major = 0;
+  int minor = 0;
+  nvrtc.Check(nvrtc.Version(&major, &minor), "tell its version");
+  nvrtc.version = major * 1000 + minor * 10;
+  return nvrtc;
 }
 
 void Nvrtc::Check(nvrtcResult result, std::string_view action, std::string_view log) const {

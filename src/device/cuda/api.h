@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "device/shared_library.h"
+
 namespace radeonml::device::cuda {
 
 /// As the driver numbers versions: 12.0.
@@ -106,8 +108,8 @@ struct Driver {
 };
 
 struct Nvrtc {
-  /// Opens the newest NVRTC whose output a driver of that version loads. Throws as `Driver::Load`.
-  static Nvrtc Load(const std::filesystem::path& folder, int driver_version);
+  /// Throws `kDeviceNotFound` if `library` lacks a function.
+  static Nvrtc Bind(const SharedLibrary& library);
 
   /// Throws if `result` is an error. `action` completes "NVRTC could not", and `log` follows.
   void Check(nvrtcResult result, std::string_view action, std::string_view log = {}) const;

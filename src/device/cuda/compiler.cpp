@@ -60,6 +60,9 @@ class Program {
     options.insert(options.end(),
                    {architecture.c_str(), "-default-device", "--fmad=false", "--std=c++17",
                     "--disable-warnings", "--modify-stack-limit=false"});
+    // From 12.9 NVRTC keeps its output in the driver's cache. We have a cache of our own, which the
+    // application controls, and on a hit in NVRTC's the assembler would report nothing.
+    if (nvrtc.version >= 12090) options.push_back("--no-cache");
     const nvrtcResult result =
         nvrtc.CompileProgram(handle, static_cast<int>(options.size()), options.data());
     if (result == NVRTC_SUCCESS) return;
@@ -102,10 +105,7 @@ std::string Compiler::Compile(std::span<const KernelSource> sources) const {
 }
 
 std::string Compiler::Disassemble(const KernelSource& source) const {
-  std::vector<const char*> options{"--ptxas-options=-v"};
-  // From 12.9 NVRTC keeps its output in the driver's cache, and on a hit no assembler reports.
-  if (nvrtc_.version >= 12090) options.push_back("--no-cache");
-  const Program program(nvrtc_, {&source, 1}, target_, options);
+  const Program program(nvrtc_, {&source, 1}, target_, {"--ptxas-options=-v"});
   return program.Log() + program.Ptx();
 }
 

@@ -13,6 +13,7 @@
 #include "device/cuda/api.h"
 #include "device/cuda/compiler.h"
 #include "device/cuda/cuda_device.h"
+#include "device/cuda/nvrtc_search.h"
 #include "device/cuda/program.h"
 
 namespace radeonml::device::cuda {
@@ -98,7 +99,7 @@ Candidate CandidateFor(const Driver& cu, int index, const std::filesystem::path&
   if (!info.unusable.empty()) return {info};
   const int architecture = card.Architecture();
   try {
-    const Compiler compiler(Nvrtc::Load(folder, cu.version), architecture);
+    const Compiler compiler(FindNvrtc(folder, cu.version), architecture);
     info.driver +=
         fmt::format(", NVRTC {} for {}", VersionText(compiler.version()), compiler.target());
     return {info, [=, device = card.device()](const OpenOptions&) {

@@ -13,7 +13,7 @@ struct CUstream_st;
 namespace radeonml::device::cuda {
 
 /// Every card that the driver shows, usable or not. Throws if there is none. It creates no context.
-/// The driver and NVRTC come from `folder`, or from where the system looks if that is empty.
+/// The driver and NVRTC come from `folder`, or from their usual places if that is empty.
 std::vector<Candidate> Discover(const std::filesystem::path& folder = {});
 
 /// A device that does all its work on the application's stream.

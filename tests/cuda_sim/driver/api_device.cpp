@@ -121,6 +121,11 @@ CUresult cuDriverGetVersion(int* version) {
   return GuardBeforeInit(__func__, [&] { Deref(version) = DriverVersion(); });
 }
 
+// Without --no-cache, NVRTC calls this to reach the driver's cache, and crashes if it is absent.
+CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*id*/) {
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 CUresult cuDeviceGetCount(int* count) {
   return Guard(__func__, [&](Driver&) { Deref(count) = 1; });
 }

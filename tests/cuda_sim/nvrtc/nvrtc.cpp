@@ -83,13 +83,11 @@ std::string Fetch(nvrtcProgram real, decltype(&nvrtcGetPTXSize) get_size,
 
 std::string Text(const std::string& bytes) { return bytes.substr(0, bytes.find('\0')); }
 
-nvrtcResult CompileForReal(_nvrtcProgram& program, std::vector<const char*> options) {
+nvrtcResult CompileForReal(_nvrtcProgram& program, const std::vector<const char*>& options) {
   nvrtcProgram real = nullptr;
   nvrtcResult result = REAL(nvrtcCreateProgram)(&real, program.source.c_str(), program.name.c_str(),
                                                 0, nullptr, nullptr);
   if (result != NVRTC_SUCCESS) return result;
-  // Its own cache lives in the driver, which it would open and initialise.
-  options.push_back("--no-cache");
   result = REAL(nvrtcCompileProgram)(real, static_cast<int>(options.size()), options.data());
   program.image = Describe(program.source, options);
   program.image.log = Text(Fetch(real, REAL(nvrtcGetProgramLogSize), REAL(nvrtcGetProgramLog)));
@@ -110,6 +108,7 @@ void Keep(const Image& image, const std::string& name) {
 }
 
 nvrtcResult Compile(_nvrtcProgram& program, const std::vector<const char*>& options) {
+  if (Setting("CUDA_SIM_BUILTINS") == "missing") return NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
   const std::string name = Digest(fmt::format("{}\n{}\n{}\n{}", CUDA_SIM_NVRTC, program.name,
                                               fmt::join(options, "\n"), program.source));
   const std::filesystem::path path = CachePath(name + ".image");

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "device/cuda/nvrtc_search.h"
 #include "device/cuda/program.h"
 #include "device/support.h"
 #include "shaders/library.h"
@@ -16,7 +17,7 @@ namespace radeonml::device::testing {
 namespace {
 
 cuda::Compiler CompilerFor(int architecture) {
-  return {cuda::Nvrtc::Load(RML_NVRTC_DIR, 13000), architecture};
+  return {cuda::FindNvrtc(RML_NVRTC_DIR, 13000), architecture};
 }
 
 /// The library's own text, with each type in each place that a name has for one.
@@ -88,6 +89,16 @@ TEST_CASE("each scalar function of the dialect is the instruction for its own ty
     }
     CHECK(text.find(type == "f32" ? ".f64" : ".f32") == std::string::npos);
   }
+}
+
+TEST_CASE("arguments in a buffer are not loaded before the wait for earlier kernels") {
+  const std::string text = CompilerFor(90).Disassemble(
+      {"ARGUMENTS(u32_p x; u32 table[2046];) KERNEL(32) { P.x.v[THREAD] = P.table[THREAD]; }", 8192,
+       32});
+  REQUIRE(text.find("ld.global") != std::string::npos);
+  CHECK(text.find("griddepcontrol.wait") < text.find("ld.global"));
+  // The assembler may move a load of memory that is declared read-only.
+  CHECK(text.find("ld.global.nc") == std::string::npos);
 }
 
 TEST_CASE("a fault is reported with the text of its kernel, and of no other") {

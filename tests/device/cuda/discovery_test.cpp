@@ -1,5 +1,6 @@
 #include "device/cuda/discovery.h"
 
+#include <dlfcn.h>
 #include <doctest/doctest.h>
 
 #include <filesystem>
@@ -79,6 +80,13 @@ TEST_CASE("a card that will not do is listed with the cause, and is not opened")
     CheckFails(Status::kDeviceNotFound, "it is sm_70, and sm_75 or later is needed",
                [] { OpenDevice("cuda:0"); });
   }
+  SUBCASE("with an NVRTC that lacks its built-ins") {
+    const ScopedVariable builtins("CUDA_SIM_BUILTINS", "missing");
+    CHECK(doctest::String(OnlyCard().unusable) ==
+          doctest::Contains("NVRTC 13.2 lacks its built-ins ("));
+    CheckFails(Status::kDeviceNotFound, "libnvrtc-builtins.so.13.2", [] { OpenDevice("cuda:0"); });
+    CHECK(OpenDevice("auto")->info().backend == Backend::kVulkan);
+  }
   SUBCASE("prohibited") {
     const ScopedVariable mode("CUDA_SIM_COMPUTE_MODE", "2");
     CheckFails(Status::kDeviceNotFound, "its compute mode is Prohibited",
@@ -99,6 +107,42 @@ TEST_CASE("NVRTC is of the driver's major version, or of an earlier one") {
         doctest::Contains("a later one needs a later driver than this, of CUDA 12.8"));
   CHECK(why_not("13000", "libnvrtc.so.11") == doctest::Contains("libnvrtc.so.13: "));
   CHECK(why_not("13000", "libnvrtc.so.11") == doctest::Contains("libnvrtc.so.12: "));
+}
+
+TEST_CASE("NVRTC is sought on the application's path, or else on the environment's") {
+  const std::string folder = InstallationWith("libnvrtc.so.12").string();
+  const auto stand_in = cuda::FindNvrtc(StandInFolder(), 13000).Version;
+  // With a driver of CUDA 12, the stand-in is found only under its name in that folder.
+  const auto finds_stand_in = [&] {
+    try {
+      return cuda::FindNvrtc({}, 12080).Version == stand_in;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  CHECK_FALSE(finds_stand_in());
+  const ScopedVariable path("RML_NVRTC_PATH", ("nowhere::" + folder).c_str());
+  CHECK(finds_stand_in());
+  cuda::SetNvrtcPath("nowhere");
+  CHECK_FALSE(finds_stand_in());
+  cuda::SetNvrtcPath(std::nullopt);
+  CHECK(finds_stand_in());
+}
+
+TEST_CASE("a file of any name may be given as NVRTC, and its version is checked") {
+  const fs::path file = InstallationWith("compiler.so") / "compiler.so";
+  CHECK(cuda::FindNvrtc(file, 13000).version == 13020);
+  CheckFails(Status::kDeviceNotFound, "compiler.so is NVRTC 13.2; a later one needs a later driver",
+             [&] { cuda::FindNvrtc(file, 12080); });
+}
+
+TEST_CASE("the built-ins beside NVRTC are loaded before it looks for them") {
+  const fs::path folder = InstallationWith("libnvrtc.so.13");
+  const fs::path builtins = folder / "libnvrtc-builtins.so.13.2";
+  fs::copy_file(StandInFolder() / "libnvrtc.so.13", builtins);  // Any library will do.
+  CHECK(dlopen(builtins.c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr);
+  CHECK(OnlyCard(folder).unusable == "");
+  CHECK(dlopen(builtins.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "device/cuda/api.h"
 #include "device/cuda/cuda_device.h"
 #include "device/cuda/discovery.h"
+#include "device/cuda/nvrtc_search.h"
 #include "device/shared_library.h"
 
 namespace radeonml::device::testing {
@@ -24,7 +25,7 @@ struct StandIn {
 
   /// Opens the card through `cu`, in which a test may have replaced functions.
   std::shared_ptr<Device> Open(int architecture = 80) const {
-    const cuda::Compiler compiler(cuda::Nvrtc::Load(StandInFolder(), cu.version), architecture);
+    const cuda::Compiler compiler(cuda::FindNvrtc(StandInFolder(), cu.version), architecture);
     const Info info = cuda::Discover(StandInFolder()).front().info;
     return std::make_shared<cuda::CudaDevice>(
         std::make_shared<cuda::Services>(cu, 0, info, compiler));
