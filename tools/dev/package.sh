@@ -15,21 +15,11 @@ command_package() {
 
 # conda-forge has no libabigail. Debian's and Ubuntu's packages can be unpacked without root.
 fetch_abigail() (
-  local part=$deps/abigail.part package
-  local apt=(
-    apt-get -qq -o Dir::State::Lists="$part/apt/lists" -o Dir::Cache="$part/apt"
-    -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)"
-  )
+  local part=$deps/abigail.part
   type -P apt-get >/dev/null || return
   say "unpacking the system's package of libabigail into $deps/abigail"
-  rm -rf "$part" "$deps/abigail"
-  mkdir -p "$part"/apt/{lists,archives}/partial
-  "${apt[@]}" update >&2 &&
-    "${apt[@]}" install --download-only --no-install-recommends abigail-tools >&2 || return
-  for package in "$part"/apt/archives/*.deb; do
-    dpkg-deb --extract "$package" "$part" || return
-  done
-  rm -rf "$part/apt"
+  rm -rf "$deps/abigail"
+  unpack_packages "$part" "" abigail-tools || return
   patchelf --force-rpath --set-rpath "\$ORIGIN/../lib/$(uname -m)-linux-gnu" \
     "$part"/usr/bin/{abidiff,abidw} && mv "$part" "$deps/abigail"
 )

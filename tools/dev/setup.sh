@@ -134,6 +134,7 @@ activate() {
   local lavapipe=("$env"/share/vulkan/icd.d/lvp_icd.*.json)
   export PATH=$env/bin:$PATH:$deps/abigail/usr/bin
   export RML_HOST_PACKAGES=$deps/host
+  export RML_MESA_DIR=$deps/mesa
   export PYTHONNOUSERSITE=1
   export VK_ADD_DRIVER_FILES=${VK_ADD_DRIVER_FILES:+$VK_ADD_DRIVER_FILES:}${lavapipe[0]}
   export VK_ADD_LAYER_PATH=${VK_ADD_LAYER_PATH:+$VK_ADD_LAYER_PATH:}$deps/layers
