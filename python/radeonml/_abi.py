@@ -27,6 +27,7 @@ RML_GRAPH_FORMAT_TF_TXT = 410
 RML_GRAPH_FORMAT_ONNX = 420
 RML_GRAPH_FORMAT_ONNX_TXT = 430
 RML_CONTEXT_FLOAT16_OPERANDS = 1
+RML_CONTEXT_FLOAT32_OPERANDS = 2
 RML_LOAD_STRICT = 1
 RML_FILTER_LDR = 1
 RML_SEVERITY_WARNING = 1
@@ -66,6 +67,7 @@ class DeviceInfo(Sized):
         ("device_idx", c_uint32),
         ("uuid", c_uint8 * 16),
         ("driver_uuid", c_uint8 * 16),
+        ("has_matrix_units", c_int),
     )
 
 
@@ -175,6 +177,7 @@ class FilterInfo(Sized):
         ("untileable", c_char_p),
         ("num_tiles", c_uint64),
         ("device_bytes", c_uint64),
+        ("uses_matrix_units", c_int),
     )
 
 

@@ -26,6 +26,8 @@ class Device:
     uuid: bytes
     unavailable: str
     """Why it cannot be opened; empty if it can."""
+    has_matrix_units: bool
+    """Whether it has tensor cores or their like. Emulated ones do not count."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ def _device_of(info: _abi.DeviceInfo) -> Device:
         memory_bytes=info.memory_bytes,
         uuid=bytes(info.uuid),
         unavailable=decode(info.unavailable),
+        has_matrix_units=bool(info.has_matrix_units),
     )
 
 
@@ -74,7 +77,8 @@ class Context(Owner):
     """An open device, and the kernels compiled for it.
 
     `device` is "auto", "vulkan[:N]", "cuda[:N]" or "host". `float16_operands` lets float32
-    convolutions and matrix products round their operands, and so run on matrix units. With a
+    convolutions and matrix products round their operands, and so run on matrix units. The filters
+    do so by default on a device that has them, and `float32_operands` turns that off. With a
     `cuda_stream`, the address of a stream that outlives the context, all work goes to that stream.
     """
 
@@ -83,10 +87,12 @@ class Context(Owner):
         device: str = "auto",
         *,
         float16_operands: bool = False,
+        float32_operands: bool = False,
         cuda_stream: int | None = None,
     ) -> None:
         _require_selector(device)
         flags = _abi.RML_CONTEXT_FLOAT16_OPERANDS if float16_operands else 0
+        flags |= _abi.RML_CONTEXT_FLOAT32_OPERANDS if float32_operands else 0
         handle = Handle(lib.rmlReleaseContext)
         if cuda_stream is None:
             lib.rmlCreateContext(

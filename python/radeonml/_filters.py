@@ -38,6 +38,8 @@ class FilterInfo:
     """Of the last frame."""
     device_bytes: int
     """That the last frame needed."""
+    uses_matrix_units: bool
+    """Whether the last frame's convolutions ran on them."""
 
 
 class _Reporter:
@@ -101,6 +103,7 @@ class _Filter(Owner):
             untileable=decode(info.untileable),
             num_tiles=info.num_tiles,
             device_bytes=info.device_bytes,
+            uses_matrix_units=bool(info.uses_matrix_units),
         )
 
     def __call__(

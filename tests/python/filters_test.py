@@ -35,6 +35,16 @@ class FiltersTest(unittest.TestCase):
             self.assertIs(upscaler(NOISY, out=out), out)
             assert_array_equal(out, expected)
 
+    def test_matrix_units_are_used_unless_float32_is_asked_for(self) -> None:
+        for float32_operands in False, True:
+            context = radeonml.Context("cuda", float32_operands=float32_operands)
+            self.assertTrue(context.device.has_matrix_units)
+            upscaler = radeonml.Upscaler(context)
+            upscaler(NOISY[:8, :8])
+            self.assertEqual(upscaler.info.uses_matrix_units, not float32_operands)
+        with self.assertRaises(radeonml.Error):
+            radeonml.Context(float16_operands=True, float32_operands=True)
+
     def test_float64_is_denoised_in_place(self) -> None:
         color = NOISY.astype(np.float64)
         radeonml.Denoiser()(color, out=color)
