@@ -31,11 +31,11 @@ function(rml_add_driver_test name label script)
     ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tools;RML_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endfunction()
 
-set(quick navi31_unet navi31_encoder a770_unet iris-xe_unet)
+# The quick tier has the U-Net on every card, and every workload on one card of each vendor.
 foreach(card IN ITEMS navi31 gfx1150 navi21 renoir a770 b580 iris-xe meteor-lake)
   foreach(workload IN ITEMS unet resnet50 encoder denoise upscale)
     set(label full)
-    if(${card}_${workload} IN_LIST quick)
+    if(workload STREQUAL "unet" OR card MATCHES "navi31|b580")
       set(label slow)
     endif()
     rml_add_driver_test(drivers_${card}_${workload} ${label} check_kernels.py ${card} ${workload})

@@ -19,7 +19,7 @@ WITHOUT_MATRIX_UNITS = ("navi21", "renoir", "iris-xe", "meteor-lake")
 MOST_SPILLS_ON_INTEL = 30
 MOST_WAITS_FOR_ENCODER = 6
 # This stands for a bound on the compile time, which grows with a kernel's length.
-MOST_INSTRUCTIONS = 20_000
+MOST_INSTRUCTIONS = 10_000
 # It only ends a compile that has run away.
 LIMIT_SECONDS = 30
 
