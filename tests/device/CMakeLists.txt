@@ -11,9 +11,14 @@ rml_add_test(maths ON_DEVICES
 rml_add_test(disk_cache SOURCES disk_cache_test.cpp LINKS rml_device rml_test_options)
 
 rml_add_test(vulkan_backend
-  SOURCES batches_test.cpp profile_test.cpp registry_test.cpp validation_test.cpp
+  SOURCES batches_test.cpp cards_test.cpp profile_test.cpp registry_test.cpp validation_test.cpp
   LINKS rml_device_test_support)
 rml_run_on(vulkan_backend vulkan)
+
+rml_add_test(vulkan_calls SOURCES vulkan_calls_test.cpp LINKS rml_device_test_support ${CMAKE_DL_LIBS})
+target_compile_definitions(vulkan_calls_test PRIVATE RML_VULKAN_LOADER="${Vulkan_LIBRARY}")
+rml_run_on(vulkan_calls vulkan)
+set_property(TEST vulkan_calls APPEND PROPERTY ENVIRONMENT RML_VALIDATE=0)
 
 rml_add_test(cuda_backend
   SOURCES cuda/context_test.cpp cuda/discovery_test.cpp cuda/graph_test.cpp

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/parallel.h"
 #include "device/cuda/copier.h"
 #include "device/support.h"
 #include "device/vulkan/copier.h"
@@ -39,6 +40,58 @@ TEST_CASE("a copy may be several times as large as the staging memory") {
     std::vector<uint64_t> values(kStagingBytes / 4 + 3);
     std::iota(values.begin(), values.end(), 1);
     CHECK(Download<uint64_t>(*Upload(device, values)) == values);
+  });
+}
+
+TEST_CASE("an upload of many buffers, from several threads, is waited for once") {
+  OnEachDevice([](Device& device) {
+    std::vector<std::vector<uint32_t>> values(60);
+    std::vector<std::shared_ptr<Buffer>> buffers;
+    size_t total = 0;
+    for (std::vector<uint32_t>& each : values) {
+      each.resize(buffers.size() * 100 + 1);
+      std::iota(each.begin(), each.end(), total);
+      total += buffers.emplace_back(device.Allocate(each.size() * sizeof(uint32_t)))->size();
+    }
+    const uint64_t waits = device.counters().waits;
+    device.Upload(total, [&](const Uploader& upload) {
+      ParallelFor(values.size(),
+                  [&](size_t i) { upload(*buffers[i], std::as_bytes(std::span(values[i]))); });
+    });
+    // CUDA also asks whether its staging memory is free.
+    CHECK(device.counters().waits - waits <= (device.info().backend == Backend::kCuda ? 2 : 1));
+    for (size_t i = 0; i < values.size(); ++i) CHECK(Download<uint32_t>(*buffers[i]) == values[i]);
+  });
+}
+
+TEST_CASE("an upload may be larger than all its staging memory, and may be given up") {
+  OnEachDevice([](Device& device) {
+    std::vector<uint64_t> values(17 * vulkan::Copier::kPieceBytes / sizeof(uint64_t) + 3);
+    std::iota(values.begin(), values.end(), 1);
+    const auto bytes = std::as_bytes(std::span(values));
+    CheckFails(Status::kCancelled, "given up", [&] {
+      const auto lost = device.Allocate(1000);
+      device.Upload(1000, [&](const Uploader& upload) {
+        upload(*lost, bytes.first(1000));
+        Fail(Status::kCancelled, "given up");
+      });
+    });
+    const auto buffer = device.Allocate(bytes.size());
+    device.Upload(bytes.size(), [&](const Uploader& upload) { upload(*buffer, bytes); });
+    CHECK(Download<uint64_t>(*buffer) == values);
+  });
+}
+
+TEST_CASE("what is written through a write-only view arrives, before a mirror exists and after") {
+  OnEachDevice([](Device& device) {
+    const auto buffer = Upload<uint8_t>(device, {1});
+    for (const uint8_t value : {2, 3}) {
+      buffer->WriteOnlyView()[0] = std::byte{value};
+      buffer->Publish();
+      CHECK(Download<uint8_t>(*buffer)[0] == value);
+      buffer->Fetch();
+      CHECK(buffer->HostView()[0] == std::byte{value});
+    }
   });
 }
 

@@ -18,7 +18,7 @@ Offer Minimal() {
   offer.queue_families = {{.queueFlags = VK_QUEUE_TRANSFER_BIT},
                           {.queueFlags = VK_QUEUE_COMPUTE_BIT}};
   Features& has = offer.features;
-  has.core.features.shaderInt16 = has.core.features.shaderInt64 = has.v12.shaderInt8 = VK_TRUE;
+  has.core.features.shaderInt64 = VK_TRUE;
   has.v11.storageBuffer16BitAccess = has.v12.storageBuffer8BitAccess = VK_TRUE;
   has.v12.bufferDeviceAddress = has.v12.timelineSemaphore = VK_TRUE;
   return offer;
@@ -118,6 +118,8 @@ TEST_CASE("the matrix shape is 16x16x16 if offered, and always sums in float32")
                                Shape(8, 16, 16)})) == "8x16x16");
   CHECK(MatrixOf(WithMatrices({Shape(16, 32, 32)})) == "none");
   Offer unpinnable = WithMatrices({Shape(16, 16, 16)});
+  unpinnable.v13.minSubgroupSize = 8;
+  unpinnable.v13.maxSubgroupSize = 32;
   unpinnable.v13.requiredSubgroupSizeStages = 0;
   CHECK(MatrixOf(unpinnable) == "none");
 }

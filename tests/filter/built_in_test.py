@@ -1,5 +1,6 @@
 """The built-in models, on two scenes that Blender's Cycles rendered and that neither has seen."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from support import FilterTest, from_srgb, main, noise, psnr, read_pfm, to_srgb,
 HERE = Path(__file__).resolve().parent
 AMD_DENOISER = {"interior": 33.24, "textures": 33.21}
 AMD_FAST_UPSCALER = {"interior": 40.52, "textures": 30.33}
+# On lavapipe, which has matrix units, `auto` is the schedule for software devices.
+GPU = () if os.environ.get("RML_DEVICE") == "cuda" else ("--schedule", "matrix")
 SAME = """<ir_version: 9, opset_import: ["" : 19]>
     same (float[1, 3, H, W] x) => (float[1, 3, H, W] y) {y = Identity(x)}"""
 
@@ -64,7 +67,19 @@ class BuiltIn(FilterTest):
         self.assertGreater(score, AMD_DENOISER["interior"] + 1.5)
 
     def test_tiles_leave_no_seam(self):
-        self.assert_tiles_agree("denoise", noise(21, 901) * 4, share=0.8)
+        self.assert_tiles_agree("denoise", noise(21, 901) * 4, "--precision", "fp32", share=0.8)
+
+    def test_matrix_units_are_the_default_and_stay_within_60_db(self):
+        color, albedo = (self.read("interior", name)[64:112, 96:160] for name in ("noisy", "albedo"))
+        color = color.copy()
+        color[5, 5:8] = 1e30
+        for command, guides in (("denoise", {"albedo": albedo}), ("upscale", {})):
+            exact = self.filtered(command, color, *GPU, "--precision", "fp32", **guides)
+            self.assertNotIn("matrix", self.frame["schedules"])
+            usual = self.filtered(command, color, *GPU, **guides)
+            self.assertIn("matrix", self.frame["schedules"])
+            print(f"{command}: {psnr(usual, exact):.1f} dB against float32")
+            self.assertGreater(psnr(usual, exact), 60)
 
     def test_one_pixel_keeps_its_colour_and_black_stays_black(self):
         pixel = np.float32([[[40, 20, 10]]])

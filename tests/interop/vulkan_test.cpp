@@ -150,8 +150,8 @@ TEST_CASE_FIXTURE(OpenVulkanApp, "mapping follows the application's own commands
 }
 
 TEST_CASE_FIXTURE(VulkanApp, "a feature that was not enabled is named") {
-  app.enabled.vulkan12.bufferDeviceAddress = app.enabled.vulkan12.shaderInt8 = VK_FALSE;
-  CheckThrows([&] { Open(); }, {"as it was created", "shaderInt8, bufferDeviceAddress"});
+  app.enabled.vulkan12.bufferDeviceAddress = app.enabled.vulkan12.storageBuffer8BitAccess = VK_FALSE;
+  CheckThrows([&] { Open(); }, {"as it was created", "storageBuffer8BitAccess, bufferDeviceAddress"});
   rml_vk_device wrong = app.vk;
   rml_context none = nullptr;
   wrong.queue_family = 99;
@@ -174,10 +174,8 @@ TEST_CASE("Vulkan 1.2 with only the needed features, each in its extension's str
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES, nullptr, VK_TRUE};
   VkPhysicalDevice8BitStorageFeatures bytes{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES,
                                             &halves, VK_TRUE};
-  VkPhysicalDeviceShaderFloat16Int8Features small{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES, &bytes, VK_FALSE, VK_TRUE};
   VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, &small, VK_TRUE};
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, &bytes, VK_TRUE};
   VkPhysicalDeviceTimelineSemaphoreFeatures timelines{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, &addresses, VK_TRUE};
   least.app.enabled.features.pNext = &timelines;

@@ -6,11 +6,9 @@
 #include <cmath>
 #include <map>
 
-#include "base/log.h"
-#include "cli/temporary_folder.h"
 #include "device/disk_cache.h"
 #include "device/registry.h"
-#include "runtime/harness.h"
+#include "runtime/rigging.h"
 
 namespace radeonml::runtime {
 namespace {
@@ -18,30 +16,14 @@ namespace {
 using codegen::Schedule;
 
 /// The real device, but that each kernel seems faster than those that were timed before it.
-class RiggedDevice final : public device::Device {
+class RiggedDevice final : public EditingDevice {
  public:
-  const device::Info& info() const override { return real_->info(); }
-  const device::Counters& counters() const override { return real_->counters(); }
-  std::shared_ptr<device::Buffer> Allocate(size_t bytes) override { return real_->Allocate(bytes); }
-  std::shared_ptr<device::Buffer> AllocateMailbox(size_t bytes) override {
-    return real_->AllocateMailbox(bytes);
-  }
-  std::unique_ptr<device::Recording> Record(std::span<const device::Launch> launches) override {
-    return real_->Record(launches);
-  }
-  std::unique_ptr<device::Work> Start(std::span<const device::Launch> launches) override {
-    return real_->Start(launches);
-  }
-
-  std::vector<std::shared_ptr<device::Kernel>> Compile(
-      std::span<const device::KernelSource> given) override {
-    std::vector<device::KernelSource> sources(given.begin(), given.end());
-    for (device::KernelSource& source : sources) {
+  RiggedDevice() {
+    edit = [this](device::KernelSource& source) {
       if (!broken.empty() && source.text.find(broken) != std::string::npos) {
         source.text.insert(source.text.find("fma_f32(a, b, c)"), "1.0f + ");
       }
-    }
-    return real_->Compile(sources);
+    };
   }
 
   std::vector<double> Time(std::span<const device::Launch> launches) override {
@@ -52,23 +34,9 @@ class RiggedDevice final : public device::Device {
   double speed_up = 1.1;
   std::string broken;  ///< Kernels with this text give wrong sums.
   std::map<const device::Kernel*, size_t> timed;
-
- private:
-  std::shared_ptr<device::Device> real_ = SharedDevice();
 };
 
-struct Tuning {
-  Tuning() {
-    device::DiskCache::Set(folder.Path(), uint64_t{64} << 20U);
-    SetLogSink([this](LogLevel, const char* message) { warnings.emplace_back(message); });
-  }
-  Tuning(const Tuning&) = delete;
-  Tuning& operator=(const Tuning&) = delete;
-  ~Tuning() {
-    SetLogSink({});
-    device::DiskCache::Set(std::nullopt, 0);
-  }
-
+struct Tuning : OwnCacheAndLog {
   /// Runs the model on a new context, checks its result, and gives the tile of its last step.
   std::string Tile(std::optional<double> seconds) {
     rigged->timed.clear();
@@ -84,9 +52,7 @@ struct Tuning {
       fmt::format("(float[T,8] x) => (y) <{}> {{ y = MatMul(x, w) }}", Weights("w", {8, 64}));
   HostTensor x = Seeded(DType::kFloat32, {9, 8});
   ContextOptions options{Schedule::kLanes};
-  testing::TemporaryFolder folder;
   std::shared_ptr<RiggedDevice> rigged = std::make_shared<RiggedDevice>();
-  std::vector<std::string> warnings;
 };
 
 constexpr std::string_view kUsual = "32x64 rows, 32 threads";

@@ -1,0 +1,63 @@
+// What tests need to make a device misbehave, and to see what the library makes of that.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "cli/temporary_folder.h"
+#include "device/disk_cache.h"
+#include "runtime/harness.h"
+
+namespace radeonml::runtime {
+
+/// The real device, but that `edit` may change each kernel before it is compiled.
+class EditingDevice : public device::Device {
+ public:
+  const device::Info& info() const override { return real_->info(); }
+  const device::Counters& counters() const override { return real_->counters(); }
+  std::shared_ptr<device::Buffer> Allocate(size_t bytes) override { return real_->Allocate(bytes); }
+  std::shared_ptr<device::Buffer> AllocateMailbox(size_t bytes) override {
+    return real_->AllocateMailbox(bytes);
+  }
+  std::unique_ptr<device::Recording> Record(std::span<const device::Launch> launches) override {
+    return real_->Record(launches);
+  }
+  std::unique_ptr<device::Work> Start(std::span<const device::Launch> launches) override {
+    return real_->Start(launches);
+  }
+  std::vector<double> Time(std::span<const device::Launch> launches) override {
+    return real_->Time(launches);
+  }
+  std::vector<std::shared_ptr<device::Kernel>> Compile(
+      std::span<const device::KernelSource> given) override {
+    std::vector<device::KernelSource> sources(given.begin(), given.end());
+    for (device::KernelSource& source : sources) edit(source);
+    return real_->Compile(sources);
+  }
+
+  std::function<void(device::KernelSource&)> edit = [](device::KernelSource&) {};
+
+ private:
+  std::shared_ptr<device::Device> real_ = SharedDevice();
+};
+
+/// While it lives, the disk cache is an empty folder, and warnings are collected.
+struct OwnCacheAndLog {
+  OwnCacheAndLog() {
+    device::DiskCache::Set(folder.Path(), uint64_t{64} << 20U);
+    SetLogSink([this](LogLevel, const char* message) { warnings.emplace_back(message); });
+  }
+  OwnCacheAndLog(const OwnCacheAndLog&) = delete;
+  OwnCacheAndLog& operator=(const OwnCacheAndLog&) = delete;
+  ~OwnCacheAndLog() {
+    SetLogSink({});
+    device::DiskCache::Set(std::nullopt, 0);
+  }
+
+  testing::TemporaryFolder folder;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace radeonml::runtime
