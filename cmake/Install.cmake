@@ -39,6 +39,6 @@ configure_file(cmake/RadeonML.pc.in RadeonML.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/RadeonML.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 # Laid out as in the checkout, so that the links between them hold.
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/RadeonML)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/RadeonML)
 install(DIRECTORY docs models samples DESTINATION ${CMAKE_INSTALL_DATADIR}/RadeonML
         PATTERN __pycache__ EXCLUDE)

@@ -64,6 +64,7 @@ typedef struct _rml_device_info {
   uint8_t driver_uuid[RML_UUID_SIZE]; /**< Vulkan's and OpenGL's. Zeros for other back ends. */
   /** Whether it has tensor cores or their like, and we use them. Emulated ones do not count. */
   rml_bool has_matrix_units;
+  uint32_t reserved; /**< 0 */
 } rml_device_info;
 
 /** Lets the convolutions and matrix products of float32 models round their operands to float16,

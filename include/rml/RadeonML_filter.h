@@ -100,6 +100,7 @@ typedef struct _rml_filter_info {
   uint64_t num_tiles;         /**< Of the last frame. */
   uint64_t device_bytes;      /**< That the last frame needed. */
   rml_bool uses_matrix_units; /**< Whether the last frame's convolutions ran on them. */
+  uint32_t reserved;          /**< 0 */
 } rml_filter_info;
 
 /** Loads a filter that keeps a frame's size. `options` may be NULL. The caller releases `*filter`.

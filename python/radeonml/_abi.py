@@ -68,6 +68,7 @@ class DeviceInfo(Sized):
         ("uuid", c_uint8 * 16),
         ("driver_uuid", c_uint8 * 16),
         ("has_matrix_units", c_int),
+        ("reserved", c_uint32),
     )
 
 
@@ -178,6 +179,7 @@ class FilterInfo(Sized):
         ("num_tiles", c_uint64),
         ("device_bytes", c_uint64),
         ("uses_matrix_units", c_int),
+        ("reserved", c_uint32),
     )
 
 

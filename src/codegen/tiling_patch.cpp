@@ -32,7 +32,8 @@ int StageBytes(const Stencil& stencil, const Tiling& tiling) {
 bool Fits(const Stencil& stencil, const Tiling& tiling, const device::Capabilities& device) {
   constexpr int kMostSumsOfThread = 128;
   // The sums of a cooperative matrix pass through shared memory on their way out.
-  const int sum_bytes = MatrixSubgroups(device) * stencil.pooled * tiling.width * (tiling.columns + 8) * 4;
+  const int sum_bytes =
+      MatrixSubgroups(device) * stencil.pooled * tiling.width * (tiling.columns + 8) * 4;
   const int tap_packs = kChannels * tiling.columns / tiling.pack;
   return tiling.rows * tiling.columns <= kMostSumsOfThread * tiling.threads &&
          tap_packs <= tiling.threads && StageBytes(stencil, tiling) <= device.shared_bytes &&

@@ -54,7 +54,6 @@ struct Info {
   Kind kind = Kind::kSoftware;
   std::string name;
   std::string driver;
-  std::string compiler;  ///< With its version, where that is not part of the driver.
   uint64_t memory_bytes = 0;
   /// The same in each back end that offers this card. Zeros if it is not known.
   std::array<uint8_t, 16> uuid{};

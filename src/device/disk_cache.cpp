@@ -141,8 +141,7 @@ fs::path DiskCache::PathOf(std::string_view key) const {
 }
 
 std::string CacheKey(const Info& device, std::string_view kind, std::string_view text) {
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", RML_VERSION, device.name, device.driver,
-                     device.compiler, kind, text);
+  return fmt::format("{}\n{}\n{}\n{}\n{}", RML_VERSION, device.name, device.driver, kind, text);
 }
 
 }  // namespace radeonml::device

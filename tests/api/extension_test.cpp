@@ -90,10 +90,14 @@ TEST_CASE("a context's flag lets products round their operands, and an unknown o
   };
   CHECK(square(0) == Floats{2049 * 2049, 0, 0, 9});
   CHECK(square(RML_CONTEXT_FLOAT16_OPERANDS) == Floats{2048 * 2048, 0, 0, 9});
+  CHECK(square(RML_CONTEXT_FLOAT32_OPERANDS) == square(0));
 
   const rml_context_options unknown{sizeof unknown, nullptr, 6};
   rml_context context = nullptr;
   CheckRefused(rmlCreateContext(&unknown, &context), RML_ERROR_NOT_IMPLEMENTED, {"0x6"});
+  const rml_context_options both{sizeof both, nullptr,
+                                 RML_CONTEXT_FLOAT16_OPERANDS | RML_CONTEXT_FLOAT32_OPERANDS};
+  CheckRefused(rmlCreateContext(&both, &context), RML_ERROR_BAD_PARAMETER, {"both"});
 }
 
 TEST_CASE("a struct that the library fills may be smaller or larger than its own") {

@@ -190,6 +190,11 @@ TEST_CASE("explain shows the nodes fused into a kernel, and its texts on request
   for (const char* listing : {"ir", "source", "disassembly"}) {
     CHECK_FALSE(step.at(listing).get<std::string>().empty());
   }
+  CHECK_FALSE(step.contains("statistics"));
+  everything.emplace_back("--statistics");
+  const nlohmann::json measured = Rml(everything).Json().at("steps").at(0);
+  CHECK(measured.at("statistics").is_object());
+  CHECK(measured.at("spills") != true);
 }
 
 }  // namespace

@@ -53,7 +53,13 @@ def compile_kernels(rml: str, network: Network, precision: str, arch: int) -> It
         command = [rml, "explain", str(network.path), "--shape", network.shape_option]
         subprocess.run(
             [*command, "--device", "cuda", "--precision", precision.replace("int8", "fp32")],
-            env={**os.environ, "CUDA_SIM_ARCH": str(arch), "CUDA_SIM_KEEP": kept},
+            # The self-test's kernels would be counted with the network's.
+            env={
+                **os.environ,
+                "CUDA_SIM_ARCH": str(arch),
+                "CUDA_SIM_KEEP": kept,
+                "RML_SELF_TEST": "skip",
+            },
             stdout=subprocess.DEVNULL,
             check=True,
         )

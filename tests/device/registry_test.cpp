@@ -8,14 +8,23 @@ namespace radeonml::device::testing {
 namespace {
 
 Inventory Workstation() {
-  return {
-      {{Backend::kVulkan, 0, Kind::kSoftware, "llvmpipe", "", 64},
-       {Backend::kVulkan, 1, Kind::kIntegrated, "small", "", 32},
-       {Backend::kVulkan, 2, Kind::kDiscrete, "old", "", 16, {}, {}, {}, "it lacks shaderInt64"},
-       {Backend::kVulkan, 3, Kind::kDiscrete, "middling", "", 4},
-       {Backend::kVulkan, 4, Kind::kDiscrete, "large", "", 8},
-       {Backend::kHost, 0, Kind::kSoftware, "host"}},
-      {{Backend::kCuda, "no driver"}}};
+  return {{{Backend::kVulkan, 0, Kind::kSoftware, "llvmpipe", "", 64},
+           {Backend::kVulkan, 1, Kind::kIntegrated, "small", "", 32},
+           {Backend::kVulkan,
+            2,
+            Kind::kDiscrete,
+            "old",
+            "",
+            16,
+            {},
+            {},
+            {},
+            false,
+            "it lacks shaderInt64"},
+           {Backend::kVulkan, 3, Kind::kDiscrete, "middling", "", 4},
+           {Backend::kVulkan, 4, Kind::kDiscrete, "large", "", 8},
+           {Backend::kHost, 0, Kind::kSoftware, "host"}},
+          {{Backend::kCuda, "no driver"}}};
 }
 
 TEST_CASE("a selector takes its device, or else the best usable one") {
@@ -52,7 +61,7 @@ TEST_CASE("a UUID leads to the best way to its card, and an unknown one to auto"
       {{Backend::kVulkan, 0, Kind::kDiscrete, "nameless", "", 64},
        {Backend::kVulkan, 1, Kind::kDiscrete, "green", "", 16, {2}},
        {Backend::kVulkan, 2, Kind::kIntegrated, "red", "", 8, {3}},
-       {Backend::kVulkan, 3, Kind::kDiscrete, "old", "", 8, {4}, {}, {}, "too old"},
+       {Backend::kVulkan, 3, Kind::kDiscrete, "old", "", 8, {4}, {}, {}, false, "too old"},
        {Backend::kCuda, 0, Kind::kDiscrete, "green", "", 15, {2}}}};
   CHECK(SelectorOfUuid(inventory, {2}) == "cuda:0");
   CHECK(SelectorOfUuid(inventory, {3}) == "vulkan:2");

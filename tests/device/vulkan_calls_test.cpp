@@ -14,7 +14,8 @@
 
 namespace {
 
-constexpr std::string_view kBinary = "A driver's machine code, which is longer than a cache's header.";
+constexpr std::string_view kBinary =
+    "A driver's machine code, which is longer than a cache's header.";
 
 struct Driver {
   /// Whether it poses as a discrete card whose memory is full. Type 1 is then the host's.
@@ -32,7 +33,8 @@ template <auto Hook, typename Result, typename... Args>
 PFN_vkVoidFunction Hooked(Result (*real)(Args...)) {
   static Result (*function)(Args...);
   function = real;
-  return reinterpret_cast<PFN_vkVoidFunction>(+[](Args... args) { return Hook(function, args...); });
+  return reinterpret_cast<PFN_vkVoidFunction>(
+      +[](Args... args) { return Hook(function, args...); });
 }
 
 VkResult CreateInstance(PFN_vkCreateInstance real, const VkInstanceCreateInfo* info,
@@ -82,7 +84,8 @@ void GetPhysicalDeviceMemoryProperties(PFN_vkGetPhysicalDeviceMemoryProperties r
   real(card, memory);
   if (!driver.is_full) return;
   memory->memoryTypeCount = 2;
-  memory->memoryTypes[1] = {memory->memoryTypes[0].propertyFlags & ~VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+  memory->memoryTypes[1] = {memory->memoryTypes[0].propertyFlags &
+                            ~VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
   memory->memoryTypes[0] = {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
 }
 
@@ -93,8 +96,9 @@ void GetBufferMemoryRequirements2(PFN_vkGetBufferMemoryRequirements2 real, VkDev
   if (driver.is_full) needs->memoryRequirements.memoryTypeBits = 0b11;
 }
 
-VkResult AllocateMemory(PFN_vkAllocateMemory real, VkDevice device, const VkMemoryAllocateInfo* info,
-                        const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
+VkResult AllocateMemory(PFN_vkAllocateMemory real, VkDevice device,
+                        const VkMemoryAllocateInfo* info, const VkAllocationCallbacks* allocator,
+                        VkDeviceMemory* memory) {
   VkMemoryAllocateInfo own = *info;
   if (driver.is_full && own.memoryTypeIndex-- == 0) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   return real(device, &own, allocator, memory);

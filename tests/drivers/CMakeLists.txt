@@ -51,7 +51,7 @@ endfunction()
 set(cases ${PROJECT_BINARY_DIR}/tests)
 set(on_matrix_units ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tests/codegen/expect_schedule.py
                     $<TARGET_FILE:rml> matrix --guard-bytes)
-foreach(pose IN ITEMS nvidia rdna3 arc xe2)
+foreach(pose IN ITEMS nvidia rdna3 arc xe2 battlemage)
   foreach(kind IN ITEMS products tiles)
     rml_add_posed_test(${kind} full ${pose} float16_${kind} ${on_matrix_units} ${cases}/codegen/float16_${kind})
   endforeach()
@@ -62,5 +62,7 @@ rml_add_posed_test(products_part slow rdna3 float16_products
   ${on_matrix_units} ${cases}/codegen/float16_products --shard 1/4)
 rml_add_posed_test(products_part slow arc float16_products
   ${on_matrix_units} ${cases}/codegen/float16_products --shard 2/4)
+rml_add_posed_test(products_part slow battlemage float16_products
+  ${on_matrix_units} ${cases}/codegen/float16_products --shard 3/4)
 
 rml_add_driver_test(posed_planted_fault slow planted_fault_test.py)

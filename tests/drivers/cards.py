@@ -27,7 +27,10 @@ POSES = {
     "pose:rdna3": "pose:64:16x16x16:32768",
     "pose:arc": "pose:32:8x8x16:49152",
     "pose:xe2": "pose:32:8x16x16:49152",
+    "pose:battlemage": "pose:16:8x16x16:65536",
 }
+# The library gives Intel's cards tiles of their own. Other poses have no maker.
+_VENDORS = {"pose:battlemage": 0x8086}
 _POSE = re.compile(r"pose:(8|16|32|64|128):(8|16|32|64)x(8|16|32|64)x(8|16|32):([1-9]\d{4,5})")
 
 Environment = dict[str, str]
@@ -68,6 +71,7 @@ def _pose(env: Environment, card: str) -> None:
     env.pop("RML_VALIDATE", None)
     preload(env, shim("pose"))
     env.update(POSE_SUBGROUP=subgroup, POSE_M=m, POSE_N=n, POSE_K=k, POSE_SHARED=shared)
+    env["POSE_VENDOR"] = str(_VENDORS.get(card, 0))
     env["VK_DRIVER_FILES"] = lavapipe[-1]
 
 

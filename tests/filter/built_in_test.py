@@ -70,7 +70,9 @@ class BuiltIn(FilterTest):
         self.assert_tiles_agree("denoise", noise(21, 901) * 4, "--precision", "fp32", share=0.8)
 
     def test_matrix_units_are_the_default_and_stay_within_60_db(self):
-        color, albedo = (self.read("interior", name)[64:112, 96:160] for name in ("noisy", "albedo"))
+        color, albedo = (
+            self.read("interior", name)[64:112, 96:160] for name in ("noisy", "albedo")
+        )
         color = color.copy()
         color[5, 5:8] = 1e30
         for command, guides in (("denoise", {"albedo": albedo}), ("upscale", {})):

@@ -35,6 +35,15 @@ class TzaTest(FilterTest):
             "denoise", color, "--model", "net.tza", "--schedule", "matrix", **guides
         )
         self.assertGreater(psnr(ours, tza.denoised(weights, color, **guides)), 50)
+        self.assertIn("matrix", self.frame["schedules"])
+
+    def test_fp32_keeps_the_weights_off_matrix_units(self):
+        weights = self.save(tza.made_up(9))
+        color, guides = frame(37, 50)
+        options = ("--model", "net.tza", "--schedule", "matrix", "--precision", "fp32")
+        ours = self.filtered("denoise", color, *options, **guides)
+        np.testing.assert_allclose(ours, tza.denoised(weights, color, **guides), rtol=1e-3)
+        self.assertNotIn("matrix", self.frame["schedules"])
 
     def test_the_large_network_takes_float32_weights_and_a_given_exposure(self):
         weights = self.save(tza.made_up(6, is_large=True, dtype=np.float32))

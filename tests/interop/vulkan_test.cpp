@@ -150,8 +150,10 @@ TEST_CASE_FIXTURE(OpenVulkanApp, "mapping follows the application's own commands
 }
 
 TEST_CASE_FIXTURE(VulkanApp, "a feature that was not enabled is named") {
-  app.enabled.vulkan12.bufferDeviceAddress = app.enabled.vulkan12.storageBuffer8BitAccess = VK_FALSE;
-  CheckThrows([&] { Open(); }, {"as it was created", "storageBuffer8BitAccess, bufferDeviceAddress"});
+  app.enabled.vulkan12.bufferDeviceAddress = app.enabled.vulkan12.storageBuffer8BitAccess =
+      VK_FALSE;
+  CheckThrows([&] { Open(); },
+              {"as it was created", "storageBuffer8BitAccess, bufferDeviceAddress"});
   rml_vk_device wrong = app.vk;
   rml_context none = nullptr;
   wrong.queue_family = 99;

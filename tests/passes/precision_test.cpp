@@ -43,7 +43,11 @@ TEST_CASE(
   for (const Schedule schedule : Schedules()) {
     CAPTURE(Name(schedule));
     const auto run = [&](bool float16) {
-      return Harness(graph, {schedule, float16}).Run({x}).front().ToFloats();
+      return Harness(graph, {schedule,
+                             float16 ? codegen::Precision::kFloat16 : codegen::Precision::kDefault})
+          .Run({x})
+          .front()
+          .ToFloats();
     };
     CHECK(run(false) == std::vector<double>{2049, 0, 0, 4099});
     CHECK(run(true) == std::vector<double>{2048, 0, 0, 4100});

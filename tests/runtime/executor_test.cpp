@@ -51,6 +51,20 @@ TEST_CASE("a bad index names the first node that met one, and the model runs on"
   CHECK(model.Run({x, Ints({2}, {0, -1})}).front().ToFloats() == Values{2, 6});
 }
 
+TEST_CASE("a run that checks its indices waits once, and copies nothing") {
+  Harness model("(float[3] x, int64[2] i) => (y) { y = Gather(x, i) }");
+  const std::vector inputs = {model.Upload(Floats({3}, {1, 2, 3})),
+                              model.Upload(Ints({2}, {0, 2}))};
+  std::vector<DeviceValue> outputs = {model.Upload(Floats({2}, {0, 0}))};
+  const auto run = [&] { model.executor().Run(model.SignatureOf({{3}, {2}}), inputs, outputs); };
+  run();
+  const uint64_t waits = model.counters().waits;
+  const uint64_t copies = model.counters().host_copies;
+  run();
+  CHECK(model.counters().waits == waits + 1);
+  CHECK(model.counters().host_copies == copies);
+}
+
 TEST_CASE("an output may be bound to the tensor of an input") {
   Harness model("(float[N,N] x) => (y) { y = Transpose(x) }");
   const HostTensor x = Seeded(DType::kFloat32, {70, 70});
@@ -141,59 +155,6 @@ TEST_CASE("a new image size compiles nothing, in any schedule") {
       CAPTURE(image[2]);
       CHECK(prepare(image) == compilations);
     }
-  }
-}
-
-/// Passes all on to the real device, but its matrix units err in kernels that have a certain word.
-class Faulty : public device::Device {
- public:
-  explicit Faulty(std::string_view word) : word_(word) {}
-
-  const device::Info& info() const override { return real_->info(); }
-  const device::Counters& counters() const override { return real_->counters(); }
-  std::shared_ptr<device::Buffer> Allocate(size_t bytes) override { return real_->Allocate(bytes); }
-  std::unique_ptr<device::Recording> Record(std::span<const device::Launch> launches) override {
-    return real_->Record(launches);
-  }
-  std::shared_ptr<device::Buffer> AllocateMailbox(size_t bytes) override {
-    return real_->AllocateMailbox(bytes);
-  }
-  std::unique_ptr<device::Work> Start(std::span<const device::Launch> launches) override {
-    return real_->Start(launches);
-  }
-  std::vector<double> Time(std::span<const device::Launch> launches) override {
-    return real_->Time(launches);
-  }
-  std::vector<std::shared_ptr<device::Kernel>> Compile(
-      std::span<const device::KernelSource> sources) override {
-    std::vector<device::KernelSource> changed(sources.begin(), sources.end());
-    for (device::KernelSource& source : changed) {
-      if (!source.uses_matrix_units || source.text.find(word_) == std::string::npos) continue;
-      source.text.insert(0,
-                         "#define multiply_matrices(c, a, x, y) multiply_matrices(c, a, y, x)\n"
-                         "#define coopMatMulAdd(a, b, c) coopMatMulAdd(a, b, c + c)\n");
-    }
-    return real_->Compile(changed);
-  }
-
- private:
-  std::string_view word_;
-  std::shared_ptr<device::Device> real_ = SharedDevice();
-};
-
-TEST_CASE("matrix units that fail their proof are not used") {
-  if (!SharedDevice()->info().capabilities.matrix) return;
-  const char* graph = "(float16[2,2] x) => (y) { y = MatMul(x, x) }";
-  const HostTensor x = HostTensor::FromInts(DType::kFloat16, {2, 2}, Dims{1, 2, 3, 4});
-  Harness sound(graph, {.schedule = codegen::Schedule::kMatrix});
-  CHECK(sound.Run({x}).front().ToInts() == Dims{7, 10, 15, 22});
-  CHECK(sound.Summary().steps.at(0).schedule == "matrix");
-  // One word for each form of tile.
-  for (const std::string_view word : {"first_k", "TAPS", "SLICES"}) {
-    CAPTURE(word);
-    Harness faulty(graph, {.schedule = codegen::Schedule::kMatrix}, std::make_shared<Faulty>(word));
-    CHECK(faulty.Run({x}).front().ToInts() == Dims{7, 10, 15, 22});
-    CHECK(faulty.Summary().steps.at(0).schedule == "tiled");
   }
 }
 

@@ -78,7 +78,8 @@ struct Planting : OwnCacheAndLog {
   Strings schedules;
 };
 
-TEST_CASE_FIXTURE(Planting, "a fault in wide 3x3 tiles alone takes only those off the matrix units") {
+TEST_CASE_FIXTURE(Planting,
+                  "a fault in wide 3x3 tiles alone takes only those off the matrix units") {
   Plant("#define TAPS_DOWN 3", "a[line + down]", "a[line + down % 2]");
   SUBCASE("with the self-test") {
     CHECK(IsRight(Convolutions()));
@@ -104,7 +105,8 @@ TEST_CASE_FIXTURE(Planting, "a fault in a GEMM is found, with split-K or without
   }
 }
 
-TEST_CASE_FIXTURE(Planting, "a kernel that does not compile counts as failed, for this context only") {
+TEST_CASE_FIXTURE(Planting,
+                  "a kernel that does not compile counts as failed, for this context only") {
   Plant("#define DEPTH", "= sum_quad.w;", "= nonsense;");
   CHECK(IsRight(Gemm(16)));
   CHECK(HasWarned());

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "device/architectures.h"
 #include "device/cuda/api.h"
 #include "device/cuda/compiler.h"
 #include "device/cuda/cuda_device.h"
@@ -53,6 +54,9 @@ class Card {
     Check(cu_.DeviceGetName(name.data(), name.size() - 1, device_));
     Check(cu_.DeviceTotalMem(&bytes, device_));
     Check(cu_.DeviceGetUuid(&uuid, device_));
+    const bool has_tensor_cores =
+        ArchitectureOf({.vendor = vendor::kNvidia, .name = name.data()}).has_fast_matrix_units;
+    const MatrixShape unit{.m = 16, .n = 8, .k = Architecture() < 80 ? 8 : 16, .is_mma = true};
     return {
         .backend = Backend::kCuda,
         .index = index_,
@@ -68,12 +72,9 @@ class Card {
                          .max_group_size = Attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
                          .shared_bytes = Attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
                          .max_buffer_bytes = bytes,
-                         .matrix = MatrixShape{.m = 16,
-                                               .n = 8,
-                                               .k = Architecture() < 80 ? 8 : 16,
-                                               .is_mma = true},
+                         .matrix = has_tensor_cores ? std::optional(unit) : std::nullopt,
                          .argument_bytes = kMostArgumentBytes},
-        .has_matrix_units = true,
+        .has_matrix_units = has_tensor_cores && Architecture() >= kOldestArchitecture,
         .unusable = WhyUnusable()};
   }
 

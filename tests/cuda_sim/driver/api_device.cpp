@@ -141,7 +141,8 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
   return Guard(__func__, [&](Driver&) {
     RequireDevice(device);
     Require(size > 0, CUDA_ERROR_INVALID_VALUE, "there is no room for the name");
-    std::snprintf(&Deref(name), size, "CUDA stand-in (not a GPU)");
+    std::snprintf(&Deref(name), size, "%s",
+                  Setting("CUDA_SIM_NAME", "CUDA stand-in (not a GPU)").c_str());
   });
 }
 

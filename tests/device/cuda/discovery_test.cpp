@@ -46,6 +46,13 @@ TEST_CASE_FIXTURE(StandIn, "a card is described without a context") {
   CHECK(info.capabilities.max_group_size == 1024);
 }
 
+TEST_CASE_FIXTURE(StandIn, "a Turing card without tensor cores has no matrix units") {
+  CHECK(OnlyCard().has_matrix_units);
+  const ScopedVariable name("CUDA_SIM_NAME", "NVIDIA GeForce GTX 1650");
+  CHECK_FALSE(OnlyCard().has_matrix_units);
+  CHECK_FALSE(OnlyCard().capabilities.matrix);
+}
+
 TEST_CASE("auto takes a card over a software device") {
   CHECK(OpenDevice("auto")->info().kind != Kind::kSoftware);
   CHECK(OpenDevice("cuda")->info().backend == Backend::kCuda);

@@ -1,5 +1,5 @@
 // Makes lavapipe report a discrete card with the subgroup size POSE_SUBGROUP, the matrix shape
-// POSE_M x POSE_N x POSE_K, and POSE_SHARED bytes of shared memory.
+// POSE_M x POSE_N x POSE_K, and POSE_SHARED bytes of shared memory. Its maker is POSE_VENDOR.
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -21,6 +21,7 @@ uint32_t Number(const char* name) { return std::stoul(Setting(name)); }
 
 void Pose(VkPhysicalDeviceProperties& core) {
   core.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+  core.vendorID = Number("POSE_VENDOR");
   core.limits.maxComputeSharedMemorySize = Number("POSE_SHARED");
 }
 
@@ -32,11 +33,15 @@ void GetPhysicalDeviceProperties(VkPhysicalDevice card, VkPhysicalDeviceProperti
 void GetPhysicalDeviceProperties2(VkPhysicalDevice card, VkPhysicalDeviceProperties2* all) {
   real::GetPhysicalDeviceProperties2(card, all);
   Pose(all->properties);
+  const uint32_t lanes = Number("POSE_SUBGROUP");
   for (auto* link = static_cast<VkBaseOutStructure*>(all->pNext); link != nullptr;
        link = link->pNext) {
-    if (link->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES) continue;
-    reinterpret_cast<VkPhysicalDeviceVulkan11Properties*>(link)->subgroupSize =
-        Number("POSE_SUBGROUP");
+    if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES) {
+      reinterpret_cast<VkPhysicalDeviceVulkan11Properties*>(link)->subgroupSize = lanes;
+    } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES) {
+      auto& v13 = *reinterpret_cast<VkPhysicalDeviceVulkan13Properties*>(link);
+      v13.minSubgroupSize = v13.maxSubgroupSize = lanes;
+    }
   }
 }
 
