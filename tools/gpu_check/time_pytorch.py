@@ -7,11 +7,14 @@ fp32  Products in float32, as RadeonML's: TF32 is off.
 tf32  float32 with TF32 on, which is PyTorch's default for convolutions and has float16's mantissa.
 fp16  Weights and every tensor in float16.
 
-The input is on the device beforehand, in the type and the layout that suit the network.
+The input is on the device beforehand, in the type, the layout and the padding that suit the
+network. A job with "compile" goes through torch.compile. If the answer's file does not exist, the
+first output becomes the answer.
 """
 
 import json
 import math
+import os
 import statistics
 import sys
 import time
@@ -25,7 +28,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-SECONDS = 0.5
+SECONDS = 0.3
 MOST_RUNS = 5000
 
 
@@ -34,11 +37,15 @@ class Variant:
     name: str
     channels_last: bool = True
     fused: bool = False  # cuDNN's convolution with bias, sum and ReLU in one call.
+    padded: bool = False  # Channels in multiples of 8, which cuDNN's tensor core kernels take.
+    compiled: bool = False
 
 
 PLAIN = Variant("channels last")
 FUSED = Variant("channels last, fused ReLU", fused=True)
 PLANAR = Variant("channels first", channels_last=False)
+PADDED = Variant("channels last, padded", padded=True)
+PADDED_FUSED = Variant("channels last, padded, fused ReLU", fused=True, padded=True)
 
 
 class Layers:
@@ -110,6 +117,25 @@ def load(job: dict[str, str], device: Any) -> tuple[list[dict[str, Any]], dict[s
     return description["layers"], tensors
 
 
+def pad_channels(layers: list[dict[str, Any]], tensors: dict[str, Any]) -> dict[str, Any]:
+    """Appends zeros to the channels of the input, and of each convolution's weights and bias.
+
+    That is right where only the last tensor of a concatenation needs padding, as in these networks.
+    """
+
+    def pad(tensor: Any, *axes: int) -> Any:
+        after = [-size % 8 if axis in axes else 0 for axis, size in enumerate(tensor.shape)]
+        return functional.pad(tensor, [n for amount in reversed(after) for n in (0, amount)])
+
+    image = layers[0]["inputs"][0]
+    padded = tensors | {image: pad(tensors[image], 1)}
+    for layer in layers:
+        if layer["kind"] == "conv":
+            w, b = layer["inputs"][1:3]
+            padded |= {w: pad(tensors[w], 0, 1), b: pad(tensors[b], 0)}
+    return padded
+
+
 def arrange(tensor: Any, variant: Variant) -> Any:
     if tensor.dim() == 2:  # As torch.nn.Linear keeps its weights.
         return tensor.t().contiguous().t()
@@ -153,16 +179,29 @@ def prepare(
     layers: list[dict[str, Any]], tensors: dict[str, Any], variant: Variant
 ) -> Callable[[], Any]:
     """A function that runs the network to its end, and returns its output."""
+    last = layers[-1]
+    channels = len(tensors[last["inputs"][1]]) if last["kind"] == "conv" else None
+    if variant.padded:
+        tensors = pad_channels(layers, tensors)
     arranged = {name: arrange(tensor, variant) for name, tensor in tensors.items()}
 
-    def eager() -> Any:
-        return forward(layers, arranged, variant.fused)
+    def network(values: dict[str, Any]) -> Any:
+        return forward(layers, values, variant.fused)
 
-    return capture(eager) if next(iter(tensors.values())).is_cuda else eager
+    if variant.compiled:
+        torch.compiler.reset()  # Or it would count each network as a recompilation of the first.
+    function = (
+        torch.compile(network, fullgraph=True, dynamic=False) if variant.compiled else network
+    )
+
+    def run() -> Any:
+        return function(arranged)[:, :channels]
+
+    return capture(run) if next(iter(tensors.values())).is_cuda else run
 
 
 def measure(
-    layers: list[dict[str, Any]], tensors: dict[str, Any], variant: Variant, answer: Any
+    layers: list[dict[str, Any]], tensors: dict[str, Any], variant: Variant, answer_file: Path
 ) -> dict[str, Any]:
     """By the host's clock, from the start of a run to its end, as `rml bench` does."""
     run = prepare(layers, tensors, variant)
@@ -174,31 +213,39 @@ def measure(
         run()
         times.append(1e3 * (time.perf_counter() - start))
     result = {"variant": variant.name, "min_ms": min(times), "median_ms": statistics.median(times)}
-    if answer is not None:
-        off = ((output.float() - answer).abs().max() / answer.abs().max()).item()
-        if not math.isfinite(off):
-            raise RuntimeError("the output is not finite")
-        result["off_answer"] = off
+    if not output.isfinite().all():
+        raise RuntimeError("the output is not finite")
+    if answer_file.exists():
+        answer = torch.from_numpy(np.load(answer_file)).to(output.device)
+        result["off_answer"] = ((output.float() - answer).abs().max() / answer.abs().max()).item()
+    else:
+        # Under another name first, since the time may run out at any moment.
+        unfinished = answer_file.with_suffix(f".{os.getpid()}.npy")
+        np.save(unfinished, output.float().contiguous().cpu().numpy())
+        unfinished.replace(answer_file)
     return result
 
 
-def variants_of(layers: list[dict[str, Any]], precision: str, device: Any) -> list[Variant]:
-    if all(layer["kind"] != "conv" for layer in layers):
+def variants_of(layers: list[dict[str, Any]], job: dict[str, str], device: Any) -> list[Variant]:
+    has_convolutions = any(layer["kind"] == "conv" for layer in layers)
+    on_tensor_cores = job["precision"] != "fp32"
+    if "compile" in job:
+        padded = has_convolutions and on_tensor_cores
+        return [Variant("torch.compile" + ", padded" * padded, padded=padded, compiled=True)]
+    if not has_convolutions:
         return [Variant("as it is")]
-    # Without tensor cores, cuDNN's best kernels take channels first.
-    planar = [PLANAR] if precision == "fp32" else []
-    return [PLAIN, *planar, *([FUSED] if device.type == "cuda" else [])]
+    # Without tensor cores, cuDNN's best kernels take channels first, and padding only adds work.
+    variants = [PLAIN, FUSED, *([PADDED, PADDED_FUSED] if on_tensor_cores else [PLANAR])]
+    return [variant for variant in variants if device.type == "cuda" or not variant.fused]
 
 
 def fastest(job: dict[str, str], device: Any) -> dict[str, Any]:
     layers, tensors = load(job, device)
-    has_answer = Path(job["answer"]).exists()
-    answer = torch.from_numpy(np.load(job["answer"])).to(device) if has_answer else None
     results, errors = [], []
-    for variant in variants_of(layers, job["precision"], device):
+    for variant in variants_of(layers, job, device):
         try:
-            results.append(measure(layers, tensors, variant, answer))
-        except RuntimeError as error:  # Such as a shape that cuDNN cannot fuse.
+            results.append(measure(layers, tensors, variant, Path(job["answer"])))
+        except Exception as error:  # A shape that cuDNN cannot fuse, or no compiler for Triton.
             errors.append(f"{variant.name}: {str(error)[:300]}")
     if not results:
         return {"error": "; ".join(errors)}
@@ -221,7 +268,7 @@ def set_up(device: Any) -> dict[str, Any]:
 def main(device_name: str, *jobs: str) -> None:
     device = torch.device(device_name)
     print(json.dumps(set_up(device)), flush=True)
-    with torch.inference_mode():
+    with torch.no_grad():
         for job in jobs:
             print(json.dumps(fastest(json.loads(job), device)), flush=True)
 
