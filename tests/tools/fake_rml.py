@@ -1,6 +1,7 @@
-"""Poses as `rml`, and as a Python with PyTorch, for gpu_check_test.py.
+"""Poses as `rml`, the worker, NVIDIA's tools and a Python with PyTorch, for the GPU check's tests.
 
-A case's name says how it behaves. The file that FAKE_SETTINGS names says the rest.
+A case's name says how it behaves. The file that FAKE_SETTINGS names says the rest. A variant
+has FAKE_VARIANT set, which names the settings that it has of its own.
 """
 
 import json
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 SETTINGS = json.loads(Path(os.environ["FAKE_SETTINGS"]).read_text())
+SETTINGS |= SETTINGS.get(os.environ.get("FAKE_VARIANT"), {})
 
 
 def option(name: str) -> str:
@@ -28,13 +30,19 @@ def misbehave(how: str) -> None:
         os.kill(os.getpid(), signal.SIGSEGV)
     if "hang" in how:
         time.sleep(600)
+    if "self_test" in how:
+        warning = "RadeonML: the matrix units of Fake card failed their check\n"
+        sys.stderr.write(warning + "a driver's chatter\n" * 2000)
 
 
 def devices() -> None:
     """A device is there only if each variable in its `needs` holds the given text."""
+    assert "RML_SELF_TEST" not in os.environ
+    assert os.environ["RML_CACHE_DIR"].startswith(os.environ["TMPDIR"])
     if "VK_LOADER_DRIVERS_DISABLE" not in os.environ:
         misbehave(SETTINGS.get("vulkan_driver", ""))
     usual = {"driver": "580", "kind": "discrete", "is_gpu": True, "memory_bytes": 8 << 30}
+    usual["matrix_units"] = True
     listed = [{**usual, "available": True, **d} for d in SETTINGS["devices"] if is_visible(d)]
     for backend in ("cuda", "vulkan"):
         if not any(device["selector"].startswith(backend) for device in listed):
@@ -64,10 +72,44 @@ def test() -> None:
 def bench() -> None:
     misbehave(SETTINGS.get(f"bench {option('--precision')}", ""))
     rates = {"flops": 4e9, "bytes": 1000, "tflop_per_s": 2, "gb_per_s": 1}
-    kernel = {"step": 0, "schedule": "matrix", "nodes": ["the node"], "ms": 2, **rates}
+    schedule = SETTINGS.get("schedule", "matrix") if option("--precision") == "fp16" else "tiled"
+    kernel = {"step": 0, "schedule": schedule, "nodes": ["the node"], "ms": 2, **rates}
     kernel["operators"] = ["Conv"]
-    times = {"runs": 1, "min_ms": 1.5, "median_ms": 2, "load_ms": 9}
+    times = {
+        "runs": 1,
+        "min_ms": 1.5,
+        "median_ms": 1.6 if option("--tune") else SETTINGS.get("ms", 2),
+        "load_ms": 9,
+    }
     say(shapes={}, kernels=1, device_bytes=0, host_nodes=[], profile=[kernel], **times)
+
+
+def explain() -> None:
+    assert "--statistics" in sys.argv
+    spills = SETTINGS.get(f"spills in {Path(sys.argv[2]).stem}", [False])
+    step = {"schedule": "matrix", "tile": "", "statistics": {"registers": 96}}
+    say(steps=[{**step, "spills": one} for one in spills])
+
+
+def frame() -> None:
+    job = json.loads(sys.argv[2])["frame"]
+    checks = {"is_finite": True, "submitted_is_equal": True, "psnr": 75, "uses_matrix_units": True}
+    times = {"median_ms": 3, "submitted_ms": 2.75, "model": job["model"]}
+    say(**checks | times | SETTINGS.get(f"frame {job['width']}", {}))
+
+
+def repeat() -> None:
+    launch = os.environ.get("RML_CUDA_PROGRAMMATIC_LAUNCH", "")
+    usual = {"runs": json.loads(sys.argv[2])["runs"], "differing": 0, "hash": "1"}
+    say(**usual | SETTINGS.get(f"launch {launch}", {}))
+
+
+def nvidia_tool() -> None:
+    """The settings give what it prints and its exit status, by the word after its first option."""
+    text, status = SETTINGS.get(sys.argv[2], ["", 0])
+    print(text, flush=True)
+    misbehave(text)
+    sys.exit(int(option("--error-exitcode")) if status == "faults" else status)
 
 
 def write_npy(path: Path, values: list[float]) -> None:
@@ -88,14 +130,21 @@ def pytorch() -> None:
         sys.exit("No module named 'torch'")
     say(version="2", device="Fake card")
     for job in map(json.loads, sys.argv[4:]):
-        misbehave(SETTINGS["pytorch"].get(job["precision"], ""))
-        say(min_ms=4, median_ms=5, off_answer=SETTINGS["pytorch"].get("off", 0))
+        how = SETTINGS["pytorch"].get("compile" if "compile" in job else job["precision"], "")
+        misbehave(how)
+        if how == "error":
+            say(error="no C compiler")
+            continue
+        ms = SETTINGS["pytorch"].get("compiled_ms", 6) if "compile" in job else 5
+        say(min_ms=4, median_ms=ms, off_answer=SETTINGS["pytorch"].get("off", 0))
 
 
 def main() -> None:
     if device := option("--device"):
         assert any(d["selector"] == device and is_visible(d) for d in SETTINGS["devices"])
     commands = {"devices": devices, "test": test, "bench": bench, "run": run, "-B": pytorch}
+    commands |= {"explain": explain, "frame": frame, "repeat": repeat}
+    commands |= {"--tool": nvidia_tool, "--clock-control": nvidia_tool}
     if sys.argv[1] == "-c":
         say(path=SETTINGS.get("python_path", []))
     elif sys.argv[1] != "--version":

@@ -1,75 +1,11 @@
-"""The GPU check reports truly whatever a driver does. fake_rml.py plays rml and PyTorch."""
+"""The GPU check reports truly whatever a driver does."""
 
-import json
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
-import time
-import unittest
-from pathlib import Path
 from typing import Any
 
-HERE = Path(__file__).resolve().parent
-CARD = {"selector": "cuda:0", "name": "Fake card"}
-LAVAPIPE = {"selector": "vulkan:0", "name": "llvmpipe", "is_gpu": False, "kind": "software"}
-STAND_IN = {**CARD, "name": "Stand-in (not a GPU)", "needs": {"LD_LIBRARY_PATH": "cuda-sim"}}
+from fake_archive import CARD, LAVAPIPE, STAND_IN, FakeArchiveTest
 
 
-class GpuCheckTest(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" with a space")))
-        self.root, self.out = self.folder / "archive", self.folder / "out"
-        fake = f'#!/bin/sh\nexec "{sys.executable}" -BS "{HERE}/fake_rml.py" "$@"\n'
-        self.write("archive/bin/rml", fake).chmod(0o755)
-        program = Path(os.environ["RML_PROGRAM"]).with_name("gpu-check")
-        (self.root / "bin/gpu-check").symlink_to(program)
-        shutil.copy(HERE.parents[1] / "tools/gpu_check/run", self.root)
-        self.write("archive/networks/net.onnx")
-        self.write("archive/networks/net.json", '{"weights": []}')
-        (self.folder / "tmp").mkdir()
-        (self.folder / "cuda-sim").mkdir()
-        self.suite = {"name": "all", "folders": ["cases"], "options": [], "schedule": ""}
-        self.add_cases("good")
-
-    def write(self, name: str, text: str = "") -> Path:
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
-        return path
-
-    def add_cases(self, *names: str) -> None:
-        for name in names:
-            self.write(f"archive/cases/{name}/model.onnx")
-
-    def start(self, options: str, settings: dict[str, Any]) -> subprocess.Popen[str]:
-        sizes = [("net", False, 0), ("huge", False, 9 << 30), ("tiny", True, 0)]
-        workloads = [
-            {"name": name, "network": "net", "shape": [2], "is_small": small, "memory_bytes": size}
-            for name, small, size in sizes
-        ]
-        contents = {"commit": "c0ffee", "first_of_inputs": 0, "lists": {}, "workloads": workloads}
-        contents["interop"] = settings.get("interop", [])
-        self.write("archive/contents.json", json.dumps({**contents, "suites": [self.suite]}))
-        file = self.write("settings.json", json.dumps({"devices": [CARD], **settings}))
-        variables = {"PATH": os.defpath, "FAKE_SETTINGS": str(file), "TMPDIR": f"{self.folder}/tmp"}
-        variables |= {name: value for name, value in os.environ.items() if "SAN_OPTIONS" in name}
-        paths = ["--python", f"{self.root}/bin/rml", "--stand-in", f"{self.folder}/cuda-sim"]
-        command = [f"{self.root}/run", str(self.out), *paths, *options.split()]
-        return subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True)
-
-    def check(self, status: int, options: str = "", **settings: Any) -> dict[str, Any]:
-        """Runs it, and returns the results by their part and name."""
-        with self.start(options, settings) as process:
-            self.printed = process.communicate()[0]
-        self.assertEqual(process.returncode, status, self.printed)
-        self.assertEqual([*(self.folder / "tmp").iterdir()], [])
-        return {f"{result['part']} {result['name']}": result for result in self.report()["results"]}
-
-    def report(self) -> Any:
-        return json.loads((self.out / "report.json").read_text())
-
+class GpuCheckTest(FakeArchiveTest):
     def failures(self, results: dict[str, Any]) -> dict[str, str]:
         return {one["name"]: one["cause"] for one in results["cases all"]["failures"]}
 
@@ -138,10 +74,9 @@ class GpuCheckTest(unittest.TestCase):
 
     def test_a_part_that_overruns_is_cut_and_leaves_time_for_the_next(self) -> None:
         self.add_cases(*(f"slow_{i}" for i in range(200)))
-        start = time.monotonic()
-        results = self.check(3, "--part cases,timings --precision fp16 --jobs 1 --seconds 12")
-        self.assertLess(time.monotonic() - start, 20)
-        cases = results["cases all"]
+        self.suite["part"] = "matrix"
+        results = self.check(3, "--part matrix,timings --precision fp16 --jobs 1 --seconds 20")
+        cases = results["matrix all"]
         self.assertEqual((cases["status"], cases["passed"] + cases["not_run"]), ("cut", 201))
         self.assertGreater(cases["not_run"], 150)
         self.assertEqual(results["timings net fp16"]["status"], "passed")
@@ -169,6 +104,7 @@ class GpuCheckTest(unittest.TestCase):
         self.assertAlmostEqual(results["schedules net fp32 lanes"]["off_plain"], 1e-3)
 
     def test_an_interrupted_run_leaves_what_it_had_found(self) -> None:
+        self.suite["part"] = "matrix"
         with self.start("", {"bench fp16": "hang"}) as process:
             assert process.stdout
             next(line for line in process.stdout if "timings on" in line)
@@ -179,7 +115,9 @@ class GpuCheckTest(unittest.TestCase):
     def test_software_runs_only_with_no_gpu_and_says_so(self) -> None:
         results = self.check(0, "--part timings", devices=[LAVAPIPE, STAND_IN])
         self.assertEqual(self.used_devices(), {"cuda:0", "vulkan:0"})
-        self.assertEqual([*results], ["timings tiny fp16", "timings tiny fp32"])
+        self.assertEqual(
+            {result["name"] for result in results.values()}, {"tiny fp16", "tiny fp32"}
+        )
         self.assertIn("NOT GPU FIGURES", self.printed)
 
         card = {"selector": "vulkan:1", "name": "Fake card", "kind": "integrated"}

@@ -10,9 +10,13 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import numpy as np
+
+from networks import Builder, unet
 from pack import CHECKOUT, write_archive
-from pack_cases import merge, suite_of
-from pack_programs import PROGRAMS, pack_programs
+from pack_cases import is_packed, merge, suite_of
+from pack_frames import made_up_weights
+from pack_programs import PROGRAMS, keep_variant, pack_programs
 
 
 class PackTest(unittest.TestCase):
@@ -38,6 +42,32 @@ class PackTest(unittest.TestCase):
             [p for p in moved.rglob("*.so*") if re.search("lvp|cuda|nvrtc", p.name)], []
         )
 
+    def test_a_kept_build_loads_its_own_library_and_shares_the_others(self) -> None:
+        build, variant = Path(os.environ["RML_PROGRAM"]).parents[1], self.root / "variants/old"
+        pack_programs(build, Path(sys.prefix), None, self.root)
+        keep_variant(build, variant)
+        search = {"LD_LIBRARY_PATH": f"{self.root}/spare/c++", "LD_DEBUG": "files"}
+        for name in ("rml", "gpu-check-worker"):
+            trace = subprocess.run(
+                [variant / name], env=search, capture_output=True, text=True
+            ).stderr
+            loaded = [Path(path).resolve() for path in re.findall(r"calling init: (.*)", trace)]
+            self.assertIn(variant.resolve() / "libRadeonML.so.0", loaded)
+            self.assertIn(self.root.resolve() / "lib/libvulkan.so.1", loaded)
+
+    def test_the_made_up_weights_have_the_layers_of_the_timed_unet(self) -> None:
+        network = unet(Builder(self.folder / "unet.onnx", filled=False))
+        weights = made_up_weights().values()
+        self.assertEqual([x.shape for x in weights], [weight.shape for weight in network.weights])
+        self.assertEqual({x.dtype for x in weights}, {np.dtype(np.float16)})
+
+    def test_long_tests_are_packed_only_if_they_force_matrix_units(self) -> None:
+        long = {"name": "some_vulkan", "properties": [{"name": "LABELS", "value": ["full"]}]}
+        self.assertTrue(
+            is_packed({**long, "command": ["rml", "test", "a", "--schedule", "matrix"]})
+        )
+        self.assertFalse(is_packed({**long, "command": ["rml", "test", "cases/matrix"]}))
+
     def test_an_archive_that_is_too_large_is_not_left(self) -> None:
         (self.root / "input_0.pb").write_bytes(random.randbytes(50_000))
         with self.assertRaisesRegex(SystemExit, "may have 40000"):
@@ -61,6 +91,7 @@ class PackTest(unittest.TestCase):
             "rml test d --schedule auto --precision fp16",
             "rml test e",
             "python expect_schedule.py rml matrix f",
+            "rml test e --schedule matrix",
             "device_test",
         ]
         lists: dict[str, str] = {}
@@ -73,5 +104,7 @@ class PackTest(unittest.TestCase):
                 ([], "", ["a", "b", "e"]),
                 (["--schedule", "tiled"], "", ["c"]),
                 (["--precision", "fp16"], "", ["d"]),
+                (["--schedule", "matrix"], "", ["e"]),
             ],
         )
+        self.assertEqual([suite.part for suite in suites], ["matrix", *["cases"] * 3, "matrix"])

@@ -44,7 +44,7 @@ std::vector<std::string> Bundle::ListOptions() const {
 std::vector<Suite> Bundle::Suites() const {
   std::vector<Suite> suites;
   for (const Json& entry : contents_.at("suites")) {
-    Suite suite{entry.at("name"), {}, entry.at("options"), entry.at("schedule")};
+    Suite suite{entry.at("part"), entry.at("name"), {}, entry.at("options"), entry.at("schedule")};
     for (const Json& folder : entry.at("folders")) {
       suite.folders.push_back(root_ / folder.get<std::string>());
     }
@@ -68,18 +68,40 @@ std::vector<Workload> Bundle::Workloads() const {
   std::vector<Workload> workloads;
   for (const Json& entry : contents_.at("workloads")) {
     workloads.push_back({entry.at("name"), entry.at("network"), entry.at("shape"),
-                         entry.at("is_small"), entry.at("memory_bytes")});
+                         entry.at("is_small"), entry.at("memory_bytes"), entry.at("is_built_in"),
+                         entry.at("input")});
   }
   return workloads;
 }
 
+std::vector<Frame> Bundle::Frames() const {
+  std::vector<Frame> frames;
+  for (const Json& entry : contents_.at("frames")) {
+    const std::string weights = entry.at("weights");
+    frames.push_back({entry.at("name"), entry.at("filter"),
+                      weights.empty() ? fs::path() : root_ / weights, entry.at("width"),
+                      entry.at("height"), entry.at("is_small"), entry.at("memory_bytes")});
+  }
+  return frames;
+}
+
+std::map<std::string, fs::path> Bundle::KeptBuilds() const {
+  std::map<std::string, fs::path> builds;
+  for (const Json& entry : contents_.at("variants")) {
+    const std::string name = entry;
+    builds[name] = root_ / "variants" / name;
+  }
+  return builds;
+}
+
 WorkloadFiles Bundle::Files(const Workload& workload) const {
   const fs::path packed = root_ / "networks";
+  if (workload.is_built_in) return {packed / (workload.network + ".onnx")};
   WorkloadFiles files{.model = scratch_ / (workload.network + ".onnx"),
                       .weights = scratch_ / (workload.network + ".weights"),
                       .layers = packed / (workload.network + ".json"),
                       .answer = packed / (workload.name + ".npy"),
-                      .plain = scratch_ / (workload.name + ".plain.npy")};
+                      .pytorch = scratch_ / (workload.name + ".pytorch.npy")};
   if (!fs::exists(files.model)) {
     WriteWeights(files.layers, files.weights);
     fs::copy_file(packed / files.model.filename(), files.model);  // Its weights must be beside it.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace radeonml::gpu_check {
@@ -58,6 +59,18 @@ Progress Caller::Run(const Errand& errand) const {
     errand.lose(done++, "it " + verdict.cause);
   }
   return {{}, done};
+}
+
+Transcript Caller::Record(const Command& command) const {
+  constexpr size_t kLoggedBytes = 65536;
+  std::string printed;
+  Outcome outcome = Execute(command, limits, [&](const std::string& line) {
+    printed += line + '\n';
+    return true;
+  });
+  outcome.errors += printed.substr(printed.size() - std::min(printed.size(), kLoggedBytes));
+  report.Log(command, outcome);
+  return {std::move(outcome), std::move(printed)};
 }
 
 }  // namespace radeonml::gpu_check

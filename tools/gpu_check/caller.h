@@ -18,7 +18,12 @@ struct Verdict {
 };
 
 struct Reply : Verdict {
-  Json json;  ///< An object, if the call passed.
+  Json json;  ///< An object, if the call passed. A measurement may keep one though it has failed.
+};
+
+/// Its `errors` end with the end of what was printed.
+struct Transcript : Outcome {
+  std::string printed;
 };
 
 /// Work for a program that prints a line of JSON when it is ready, and then one for each item.
@@ -45,6 +50,8 @@ struct Caller {
   /// For a program that prints one object.
   Reply Call(const Command& command) const;
   Progress Run(const Errand& errand) const;
+  /// For a program that prints for people.
+  Transcript Record(const Command& command) const;
 };
 
 }  // namespace radeonml::gpu_check

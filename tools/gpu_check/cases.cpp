@@ -1,4 +1,4 @@
-// The conformance cases, dealt out to several processes.
+// The cases of `rml test`, dealt out to several processes.
 #include "cli/cases.h"
 
 #include <fmt/ranges.h>
@@ -48,8 +48,8 @@ class Tally {
     if (Clock::now() < next_draft_) return;
     next_draft_ = Clock::now() + Seconds(5);
     stage_.caller.report.Draft(Result());
-    stage_.caller.report.Say(
-        fmt::format("cases {} {}: {} so far", stage_.device.selector, suite_.name, Counts()));
+    stage_.caller.report.Say(fmt::format("{} {} {}: {} so far", stage_.part, stage_.device.selector,
+                                         suite_.name, Counts()));
   }
 
   /// Notes why a shard ended, unless one has failed already.
@@ -139,9 +139,9 @@ Progress RunShard(const Stage& stage, const Shard& shard) {
   return progress;
 }
 
-/// A software device gets a fixed part: every eighth case, or fewer of a large suite.
+/// A software device gets a fixed part: a few cases of each suite. The tests run the rest there.
 std::vector<Case> CasesFor(const Device& device, const Suite& suite) {
-  constexpr size_t kMostInSoftware = 50;
+  constexpr size_t kMostInSoftware = 3;
   std::vector<Case> cases = cli::FindCases(suite.folders);
   if (device.is_gpu) return cases;
   return cli::TakeShard(cases, {1, std::max<size_t>(8, cases.size() / kMostInSoftware)});
@@ -154,6 +154,7 @@ void RunCases(const Stage& stage) {
   std::deque<Tally> tallies;
   std::vector<Shard> shards;
   for (const Suite& suite : stage.bundle.Suites()) {
+    if (suite.part != stage.part) continue;
     const std::vector<Case> cases = CasesFor(stage.device, suite);
     Tally& tally = tallies.emplace_back(stage, suite, cases.size());
     const size_t count = std::clamp<size_t>(cases.size() / kLeastCasesInShard, 1, jobs);

@@ -16,19 +16,34 @@
 namespace radeonml::gpu_check {
 namespace {
 
+/// When a part runs. `--part` can ask for any.
+enum class When : uint8_t { kOnEachDevice, kOnce, kWithVariants, kOnRequest };
+
 struct Part {
   const char* name;
   void (*run)(const Stage&);
-  double weight;  ///< On each device that it runs on.
-  bool runs_once = false;
+  int floor_seconds;  ///< On each device that it runs on.
+  When when = When::kOnEachDevice;
+  const char* implied_by = "";  ///< Asking for that part asks for this one too.
 };
 
-/// The most valuable first.
-constexpr std::array<Part, 5> kParts = {{{"cases", RunCases, 3},
-                                         {"timings", TimeNetworks, 4},
-                                         {"schedules", CompareSchedules, 2},
-                                         {"interop", CheckInterop, 3},
-                                         {"pytorch", TimePyTorch, 5, true}}};
+/// The most valuable first. On two back ends, the floors leave a third of the default time free
+/// for whichever parts need it first.
+constexpr std::array<Part, 13> kParts = {{
+    {"matrix", RunCases, 10, When::kOnEachDevice, "cases"},
+    {"frames", TimeFrames, 30, When::kOnEachDevice, "timings"},
+    {"timings", TimeNetworks, 30},
+    {"spills", FindSpills, 5, When::kOnEachDevice, "timings"},
+    {"pytorch", TimePyTorch, 90, When::kOnce},
+    {"variants", TimeVariants, 60, When::kWithVariants},
+    {"repeats", CompareRepeats, 10},
+    {"schedules", CompareSchedules, 10},
+    {"cases", RunCases, 20},
+    {"interop", CheckInterop, 15},
+    {"tuner", RunTuner, 90, When::kOnRequest},
+    {"sanitizer", RunSanitizer, 90, When::kOnRequest},
+    {"ncu", RunProfiler, 90, When::kOnRequest},
+}};
 
 std::string DescribeSystem() {
   utsname system{};
@@ -43,13 +58,24 @@ Seconds Patience(const Options& options, bool is_gpu) {
 
 using Plan = std::vector<std::pair<const Part*, const Device*>>;
 
-Plan PlanStages(const Options& options, std::span<const Device> devices) {
+bool IsWanted(const Part& part, const Options& options, const Bundle& bundle) {
+  if (part.when == When::kWithVariants && !options.variants.empty()) return true;
+  if (!options.parts.empty()) {
+    return std::ranges::any_of(options.parts, [&](const std::string& name) {
+      return name == part.name || name == part.implied_by;
+    });
+  }
+  if (part.when == When::kWithVariants) return !bundle.KeptBuilds().empty();
+  return part.when != When::kOnRequest;
+}
+
+Plan PlanStages(const Options& options, const Bundle& bundle, std::span<const Device> devices) {
   Plan plan;
   for (const Part& part : kParts) {
-    if (!options.parts.empty() && std::ranges::count(options.parts, part.name) == 0) continue;
+    if (!IsWanted(part, options, bundle)) continue;
     for (const Device& device : devices) {
       plan.emplace_back(&part, &device);
-      if (part.runs_once) break;
+      if (part.when == When::kOnce) break;
     }
   }
   return plan;
@@ -84,12 +110,13 @@ int Check(const Options& options, const Bundle& bundle) {
   if (!devices.empty()) report.SetFact("on_gpu", on_gpu);
   if (!on_gpu) report.Say("NOT A GPU: small sizes and a part of the cases run in software");
 
-  const Plan plan = PlanStages(options, devices);
-  double total_weight = 0;
-  for (const auto& [part, device] : plan) total_weight += part->weight;
-  Budget budget(start + length, total_weight);
+  const Plan plan = PlanStages(options, bundle, devices);
+  Seconds floors(0);
+  for (const auto& [part, device] : plan) floors += Seconds(part->floor_seconds);
+  Budget budget(start + length, floors);
   for (const auto& [part, device] : plan) {
-    const Limits limits{budget.Next(part->weight), Patience(options, device->is_gpu)};
+    const Limits limits{budget.Next(Seconds(part->floor_seconds)),
+                        Patience(options, device->is_gpu)};
     RunStage(*part, {part->name, options, bundle, *device, {report, limits}});
   }
 

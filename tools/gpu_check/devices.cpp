@@ -41,7 +41,7 @@ struct Survey {
 
 Survey TakeSurvey(const std::string& backend, const Variables& variables, const Bundle& bundle,
                   const Caller& caller) {
-  Command command{{bundle.rml(), "devices", "--json"}, variables};
+  Command command{{bundle.programs() / "rml", "devices", "--json"}, variables};
   if (backend == "cuda") {
     command.variables["VK_LOADER_DRIVERS_DISABLE"] = "*";  // A broken one must not cost us CUDA.
   } else {
@@ -146,7 +146,8 @@ std::vector<Device> ChooseDevices(const Options& options, const Bundle& bundle,
       for (const Json& listed : survey.listed) {
         if (!Matches(survey, listed, wanted)) continue;
         devices.push_back({listed.at("selector"), listed.at("name"), IsGpu(listed),
-                           listed.at("memory_bytes"), survey.variables});
+                           listed.at("memory_bytes"), survey.variables,
+                           listed.at("matrix_units") && listed.at("kind") != "software"});
       }
     }
     if (devices.size() == before) {

@@ -16,7 +16,10 @@ struct Device {
   std::string name;
   bool is_gpu = false;
   uint64_t memory_bytes = 0;
-  Variables variables;  ///< What `rml` needs to find it.
+  Variables variables;             ///< What `rml` needs to find it.
+  bool uses_matrix_units = false;  ///< By default. A software device that has some prefers `lanes`.
+
+  bool is_cuda() const { return selector.starts_with("cuda"); }
 };
 
 /// Those that the options name; else the best GPU of each back end; else, with no GPU at all, a

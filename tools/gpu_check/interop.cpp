@@ -9,18 +9,13 @@ namespace {
 Verdict Run(const Stage& stage, const Program& program) {
   Command command{program.arguments, stage.device.variables};
   command.variables["RML_DEVICE"] = stage.device.selector;
-  Limits limits = stage.caller.limits;
-  limits.patience *= 2;  // The samples compile both filters in silence.
-  std::string printed;
-  Outcome outcome = Execute(command, limits, [&](const std::string& line) {
-    printed += line + '\n';
-    return true;
-  });
-  outcome.errors += printed;
-  stage.caller.report.Log(command, outcome);
+  Caller caller = stage.caller;
+  caller.limits.patience *= 2;  // The samples compile both filters in silence.
+  const Transcript outcome = caller.Record(command);
   if (outcome.ending == Ending::kCut) return {kCut, outcome.cause};
   if (outcome.ending == Ending::kExited && outcome.status == 0) return {};
-  if (program.needs_both_back_ends && printed.find("no usable device") != std::string::npos) {
+  if (program.needs_both_back_ends &&
+      outcome.printed.find("no usable device") != std::string::npos) {
     return {kSkipped, "Vulkan does not reach this card"};
   }
   return {kFailed, fmt::format("it {}; log.txt has its output", outcome.cause)};

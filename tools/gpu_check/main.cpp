@@ -15,13 +15,28 @@ CLI::Option* AddList(CLI::App& app, const std::string& name, std::vector<std::st
   return app.add_option(name, list, summary)->delimiter(',')->allow_extra_args(false);
 }
 
+/// Each is NAME:VARIABLE=VALUE.
+void TakeVariants(const std::vector<std::string>& texts, Options& options) {
+  for (const std::string& text : texts) {
+    const size_t colon = text.find(':');
+    const size_t equals = text.find('=');
+    if (equals == std::string::npos || colon == 0 || colon >= equals - 1 || equals == 0) {
+      throw CLI::ValidationError("--variant", text + " is not NAME:VARIABLE=VALUE");
+    }
+    options.variants[text.substr(0, colon)][text.substr(colon + 1, equals - colon - 1)] =
+        text.substr(equals + 1);
+  }
+}
+
 void AddOptions(CLI::App& app, const Bundle& bundle, Options& options) {
   std::vector<std::string> networks;
+  for (const Frame& frame : bundle.Frames()) networks.push_back(frame.name);
   for (const Workload& workload : bundle.Workloads()) networks.push_back(workload.name);
   app.add_option("OUT_DIR", options.out, "Where the report goes")->required()->type_name("");
   AddList(app, "--part", options.parts, "Only these parts")->check(CLI::IsMember(PartNames()));
   AddList(app, "--device", options.devices, "Only these: cuda[:N], vulkan[:N]");
-  AddList(app, "--network", options.networks, "Only these")->check(CLI::IsMember(networks));
+  AddList(app, "--network", options.networks, "Only these frames and networks")
+      ->check(CLI::IsMember(networks));
   AddList(app, "--precision", options.precisions, "Only this, for the networks")
       ->check(CLI::IsMember({"fp32", "fp16"}));
   app.add_option("--seconds", options.seconds, "The time for everything")
@@ -32,6 +47,12 @@ void AddOptions(CLI::App& app, const Bundle& bundle, Options& options) {
   app.add_option("--jobs", options.jobs, "Processes at once; by default, what cores and card allow")
       ->check(CLI::PositiveNumber);
   app.add_option("--python", options.python, "The one that has PyTorch")->capture_default_str();
+  app.add_option("--tza", options.tza, "Open Image Denoise's weights, in place of made-up ones")
+      ->check(CLI::ExistingFile);
+  app.add_option_function<std::vector<std::string>>(
+         "--variant", [&options](const auto& texts) { TakeVariants(texts, options); },
+         "Also time with this environment variable: NAME:VARIABLE=VALUE")
+      ->allow_extra_args(false);
   app.add_option("--stand-in", options.stand_in, "CUDA libraries to use if no GPU is found")
       ->check(CLI::ExistingDirectory);
 }

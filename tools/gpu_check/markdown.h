@@ -13,7 +13,7 @@ std::string Title(const cli::Json& result);
 /// A few screens, with what matters most last, where a terminal leaves it in view.
 std::string Summary(const cli::Json& report);
 
-/// The kernel tables, and every problem.
+/// The long tables, the kernels, and every problem.
 std::string Details(const cli::Json& report);
 
 }  // namespace radeonml::gpu_check

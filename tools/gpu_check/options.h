@@ -1,9 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "gpu_check/process.h"
 
 namespace radeonml::gpu_check {
 
@@ -14,11 +17,13 @@ struct Options {
   std::vector<std::string> devices;
   std::vector<std::string> networks;
   std::vector<std::string> precisions;
-  double seconds = 450;  ///< With the kills and the tidying up, less than 8 minutes.
+  double seconds = 540;  ///< With the unpacking, the kills and the tidying up, under 10 minutes.
   std::optional<double> patience;
   int jobs = 0;
   std::string python = "python3";
   std::filesystem::path stand_in;
+  std::filesystem::path tza;                  ///< In place of the made-up weights.
+  std::map<std::string, Variables> variants;  ///< The settings of each, by its name.
 };
 
 }  // namespace radeonml::gpu_check

@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import importlib.metadata
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -17,11 +18,13 @@ import numpy as np
 from benchmark import Reference
 from networks import INPUT, Weight, write_networks
 from pack_cases import pack_cases
-from pack_programs import HERE, pack_programs
+from pack_frames import pack_frames
+from pack_programs import HERE, keep_variant, pack_programs
 from package.archive import write_tar_gz
 
 CHECKOUT = HERE.parents[1]
 MOST_BYTES = 30 << 20
+MOST_BYTES_WITH_VARIANTS = 56 << 20
 FIRST_OF_INPUTS = 1 << 32  # In the seeded stream, far past every weight.
 
 
@@ -34,6 +37,8 @@ class Workload:
     shape: tuple[int, ...]
     is_small: bool = False
     memory_bytes: int = 0
+    is_built_in: bool = False
+    input: str = INPUT
 
 
 WORKLOADS = (
@@ -43,6 +48,8 @@ WORKLOADS = (
     Workload("unet-3840x2160", "unet", (1, 9, 2160, 3840), memory_bytes=11 << 29),
     Workload("unet", "unet", (1, 9, 256, 256)),
     Workload("unet-48x32", "unet", (1, 9, 32, 48), is_small=True),
+    Workload("denoise.onnx", "denoise", (1, 3, 1088, 1920), False, 1 << 30, True, "color"),
+    Workload("upscale2x.onnx", "upscale2x", (1, 3, 540, 960), False, 1 << 30, True, "small"),
 )
 
 
@@ -72,6 +79,9 @@ def pack_networks(folder: Path) -> None:
         weights = [asdict(weight) for weight in network.weights]
         description = {"input": INPUT, "weights": weights, "layers": network.layers}
         network.path.with_suffix(".json").write_text(json.dumps(description))
+    for workload in WORKLOADS:
+        if workload.is_built_in:
+            shutil.copyfile(CHECKOUT / "models" / workload.name, folder / workload.name)
     with tempfile.TemporaryDirectory() as filled:
         references = {n.path.stem: Reference(n) for n in write_networks(Path(filled))}
         for workload in WORKLOADS:
@@ -116,12 +126,26 @@ def write_archive(root: Path, archive: Path, most_bytes: int = MOST_BYTES) -> No
         sys.exit(f"{archive.name} would have {size} bytes, and may have {most_bytes}")
 
 
+def variant_name(text: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*", text) or text == "current":
+        raise argparse.ArgumentTypeError('use letters, digits, "_", "." and "-", but not "current"')
+    return text
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="where rml is built, and the archive goes")
     parser.add_argument("--environment", type=Path, required=True, help="that rml is built in")
     parser.add_argument("--egl", type=Path, required=True, help="an environment with libEGL")
+    parser.add_argument("--keep", type=variant_name, help="only keep this build, as a variant")
     args = parser.parse_args()
+
+    kept = args.build / "gpu-check-variants"
+    if args.keep:
+        keep_variant(args.build, kept / args.keep)
+        print(f"kept {kept / args.keep}; each archive carries it until that folder is removed")
+        return
+    variants = sorted(path.name for path in kept.glob("*/"))
 
     archive = args.build / "gpu-check.tar.gz"
     archive.unlink(missing_ok=True)
@@ -129,17 +153,21 @@ def main() -> None:
         root = Path(folder) / "gpu-check"
         pack_programs(args.build, args.environment, args.egl, root)
         pack_networks(root / "networks")
+        for name in variants:
+            shutil.copytree(kept / name, root / "variants" / name)
         contents: dict[str, Any] = {
             "commit": describe_commit(),
             "first_of_inputs": FIRST_OF_INPUTS,
             "workloads": [asdict(workload) for workload in WORKLOADS],
+            "frames": pack_frames(CHECKOUT, root),
+            "variants": variants,
             "interop": [asdict(program) for program in INTEROP],
             **pack_cases(args.build, root),
         }
         (root / "contents.json").write_text(json.dumps(contents, indent=2))
         shutil.copyfile(HERE / "time_pytorch.py", root / "time_pytorch.py")
         copy_documents(root)
-        write_archive(root, archive)
+        write_archive(root, archive, MOST_BYTES_WITH_VARIANTS if variants else MOST_BYTES)
     print(f"packed {archive}: {archive.stat().st_size / 2**20:.1f} MiB", flush=True)
 
 

@@ -9,9 +9,18 @@ from package.bundle import Bundle
 from package.licences import copy_licences
 
 HERE = Path(__file__).resolve().parent
-PROGRAMS = ("rml", "gpu-check")
+OF_A_VARIANT = ("rml", "gpu-check-worker")
+PROGRAMS = ("gpu-check", *OF_A_VARIANT)
 OF_INTEROP = ("tests/interop_test", "samples/vulkan_interop", "samples/cuda_interop")
 SPARE_EGL = ("libEGL.so.1", "libGLdispatch.so.0")
+
+
+def keep_variant(build: Path, folder: Path) -> None:
+    """Copies the library and the programs that time it, to go into the archive's variants/NAME."""
+    bundle = Bundle(build)
+    shutil.rmtree(folder, ignore_errors=True)
+    for file in ("lib/libRadeonML.so.0", *(f"bin/{name}" for name in OF_A_VARIANT)):
+        bundle.copy_user(build / file, folder / Path(file).name, "$ORIGIN:$ORIGIN/../../lib")
 
 
 def pack_programs(build: Path, environment: Path, egl: Path | None, root: Path) -> None:

@@ -118,6 +118,14 @@ std::optional<std::string> TakeLine(std::string& text) {
   return line;
 }
 
+/// Empty until such a line is whole.
+std::string SelfTestWarning(const std::string& errors) {
+  const size_t end = errors.find('\n', errors.find(kSelfTestWarning));
+  if (end == std::string::npos) return "";
+  const std::string before = errors.substr(0, end);
+  return before.substr(before.rfind('\n') + 1);
+}
+
 std::optional<Outcome> Overrun(const Limits& limits, Moment last_line) {
   const Moment now = Clock::now();
   if (now >= limits.deadline) return Outcome{.ending = Ending::kCut, .cause = "out of time"};
@@ -139,12 +147,14 @@ Outcome Execute(const Command& command, const Limits& limits,
   const Child child(command, out, errors);
   std::string out_text;
   std::string error_text;
+  std::string warning;
   while (!outcome) {
     std::array<pollfd, 2> pipes = {{{out.reader(), POLLIN}, {errors.reader(), POLLIN}}};
     poll(pipes.data(), pipes.size(), kTick.count());
     outcome = child.Ended();  // Before the reads, which then miss nothing.
     out.AppendWaiting(out_text);
     errors.AppendWaiting(error_text);
+    if (warning.empty()) warning = SelfTestWarning(error_text);
     if (error_text.size() > kKeptErrorBytes) {
       error_text.erase(0, error_text.size() - kKeptErrorBytes);
     }
@@ -157,6 +167,7 @@ Outcome Execute(const Command& command, const Limits& limits,
     if (!outcome) outcome = Overrun(limits, last_line);
   }
   outcome->errors = std::move(error_text);
+  outcome->self_test_warning = std::move(warning);
   return *outcome;
 }
 

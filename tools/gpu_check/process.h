@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "gpu_check/budget.h"
@@ -31,11 +32,15 @@ enum class Ending : uint8_t {
   kDismissed,  ///< By its reader.
 };
 
+/// The words of the library's warning that a kernel has failed its self-test.
+constexpr std::string_view kSelfTestWarning = "failed their check";
+
 struct Outcome {
   Ending ending = Ending::kExited;
-  int status = 0;      ///< Of an exit; 127 if the program could not be started.
-  std::string cause;   ///< The ending in words: "crashed (Segmentation fault)".
-  std::string errors;  ///< The end of its standard error.
+  int status = 0;                 ///< Of an exit; 127 if the program could not be started.
+  std::string cause;              ///< The ending in words: "crashed (Segmentation fault)".
+  std::string errors;             ///< The end of its standard error.
+  std::string self_test_warning;  ///< The first such line, however early it came.
 };
 
 /// Gives `read` each line of the standard output as it comes, until that returns false. The program

@@ -10,45 +10,44 @@
 namespace radeonml::gpu_check {
 namespace {
 
-/// It only has to show that the network is the same one: in float16, PyTorch rounds every value.
-constexpr double kTolerance = 3e-2;
-
 struct Job {
   std::string name;
-  std::string argument;
+  Json json;
+  uint64_t memory_bytes = 0;
+
+  bool IsCompiled() const { return json.contains("compile"); }
 };
 
-void Add(const Stage& stage, const std::string& name, const Verdict& verdict,
-         const Json& figures = Json::object()) {
-  Json result = stage.Result(name, verdict);
+void Add(const Stage& stage, const std::string& name, const Reply& reply) {
+  Json result = stage.Measured(name, reply);
   result["device"] = "";  // It runs once, whichever back ends there are.
-  result.update(figures);
-  stage.caller.report.Add(
-      std::move(result),
-      figures.empty() ? "" : fmt::format("{:.3f} ms", figures.value("median_ms", 0.0)));
+  stage.caller.report.Add(std::move(result), stage.Remark(reply));
 }
 
-std::vector<Job> JobsOf(const Stage& stage) {
-  std::vector<std::string> precisions = stage.Precisions();
-  if (stage.device.is_gpu && std::ranges::count(precisions, "fp32") > 0) {
-    precisions.emplace_back("tf32");
+/// torch.compile needs a C compiler and much time, and says nothing of RadeonML when it fails.
+void Add(const Stage& stage, const Job& job, Reply reply) {
+  if (job.IsCompiled() && reply.status != kPassed) {
+    reply = {{kSkipped, "torch.compile: " + reply.cause}};
   }
+  Add(stage, job.name, reply);
+}
+
+std::vector<Job> JobsOf(const Stage& stage, const std::string& precision) {
   std::vector<Job> jobs;
-  for (const std::string& precision : precisions) {
-    for (const Workload& workload : stage.Workloads()) {
-      const std::string name = fmt::format("{} {}", workload.name, precision);
-      if (const Verdict admitted = stage.Admit(workload); admitted.status != kPassed) {
-        Add(stage, name, admitted);
-        continue;
-      }
-      const WorkloadFiles files = stage.bundle.Files(workload);
-      const Json job = {{"layers", files.layers},
-                        {"weights", files.weights},
-                        {"input", stage.bundle.Input(workload)},
-                        {"answer", exists(files.answer) ? files.answer : files.plain},
-                        {"precision", precision}};
-      jobs.push_back({name, job.dump()});
+  for (const Workload& workload : stage.Workloads()) {
+    const std::string name = fmt::format("{} {}", workload.name, precision);
+    if (const Verdict admitted = stage.Admit(workload.memory_bytes); admitted.status != kPassed) {
+      Add(stage, name, {admitted});
+      continue;
     }
+    const WorkloadFiles files = stage.bundle.Files(workload);
+    jobs.push_back({name,
+                    {{"layers", files.layers},
+                     {"weights", files.weights},
+                     {"input", stage.bundle.Input(workload)},
+                     {"answer", exists(files.answer) ? files.answer : files.pytorch},
+                     {"precision", precision}},
+                    workload.memory_bytes});
   }
   return jobs;
 }
@@ -56,48 +55,92 @@ std::vector<Job> JobsOf(const Stage& stage) {
 /// After an error, CUDA may be of no more use to the process.
 bool Take(const Stage& stage, const Job& job, const Json& line) {
   if (line.contains("error")) {
-    Add(stage, job.name, {kFailed, line.at("error")});
+    Add(stage, job, {{kFailed, line.at("error")}});
     return false;
   }
-  const bool agrees = line.value("off_answer", 0.0) <= kTolerance;
-  Add(stage, job.name, agrees ? Verdict() : Verdict{kFailed, "its output is another"}, line);
+  const bool agrees = line.value("off_answer", 0.0) <= kPyTorchTolerance;
+  Add(stage, job, {agrees ? Verdict() : Verdict{kFailed, "its output is another"}, line});
   return true;
 }
 
-/// PyTorch's name for the device.
-std::string TorchDevice(const Device& device) {
-  if (!device.is_gpu) return "cpu";
-  return device.selector.starts_with("cuda") ? device.selector : "cuda";
+Command Script(const Stage& stage, std::span<const Job> jobs) {
+  const Device& device = stage.device;
+  const std::string name = !device.is_gpu ? "cpu" : device.is_cuda() ? device.selector : "cuda";
+  Command command{{stage.options.python, "-B", stage.bundle.root() / "time_pytorch.py", name},
+                  {{"TORCHINDUCTOR_CACHE_DIR", stage.bundle.scratch() / "inductor"},
+                   {"TRITON_CACHE_DIR", stage.bundle.scratch() / "triton"},
+                   {"TORCHINDUCTOR_COMPILE_THREADS", "4"}}};
+  for (const Job& job : jobs) command.arguments.push_back(job.json.dump());
+  return command;
+}
+
+void TimeAll(const Stage& stage, std::span<const Job> jobs) {
+  const Progress progress = stage.caller.Run(
+      {.count = jobs.size(),
+       .command = [&](size_t first) { return Script(stage, jobs.subspan(first)); },
+       .take = [&](size_t i, const Json& line) { return Take(stage, jobs[i], line); },
+       .lose = [&](size_t i,
+                   const std::string& cause) { Add(stage, jobs[i], {{kFailed, cause}}); }});
+  for (const Job& job : jobs.subspan(progress.done)) Add(stage, job, {progress});
+}
+
+/// Fills PyTorch's cache, with a process for each job, and returns the jobs that got so far.
+std::vector<Job> Compile(Stage stage, std::vector<Job> jobs) {
+  stage.caller.limits.patience = Seconds(stage.options.seconds);  // It compiles in silence.
+  uint64_t most_bytes = 0;
+  for (Job& job : jobs) {
+    job.name += " compiled";
+    job.json["compile"] = true;
+    most_bytes = std::max(most_bytes, job.memory_bytes);
+  }
+  std::vector<Verdict> verdicts(jobs.size());
+  ForEachInParallel(jobs.size(), stage.Jobs(2 * most_bytes), [&](size_t i) {
+    Verdict& verdict = verdicts[i];
+    const Progress progress = stage.caller.Run(
+        {.count = 1,
+         .command = [&](size_t) { return Script(stage, std::span(jobs).subspan(i, 1)); },
+         .take =
+             [&](size_t, const Json& line) {
+               if (line.contains("error")) verdict = {kFailed, line.at("error")};
+               return false;
+             },
+         .lose = [&](size_t, const std::string& cause) { verdict = {kFailed, cause}; }});
+    if (progress.done == 0) verdict = progress;
+  });
+  std::vector<Job> compiled;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    if (verdicts[i].status == kPassed) {
+      compiled.push_back(jobs[i]);
+    } else {
+      Add(stage, jobs[i], {verdicts[i]});
+    }
+  }
+  return compiled;
 }
 
 }  // namespace
 
-void TimePyTorch(const Stage& stage) {
+void TimePyTorch(const Stage& whole) {
   // Loading PyTorch from a cold disk can take a minute, and so can cuDNN's search at a large size.
-  Caller caller = stage.caller;
-  caller.limits.patience *= 2;
-  const Command script{{stage.options.python, "-B", stage.bundle.root() / "time_pytorch.py",
-                        TorchDevice(stage.device)}};
-  const Reply found = caller.Call(script);
+  Stage stage = whole;
+  stage.caller.limits.patience *= 2;
+  const Reply found = stage.caller.Call(Script(stage, {}));
   if (found.cause.starts_with("ended")) {  // By itself: it lacks PyTorch, or that lacks CUDA.
-    return Add(stage, "all", {kSkipped, fmt::format("{} {}", stage.options.python, found.cause)});
+    return Add(stage, "all", {{kSkipped, fmt::format("{} {}", stage.options.python, found.cause)}});
   }
   if (found.status != kPassed) return Add(stage, "all", found);
-  caller.report.SetFact("pytorch", found.json);
+  stage.caller.report.SetFact("pytorch", found.json);
 
-  const std::vector<Job> jobs = JobsOf(stage);
-  const auto command = [&](size_t first) {
-    Command whole = script;
-    for (const Job& job : std::span(jobs).subspan(first)) whole.arguments.push_back(job.argument);
-    return whole;
-  };
-  const Progress progress = caller.Run(
-      {.count = jobs.size(),
-       .command = command,
-       .take = [&](size_t i, const Json& line) { return Take(stage, jobs[i], line); },
-       .lose = [&](size_t i,
-                   const std::string& cause) { Add(stage, jobs[i].name, {kFailed, cause}); }});
-  for (const Job& job : std::span(jobs).subspan(progress.done)) Add(stage, job.name, progress);
+  const std::vector<std::string> precisions = stage.Precisions();
+  for (size_t i = 0; i < precisions.size(); ++i) {
+    const std::vector<Job> jobs = JobsOf(stage, precisions[i]);
+    TimeAll(stage, jobs);
+    if (!stage.device.is_gpu) continue;
+    if (precisions[i] == "fp32") TimeAll(stage, JobsOf(stage, "tf32"));
+    // Compiling leaves time for the next precision, and a third of its own for the timing.
+    const Stage timing = stage.Share(precisions.size() - i);
+    TimeAll(timing, Compile(timing.Share(1.5), jobs));
+  }
 }
 
 }  // namespace radeonml::gpu_check

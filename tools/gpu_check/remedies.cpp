@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <set>
+#include <sstream>
 #include <string_view>
 
 namespace radeonml::gpu_check {
@@ -44,12 +45,18 @@ std::string LibraryPathWith(const std::string& folder) {
       {Variable("LD_LIBRARY_PATH"), SearchPath(InMountedDriver("{lib64,lib}")), folder});
 }
 
-Texts NvrtcFolderPatterns(const std::string& python, const Caller& caller) {
+/// The patterns for `folder` in each place where a CUDA toolkit may be.
+Texts InToolkits(const std::string& folder) {
   Texts patterns;
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
-    if (!Variable(name).empty()) patterns.push_back(Variable(name) + "/{lib64,lib}");
+    if (!Variable(name).empty()) patterns.push_back(fmt::format("{}/{}", Variable(name), folder));
   }
-  patterns.emplace_back("{/usr/local,/opt}/cuda*/lib64");
+  patterns.push_back("{/usr/local,/opt}/cuda*/" + folder);
+  return patterns;
+}
+
+Texts NvrtcFolderPatterns(const std::string& python, const Caller& caller) {
+  Texts patterns = InToolkits("{lib64,lib}");
   const Reply reply =
       caller.Call({{python, "-c", "import json, sys; print(json.dumps({'path': sys.path}))"}});
   if (reply.status != kPassed) return patterns;
@@ -73,6 +80,19 @@ std::vector<Variables> CudaRemedies(const std::string& python, const Caller& cal
     }
   }
   return remedies;
+}
+
+std::string FindCudaProgram(const std::string& name) {
+  Texts patterns;
+  std::istringstream folders(Variable("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) patterns.push_back(folder);
+  for (const std::string& pattern : InToolkits("bin")) patterns.push_back(pattern);
+  patterns.emplace_back("/opt/nvidia/nsight-compute/*");
+  for (const std::string& pattern : patterns) {
+    const Texts found = Glob(fmt::format("{}/{}", pattern, name));
+    if (!found.empty()) return found.back();
+  }
+  return "";
 }
 
 std::vector<Variables> VulkanRemedies(const fs::path& spares) {

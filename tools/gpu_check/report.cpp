@@ -39,6 +39,7 @@ Report::Report(fs::path folder, Json facts) : folder_(std::move(folder)), json_(
                 {"devices", Json::array()},
                 {"results", Json::array()}});
   fs::create_directories(folder_);
+  fs::remove(folder_ / kCountersFile);  // That of an earlier run.
   log_.open(folder_ / "log.txt");
   Save();
 }
@@ -71,6 +72,12 @@ void Report::Say(std::string_view text) {
 }
 
 void Report::Log(const Command& command, const Outcome& outcome) {
+  if (!outcome.self_test_warning.empty()) {
+    Add({{"part", "self-test"},
+         {"name", fmt::format("{:.300}", outcome.self_test_warning)},
+         {"status", kFailed},
+         {"cause", "log.txt has the command"}});
+  }
   if (outcome.errors.empty()) return;
   const std::scoped_lock lock(mutex_);
   Append(fmt::format("$ {:.400}\n{}\n({})\n", fmt::to_string(fmt::join(command.arguments, " ")),

@@ -20,6 +20,9 @@ constexpr std::string_view kFailed = "failed";
 constexpr std::string_view kCut = "cut";          ///< Not finished, so nothing is known.
 constexpr std::string_view kSkipped = "skipped";  ///< The machine cannot run it.
 
+/// Where Nsight Compute's output goes, beside the report.
+constexpr std::string_view kCountersFile = "ncu.txt";
+
 /// Keeps report.json, report.md and log.txt up to date. Any thread may use it.
 class Report {
  public:
@@ -34,7 +37,8 @@ class Report {
   void Draft(Json result);
 
   void Say(std::string_view text);
-  /// Keeps what a program wrote to its standard error.
+  /// Keeps what a program wrote to its standard error. A failed self-test in it is a failed result,
+  /// since the program itself falls back to other kernels and passes.
   void Log(const Command& command, const Outcome& outcome);
 
   /// Prints the summary, and returns the status of the whole.

@@ -39,7 +39,7 @@ std::vector<Trial> TrialsOf(const Stage& stage, const Workload& workload) {
     if (workload.memory_bytes == 0) trials.push_back({workload, "lanes", precision});
   }
   for (Trial& trial : trials) {
-    trial.verdict = stage.Admit(workload);
+    trial.verdict = stage.Admit(workload.memory_bytes);
     if (trial.verdict.status != kPassed) continue;
     const fs::path folder = stage.bundle.scratch() / trial.Name();
     trial.output = folder / "output_0.npy";
@@ -64,18 +64,19 @@ Verdict Run(const Stage& stage, const Trial& trial) {
 
 Json Judge(const Stage& stage, const Trial& trial, const Trial& plain) {
   if (trial.verdict.status != kPassed) return stage.Result(trial.Name(), trial.verdict);
-  const fs::path answer = stage.bundle.Files(trial.workload).answer;
+  const WorkloadFiles files = stage.bundle.Files(trial.workload);
   std::map<std::string, double> distances;
-  if (fs::exists(answer)) distances["off_answer"] = Distance(trial.output, answer);
+  if (fs::exists(files.answer)) distances["off_answer"] = Distance(trial.output, files.answer);
+  if (fs::exists(files.pytorch)) distances["off_pytorch"] = Distance(trial.output, files.pytorch);
   if (plain.verdict.status == kPassed) {
     distances["off_plain"] = Distance(trial.output, plain.output);  // For itself, it finds NaN.
   }
   Verdict verdict;
   if (distances.empty()) verdict = {kCut, "the plain schedule left nothing to compare it with"};
   for (const auto& [name, distance] : distances) {
-    if (distance <= trial.Tolerance()) continue;
-    verdict = {kFailed,
-               fmt::format("{} is {:.1e}, above {:.0e}", name, distance, trial.Tolerance())};
+    const double tolerance = name == "off_pytorch" ? kPyTorchTolerance : trial.Tolerance();
+    if (distance <= tolerance) continue;
+    verdict = {kFailed, fmt::format("{} is {:.1e}, above {:.0e}", name, distance, tolerance)};
   }
   Json result = stage.Result(trial.Name(), verdict);
   result.update(distances);
@@ -94,13 +95,7 @@ void Compare(const Stage& stage, std::span<const Workload> workloads) {
     if (trial.IsPlain()) plain = &trial;
     stage.caller.report.Add(Judge(stage, trial, *plain));
   }
-  for (const Trial& trial : trials) {
-    if (trial.IsPlain() && trial.verdict.status == kPassed) {
-      fs::rename(trial.output, stage.bundle.Files(trial.workload).plain);
-    } else {
-      fs::remove(trial.output);
-    }
-  }
+  for (const Trial& trial : trials) fs::remove(trial.output);
 }
 
 }  // namespace
