@@ -62,7 +62,8 @@ typedef struct _rml_device_info {
   /** The card's, as Vulkan, CUDA, HIP and OpenGL give it. Zeros if it has none. */
   uint8_t uuid[RML_UUID_SIZE];
   uint8_t driver_uuid[RML_UUID_SIZE]; /**< Vulkan's and OpenGL's. Zeros for other back ends. */
-  /** Whether it has tensor cores or their like, and we use them. Emulated ones do not count. */
+  /** Whether it has tensor cores or their like. Emulated ones do not count, nor, for a context's
+   *  device, those that have no shape that we can use. */
   rml_bool has_matrix_units;
   uint32_t reserved; /**< 0 */
 } rml_device_info;

@@ -10,6 +10,8 @@
 namespace radeonml::device {
 
 inline constexpr size_t kBufferAlignment = 16;
+/// Of pieces in staging memory. Copy engines are fastest on aligned addresses.
+inline constexpr size_t kCopyAlignment = 256;
 
 /// The bytes that back a buffer of `bytes`. Throws if the device cannot have one so large.
 inline size_t PaddedSize(size_t bytes, const Info& info) {

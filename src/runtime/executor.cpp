@@ -237,9 +237,11 @@ class Executor::Impl {
     return options;
   }
 
-  /// The self-test comes last, so that it also covers the tiles that the tuner brings in.
+  /// The tuner checks its candidates against the plan's own kernels, so those are tested first. The
+  /// second self-test covers the tiles that it brings in.
   void ChooseKernels(Program& program) const {
     if (program.has_final_kernels) return;
+    context_->self_test().Apply(program.plan, target_);
     context_->tuner().Tune(program.plan, target_);
     context_->self_test().Apply(program.plan, target_);
     program.has_final_kernels = true;

@@ -13,7 +13,7 @@ using namespace ir;
 using codegen::Form;
 using codegen::MatrixConfig;
 
-/// Whole numbers from -3 to 3, so that sums of their products are exact in any order.
+/// Whole numbers from -3 to 3, so that sums of their products are whole too.
 struct Numbers {
   Tensor tensor;
   std::vector<double> values;
@@ -103,9 +103,11 @@ struct Convolution {
 
 KnownAnswer ConvolutionFor(const MatrixConfig& config, const device::Capabilities& device) {
   const Convolution size(config, device);
-  KnownAnswer problem;
-  const Numbers image = MakeNumbers({size.ImageHeight(), size.ImageWidth(), size.channels},
-                                    config.has_plain_packs, false, problem.inputs);
+  // A misplaced operand is off by a whole number. RDNA 3 is off in the last bits even of these
+  // sums.
+  KnownAnswer problem{.tolerance = 0.25};
+  Numbers image = MakeNumbers({size.ImageHeight(), size.ImageWidth(), size.channels},
+                              config.has_plain_packs, false, problem.inputs);
   const Numbers weights =
       MakeNumbers({size.taps_down, size.taps_across, size.channels, size.columns},
                   config.has_plain_packs, config.has_weights, problem.inputs);
@@ -116,8 +118,12 @@ KnownAnswer ConvolutionFor(const MatrixConfig& config, const device::Capabilitie
                           .columns = Variables({size.columns}),
                           .window = pool.From(2 - config.window / 2),
                           .depth = config.taps.empty() ? k.From(2) : k};
-  product.left = image[{product.rows[0] * size.pool_down + pool[0] + k[0],
-                        product.rows[1] * size.pool_across + pool[1] + k[1], k[2]}];
+  const Expr y = product.rows[0] * size.pool_down + pool[0] + k[0];
+  product.left = image[{y, product.rows[1] * size.pool_across + pool[1] + k[1], k[2]}];
+  if (!config.taps.empty()) {  // The first line is padding.
+    product.left = If(y > 0, product.left, 0);
+    std::fill_n(image.values.begin(), size.ImageWidth() * size.channels, 0);
+  }
   product.right = weights[k.Joined(product.columns)];
   Expr value = Literal(DType::kFloat32, 0);
   for (int position = 0; position < config.window; ++position) {

@@ -281,6 +281,7 @@ void Runner::ArmFaultWord(const Program& program) {
   if (!program.may_fault || std::exchange(fault_word_is_clear_, false)) return;
   constexpr ir::Origin kNone = ir::kNoOrigin;
   fault_word_->Write(0, std::as_bytes(std::span(&kNone, 1)));
+  // For a driver that runs nothing, as those do that only show their compiler's statistics.
   std::memcpy(posted_fault_word_->HostView().data(), &kNone, sizeof kNone);
 }
 

@@ -26,6 +26,7 @@ struct Test {
       : config(tested), problem(ProblemFor(config, target.capabilities)), step{problem.group} {
     target.forced_tiling = &config.tiling;
     step.kernel = codegen::Generate(problem.group, {}, target);
+    Expect(step.kernel->matrix_config == config, "a self-test of the configuration in question");
     key = CacheKey(device, "self-test", step.kernel->source.text);
   }
 

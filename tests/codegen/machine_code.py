@@ -65,10 +65,10 @@ def compile_kernels(rml: str, network: Network, precision: str, arch: int) -> It
         )
         for cubin in Path(kept).glob("*.cubin"):
             code = subprocess.check_output(["nvdisasm", "-c", cubin], text=True)
-            assert re.search(rf"sm_?{arch}\b", code, re.IGNORECASE), "a cubin for another card"
             bodies = sections(r"^\.text\.(\w+):", code)
             sources = sections(r"^#define KERNEL_NAME (\w+)", cubin.with_suffix(".cu").read_text())
             for name, source in sources.items():
+                assert re.search(rf"sm_?{arch}\b", code, re.IGNORECASE), "a cubin for another card"
                 found = re.findall(r"\*/\s+(?:@\S+\s+)?([A-Z][\w.]*)", bodies[name])
                 yield Kernel(source, frozenset(found))
 

@@ -166,7 +166,7 @@ TEST_CASE("spills are read from each driver's own figures") {
   CHECK(Spills({{"Spilled VGPRs", 0}, {"Scratch size", 18432}}) == true);
   CHECK(Spills({{"Spill Count", 30}}) == false);
   CHECK(Spills({{"Spill Count", 31}}) == true);
-  CHECK(Spills({{"Local Memory Size", 0x1p36}}) == false);
+  CHECK(Spills({{"Local Memory Size", 8}}) == true);
   CHECK_FALSE(Spills({{"Instruction Count", 900}}).has_value());
 }
 

@@ -20,11 +20,14 @@ constexpr std::string_view kBinary =
 struct Driver {
   /// Whether it poses as a discrete card whose memory is full. Type 1 is then the host's.
   bool is_full = false;
+  /// Whether it poses as Meteor Lake, whose type 0 is not cached and whose type 1 is not coherent.
+  bool is_meteor_lake = false;
 
   int shape_queries = 0;
   VkInstanceCreateFlags instance_flags = 0;
   uint32_t push_constant_bytes = 0;
   std::string cache_contents;
+  std::string cache_control;  ///< An F for each flush, and an I for each invalidation.
 };
 Driver driver;
 
@@ -82,6 +85,12 @@ void GetPhysicalDeviceMemoryProperties(PFN_vkGetPhysicalDeviceMemoryProperties r
                                        VkPhysicalDevice card,
                                        VkPhysicalDeviceMemoryProperties* memory) {
   real(card, memory);
+  if (driver.is_meteor_lake) {
+    const VkMemoryPropertyFlags all = memory->memoryTypes[0].propertyFlags;
+    memory->memoryTypeCount = 2;
+    memory->memoryTypes[0] = {all & ~VK_MEMORY_PROPERTY_HOST_CACHED_BIT};
+    memory->memoryTypes[1] = {all & ~VK_MEMORY_PROPERTY_HOST_COHERENT_BIT};
+  }
   if (!driver.is_full) return;
   memory->memoryTypeCount = 2;
   memory->memoryTypes[1] = {memory->memoryTypes[0].propertyFlags &
@@ -93,15 +102,28 @@ void GetBufferMemoryRequirements2(PFN_vkGetBufferMemoryRequirements2 real, VkDev
                                   const VkBufferMemoryRequirementsInfo2* info,
                                   VkMemoryRequirements2* needs) {
   real(device, info, needs);
-  if (driver.is_full) needs->memoryRequirements.memoryTypeBits = 0b11;
+  if (driver.is_full || driver.is_meteor_lake) needs->memoryRequirements.memoryTypeBits = 0b11;
 }
 
 VkResult AllocateMemory(PFN_vkAllocateMemory real, VkDevice device,
                         const VkMemoryAllocateInfo* info, const VkAllocationCallbacks* allocator,
                         VkDeviceMemory* memory) {
   VkMemoryAllocateInfo own = *info;
-  if (driver.is_full && own.memoryTypeIndex-- == 0) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  if (driver.is_full && own.memoryTypeIndex == 0) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  own.memoryTypeIndex = 0;
   return real(device, &own, allocator, memory);
+}
+
+VkResult FlushMappedMemoryRanges(PFN_vkFlushMappedMemoryRanges real, VkDevice device,
+                                 uint32_t count, const VkMappedMemoryRange* ranges) {
+  driver.cache_control += 'F';
+  return real(device, count, ranges);
+}
+
+VkResult InvalidateMappedMemoryRanges(PFN_vkInvalidateMappedMemoryRanges real, VkDevice device,
+                                      uint32_t count, const VkMappedMemoryRange* ranges) {
+  driver.cache_control += 'I';
+  return real(device, count, ranges);
 }
 
 PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real);
@@ -119,12 +141,14 @@ PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
   HOOK(CreateInstance)
   HOOK(CreatePipelineCache)
   HOOK(CreatePipelineLayout)
+  HOOK(FlushMappedMemoryRanges)
   HOOK(GetBufferMemoryRequirements2)
   HOOK(GetDeviceProcAddr)
   HOOK(GetPhysicalDeviceCooperativeMatrixPropertiesKHR)
   HOOK(GetPhysicalDeviceMemoryProperties)
   HOOK(GetPhysicalDeviceProperties)
   HOOK(GetPipelineCacheData)
+  HOOK(InvalidateMappedMemoryRanges)
   return real;
 }
 
@@ -173,6 +197,17 @@ TEST_CASE_FIXTURE(Watching, "the driver gets back what it cached for the same ke
     CHECK(driver.cache_contents == contents);
   }
   DiskCache::Set(std::nullopt, 0);
+}
+
+TEST_CASE_FIXTURE(Watching, "the host reads from cached memory even where that is not coherent") {
+  const std::string selector = Software();
+  driver.is_meteor_lake = true;
+  const auto x = Upload<uint32_t>(*OpenDevice(selector), {1, 2});
+  CHECK(driver.cache_control == "");
+  CHECK(Download<uint32_t>(*x) == Words{1, 2});
+  CHECK(driver.cache_control == "I");
+  x->Fetch();
+  CHECK(driver.cache_control == "IFI");
 }
 
 TEST_CASE_FIXTURE(Watching, "a card that is full takes the host's memory, and says so once") {

@@ -187,7 +187,7 @@ TEST_CASE("a run that is cancelled at any point leaves the frame whole") {
 }
 
 TEST_CASE("the cap holds through a change of size, which compiles nothing") {
-  constexpr uint64_t kCap = 1 << 20;
+  constexpr uint64_t kCap = 640 << 10;
   const tools::ContextOptions device;
   const auto context = ContextHandle::From(rmlToolsCreateContext, &device);
   const auto counters = [&] { return Get<tools::Counters>(rmlToolsGetCounters, context); };

@@ -95,6 +95,13 @@ TEST_CASE_FIXTURE(Planting,
   }
 }
 
+TEST_CASE_FIXTURE(Planting, "an error in the last bits, as RDNA 3 makes, is no fault") {
+  Plant("#define DEPTH", "= sum_quad.w;", "= sum_quad.w * 1.000001f;");
+  CHECK(IsRight(Gemm(16)));
+  CHECK(schedules == Strings{"matrix"});
+  CHECK(planted == 2);
+}
+
 TEST_CASE_FIXTURE(Planting, "a fault in a GEMM is found, with split-K or without") {
   for (const auto& [depth, marker] : {std::pair{16, "#define DEPTH"}, {256, "#define SLICES"}}) {
     Plant(marker, "= sum_quad.w;", "= sum_quad.z;");

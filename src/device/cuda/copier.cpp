@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "base/dims.h"
+#include "device/accounting.h"
 
 namespace radeonml::device::cuda {
 namespace {
-
-/// Copy engines are fastest on aligned addresses.
-constexpr size_t kCopyAlignment = 256;
 
 template <typename Byte>
 std::span<Byte> PieceAt(size_t offset, std::span<Byte> bytes) {

@@ -27,7 +27,7 @@ void VulkanBuffer::Read(size_t offset, std::span<std::byte> bytes) {
 }
 
 std::span<std::byte> VulkanBuffer::HostView() {
-  return memory_.is_cached ? MappedView() : std::span(Mirror().mapped, size_);
+  return memory_.is_readable ? MappedView() : std::span(Mirror().mapped, size_);
 }
 
 // Once there is a mirror, `Publish` copies it, so it must take the writes too.
@@ -37,7 +37,7 @@ std::span<std::byte> VulkanBuffer::WriteOnlyView() {
 
 void VulkanBuffer::Fetch() {
   ++services_->counters().host_copies;
-  if (memory_.is_cached) {
+  if (memory_.is_readable) {
     services_->engine().queue.WaitForAll();
   } else {
     services_->engine().copier.Copy(memory_, Mirror(), size_);

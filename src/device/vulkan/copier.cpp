@@ -24,7 +24,7 @@ void Copier::Write(const Allocation& to, size_t offset, std::span<const std::byt
 }
 
 void Copier::Read(const Allocation& from, size_t offset, std::span<std::byte> bytes) {
-  if (!from.is_cached) return Stage([&](Staging& staging) { staging.Read(from, offset, bytes); });
+  if (!from.is_readable) return Stage([&](Staging& staging) { staging.Read(from, offset, bytes); });
   queue_.WaitForAll();
   std::copy_n(from.mapped + offset, bytes.size(), bytes.data());
 }

@@ -17,17 +17,24 @@ constexpr VkDeviceSize kBlockBytes = VkDeviceSize{8} << 20;
 
 /// What to ask for, from the best.
 std::vector<VmaAllocationCreateInfo> Requests(Placement placement, const Profile& profile) {
-  constexpr VmaAllocationCreateInfo kHosts{
+  constexpr VmaAllocationCreateInfo kCoherent{
       .flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,
       .requiredFlags = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
       .preferredFlags = VK_MEMORY_PROPERTY_HOST_CACHED_BIT};
-  if (placement != Placement::kDevice) return {kHosts};
+  // Meteor Lake and Lunar Lake have no memory that is both, and reading uncached memory crawls.
+  constexpr VmaAllocationCreateInfo kCached{
+      .flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,
+      .requiredFlags = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+      .preferredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT};
+  if (placement == Placement::kHost) return {kCached, kCoherent};
+  if (placement == Placement::kMailbox) return {kCoherent};
   std::vector<VmaAllocationCreateInfo> requests;
   for (const uint32_t types : {profile.unified_memory_types, profile.writable_memory_types}) {
     if (types == 0) continue;
     requests.push_back({.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT, .memoryTypeBits = types});
   }
-  requests.insert(requests.end(), {{.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}, kHosts});
+  requests.insert(requests.end(),
+                  {{.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}, kCoherent});
   return requests;
 }
 
@@ -69,20 +76,21 @@ Allocation Allocator::Allocate(size_t bytes, Placement placement) const {
   for (const VmaAllocationCreateInfo& request : Requests(placement, gpu_.profile)) {
     result = vmaCreateBufferWithAlignment(allocator_.get(), &info, &request, kBufferAlignment,
                                           &buffer, &memory, &placed);
-    if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY) break;
+    if (result == VK_SUCCESS) break;
   }
   Allocation allocation{
       .buffer = {buffer, [allocator = allocator_.get(),
                           memory](VkBuffer h) { vmaDestroyBuffer(allocator, h, memory); }},
-      .mapped = static_cast<std::byte*>(placed.pMappedData)};
+      .mapped = static_cast<std::byte*>(placed.pMappedData),
+      .memory = memory};
   gpu_.Check(result, fmt::format("allocate {} bytes", bytes));
 
   VkMemoryPropertyFlags flags = 0;
   vmaGetAllocationMemoryProperties(allocator_.get(), memory, &flags);
   const bool is_local = (flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) != 0;
-  allocation.is_cached = allocation.mapped != nullptr &&
-                         (placement != Placement::kDevice || !is_local ||
-                          (gpu_.profile.unified_memory_types >> placed.memoryType & 1U) != 0);
+  const bool is_unified = (gpu_.profile.unified_memory_types >> placed.memoryType & 1U) != 0;
+  allocation.is_readable =
+      allocation.mapped != nullptr && (placement != Placement::kDevice || is_unified || !is_local);
   const Info& device = gpu_.profile.info;
   if (placement == Placement::kDevice && !is_local && device.kind == Kind::kDiscrete &&
       !has_overflowed_.exchange(true)) {
@@ -94,6 +102,17 @@ Allocation Allocator::Allocate(size_t bytes, Placement placement) const {
     Expect(allocation.address % kBufferAlignment == 0, "an aligned device address");
   }
   return allocation;
+}
+
+void Allocator::Flush(const Allocation& allocation, size_t bytes) const {
+  if (allocation.memory == nullptr) return;
+  gpu_.Check(vmaFlushAllocation(allocator_.get(), allocation.memory, 0, bytes), "flush memory");
+}
+
+void Allocator::Invalidate(const Allocation& allocation, size_t bytes) const {
+  if (allocation.memory == nullptr) return;
+  gpu_.Check(vmaInvalidateAllocation(allocator_.get(), allocation.memory, 0, bytes),
+             "invalidate memory");
 }
 
 }  // namespace radeonml::device::vulkan

@@ -7,6 +7,7 @@
 
 #include "device/vulkan/gpu.h"
 
+struct VmaAllocation_T;
 struct VmaAllocator_T;
 
 namespace radeonml::device::vulkan {
@@ -24,11 +25,12 @@ constexpr VkBufferUsageFlags kKernelUsage =
 
 struct Allocation {
   Owned<VkBuffer> buffer;
-  std::byte* mapped = nullptr;  ///< Coherent: it needs no flushing.
-  bool is_cached = false;       ///< Whether the host reads `mapped` as fast as its own memory.
+  std::byte* mapped = nullptr;  ///< Only that of `kHost` may need `Flush` and `Invalidate`.
+  bool is_readable = false;     ///< Whether the host reads `mapped` in place, and not by a copy.
   uint64_t address = 0;         ///< Not for `kHost`.
   uint64_t offset = 0;          ///< Of `address` in `buffer`, which may not be ours alone.
   VkBufferUsageFlags usage = kCopyUsage;
+  VmaAllocation_T* memory = nullptr;  ///< Null unless the allocator made it.
 };
 
 uint64_t AddressOf(const Gpu& gpu, VkBuffer buffer);
@@ -40,6 +42,11 @@ class Allocator {
 
   /// When the device's own memory is full, it takes the host's, and logs that once.
   Allocation Allocate(size_t bytes, Placement placement) const;
+
+  /// Before the device copies from or to the first `bytes`, and after it has copied to them. They
+  /// do nothing for coherent memory.
+  void Flush(const Allocation& allocation, size_t bytes) const;
+  void Invalidate(const Allocation& allocation, size_t bytes) const;
 
  private:
   const Gpu& gpu_;

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace radeonml::device::vulkan {
 
 PipelineCache::PipelineCache(const Gpu& gpu, std::span<const uint32_t> spirv) : gpu_(gpu) {
@@ -10,7 +12,7 @@ PipelineCache::PipelineCache(const Gpu& gpu, std::span<const uint32_t> spirv) : 
                   fmt::format("pipeline {:02x}", fmt::join(gpu.profile.pipeline_cache_uuid, "")),
                   {reinterpret_cast<const char*>(spirv.data()), spirv.size_bytes()});
   const std::string data = disk_.Find(key_).value_or("");
-  is_hit_ = !data.empty();
+  known_bytes_ = std::max(known_bytes_, data.size());
   const VkPipelineCacheCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                        .initialDataSize = data.size(),
                                        .pInitialData = data.data()};
@@ -19,13 +21,12 @@ PipelineCache::PipelineCache(const Gpu& gpu, std::span<const uint32_t> spirv) : 
 }
 
 void PipelineCache::Save() const {
-  if (!handle_ || is_hit_) return;
+  if (!handle_) return;
   size_t size = 0;
   const auto read = [&](char* data) {
     return gpu_.vk.GetPipelineCacheData(gpu_.device, get(), &size, data) == VK_SUCCESS;
   };
-  // A driver that caches nothing gives a header alone.
-  if (!read(nullptr) || size <= sizeof(VkPipelineCacheHeaderVersionOne)) return;
+  if (!read(nullptr) || size <= known_bytes_) return;
   std::string data(size, '\0');
   if (read(data.data())) disk_.Store(key_, {data.data(), size});
 }

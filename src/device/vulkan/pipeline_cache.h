@@ -17,14 +17,14 @@ class PipelineCache {
 
   /// Null if the disk cache is off.
   VkPipelineCache get() const { return handle_.get(); }
-  /// Stores what the driver has added, unless the entry was there already.
+  /// Stores the entry if the driver has added to it.
   void Save() const;
 
  private:
   const Gpu& gpu_;
   DiskCache disk_ = DiskCache::Current();
   std::string key_;
-  bool is_hit_ = false;
+  size_t known_bytes_ = sizeof(VkPipelineCacheHeaderVersionOne);
   Owned<VkPipelineCache> handle_;
 };
 

@@ -275,7 +275,9 @@ Profile MakeProfile(const Offer& offer, std::optional<uint32_t> queue_family) {
 Profile QueryProfile(const InstanceFunctions& vk, VkPhysicalDevice device, Offer offer,
                      std::optional<uint32_t> queue_family) {
   if (HasMatrixUnits(offer)) QueryMatrixShapes(vk, device, offer);
-  return MakeProfile(offer, queue_family);
+  Profile profile = MakeProfile(offer, queue_family);
+  profile.info.has_matrix_units = profile.info.capabilities.matrix.has_value();
+  return profile;
 }
 
 }  // namespace radeonml::device::vulkan

@@ -5,13 +5,9 @@
 
 #include "base/dims.h"
 #include "base/error.h"
+#include "device/accounting.h"
 
 namespace radeonml::device::vulkan {
-namespace {
-
-constexpr size_t kCopyAlignment = 256;
-
-}  // namespace
 
 Staging::Staging(const Gpu& gpu, const Allocator& allocator, Queue& queue, size_t slot_bytes,
                  size_t most_slots)
@@ -29,9 +25,8 @@ void Staging::Write(const Allocation& to, size_t offset, std::span<const std::by
     std::copy_n(bytes.data() + done, count, staged.mapped + used_bytes_);
     RecordCopy(staged, to, {.srcOffset = used_bytes_, .dstOffset = offset + done, .size = count});
     done += count;
-    // Copy engines are fastest on aligned addresses.
-    used_bytes_ = RoundUp(used_bytes_ + count, kCopyAlignment);
-    if (used_bytes_ >= slot_bytes_) Submit();
+    used_bytes_ = std::min<size_t>(RoundUp(used_bytes_ + count, kCopyAlignment), slot_bytes_);
+    if (used_bytes_ == slot_bytes_) Submit();
   }
 }
 
@@ -53,17 +48,22 @@ void Staging::Read(const Allocation& from, size_t offset, std::span<std::byte> b
     }
     if (Slot* arrived = std::exchange(arriving, next)) {
       const std::span<std::byte> rest = bytes.subspan(at - slot_bytes_);
+      const size_t count = std::min(slot_bytes_, rest.size());
       arrived->in_flight.Wait();
-      std::copy_n(arrived->memory.mapped, std::min(slot_bytes_, rest.size()), rest.data());
+      allocator_.Invalidate(arrived->memory, count);
+      std::copy_n(arrived->memory.mapped, count, rest.data());
     }
   }
 }
 
 void Staging::Copy(const Allocation& from, const Allocation& to, size_t bytes) {
   if (bytes == 0) return;
+  allocator_.Flush(from, bytes);
+  allocator_.Flush(to, bytes);  // Or what the host once wrote there might land on top of the copy.
   Open();
   RecordCopy(from, to, {.size = bytes});
   Finish();
+  allocator_.Invalidate(to, bytes);
 }
 
 Staging::Slot& Staging::Open(bool keeps_last) {
@@ -102,6 +102,7 @@ void Staging::RecordCopy(const Allocation& from, const Allocation& to, VkBufferC
 void Staging::Submit() {
   Slot& slot = slots_.back();
   is_open_ = false;
+  allocator_.Flush(slot.memory, used_bytes_);
   pool_.End(slot.commands);
   slot.in_flight.Add(slot.commands);
 }

@@ -1,7 +1,6 @@
 #include "device/vulkan/statistics.h"
 
 #include <array>
-#include <cmath>
 #include <utility>
 
 namespace radeonml::device::vulkan {
@@ -12,8 +11,9 @@ double NumberOf(const VkPipelineExecutableStatisticKHR& statistic) {
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR: return statistic.value.b32;
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR:
       return static_cast<double>(statistic.value.i64);
+    // No count needs over 32 bits, and a driver may leave the upper ones unset.
     case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR:
-      return static_cast<double>(statistic.value.u64);
+      return static_cast<uint32_t>(statistic.value.u64);
     default: return statistic.value.f64;
   }
 }
@@ -48,9 +48,7 @@ std::optional<bool> Spills(const std::map<std::string, double>& figures) {
   std::optional<bool> spills;
   for (const auto& [name, harmless] : kBounds) {
     const auto figure = figures.find(name);
-    if (figure == figures.end()) continue;
-    // No such figure needs over 32 bits, and a driver may leave the upper ones unset.
-    spills = spills.value_or(false) || std::fmod(figure->second, 0x1p32) > harmless;
+    if (figure != figures.end()) spills = spills.value_or(false) || figure->second > harmless;
   }
   return spills;
 }
