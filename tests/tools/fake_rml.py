@@ -136,7 +136,12 @@ def pytorch() -> None:
             say(error="no C compiler")
             continue
         ms = SETTINGS["pytorch"].get("compiled_ms", 6) if "compile" in job else 5
-        say(min_ms=4, median_ms=ms, off_answer=SETTINGS["pytorch"].get("off", 0))
+        say(
+            min_ms=4,
+            median_ms=ms,
+            off_answer=SETTINGS["pytorch"].get("off", 0),
+            variants_that_failed=SETTINGS["pytorch"].get("failed", []),
+        )
 
 
 def main() -> None:

@@ -117,6 +117,10 @@ class PyTorchTest(PartTest):
                 self.assertIn(words, causes(results, "skipped")["pytorch net fp16 compiled"])
                 self.assertRegex(self.printed, r"net fp16 .* 5\.000 \| 2\.5 ")
 
+    def test_a_way_that_fails_is_shown_as_a_skip(self) -> None:
+        results = self.check(0, self.OPTIONS, pytorch={"failed": ["fused: no such engine"]})
+        self.assertIn("no such engine", causes(results, "skipped")["pytorch net fp16 as fused"])
+
     def test_a_compiler_that_hangs_leaves_time_for_the_next_precision(self) -> None:
         results = self.check(
             0, "--part pytorch --network net --seconds 9", pytorch={"compile": "hang"}

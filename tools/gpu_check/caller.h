@@ -47,6 +47,9 @@ struct Caller {
   Report& report;
   Limits limits;
 
+  /// For programs that compile much in silence, or that share the cores with others.
+  Caller Patient() const { return {report, {limits.deadline, 3 * limits.patience}}; }
+
   /// For a program that prints one object.
   Reply Call(const Command& command) const;
   Progress Run(const Errand& errand) const;

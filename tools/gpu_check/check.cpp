@@ -27,18 +27,18 @@ struct Part {
   const char* implied_by = "";  ///< Asking for that part asks for this one too.
 };
 
-/// The most valuable first. On two back ends, the floors leave a third of the default time free
+/// The most valuable first. On two back ends, the floors leave a fifth of the default time free
 /// for whichever parts need it first.
 constexpr std::array<Part, 13> kParts = {{
     {"matrix", RunCases, 10, When::kOnEachDevice, "cases"},
     {"frames", TimeFrames, 30, When::kOnEachDevice, "timings"},
     {"timings", TimeNetworks, 30},
-    {"spills", FindSpills, 5, When::kOnEachDevice, "timings"},
+    {"spills", FindSpills, 10, When::kOnEachDevice, "timings"},
     {"pytorch", TimePyTorch, 90, When::kOnce},
     {"variants", TimeVariants, 60, When::kWithVariants},
-    {"repeats", CompareRepeats, 10},
+    {"repeats", CompareRepeats, 20},
     {"schedules", CompareSchedules, 10},
-    {"cases", RunCases, 20},
+    {"cases", RunCases, 40},
     {"interop", CheckInterop, 15},
     {"tuner", RunTuner, 90, When::kOnRequest},
     {"sanitizer", RunSanitizer, 90, When::kOnRequest},

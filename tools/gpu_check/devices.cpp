@@ -125,12 +125,18 @@ std::vector<std::string> DefaultSelectors(const std::vector<Survey>& surveys, Re
 
 std::vector<Device> ChooseDevices(const Options& options, const Bundle& bundle,
                                   const Caller& caller) {
+  // Each remedy takes a process, so a back end that the options rule out gets none.
+  const auto search = [&](const std::string& backend, const auto& remedies) {
+    const bool is_wanted =
+        options.devices.empty() || std::ranges::any_of(options.devices, [&](const auto& wanted) {
+          return wanted.starts_with(backend);
+        });
+    return is_wanted ? Search(backend, remedies, bundle, caller)
+                     : TakeSurvey(backend, {}, bundle, caller);
+  };
   std::vector<Survey> surveys = {
-      Search(
-          "cuda", [&] { return CudaRemedies(options.python, caller); }, bundle, caller),
-      Search(
-          "vulkan", [&] { return VulkanRemedies(bundle.root() / "spare/nvidia"); }, bundle,
-          caller)};
+      search("cuda", [&] { return CudaRemedies(options.python, caller); }),
+      search("vulkan", [&] { return VulkanRemedies(bundle.root() / "spare/nvidia"); })};
   if (!options.stand_in.empty() && std::ranges::none_of(surveys, &Survey::HasGpu)) {
     Survey& cuda = surveys[0];
     cuda = TakeSurvey("cuda", LibrariesFirstFrom(options.stand_in), bundle, caller);

@@ -9,9 +9,7 @@ namespace {
 Verdict Run(const Stage& stage, const Program& program) {
   Command command{program.arguments, stage.device.variables};
   command.variables["RML_DEVICE"] = stage.device.selector;
-  Caller caller = stage.caller;
-  caller.limits.patience *= 2;  // The samples compile both filters in silence.
-  const Transcript outcome = caller.Record(command);
+  const Transcript outcome = stage.caller.Patient().Record(command);
   if (outcome.ending == Ending::kCut) return {kCut, outcome.cause};
   if (outcome.ending == Ending::kExited && outcome.status == 0) return {};
   if (program.needs_both_back_ends &&

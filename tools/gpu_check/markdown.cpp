@@ -58,7 +58,7 @@ Json Timings(const Json& report) {
     for (Json& ours : timings) {
       const std::string name = ours.at("name");
       if (theirs.at("name") != name && theirs.at("name") != name + " compiled") continue;
-      if (ours.at("status") != kPassed || theirs.at("status") != kPassed) continue;
+      if (!ours.contains("median_ms") || theirs.at("status") != kPassed) continue;
       const double ms = theirs.at("median_ms");
       if (ms > ours.value("pytorch_ms", ms)) continue;
       ours.update({{"pytorch_ms", ms},

@@ -46,7 +46,8 @@ std::vector<Job> JobsOf(const Stage& stage, const std::string& precision) {
                      {"weights", files.weights},
                      {"input", stage.bundle.Input(workload)},
                      {"answer", exists(files.answer) ? files.answer : files.pytorch},
-                     {"precision", precision}},
+                     {"precision", precision},
+                     {"tolerance", kPyTorchTolerance}},
                     workload.memory_bytes});
   }
   return jobs;
@@ -60,6 +61,11 @@ bool Take(const Stage& stage, const Job& job, const Json& line) {
   }
   const bool agrees = line.value("off_answer", 0.0) <= kPyTorchTolerance;
   Add(stage, job, {agrees ? Verdict() : Verdict{kFailed, "its output is another"}, line});
+  // The ratio is then against less than PyTorch's best, which the report must show.
+  for (const std::string cause : line.value("variants_that_failed", Json::array())) {
+    Add(stage, fmt::format("{} as {}", job.name, cause.substr(0, cause.find(':'))),
+        {{kSkipped, cause}});
+  }
   return true;
 }
 
@@ -90,7 +96,7 @@ std::vector<Job> Compile(Stage stage, std::vector<Job> jobs) {
   uint64_t most_bytes = 0;
   for (Job& job : jobs) {
     job.name += " compiled";
-    job.json["compile"] = true;
+    job.json["compile"] = "ahead";
     most_bytes = std::max(most_bytes, job.memory_bytes);
   }
   std::vector<Verdict> verdicts(jobs.size());
@@ -110,7 +116,7 @@ std::vector<Job> Compile(Stage stage, std::vector<Job> jobs) {
   std::vector<Job> compiled;
   for (size_t i = 0; i < jobs.size(); ++i) {
     if (verdicts[i].status == kPassed) {
-      compiled.push_back(jobs[i]);
+      compiled.emplace_back(jobs[i]).json["compile"] = "timed";
     } else {
       Add(stage, jobs[i], {verdicts[i]});
     }
@@ -132,15 +138,17 @@ void TimePyTorch(const Stage& whole) {
   stage.caller.report.SetFact("pytorch", found.json);
 
   const std::vector<std::string> precisions = stage.Precisions();
-  for (size_t i = 0; i < precisions.size(); ++i) {
-    const std::vector<Job> jobs = JobsOf(stage, precisions[i]);
-    TimeAll(stage, jobs);
-    if (!stage.device.is_gpu) continue;
-    if (precisions[i] == "fp32") TimeAll(stage, JobsOf(stage, "tf32"));
-    // Compiling leaves time for the next precision, and a third of its own for the timing.
-    const Stage timing = stage.Share(precisions.size() - i);
-    TimeAll(timing, Compile(timing.Share(1.5), jobs));
+  std::vector<std::vector<Job>> jobs;
+  for (const std::string& precision : precisions) {
+    TimeAll(stage, jobs.emplace_back(JobsOf(stage, precision)));
   }
+  if (!stage.device.is_gpu) return;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    // Compiling leaves time for what follows, and a third of its own for the timing.
+    const Stage timing = stage.Share(static_cast<double>(jobs.size() - i) + 0.5);
+    TimeAll(timing, Compile(timing.Share(1.5), jobs[i]));
+  }
+  if (precisions.back() == "fp32") TimeAll(stage, JobsOf(stage, "tf32"));
 }
 
 }  // namespace radeonml::gpu_check

@@ -45,7 +45,7 @@ Reply Repeat(const Stage& stage, const Subject& subject, const Variables& variab
   job["runs"] = stage.device.is_gpu ? 200 : 3;
   Command command = stage.Worker("repeat", job);
   command.variables.insert(variables.begin(), variables.end());
-  Reply reply = stage.caller.Call(command);
+  Reply reply = stage.caller.Patient().Call(command);
   if (reply.status != kPassed || reply.json.at("differing") == 0) return reply;
   return {{kFailed, fmt::format("{} of {} runs differ from the first",
                                 reply.json.at("differing").dump(), job["runs"].dump())},

@@ -53,9 +53,7 @@ std::vector<Trial> TrialsOf(const Stage& stage, const Workload& workload) {
 /// Matrix units that fail the library's own check give way to tiles, which would pass.
 Verdict Run(const Stage& stage, const Trial& trial) {
   if (trial.verdict.status != kPassed) return trial.verdict;
-  Caller caller = stage.caller;
-  caller.limits.patience *= 2;  // Each trial compiles a whole network, and they share the cores.
-  const Reply reply = caller.Call(trial.command);
+  const Reply reply = stage.caller.Patient().Call(trial.command);
   if (reply.status != kPassed) return ExcuseMissingMatrixUnits(reply);
   const Json& used = reply.json.at("schedules");
   if (std::find(used.begin(), used.end(), trial.schedule) != used.end()) return {};

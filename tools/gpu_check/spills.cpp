@@ -51,7 +51,7 @@ void FindSpills(const Stage& stage) {
   }
   std::vector<Reply> replies(plans.size());
   ForEachInParallel(plans.size(), stage.Jobs(most_bytes),
-                    [&](size_t i) { replies[i] = stage.caller.Call(plans[i].second); });
+                    [&](size_t i) { replies[i] = stage.caller.Patient().Call(plans[i].second); });
   for (size_t i = 0; i < plans.size(); ++i) {
     stage.caller.report.Add(Judge(stage, plans[i].first, replies[i]));
   }

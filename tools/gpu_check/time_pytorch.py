@@ -1,15 +1,16 @@
 """Times networks in PyTorch at their best: time_pytorch.py DEVICE JOB...
 
 It prints a line of JSON when it is ready, and one for each job. A job is JSON too, and names the
-files of a network as networks.py has described it, its input, its answer and a precision:
+files of a network as networks.py has described it, its input, its answer, a tolerance and a
+precision:
 
 fp32  Products in float32, as RadeonML's: TF32 is off.
 tf32  float32 with TF32 on, which is PyTorch's default for convolutions and has float16's mantissa.
 fp16  Weights and every tensor in float16.
 
 The input is on the device beforehand, in the type, the layout and the padding that suit the
-network. A job with "compile" goes through torch.compile. If the answer's file does not exist, the
-first output becomes the answer.
+network. A job with "compile" goes through torch.compile, "ahead" only to fill its cache. If the
+answer's file does not exist, the first output becomes the answer.
 """
 
 import json
@@ -28,7 +29,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-SECONDS = 0.3
+SECONDS = 0.75  # As long as RadeonML is timed, since a card takes a while to raise its clocks.
 MOST_RUNS = 5000
 
 
@@ -154,6 +155,11 @@ def forward(layers: list[dict[str, Any]], tensors: dict[str, Any], fused: bool) 
     return values[layers[-1]["output"]]
 
 
+def show_progress() -> None:
+    """A long silence would count as a hang."""
+    print("working", flush=True)
+
+
 def capture(function: Callable[[], Any]) -> Callable[[], Any]:
     """A function that replays a CUDA graph, waits for it, and returns the tensor that it fills."""
     stream = torch.cuda.Stream()
@@ -189,7 +195,11 @@ def prepare(
         return forward(layers, values, variant.fused)
 
     if variant.compiled:
+        from torch._inductor import config as inductor_config  # It is slow to load.
+
         torch.compiler.reset()  # Or it would count each network as a recompilation of the first.
+        # Or the timing would reuse the tiles that were tuned while other processes shared the card.
+        inductor_config.autotune_local_cache = False
     function = (
         torch.compile(network, fullgraph=True, dynamic=False) if variant.compiled else network
     )
@@ -205,6 +215,7 @@ def measure(
 ) -> dict[str, Any]:
     """By the host's clock, from the start of a run to its end, as `rml bench` does."""
     run = prepare(layers, tensors, variant)
+    show_progress()
     output = run()
     times: list[float] = []
     end = time.perf_counter() + SECONDS
@@ -241,10 +252,17 @@ def variants_of(layers: list[dict[str, Any]], job: dict[str, str], device: Any) 
 
 def fastest(job: dict[str, str], device: Any) -> dict[str, Any]:
     layers, tensors = load(job, device)
+    if job.get("compile") == "ahead":
+        # Other processes share the card, so cuDNN's search would only waste time and memory.
+        torch.backends.cudnn.benchmark = False
     results, errors = [], []
     for variant in variants_of(layers, job, device):
+        show_progress()
         try:
-            results.append(measure(layers, tensors, variant, Path(job["answer"])))
+            result = measure(layers, tensors, variant, Path(job["answer"]))
+            if result.get("off_answer", 0) > float(job["tolerance"]):
+                raise RuntimeError(f"its output is {result['off_answer']:.2g} off the answer")
+            results.append(result)
         except Exception as error:  # A shape that cuDNN cannot fuse, or no compiler for Triton.
             errors.append(f"{variant.name}: {str(error)[:300]}")
     if not results:

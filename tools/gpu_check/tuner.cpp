@@ -10,7 +10,7 @@ namespace {
 
 Reply Tune(Stage stage, const Workload& workload, const std::string& precision) {
   Reply untuned = BenchNetwork(stage, workload, precision);
-  if (untuned.status != kPassed) return untuned;
+  if (!untuned.json.contains("median_ms")) return untuned;
   // The tuner is silent, and may overrun by a batch of candidates. The timing comes after it.
   const Seconds left = stage.caller.limits.deadline - Clock::now();
   const Seconds tuning = std::clamp(left / 2, Seconds::zero(), Seconds(120));

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
 #include "cli/made_up.h"
 #include "cli/session.h"
 #include "gpu_check/worker/filter.h"
@@ -29,6 +30,7 @@ Json Repeat(const Json& job, const std::function<cli::HostValue(size_t input)>& 
     if (hash != hashes.at(i % 2)) ++differing;
     ShowProgress();
   }
+  if (hashes[0] == hashes[1]) Fail(Status::kInternal, "two different inputs gave the same output");
   return {{"runs", runs},
           {"differing", differing},
           {"hash", fmt::format("{:016x}{:016x}", hashes[0], hashes[1])}};
