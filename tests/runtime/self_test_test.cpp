@@ -54,6 +54,7 @@ struct Planting : OwnCacheAndLog {
   /// Runs the model on a new context, and gives whether it agrees with the host.
   bool IsRight(const Model& model) {
     std::vector<HostTensor> inputs;
+    inputs.reserve(model.inputs.size());
     for (const Dims& dims : model.inputs) inputs.push_back(Seeded(DType::kFloat32, dims, dims[0]));
     Harness ours(model.graph, {Schedule::kMatrix, codegen::Precision::kFloat16}, device);
     const auto agree = [](const HostTensor& a, const HostTensor& b) {
