@@ -187,8 +187,9 @@ TEST_CASE("a run that is cancelled at any point leaves the frame whole") {
 }
 
 TEST_CASE("the cap holds through a change of size, which compiles nothing") {
-  constexpr uint64_t kCap = 640 << 10;
-  const tools::ContextOptions device;
+  constexpr uint64_t kCap = 1 << 20;
+  // With float16 operands, the frame would fit in one tile.
+  const tools::ContextOptions device{.precision = codegen::Precision::kFloat32};
   const auto context = ContextHandle::From(rmlToolsCreateContext, &device);
   const auto counters = [&] { return Get<tools::Counters>(rmlToolsGetCounters, context); };
   const rml_filter_options options{.struct_size = sizeof options, .max_memory_bytes = kCap};
