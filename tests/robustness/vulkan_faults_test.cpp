@@ -103,6 +103,7 @@ void FailEachInTurn(VkResult error, bool lasts, rml_status expected, const char*
       const ContextHandle context = NewContext();
       LoadAndRun(context);
       SubmitWithState(context);
+      LoadAndRun(context);  // With its kernels compiled, and after submitted work.
     });
     saboteur.until_failure = -1;
     const bool has_failed = saboteur.has_failed.exchange(false);
