@@ -31,7 +31,7 @@ find_package(Threads REQUIRED)
 include(cmake/Layers.cmake)
 
 add_subdirectory(shaders)
-foreach(layer base text graph frontend ir ops passes device codegen runtime compile session filter api)
+foreach(layer base text graph frontend ir ops passes executable device codegen runtime compile session filter api)
   add_subdirectory(src/${layer})
 endforeach()
 if(RML_BUILD_CLI)

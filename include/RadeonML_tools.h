@@ -51,9 +51,11 @@ RML_API_ENTRY void rmlReleaseBlob(rml_blob blob);
  *      "schedule", "tile", "groups"     How its kernel is laid out, and in how many workgroups.
  *      "nodes", "operators"             The nodes fused into it, and the operator of each.
  *      "result"                         What it writes, and where.
- *      "flops", "bytes"                 As in rml_kernel_info.
- *      "on_host"                        True if the host computes it. The other steps are the
- *                                       kernels of rmlProfileModel.
+ *      "times"                          How often a run has it: more than once in a loop, and 0 if
+ *                                       it depends on sizes alone, and runs when they change.
+ *      "flops", "bytes"                 As in rml_kernel_info, for all those times.
+ *      "on_host"                        True if the host computes it. The other steps that a run
+ *                                       has are the kernels of rmlProfileModel.
  *      "needlessly_on_host"             True if it does although the device has all the types
  *                                       involved, which is a defect of the library.
  *

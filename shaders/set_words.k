@@ -1,8 +1,16 @@
 // Changes a few words in the order of a queue. src/runtime/set_words.h explains the actions, and
-// read_back.h the slots. One thread does it, so that each index into the arguments is a constant.
+// read_back.h the slots. But for a copy, one thread does it, so that each index into the arguments is
+// a constant.
 ARGUMENTS(u64 target; u64 source; i32 action; i32 count; u32 words[${words}];)
 
-KERNEL(1) {
+KERNEL(${threads}) {
+  if (P.action == ${copy}) {
+    i32 vector = i32(GROUP) * ${threads} + i32(THREAD);
+    u64 at = u64(vector) * u64(16);
+    if (vector < P.count) u32x4_p(P.target + at).v[0] = u32x4_p(P.source + at).v[0];
+    return;
+  }
+  if (THREAD != 0) return;
   u32_p target = u32_p(P.target);
   u32_p source = u32_p(P.source);
   if (P.action == ${write}) {
@@ -28,6 +36,8 @@ KERNEL(1) {
     if (target.v[1] != P.words[0]) target.v[0] = P.words[2];
     target.v[1] = P.words[1];
     source.v[0] = target.v[0];
+  } else if (P.action == ${inherit}) {
+    if (source.v[0] < target.v[0]) target.v[0] = source.v[0];
   } else if (P.action == ${spoil} && source.v[0] != 0xFFFFFFFFu) {
     target.v[0] = P.words[0];
   }

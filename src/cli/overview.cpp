@@ -17,8 +17,9 @@ std::vector<std::string> HostNodes(const Json& plan) {
 }
 
 size_t CountKernels(const Json& plan) {
-  return std::ranges::count_if(plan.at("steps"),
-                               [](const Json& step) { return !step.at("on_host"); });
+  return std::ranges::count_if(plan.at("steps"), [](const Json& step) {
+    return !step.at("on_host") && step.at("times") != 0;
+  });
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ Json ProfileJson(const Json& plan, std::span<const double> seconds) {
   Json profile = Json::array();
   for (size_t i = 0; i < plan.at("steps").size(); ++i) {
     const Json& step = plan.at("steps").at(i);
-    if (step.at("on_host")) continue;
+    if (step.at("on_host") || step.at("times") == 0) continue;
     Expect(profile.size() < seconds.size(), "a time for each kernel");
     Json kernel = {{"step", i}};
     for (const char* key : {"schedule", "nodes", "operators", "result", "groups"}) {

@@ -2,11 +2,13 @@
 
 #include <map>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "codegen/generator.h"
+#include "ir/bounds.h"
 
 namespace radeonml::codegen {
 
@@ -38,7 +40,7 @@ class Arguments {
     std::string type;
     std::string name;
     size_t size = 0;
-    uint64_t bits = 0;
+    ir::Expr value;
     std::optional<ir::Tensor> pointee;
   };
 
@@ -46,10 +48,12 @@ class Arguments {
   using Key = std::variant<uint64_t, Digest>;
 
   std::string Add(const Key& key, char prefix, Member member);
-  void NoteMagnitude(double magnitude);
+  void NoteMagnitude(const ir::Expr& magnitude);
 
   bool wide_;
   bool needs_wide_ = false;
+  ir::Bounds bounds_;
+  std::unordered_set<Digest> noted_;
   std::vector<Member> members_;
   std::map<std::pair<char, Key>, std::string> operands_;
 };

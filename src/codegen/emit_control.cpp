@@ -10,7 +10,6 @@ namespace radeonml::codegen {
 namespace {
 
 using ir::Expr;
-using ir::Op;
 
 /// A 3x3 window is worth unrolling; past that, compile time grows faster than the gain.
 constexpr int64_t kLongestUnrolled = 9;
@@ -87,7 +86,7 @@ Emitter::Operands Emitter::Reduce(Elements reductions, std::string_view first, i
   Operands names;
   for (const Expr& reduction : reductions) {
     const DType dtype = reduction.dtype();
-    names.push_back(Let(dtype, Spell(dtype, ir::Identity(reduction->combiner, dtype))));
+    names.push_back(Let(dtype, Spell(dtype, Identity(reduction->combiner, dtype))));
   }
   const ir::Index variables = ir::BoundBy(reductions.front());
   const ir::Shape domain = ir::Extents(variables);

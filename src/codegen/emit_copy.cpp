@@ -14,9 +14,8 @@ namespace radeonml::codegen {
 namespace {
 
 using ir::Expr;
-using ir::Op;
 
-bool IsZero(const Expr& x) { return x.IsLiteral() && x->value.bits == 0; }
+bool IsZero(const Expr& x) { return x.IsLiteral() && x.Value().bits == 0; }
 
 bool ReadsData(const Expr& x) { return x->reads; }
 

@@ -11,7 +11,6 @@
 namespace radeonml::codegen {
 
 using ir::Expr;
-using ir::Op;
 
 std::string Emitter::Sum(const Expr& sum) {
   // The host multiplies the symbolic dimensions together, so each varying term has one coefficient.

@@ -9,7 +9,6 @@
 namespace radeonml::codegen {
 
 using ir::Expr;
-using ir::Op;
 
 void Emitter::Bind(const Expr& expr, std::string operand) {
   if (!expr.IsUniform()) scopes_.back().operands[expr.id()] = std::move(operand);
@@ -104,7 +103,7 @@ std::string Emitter::Compute(const Expr& expr) {
   for (const Expr& arg : expr->args) args.push_back(Operand(arg));
   const DType from = expr.arg(0).dtype();
   if (op == Op::kSelect) return Let(dtype, fmt::format("{} ? {} : {}", args[0], args[1], args[2]));
-  if (op == Op::kConvert || (op == Op::kCast && dtype == ir::ComputeType(from))) return args[0];
+  if (op == Op::kConvert || (op == Op::kCast && dtype == ComputeType(from))) return args[0];
   if (IsUnary(op)) return Let(dtype, Spell(op, from, dtype, args[0]));
   // A value that two kernels compute must come out the same in both, whatever surrounds it.
   const bool precise = IsFloat(dtype) && op <= Op::kMul;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "codegen/families/families.h"
+#include "ir/bounds.h"
 #include "ir/traverse.h"
 
 namespace radeonml::codegen {
@@ -19,20 +20,22 @@ constexpr std::array kGemmFamilies = {&kSplitKTiled,    &kSplitKCoopmat,  &kSpli
                                       &kAttentionLanes, &kAttentionTiled, &kAttentionMma};
 constexpr std::array kLoopFamilies = {&kMap, &kRows};
 
-double Work(const passes::FusedGroup& group) {
+ir::Expr Work(const passes::FusedGroup& group) {
   const auto count = [](const ir::Index& variables) {
-    return static_cast<double>(ir::Extents(variables).Count().value());
+    return Amount(ir::Extents(variables).Count());
   };
   if (group.gemm) {
     const passes::Gemm& gemm = *group.gemm;
-    const double channels = gemm.attention ? count(gemm.attention->channels) : 0;
+    const ir::Expr columns =
+        gemm.attention ? count(gemm.n) + count(gemm.attention->channels) : count(gemm.n);
     return 2 * count(gemm.batch) * count(gemm.m) * count(gemm.window) * count(gemm.k) *
-           (gemm.is_of_bytes ? 4 : 1) * (count(gemm.n) + channels);
+           (gemm.is_of_bytes ? 4 : 1) * columns;
   }
   // Such kernels wait for memory, and an element takes as long as this many operations.
   constexpr double kElementCost = 64;
-  const double rows = count(ir::UsedBy(ir::OuterReductions(group.value), group.variables));
-  const double looping = ir::OuterReductions(group.value).empty() ? count(group.variables) : rows;
+  const std::vector<ir::Expr> reductions = ir::OuterReductions(group.value);
+  const ir::Expr looping =
+      count(reductions.empty() ? group.variables : ir::UsedBy(reductions, group.variables));
   return kElementCost * (count(group.variables) + looping * ir::LoopSteps(group.value));
 }
 
@@ -71,7 +74,7 @@ Kernel Emit(const Problem& problem,
     Arguments arguments(wide);
     ProblemWriter writer{Writer{{layouts, target, config, arguments}}, problem};
     (*family)->emit(writer);
-    if (arguments.needs_wide() && !wide) continue;
+    if (arguments.needs_wide()) continue;
     if (writer.workgroups > std::numeric_limits<int32_t>::max()) {
       Fail(Status::kOutOfMemory, "a kernel of {} groups is too large to launch", writer.workgroups);
     }
@@ -82,7 +85,7 @@ Kernel Emit(const Problem& problem,
     kernel.schedule = (*family)->schedule;
     kernel.tile = problem.group.gemm ? Describe(config) : "";
     kernel.matrix_config = writer.matrix_config;
-    kernel.groups = static_cast<uint32_t>(writer.workgroups.value());
+    kernel.groups = writer.workgroups;
     kernel.work = Work(problem.group);
     return kernel;
   }

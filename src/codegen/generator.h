@@ -21,14 +21,21 @@ struct Pointer {
   ir::Tensor tensor;
 };
 
+/// Where a value that the host computes goes among them.
+struct Uniform {
+  size_t offset = 0;
+  size_t bytes = 0;
+  ir::Expr value;
+};
+
 struct Kernel {
   KernelSource source;
   std::string_view schedule;
-  std::string tile;                  ///< Of a GEMM, for people to read.
-  uint32_t groups = 0;               ///< How many workgroups to launch.
-  std::vector<std::byte> arguments;  ///< Complete but for the pointers.
+  std::string tile;  ///< Of a GEMM, for people to read.
+  ir::Size groups;   ///< How many workgroups to launch.
+  std::vector<Uniform> uniforms;
   std::vector<Pointer> pointers;
-  double work = 0;
+  ir::Expr work;  ///< Roughly, in arithmetic operations, as a uniform float64.
   std::optional<MatrixConfig> matrix_config;  ///< If it uses matrix units.
 };
 

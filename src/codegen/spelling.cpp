@@ -9,7 +9,6 @@ namespace radeonml::codegen {
 namespace {
 
 using fmt::format;
-using ir::Op;
 
 bool IsNarrowInteger(DType dtype) { return IsInteger(dtype) && BitWidth(dtype) < 32; }
 std::string_view UnsignedType(DType dtype) { return BitWidth(dtype) == 64 ? "u64" : "u32"; }
@@ -58,7 +57,7 @@ std::string Cast(DType from, DType to, std::string_view a) {
   std::string whole = format("{}_from_{}({})", ValueType(to), ValueType(from), a);
   if (!IsNarrowInteger(to)) return whole;
   return format("min_{0}(max_{0}({1}, {2}), {3})", ValueType(to), whole,
-                Spell(to, ir::Identity(Op::kMax, to)), Spell(to, ir::Identity(Op::kMin, to)));
+                Spell(to, Identity(Op::kMax, to)), Spell(to, Identity(Op::kMin, to)));
 }
 
 std::string Bitcast(DType from, DType to, std::string_view a) {

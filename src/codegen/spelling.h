@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/op.h"
+#include "base/op.h"
 
 namespace radeonml::codegen {
 
@@ -26,8 +26,8 @@ bool HasVec4(DType dtype);
 
 std::string Spell(DType dtype, Scalar literal);
 /// The operands are names or literals, since they may be repeated.
-std::string Spell(ir::Op unary, DType from, DType to, std::string_view a);
-std::string Spell(ir::Op binary, DType dtype, std::string_view a, std::string_view b);
+std::string Spell(Op unary, DType from, DType to, std::string_view a);
+std::string Spell(Op binary, DType dtype, std::string_view a, std::string_view b);
 /// `a * b + c`, in one rounding for floats.
 std::string SpellMultiplyAdd(DType dtype, std::string_view a, std::string_view b,
                              std::string_view c);

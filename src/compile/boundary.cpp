@@ -1,9 +1,12 @@
 #include "compile/boundary.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
+#include "ir/guards.h"
 #include "ops/carriers.h"
+#include "ops/repeater.h"
 
 namespace radeonml::compile {
 namespace {
@@ -14,15 +17,6 @@ using runtime::DeviceValue;
 
 bool IsPacked(DType dtype) { return BitWidth(dtype) > 0 && BitWidth(dtype) < 8; }
 
-ir::Shape SymbolicShape(const Type& type, const Dims& dims) {
-  ir::Shape shape;
-  for (size_t axis = 0; axis < dims.size(); ++axis) {
-    const bool is_fixed = type.shape && (*type.shape)[axis].size;
-    shape.push_back(is_fixed ? ir::Size(dims[axis]) : ir::Size::Symbolic(dims[axis]));
-  }
-  return shape;
-}
-
 DeviceTensor LayOutTensor(DType dtype, const ir::Tensor& tensor, const ops::ComplexTable& complexes,
                           std::vector<ir::Tensor>& tensors) {
   Expect(tensor.dtype() == ops::CarrierOf(dtype), "an output in the carrier of its type");
@@ -31,7 +25,7 @@ DeviceTensor LayOutTensor(DType dtype, const ir::Tensor& tensor, const ops::Comp
   } else {
     tensors.push_back(IsPacked(dtype) && !tensor.IsEmpty() ? ops::Packed(tensor, dtype) : tensor);
   }
-  return {dtype, tensor.shape().dims()};
+  return {dtype, Dims(tensor.Rank())};
 }
 
 }  // namespace
@@ -44,17 +38,36 @@ bool CanCarry(const Type& type) {
          !(is_map && IsPacked(tensor.dtype));
 }
 
-ops::Value InputMaker::Make(const Type& type, const Nested<Dims>& shape) {
-  if (type.kind != Type::Kind::kTensor) return MakeInside(CoreOf(type), shape);
+ir::Shape InputMaker::SymbolicShape(const Type& type, const Dims& dims) {
+  ir::Shape shape;
+  for (size_t axis = 0; axis < dims.size(); ++axis, ++symbols_) {
+    const bool is_fixed = type.shape && (*type.shape)[axis].size;
+    shape.push_back(
+        is_fixed ? ir::Size(dims[axis])
+                 : ir::Size(ir::Symbol(symbols_, DType::kInt64, Scalar::FromInt(dims[axis]))));
+  }
+  return shape;
+}
+
+ops::Value InputMaker::Make(const Type& type, const Signature::Input& input) {
+  if (type.kind != Type::Kind::kTensor) return MakeInside(CoreOf(type), input.shape);
   // Dimensions of one name share their symbol where they are equal. Inside a sequence they never
   // do.
-  ir::Shape sizes = SymbolicShape(type, shape.tensor());
+  ir::Shape sizes = SymbolicShape(type, input.shape.tensor());
   for (size_t axis = 0; type.shape && axis < sizes.size(); ++axis) {
     const std::string& name = (*type.shape)[axis].name;
     if (name.empty()) continue;
-    sizes[axis] = named_.try_emplace({name, sizes[axis].value()}, sizes[axis]).first->second;
+    std::vector<ir::Size>& earlier = named_[name];
+    const auto same = std::ranges::find(earlier, sizes[axis]);
+    sizes[axis] = same != earlier.end() ? *same : earlier.emplace_back(sizes[axis]);
   }
-  return MakeTensor(type.dtype, sizes);
+  if (!input.growth_axis) return MakeTensor(type.dtype, sizes);
+  const int axis = *input.growth_axis;
+  const ir::Shape row = sizes.Without(axis);
+  const ir::Tensor stack = MakeTensor(type.dtype, {sizes[axis], ops::RowStride(type.dtype, row)});
+  return Map(sizes, [&](const ir::Index& at) {
+    return stack[{at[axis], Flatten(at.Without(axis), row)}];
+  });
 }
 
 ops::Value InputMaker::MakeInside(const Type& core, const Nested<Dims>& shape) {
@@ -109,6 +122,23 @@ DeviceValue LayOutOutput(const Type& type, const ops::Value& value,
     }
     default: return {};
   }
+}
+
+ir::Tensor RowsFrom(const ir::Tensor& grown, int axis, const ir::Size& first) {
+  const ir::Shape row = grown.shape().Without(axis);
+  return Map({grown.Dim(axis) - first, ops::RowStride(grown.dtype(), row)},
+             [&](const ir::Index& at) {
+               return If(at[1] < row.Count(),
+                         grown[Unflatten(at[1], row).Inserted(axis, first + at[0])], 0);
+             });
+}
+
+size_t RowBytes(DType dtype, const Dims& dims, int axis) {
+  int64_t bytes = BitWidth(dtype) / 8;
+  for (int other = 0; other < std::ssize(dims); ++other) {
+    if (other != axis) bytes = CheckedMul(bytes, dims[other]);
+  }
+  return RoundUp(bytes, ops::kRowAlignment);
 }
 
 }  // namespace radeonml::compile

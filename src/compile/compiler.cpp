@@ -3,7 +3,6 @@
 #include <set>
 
 #include "codegen/template.h"
-#include "compile/link.h"
 #include "ir/interpreter.h"
 
 namespace radeonml::compile {
@@ -16,23 +15,26 @@ void Compiler::ChooseKernels(Plan& plan, const codegen::Target& target) {
   self_test_.Apply(plan, target);
 }
 
-std::shared_ptr<runtime::Program> Compiler::Load(const Plan& plan, runtime::Arena& arena,
-                                                 const graph::CheckedModel* model) {
+void Compiler::Load(const Plan& plan, runtime::Program& program, runtime::Arena& arena) {
   std::vector<KernelSource> sources;
   for (const Step& step : plan.steps) {
     if (step.kernel) sources.push_back(step.kernel->source);
   }
-  return arena.Load(Link(plan, Compile(sources), model),
-                    [&](size_t i) { return ir::Interpret(plan.constants[i]); });
+  const runtime::CompiledKernels kernels = Compile(sources);
+  for (size_t i = 0, next = 0; i < plan.steps.size(); ++i) {
+    if (plan.steps[i].kernel) program.executable.dispatches[i].kernel = kernels[next++];
+  }
+  arena.Load(program, [&](size_t i) { return ir::Interpret(plan.constants[i]); });
 }
 
 runtime::CompiledKernels Compiler::Compile(std::span<const KernelSource> sources) {
-  constexpr size_t kMostKernels = 4096;
+  constexpr size_t kMostUnusedBytes = size_t{64} << 20U;
   std::unique_lock lock(mutex_);
   // Executables hold on to their own kernels, so only those of executables that are gone are
   // dropped.
-  if (kernels_.size() > kMostKernels) {
+  if (added_bytes_ > kMostUnusedBytes) {
     std::erase_if(kernels_, [](const auto& entry) { return entry.second.use_count() == 1; });
+    added_bytes_ = 0;
   }
   runtime::CompiledKernels kernels;
   std::vector<KernelSource> missing;
@@ -48,6 +50,8 @@ runtime::CompiledKernels Compiler::Compile(std::span<const KernelSource> sources
   const std::vector<executable::Kernel> compiled = toolchain_->Compile(missing);
   lock.lock();
   for (size_t i = 0; i < missing.size(); ++i) {
+    const executable::Binary& binary = *compiled[i].binary;
+    added_bytes_ += missing[i].text.size() + binary.image.size() / binary.entry_points.size();
     kernels_.emplace(std::move(missing[i].text), std::make_shared<executable::Kernel>(compiled[i]));
   }
   for (size_t i = 0; i < sources.size(); ++i) {
@@ -62,6 +66,7 @@ runtime::CompiledKernels Compiler::CompileSetWords() {
   using enum SetWords::Action;
   codegen::Template text("set_words.k");
   text.Set("words", std::tuple_size_v<decltype(SetWords::words)>);
+  text.Set("threads", SetWords::kThreads);
   text.Set("slot_words", sizeof(ReadBack::Slot) / sizeof(uint32_t));
   text.Set("fault_words", std::tuple_size_v<ReadBack::FaultWords>);
   for (const auto& [name, action] : {std::pair{"write", kWrite},
@@ -69,10 +74,12 @@ runtime::CompiledKernels Compiler::CompileSetWords() {
                                      {"fetch", kFetch},
                                      {"post", kPost},
                                      {"advance", kAdvance},
-                                     {"spoil", kSpoil}}) {
+                                     {"spoil", kSpoil},
+                                     {"inherit", kInherit},
+                                     {"copy", kCopy}}) {
     text.Set(name, static_cast<int>(action));
   }
-  const KernelSource source{text.Text(), sizeof(SetWords), 1};
+  const KernelSource source{text.Text(), sizeof(SetWords), SetWords::kThreads};
   return Compile({&source, 1});
 }
 

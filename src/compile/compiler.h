@@ -10,7 +10,6 @@
 #include "compile/self_test.h"
 #include "compile/toolchain.h"
 #include "compile/tuner.h"
-#include "graph/graph.h"
 #include "runtime/arena.h"
 
 namespace radeonml::compile {
@@ -28,9 +27,8 @@ class Compiler {
 
   /// Autotunes the plan's kernels, and replaces those that fail their self-test.
   void ChooseKernels(Plan& plan, const codegen::Target& target);
-  /// Compiles and links a plan, and loads it with the weights that the arena lacks.
-  std::shared_ptr<runtime::Program> Load(const Plan& plan, runtime::Arena& arena,
-                                         const graph::CheckedModel* model = nullptr);
+  /// Compiles the kernels of a plan's program, and loads it with the weights that the arena lacks.
+  void Load(const Plan& plan, runtime::Program& program, runtime::Arena& arena);
 
   /// Compiles, in one batch, those of the sources that it has not met before.
   runtime::CompiledKernels Compile(std::span<const KernelSource> sources);
@@ -45,7 +43,8 @@ class Compiler {
   std::shared_ptr<Toolchain> toolchain_;
   std::mutex mutex_;
   std::unordered_map<std::string, std::shared_ptr<const executable::Kernel>>
-      kernels_;  ///< By text.
+      kernels_;             ///< By text.
+  size_t added_bytes_ = 0;  ///< Of texts and binaries, since those that are unused were dropped.
   SelfTest self_test_{*this};
   Tuner tuner_{*this};
 };

@@ -15,7 +15,7 @@ bool HasLowering(std::string_view domain, std::string_view op) {
 HostTensor Evaluate(const graph::CheckedModel& model) {
   const auto interpret = [](const ir::Tensor& tensor) { return ir::Interpret(tensor); };
   ops::StringTable strings;
-  ops::Lowering lowering(model, interpret, strings, ir::Input(DType::kUInt32, {}));
+  ops::Lowering lowering(model, {interpret}, strings, ir::Input(DType::kUInt32, {}));
   return interpret(lowering.Lower(model.graph.outputs).front().tensor());
 }
 

@@ -1,9 +1,12 @@
 #include "compile/link.h"
 
-#include <map>
+#include <algorithm>
+#include <cstring>
 #include <set>
+#include <utility>
 
 #include "base/digest.h"
+#include "compile/formula_builder.h"
 #include "ir/interpreter.h"
 #include "ir/printer.h"
 #include "ir/traverse.h"
@@ -11,10 +14,6 @@
 
 namespace radeonml::compile {
 namespace {
-
-using Space = Address::Space;
-/// For each node that checks indices, the lengths that they must stay below.
-using Checks = std::map<ir::Origin, std::set<int64_t>>;
 
 static_assert(ir::kNoOrigin == executable::kNoFault);
 
@@ -38,70 +37,120 @@ std::unordered_map<uint64_t, Digest> Digests(std::span<const ir::Tensor> tensors
   return digests;
 }
 
-void AddChecks(const passes::FusedGroup& group, Checks& checks) {
-  std::vector<ir::Expr> roots = group.gemm ? group.gemm->Operands() : std::vector<ir::Expr>();
-  roots.push_back(group.value);
-  for (const ir::Expr& root : roots) {
-    ir::Visit(root, [&](const ir::Expr& expr) {
-      if (expr.op() == ir::Op::kToIndex && expr->checked_by != ir::kNoOrigin) {
-        checks[expr->checked_by].insert(expr.arg(1)->value.AsInt());
-      }
-      return true;
-    });
-  }
+executable::Fault FaultOf(const graph::CheckedModel* model, const graph::Node* node) {
+  const ir::BadIndexError cause(ir::kNoOrigin, {});
+  if (node == nullptr) return {cause.status(), cause.what(), false, {}, std::strlen(cause.what())};
+  const Error error = ops::ErrorInNode(*model, *node, cause);
+  if (ops::RequiresFinite(*node)) return {error.status(), error.what(), true};
+  const std::string first_line = fmt::format("{}: {}", Describe(*node->location), cause.what());
+  return {error.status(), error.what(), false, {}, first_line.size()};
 }
 
-executable::FaultTable FaultsOf(const Checks& checks, const graph::CheckedModel* model) {
-  std::vector<const graph::Node*> nodes;
-  if (model != nullptr) nodes = ops::AllNodes(*model);
-  executable::FaultTable faults;
-  for (const auto& [origin, lengths] : checks) {
-    const ir::BadIndexError cause(origin, lengths);
-    const graph::Node* node = model != nullptr ? nodes.at(origin) : nullptr;
-    const Error error = node != nullptr ? ops::ErrorInNode(*model, *node, cause)
-                                        : Error(cause.status(), cause.what());
-    faults[origin] = {error.status(), error.what(), node != nullptr && ops::RequiresFinite(*node)};
+class Linker {
+ public:
+  Linker(const Plan& plan, bool takes_hints) : plan_(plan), formulas_(takes_hints) {}
+
+  Linked Run(const graph::CheckedModel* model) && {
+    for (const ir::Expr& guard : plan_.guards) formulas_.Guard(guard);
+    for (const Step& step : plan_.steps) AddDispatch(step);
+    for (const ir::Expr& value : plan_.exports) linked_.exports.push_back(formulas_(value));
+    const std::unordered_map<uint64_t, Digest> digests = Digests(plan_.constants);
+    for (const ir::Tensor& constant : plan_.constants) {
+      linked_.constants.push_back({digests.at(constant.serial()), ByteSize(constant)});
+    }
+    std::vector<const graph::Node*> nodes;
+    if (model != nullptr && !checks_.empty()) nodes = ops::AllNodes(*model);
+    for (const auto& [origin, length] : checks_) {
+      linked_.checks.push_back({origin, length});
+      if (linked_.faults.contains(origin)) continue;
+      linked_.faults[origin] = FaultOf(model, model != nullptr ? nodes.at(origin) : nullptr);
+    }
+    linked_.memory = plan_.memory;
+    linked_.formulas = std::move(formulas_).Finish();
+    return {std::move(linked_), std::move(numbers_)};
   }
-  return faults;
-}
+
+ private:
+  /// Notes a use by the next dispatch. The null tensor is the fault word.
+  size_t Use(const ir::Tensor& tensor) {
+    const size_t step = linked_.dispatches.size();
+    const auto [number, is_new] =
+        numbers_.try_emplace(tensor.IsNull() ? 0 : tensor.serial(), linked_.tensors.size());
+    if (is_new) {
+      const Address address = plan_.AddressOf({0, tensor});
+      linked_.tensors.push_back({address.space, address.index, formulas_(address.offset),
+                                 formulas_(tensor.IsNull() ? 0 : tensor.Bytes()), step});
+      linked_.reads_run_number |= address.space == Space::kRunNumber;
+    }
+    linked_.tensors[number->second].last = step;
+    return number->second;
+  }
+
+  void AddDispatch(const Step& step) {
+    executable::Dispatch dispatch{.result = Use(step.group.result)};
+    const Address& address = plan_.addresses.at(step.group.result.serial());
+    if (address.space == Space::kCarried)
+      linked_.allocations.push_back({dispatch.result, formulas_(address.most_bytes)});
+    std::vector<size_t> operands;
+    for (const ir::Tensor& operand : step.Operands()) operands.push_back(Use(operand));
+
+    const auto is_per_size = [&](size_t number) {
+      const executable::Tensor& tensor = linked_.tensors[number];
+      return (tensor.space == Space::kScratch || tensor.space == Space::kPerSize) &&
+             linked_.dispatches[tensor.first].is_per_size;
+    };
+    dispatch.is_per_size =
+        step.kernel && address.space == Space::kScratch &&
+        std::ranges::all_of(operands, [&](size_t number) {
+          return linked_.tensors[number].space == Space::kConstant || is_per_size(number);
+        });
+    for (const size_t number : operands) {
+      if (!dispatch.is_per_size && is_per_size(number))
+        linked_.tensors[number].space = Space::kPerSize;
+    }
+    if (step.kernel) AddKernel(step, dispatch);
+    linked_.dispatches.push_back(std::move(dispatch));
+  }
+
+  void AddKernel(const Step& step, executable::Dispatch& dispatch) {
+    const codegen::Kernel& kernel = *step.kernel;
+    dispatch.workgroups = formulas_(kernel.groups);
+    dispatch.work = formulas_(kernel.work);
+    dispatch.argument_bytes = kernel.source.argument_bytes;
+    for (const auto& [offset, bytes, value] : kernel.uniforms) {
+      dispatch.uniforms.push_back({offset, bytes, ComputeType(value.dtype()), formulas_(value)});
+    }
+    for (const auto& [offset, tensor] : kernel.pointers) {
+      dispatch.relocations.push_back({offset, Use(tensor)});
+      if (tensor.IsNull()) AddChecks(step.group);
+    }
+  }
+
+  void AddChecks(const passes::FusedGroup& group) {
+    std::vector<ir::Expr> roots = group.gemm ? group.gemm->Operands() : std::vector<ir::Expr>();
+    roots.push_back(group.value);
+    for (const ir::Expr& root : roots) {
+      ir::Visit(root, [&](const ir::Expr& expr) {
+        if (expr.op() == Op::kToIndex && expr->checked_by != ir::kNoOrigin) {
+          checks_.emplace(expr->checked_by, formulas_(expr.arg(1)));
+        }
+        return true;
+      });
+    }
+  }
+
+  const Plan& plan_;
+  FormulaBuilder formulas_;
+  executable::Executable linked_;
+  std::unordered_map<uint64_t, size_t> numbers_;
+  /// Each node that checks indices, with a length that they must stay below.
+  std::set<std::pair<ir::Origin, executable::Formula>> checks_;
+};
 
 }  // namespace
 
-executable::Executable Link(const Plan& plan, const runtime::CompiledKernels& kernels,
-                            const graph::CheckedModel* model) {
-  executable::Executable linked;
-  Checks checks;
-  bool may_fault = false;
-  for (const Step& step : plan.steps) {
-    const Address& result = plan.addresses.at(step.group.result.serial());
-    if (result.space == Space::kCarried) {
-      linked.allocations.push_back({result, ByteSize(step.group.result)});
-    }
-    if (!step.kernel) continue;
-    executable::Dispatch dispatch{.kernel = kernels.at(linked.dispatches.size()),
-                                  .workgroups = step.kernel->groups,
-                                  .arguments = step.kernel->arguments,
-                                  .waits = step.waits,
-                                  .work = step.kernel->work};
-    for (const codegen::Pointer& pointer : step.kernel->pointers) {
-      dispatch.relocations.push_back({pointer.offset, plan.AddressOf(pointer)});
-      if (!pointer.tensor.IsNull()) continue;
-      may_fault = true;
-      AddChecks(step.group, checks);
-    }
-    linked.dispatches.push_back(std::move(dispatch));
-  }
-  for (size_t block = 0; block < plan.scratch_blocks.size(); ++block) {
-    linked.allocations.push_back({{Space::kScratch, block}, plan.scratch_blocks[block]});
-  }
-  const std::unordered_map<uint64_t, Digest> digests = Digests(plan.constants);
-  for (const ir::Tensor& constant : plan.constants) {
-    linked.constants.push_back({digests.at(constant.serial()), ByteSize(constant)});
-  }
-  if (may_fault) linked.faults = std::make_shared<executable::FaultTable>(FaultsOf(checks, model));
-  linked.reads_run_number = std::ranges::any_of(
-      plan.addresses, [](const auto& entry) { return entry.second.space == Space::kRunNumber; });
-  return linked;
+Linked Link(const Plan& plan, const graph::CheckedModel* model, bool takes_hints) {
+  return Linker(plan, takes_hints).Run(model);
 }
 
 }  // namespace radeonml::compile

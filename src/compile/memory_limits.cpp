@@ -1,19 +1,21 @@
 #include "compile/memory_limits.h"
 
-#include "ir/interpreter.h"
-
 #include <algorithm>
 #include <set>
+
+#include "ir/interpreter.h"
+#include "ir/valuation.h"
 
 namespace radeonml::compile {
 namespace {
 
 void CheckSize(const ir::Tensor& tensor, uint64_t limit, std::string_view of_what) {
-  if (ByteSize(tensor) <= limit) return;
-  throw ir::NodeError(tensor->origin, Status::kOutOfMemory,
-                      fmt::format("{} takes {} bytes, and the limit of {} is {}",
-                                  Describe(tensor.dtype(), tensor.shape().dims()), ByteSize(tensor),
-                                  of_what, limit));
+  const ir::Size bytes = tensor.Bytes();
+  if (limit > INT64_MAX || bytes <= limit) return;
+  throw ir::NodeError(
+      tensor->origin, Status::kOutOfMemory,
+      fmt::format("{} takes {} bytes, and the limit of {} is {}",
+                  Describe(tensor.dtype(), tensor.shape().hints()), bytes, of_what, limit));
 }
 
 }  // namespace
@@ -36,21 +38,27 @@ void CheckTensorSizes(std::span<const ir::Tensor> results,
   }
 }
 
-void CheckTotalSize(const Plan& plan, const PlanOptions& options) {
-  uint64_t total = plan.ScratchBytes() + plan.ConstantBytes();
-  for (const Step& step : plan.steps) {
-    const ir::Tensor& result = step.group.result;
-    const bool is_counted = plan.addresses.at(result.serial()).space == Address::Space::kScratch;
-    if (!is_counted) total += ByteSize(result);
+void CheckTotalSize(const Plan& plan, const executable::Executable& executable,
+                    const executable::Instance& instance, uint64_t memory_bytes) {
+  const auto bytes = [&](const executable::Dispatch& dispatch) {
+    return instance[executable.tensors[dispatch.result].bytes].bits;
+  };
+  uint64_t total = instance.ScratchBytes();
+  for (const executable::Constant& constant : executable.constants) total += constant.bytes;
+  for (const executable::Dispatch& dispatch : executable.dispatches) {
+    const Space space = executable.tensors[dispatch.result].space;
+    if (space != Space::kScratch && space != Space::kPerSize) total += bytes(dispatch);
   }
-  if (total <= options.memory_bytes || plan.steps.empty()) return;
-  const auto bytes = [](const Step& step) { return ByteSize(step.group.result); };
-  const ir::Tensor& largest = std::ranges::max_element(plan.steps, {}, bytes)->group.result;
+  if (total <= memory_bytes || plan.steps.empty()) return;
+  const auto step =
+      std::ranges::max_element(executable.dispatches, {}, bytes) - executable.dispatches.begin();
+  const ir::Tensor& largest = plan.steps[step].group.result;
   throw ir::NodeError(
       largest->origin, Status::kOutOfMemory,
       fmt::format("its {} is the largest tensor of a run that takes {} bytes, and the "
                   "limit of the device's memory is {}",
-                  Describe(largest.dtype(), largest.shape().dims()), total, options.memory_bytes));
+                  Describe(largest.dtype(), ir::Valuation(instance.symbols())(largest.shape())),
+                  total, memory_bytes));
 }
 
 }  // namespace radeonml::compile

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "compile/plan.h"
+#include "executable/instance.h"
 
 namespace radeonml::compile {
 
@@ -14,7 +15,8 @@ void CheckTensorSizes(std::span<const ir::Tensor> results,
                       std::span<const passes::FusedGroup> groups, const Addresses& known,
                       const PlanOptions& options);
 
-/// Of a plan's scratch, constants and results together.
-void CheckTotalSize(const Plan& plan, const PlanOptions& options);
+/// Of a plan's scratch, constants and results together, at the sizes of an instance.
+void CheckTotalSize(const Plan& plan, const executable::Executable& executable,
+                    const executable::Instance& instance, uint64_t memory_bytes);
 
 }  // namespace radeonml::compile

@@ -1,121 +1,61 @@
 #include "compile/plan.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/cancellation.h"
 #include "base/error.h"
 #include "compile/memory_limits.h"
+#include "compile/tuner.h"
+#include "ir/guards.h"
 #include "passes/bytes.h"
 #include "passes/fusion.h"
-#include "passes/memory_plan.h"
+#include "passes/offsets.h"
 #include "passes/precision.h"
 
 namespace radeonml::compile {
 namespace {
 
-using Space = Address::Space;
+executable::MemoryRules RulesFor(const PlanOptions& options) {
+  if (options.keeps_tensors_apart) return {options.in_order, 0, 0};
+  // Small blocks are easier to find on a busy card, and 1 GiB is the most that all of them grant.
+  const uint64_t block = std::min(uint64_t{1} << 30U, options.target.capabilities.max_buffer_bytes);
+  constexpr uint64_t kShareOfMemory = 16;
+  return {options.in_order, block, std::min(block, options.memory_bytes / kShareOfMemory)};
+}
 
-/// What a step finds in memory. The interpreter folds its constants for itself.
-std::vector<ir::Tensor> OperandsOf(const Step& step) {
+void AssignAddresses(Plan& plan, const Addresses& known, const Addresses& wanted) {
+  for (const Step& step : plan.steps) {
+    for (const ir::Tensor& operand : step.Operands()) {
+      if (known.contains(operand.serial()))
+        plan.addresses[operand.serial()] = known.at(operand.serial());
+    }
+    const uint64_t result = step.group.result.serial();
+    plan.addresses[result] = wanted.contains(result) ? wanted.at(result) : Address{Space::kScratch};
+  }
+  ListConstants(plan);
+}
+
+}  // namespace
+
+std::vector<ir::Tensor> Step::Operands() const {
   std::vector<ir::Tensor> operands;
-  if (!step.kernel) {
-    std::ranges::remove_copy_if(step.group.result->operands, std::back_inserter(operands),
+  if (!kernel) {
+    std::ranges::remove_copy_if(group.result->operands, std::back_inserter(operands),
                                 passes::IsFolded);
     return operands;
   }
-  for (const codegen::Pointer& pointer : step.kernel->pointers) {
-    if (!pointer.tensor.IsNull() && pointer.tensor.serial() != step.group.result.serial()) {
+  for (const codegen::Pointer& pointer : kernel->pointers) {
+    if (!pointer.tensor.IsNull() && pointer.tensor.serial() != group.result.serial()) {
       operands.push_back(pointer.tensor);
     }
   }
   return operands;
 }
 
-passes::MemoryPlan PlanScratch(std::span<const passes::Lifetime> lifetimes,
-                               const PlanOptions& options) {
-  // Small blocks are easier to find on a busy card, and 1 GiB is the most that all of them grant.
-  constexpr uint64_t kLargestBlock = uint64_t{1} << 30U;
-  if (!options.keeps_tensors_apart) {
-    return PlanMemory(lifetimes,
-                      std::min(kLargestBlock, options.target.capabilities.max_buffer_bytes));
-  }
-  passes::MemoryPlan memory;
-  for (const passes::Lifetime& lifetime : lifetimes) {
-    memory.placements.push_back({memory.block_bytes.size(), 0});
-    memory.block_bytes.push_back(lifetime.bytes);
-  }
-  return memory;
-}
-
-void AssignAddresses(Plan& plan, const Addresses& known, const Addresses& wanted,
-                     const PlanOptions& options) {
-  std::vector<passes::Lifetime> lifetimes;
-  std::unordered_map<uint64_t, size_t> scratch;  // From a serial to its lifetime.
-  for (size_t i = 0; i < plan.steps.size(); ++i) {
-    for (const ir::Tensor& operand : OperandsOf(plan.steps[i])) {
-      if (const auto lifetime = scratch.find(operand.serial()); lifetime != scratch.end()) {
-        lifetimes[lifetime->second].last = i;
-      } else if (known.contains(operand.serial())) {
-        plan.addresses[operand.serial()] = known.at(operand.serial());
-      }
-    }
-    const ir::Tensor& result = plan.steps[i].group.result;
-    if (wanted.contains(result.serial())) {
-      plan.addresses[result.serial()] = wanted.at(result.serial());
-    } else {
-      scratch[result.serial()] = lifetimes.size();
-      lifetimes.push_back({ByteSize(result), i, i});
-    }
-  }
-  passes::MemoryPlan memory = PlanScratch(lifetimes, options);
-  for (const auto& [serial, lifetime] : scratch) {
-    plan.addresses[serial] = {Space::kScratch, memory.placements[lifetime].block,
-                              memory.placements[lifetime].offset};
-  }
-  plan.scratch_blocks = std::move(memory.block_bytes);
-  ListConstants(plan);
-}
-
-/// Lets a step overlap those before it, back to the last wait, unless they touch the same memory.
-void DropNeedlessWaits(Plan& plan) {
-  struct Touch {
-    Address address;
-    size_t bytes;
-    bool writes;
-
-    bool Conflicts(const Touch& other) const {
-      return (writes || other.writes) && address.space == other.address.space &&
-             address.index == other.address.index &&
-             address.offset < other.address.offset + other.bytes &&
-             other.address.offset < address.offset + bytes;
-    }
-  };
-  constexpr size_t kMostInFlight = 256;
-  std::vector<Touch> in_flight;
-  for (Step& step : plan.steps) {
-    const auto touch = [&](const ir::Tensor& tensor, bool writes) {
-      return Touch{plan.addresses.at(tensor.serial()), ByteSize(tensor), writes};
-    };
-    std::vector<Touch> touches = {touch(step.group.result, true)};
-    for (const ir::Tensor& operand : OperandsOf(step)) touches.push_back(touch(operand, false));
-    step.waits = in_flight.empty() || in_flight.size() > kMostInFlight ||
-                 std::ranges::find_first_of(touches, in_flight, &Touch::Conflicts) != touches.end();
-    if (step.waits) in_flight.clear();
-    in_flight.insert(in_flight.end(), touches.begin(), touches.end());
-  }
-}
-
-}  // namespace
-
 size_t Plan::ConstantBytes() const {
   size_t bytes = 0;
   for (const ir::Tensor& constant : constants) bytes += ByteSize(constant);
   return bytes;
-}
-
-size_t Plan::ScratchBytes() const {
-  return std::reduce(scratch_blocks.begin(), scratch_blocks.end());
 }
 
 Address Plan::AddressOf(const codegen::Pointer& pointer) const {
@@ -127,11 +67,19 @@ void ListConstants(Plan& plan) {
   for (const ir::Tensor& constant : plan.constants) plan.addresses.erase(constant.serial());
   plan.constants.clear();
   for (const Step& step : plan.steps) {
-    for (const ir::Tensor& operand : OperandsOf(step)) {
+    for (const ir::Tensor& operand : step.Operands()) {
       const Address next{Space::kConstant, plan.constants.size()};
       if (plan.addresses.emplace(operand.serial(), next).second) plan.constants.push_back(operand);
     }
   }
+}
+
+void Regenerate(Plan& plan, size_t step, const codegen::Target& target,
+                const std::optional<codegen::Config>& config) {
+  ir::GuardScope scope;
+  plan.steps[step].kernel = codegen::Generate(plan.steps[step].group, plan.layouts, target, config);
+  std::ranges::move(scope.Take(), std::back_inserter(plan.guards));
+  ++plan.revision;
 }
 
 Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const Addresses& wanted,
@@ -151,19 +99,22 @@ Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const
   }
   passes::PackBytes(groups);
 
-  Plan plan;
+  Plan plan{.memory = RulesFor(options)};
   plan.layouts = passes::ChooseLayouts(
       groups, [&](const ir::Tensor& tensor) { return wanted.contains(tensor.serial()); });
+  passes::ShareOffsets(groups);
   for (passes::FusedGroup& group : groups) {
     ThrowIfCancelled();
     Step& step = plan.steps.emplace_back(Step{std::move(group)});
     if (!step.group.on_host) {
       step.kernel = codegen::Generate(step.group, plan.layouts, options.target);
+      if (options.is_tuned && step.group.gemm) WorkClass(*step.kernel);  // For its guards.
     }
   }
-  AssignAddresses(plan, known, wanted, options);
-  CheckTotalSize(plan, options);
-  if (!options.in_order) DropNeedlessWaits(plan);
+  // The per-size dispatches run before all others, which the host's turns would not allow.
+  const auto is_hosts = [](const Step& step) { return !step.kernel; };
+  if (std::ranges::any_of(plan.steps, is_hosts)) plan.memory.most_per_size_bytes = 0;
+  AssignAddresses(plan, known, wanted);
   return plan;
 }
 

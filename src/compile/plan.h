@@ -15,7 +15,15 @@
 
 namespace radeonml::compile {
 
-using executable::Address;
+using executable::Space;
+
+/// Where a tensor lies. Those in scratch memory get their places once the sizes are known.
+struct Address {
+  Space space = Space::kInput;
+  size_t index = 0;
+  ir::Size offset;      ///< In bytes.
+  ir::Size most_bytes;  ///< See `executable::Allocation`.
+};
 
 /// The tensors that are in memory, by their serials.
 using Addresses = std::unordered_map<uint64_t, Address>;
@@ -23,9 +31,10 @@ using Addresses = std::unordered_map<uint64_t, Address>;
 struct Step {
   passes::FusedGroup group;
   std::optional<codegen::Kernel> kernel;  ///< None on the host.
-  bool waits = true;  ///< Whether it needs the steps before it to have finished.
 
   std::string_view schedule() const { return kernel ? kernel->schedule : "host"; }
+  /// What it finds in memory. The interpreter folds its constants for itself.
+  std::vector<ir::Tensor> Operands() const;
 };
 
 struct Plan {
@@ -33,11 +42,13 @@ struct Plan {
   Addresses addresses;  ///< Of every tensor that a step reads or writes.
   passes::Layouts layouts;
   std::vector<ir::Tensor> constants;  ///< To be folded and uploaded.
-  std::vector<size_t> scratch_blocks;
+  executable::MemoryRules memory;
+  std::vector<ir::Expr> guards;   ///< Its maker's to fill in. See ir/guards.h.
+  std::vector<ir::Expr> exports;  ///< Likewise. See `executable::Executable`.
+  int revision = 0;               ///< Counts the changes to its kernels.
 
   Address AddressOf(const codegen::Pointer& pointer) const;
   size_t ConstantBytes() const;
-  size_t ScratchBytes() const;
 };
 
 struct PlanOptions {
@@ -48,6 +59,8 @@ struct PlanOptions {
   bool in_order = false;
   /// Gives each intermediate tensor a block of its own, for guards to surround.
   bool keeps_tensors_apart = false;
+  /// Has the plan hold only for sizes that share their autotuned configurations.
+  bool is_tuned = false;
   uint64_t memory_bytes = std::numeric_limits<uint64_t>::max();
 };
 
@@ -62,9 +75,13 @@ Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const
 /// may want its weights packed otherwise.
 void ListConstants(Plan& plan);
 
-inline size_t ByteSize(const ir::Tensor& tensor) {
-  return radeonml::ByteSize(tensor.dtype(), tensor.shape().dims());
-}
+/// Gives a step of a finished plan another kernel, and the plan that kernel's guards. Call
+/// `ListConstants` afterwards.
+void Regenerate(Plan& plan, size_t step, const codegen::Target& target,
+                const std::optional<codegen::Config>& config = std::nullopt);
+
+/// For the sizes that it was planned for.
+inline size_t ByteSize(const ir::Tensor& tensor) { return tensor.Bytes().value(); }
 using radeonml::ByteSize;
 
 }  // namespace radeonml::compile

@@ -85,8 +85,8 @@ void SelfTest::Apply(Plan& plan, const codegen::Target& target) {
   codegen::Target tiled = target;
   tiled.schedule = codegen::Schedule::kTiled;
   Plan safe = plan;
-  for (Step& step : safe.steps) {
-    if (has_failed(step)) step.kernel = codegen::Generate(step.group, plan.layouts, tiled);
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    if (has_failed(plan.steps[i])) Regenerate(safe, i, tiled);
   }
   ListConstants(safe);
   plan = std::move(safe);

@@ -1,5 +1,6 @@
 #include "compile/standalone_step.h"
 
+#include "compile/link.h"
 #include "runtime/evaluate.h"
 
 namespace radeonml::compile {
@@ -7,12 +8,12 @@ namespace radeonml::compile {
 StandaloneStep::StandaloneStep(Compiler& compiler, const passes::FusedGroup& group)
     : compiler_(compiler), arena_(compiler.runtime()), commands_(compiler.runtime()) {
   plan_.steps = {{group}};
-  plan_.addresses[group.result.serial()] = {Address::Space::kOutput};
+  plan_.addresses[group.result.serial()] = {Space::kOutput};
   bindings_.outputs = {{compiler.device().Allocate(ByteSize(group.result))}};
 }
 
 device::Buffer& StandaloneStep::AddInput(uint64_t serial, size_t bytes) {
-  plan_.addresses[serial] = {Address::Space::kInput, bindings_.inputs.size()};
+  plan_.addresses[serial] = {Space::kInput, bindings_.inputs.size()};
   bindings_.inputs.push_back({compiler_.device().Allocate(bytes)});
   return *bindings_.inputs.back().buffer;
 }
@@ -20,7 +21,12 @@ device::Buffer& StandaloneStep::AddInput(uint64_t serial, size_t bytes) {
 StandaloneStep::Program StandaloneStep::Load(const codegen::Kernel& kernel) {
   plan_.steps.front().kernel = kernel;
   ListConstants(plan_);
-  return compiler_.Load(plan_, arena_);
+  const auto program =
+      std::make_shared<runtime::Program>(Link(plan_, nullptr, /*takes_hints=*/true).executable);
+  Expect(program->instance.Resize(program->executable, {}), "a step to hold for its own sizes");
+  compiler_.Load(plan_, *program, arena_);
+  arena_.Reserve(*program, nullptr);
+  return program;
 }
 
 HostTensor StandaloneStep::Evaluate(const Program& program) {

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <exception>
-#include <set>
 #include <unordered_set>
 
 #include "compile/boundary.h"
+#include "compile/host_bytes.h"
+#include "compile/slots.h"
 #include "ir/interpreter.h"
 #include "ops/lowering.h"
 #include "passes/fusion.h"
@@ -13,24 +14,41 @@
 namespace radeonml::compile {
 namespace {
 
-using Space = Address::Space;
-
-constexpr size_t kSweptShare = 64;
-
-/// Unwinds the lowering when the handler has had enough.
+/// Unwinds the lowering when the follower has had enough.
 struct Stopped : std::exception {};
+
+/// What a segment computes, and where each result goes.
+struct Results {
+  std::vector<ir::Tensor> tensors;
+  Addresses addresses;
+
+  void Add(const ir::Tensor& tensor, const Address& address) {
+    tensors.push_back(tensor);
+    addresses[tensor.serial()] = address;
+  }
+  bool Has(const ir::Tensor& tensor) const { return addresses.contains(tensor.serial()); }
+};
+
+/// How far a trace has come. A jump puts it back to what it was at the header.
+struct Progress {
+  Slots slots;
+  size_t segments = 0;
+  size_t symbols = 0;
+};
 
 class Tracer {
  public:
   Tracer(const graph::CheckedModel& model, const Signature& signature, const PlanOptions& options,
-         ops::StringTable& strings, const SegmentHandler& handle)
+         ops::StringTable& strings, Follower& follower)
       : model_(model),
         signature_(signature),
         options_(options),
-        handle_(handle),
-        lowering_(
-            model, [this](const ir::Tensor& tensor) { return Read(tensor); }, strings,
-            run_number_) {}
+        follower_(follower),
+        lowering_(model,
+                  {[this](const ir::Tensor& tensor) { return Read(tensor); },
+                   [this](const ir::Tensor& tensor) { return ReadValues(tensor); },
+                   [this] { return StartLoop(); }},
+                  strings, run_number_) {}
 
   void Run() {
     BindInputs();
@@ -42,135 +60,299 @@ class Tracer {
   }
 
  private:
+  class Loop;
+
+  std::unique_ptr<ops::Repeater> StartLoop();
+
   void BindInputs() {
     InputMaker maker(lowering_.complexes);
-    for (const auto& [value, shape] : signature_.inputs) {
-      lowering_.Bind(value, maker.Make(model_.values[value].type, shape));
+    for (const Signature::Input& input : signature_.inputs) {
+      const ops::Value& value =
+          inputs_.emplace_back(maker.Make(model_.values[input.value].type, input));
+      if (input.growth_axis) views_.insert(value.tensor().serial());
+      lowering_.Bind(input.value, value);
     }
-    for (size_t i = 0; const ir::Tensor& input : maker.tensors()) {
-      stored_[input.serial()] = {Space::kInput, i++};
+    for (size_t i = 0; const ir::Tensor& input : maker.tensors())
+      now_.slots.Store(input, {Space::kInput, i++});
+    now_.slots.Store(run_number_, {Space::kRunNumber});
+    now_.symbols = maker.symbol_count();
+  }
+
+  /// Adds those of `live` that a later segment could not compute for itself.
+  void Carry(std::span<const ir::Tensor> live, Results& results) {
+    for (const ir::Tensor& tensor : live) {
+      if (tensor->knowledge != ir::Knowledge::kData || now_.slots.Has(tensor) ||
+          results.Has(tensor) || views_.contains(tensor.serial())) {
+        continue;
+      }
+      results.Add(tensor, {Space::kCarried, now_.slots.Take()});
     }
-    stored_[run_number_.serial()] = {Space::kRunNumber};
+  }
+
+  /// A map with the elements of `tensor` that can be given an address of its own.
+  ir::Tensor Writable(const ir::Tensor& tensor, const Results& results) const {
+    const bool is_free = !passes::IsFolded(tensor) && !now_.slots.Has(tensor) &&
+                         !results.Has(tensor) && !views_.contains(tensor.serial());
+    return is_free ? tensor : ir::Copy(tensor);
+  }
+
+  ir::Expr NextSymbol(DType dtype) {
+    const size_t number = now_.symbols++;
+    return ir::Symbol(number, dtype, follower_.Symbol(number));
   }
 
   HostTensor Read(const ir::Tensor& tensor) {
+    EndInRead(tensor, /*is_symbolic=*/false);
+    return follower_.ValueRead(now_.segments - 1);
+  }
+
+  std::vector<ir::Expr> ReadValues(const ir::Tensor& tensor) {
+    EndInRead(tensor, /*is_symbolic=*/true);
+    std::vector<ir::Expr> values(tensor.shape().Count().value());
+    for (ir::Expr& value : values) value = NextSymbol(tensor.dtype());
+    return values;
+  }
+
+  void EndInRead(const ir::Tensor& wanted, bool is_symbolic) {
+    const ir::Tensor tensor = views_.contains(wanted.serial()) ? ir::Copy(wanted) : wanted;
     // Unless the value is in memory already, all that is pending runs now, and is kept for later.
     std::vector<ir::Tensor> live;
-    if (!stored_.contains(tensor.serial())) {
+    Results results;
+    if (!now_.slots.Has(tensor)) {
       live = lowering_.LiveTensors();
       live.push_back(tensor);
+      Carry(live, results);
     }
-    std::vector<ir::Tensor> results;
-    Addresses wanted;
-    for (const ir::Tensor& kept : live) {
-      if (kept->knowledge != ir::Knowledge::kData || stored_.contains(kept.serial()) ||
-          wanted.contains(kept.serial())) {
-        continue;
-      }
-      wanted[kept.serial()] = {Space::kCarried, TakeSlot()};
-      results.push_back(kept);
-    }
-    const Segment::Read read = {tensor, (results.empty() ? stored_ : wanted).at(tensor.serial()),
-                                lowering_.current()};
-
-    std::optional<HostTensor> value;
-    try {
-      value = handle_([&] { return Segment{Planned(results, wanted), read, KnownOutputDims()}; });
-    } catch (const Error& error) {
-      throw NamedError(error);
-    }
-    if (!value) throw Stopped();
-    if (!results.empty()) KeepOnly(live);
-    stored_.merge(wanted);
-    return *value;
+    const Address& address =
+        (results.Has(tensor) ? results.addresses : now_.slots.stored()).at(tensor.serial());
+    Segment segment{.read = Segment::Read{
+                        tensor.dtype(),
+                        tensor.shape().dims(),
+                        {address.space, address.index, static_cast<size_t>(address.offset.value())},
+                        is_symbolic}};
+    std::vector<ir::Expr> sizes = KnownOutputs(segment);
+    HandOver(std::move(segment), results, std::move(sizes));
+    now_.slots.Store(std::move(results.addresses));
+    if (!live.empty() && now_.slots.IsWorthSweeping()) now_.slots.Sweep(live);
   }
 
-  /// It is not built in a segment's braces: there GCC 12 destroys it twice if a later member
-  /// throws.
-  Plan Planned(std::span<const ir::Tensor> results, const Addresses& wanted) const {
-    try {
-      return MakePlan(results, stored_, wanted, options_);
-    } catch (const ir::NodeError& fault) {
-      ops::FailInNode(model_, fault.origin(), fault);
-    }
-  }
-
-  size_t TakeSlot() {
-    return free_slots_.empty() ? slots_++ : free_slots_.extract(free_slots_.begin()).value();
-  }
-
-  void KeepOnly(const std::vector<ir::Tensor>& live) {
-    // A loop may keep a tensor from each of its passes. Sweeping them once they have grown by a
-    // share, and not at each read, keeps its time linear.
-    if (stored_.size() < swept_size_ + swept_size_ / kSweptShare) return;
-    std::unordered_set<uint64_t> serials;
-    for (const ir::Tensor& tensor : live) serials.insert(tensor.serial());
-    std::erase_if(stored_, [&](const auto& entry) {
-      const bool is_dead = entry.second.space == Space::kCarried && !serials.contains(entry.first);
-      if (is_dead) free_slots_.insert(entry.second.index);
-      return is_dead;
-    });
-    swept_size_ = stored_.size();
-  }
-
-  std::vector<std::optional<Dims>> KnownOutputDims() const {
-    std::vector<std::optional<Dims>> dims;
+  /// Lists the plain tensors that have been lowered, and returns their sizes.
+  std::vector<ir::Expr> KnownOutputs(Segment& segment) const {
+    std::vector<ir::Expr> sizes;
     for (const graph::ValueId output : signature_.outputs) {
       const std::optional<ops::Value>& value = lowering_.Peek(output);
-      const bool is_known = value && model_.values[output].type.kind == graph::Type::Kind::kTensor;
-      dims.push_back(is_known ? std::optional(value->tensor().shape().dims()) : std::nullopt);
+      const graph::Type& type = model_.values[output].type;
+      runtime::DeviceValue& known = segment.outputs.emplace_back();
+      if (!value || type.kind != graph::Type::Kind::kTensor) continue;
+      known = runtime::DeviceTensor{type.dtype, Dims(value->tensor().Rank())};
+      AddSizes(*value, sizes);
     }
-    return dims;
+    return sizes;
+  }
+
+  static void AddSizes(const ops::Value& value, std::vector<ir::Expr>& sizes) {
+    std::vector<ir::Tensor> tensors;
+    value.AddTensorsTo(tensors);
+    for (const ir::Tensor& tensor : tensors) {
+      std::ranges::transform(tensor.shape(), std::back_inserter(sizes), &ir::Size::expr);
+    }
   }
 
   void Finish(const ops::Values& values) {
+    Segment segment;
     std::vector<ir::Tensor> outputs;
-    std::vector<runtime::DeviceValue> structures;
-    structures.reserve(values.size());
-    for (size_t i = 0; const graph::ValueId output : signature_.outputs) {
-      structures.push_back(
-          LayOutOutput(model_.values[output].type, values[i++], lowering_.complexes, outputs));
+    std::vector<ir::Expr> sizes;
+    std::unordered_map<size_t, ir::Size> offsets;
+    for (size_t i = 0; i < values.size(); ++i) {
+      segment.outputs.push_back(LayOutOutput(model_.values[signature_.outputs[i]].type, values[i],
+                                             lowering_.complexes, outputs));
+      AddSizes(values[i], sizes);
+      if (const Signature::Input* input = signature_.AppendedTo(i)) {
+        offsets[outputs.size() - 1] = KeepNewRows(*input, outputs.back());
+      }
     }
-    std::vector<ir::Tensor> results;
-    std::vector<size_t> positions;
-    std::set<uint64_t> taken;
+    Results results;
+    std::vector<std::pair<ir::Tensor, Address>> last;
     for (size_t i = 0; i < outputs.size(); ++i) {
-      const ir::Tensor& output = outputs[i];
-      if (output.IsEmpty()) continue;
-      const bool is_computed = !passes::IsFolded(output) && !stored_.contains(output.serial()) &&
-                               taken.insert(output.serial()).second;
-      results.push_back(is_computed ? output : ir::Copy(output));
-      positions.push_back(i);
-    }
-    Addresses wanted;
-    for (size_t i = 0; i < positions.size(); ++i) {
+      if (outputs[i].IsEmpty()) continue;
+      const ir::Tensor result = Writable(outputs[i], results);
+      const Address address{Space::kOutput, i, offsets[i]};
       // An output that may overwrite an input is made in scratch memory, and copied out last.
-      if (options_.in_order) results.push_back(ir::Copy(results[i]));
-      wanted[(options_.in_order ? results.back() : results[i]).serial()] = {Space::kOutput,
-                                                                            positions[i]};
+      results.Add(result, options_.in_order ? Address{Space::kScratch} : address);
+      if (options_.in_order) last.emplace_back(result, address);
     }
-    handle_([&] {
-      return Segment{Planned(results, wanted), std::nullopt, KnownOutputDims(), structures};
-    });
+    if (options_.in_order) results.addresses.clear();
+    for (const auto& [result, address] : last) results.Add(ir::Copy(result), address);
+    HandOver(std::move(segment), results, std::move(sizes));
+  }
+
+  /// Replaces an output that begins with `input` by the rest, and returns where that goes, in
+  /// bytes.
+  ir::Size KeepNewRows(const Signature::Input& input, ir::Tensor& output) const {
+    const int axis = *input.growth_axis;
+    const ir::Tensor& past = inputs_[&input - signature_.inputs.data()].tensor();
+    if (output.Rank() != past.Rank()) {
+      Fail(Status::kBadParameter, "the state of input {:?} would change its rank",
+           model_.values[input.value].name);
+    }
+    const ir::Size first = past.IsEmpty() ? 0 : past.Dim(axis);
+    const ir::Origin origin = output->origin;
+    output = RowsFrom(output, axis, first);
+    output.Attribute(origin);
+    return first * output.Dim(1) * (BitWidth(output.dtype()) / 8);
+  }
+
+  /// Ends a segment. The follower plans it unless an earlier trace has.
+  void HandOver(Segment&& segment, const Results& results, std::vector<ir::Expr> exports) {
+    const auto plan = [&] {
+      try {
+        segment.plan = MakePlan(results.tensors, now_.slots.stored(), results.addresses, options_);
+      } catch (const ir::NodeError& fault) {
+        ops::FailInNode(model_, fault.origin(), fault);
+      }
+      segment.node = lowering_.current();
+      segment.plan.guards = guards_.Take();
+      segment.plan.exports = std::move(exports);
+      segment.host_bytes = host_bytes_.Of(segment.plan);
+      return std::move(segment);
+    };
+    bool goes_on = false;
+    try {
+      goes_on = follower_.Take(now_.segments++, plan);
+    } catch (const NamedError&) {
+      throw;
+    } catch (const Error& error) {
+      throw NamedError(error);  // It is not the error of the node that is being lowered.
+    }
+    if (!goes_on) throw Stopped();
+    guards_.Take();
   }
 
   const graph::CheckedModel& model_;
   const Signature& signature_;
   const PlanOptions& options_;
-  const SegmentHandler& handle_;
+  Follower& follower_;
+  ir::GuardScope guards_;
   const ir::Tensor run_number_ = ir::Input(DType::kUInt32, {});
   ops::Lowering lowering_;
-  Addresses stored_;
-  size_t swept_size_ = 0;
-  size_t slots_ = 0;
-  std::set<size_t> free_slots_;
+  ops::Values inputs_;
+  /// The inputs that are views of stacks, which any segment can make anew.
+  std::unordered_set<uint64_t> views_;
+  Progress now_;
+  HostBytes host_bytes_;
 };
+
+class Tracer::Loop final : public ops::Repeater {
+ public:
+  explicit Loop(Tracer& tracer) : tracer_(tracer), slots_(tracer.now_.slots) {}
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  ~Loop() override {
+    for (const size_t slot : states_) slots_.Release(slot);
+    for (const size_t slot : stacks_) slots_.Release(slot);
+  }
+
+  void Enter(const ops::Handover& handover) override {
+    const std::vector<ir::Tensor> live = tracer_.lowering_.LiveTensors();
+    Results results;
+    tracer_.Carry(live, results);
+    Addresses carried = results.addresses;
+    while (stacks_.size() < handover.rows.size()) slots_.Hold(stacks_.emplace_back(slots_.Take()));
+    for (const size_t slot : std::exchange(states_, {})) slots_.Release(slot);
+    for (const ir::Tensor& state : handover.states) {
+      slots_.Hold(states_.emplace_back(slots_.Take()));
+      if (!state.IsEmpty())
+        results.Add(tracer_.Writable(state, results), {Space::kCarried, states_.back()});
+    }
+    Jump({tracer_.now_.segments + 1, tracer_.now_.symbols}, handover, results);
+    slots_.Store(std::move(carried));
+    slots_.Sweep(live);
+    header_ = tracer_.now_;
+    TakeValues(handover);
+  }
+
+  void Repeat(const ops::Handover& handover) override {
+    Segment::Jump jump{header_.segments, header_.symbols};
+    Results results;
+    for (size_t i = 0; i < states_.size(); ++i) {
+      const ir::Tensor& state = handover.states.at(i);
+      const bool stays = slots_.Has(state) &&
+                         slots_.stored().at(state.serial()).space == Space::kCarried &&
+                         slots_.stored().at(state.serial()).index == states_[i];
+      if (stays || state.IsEmpty()) continue;
+      const size_t next = jump.swaps.emplace_back(states_[i], slots_.Take()).second;
+      results.Add(tracer_.Writable(state, results), {Space::kCarried, next});
+    }
+    Jump(std::move(jump), handover, results);
+    tracer_.now_ = header_;
+    TakeValues(handover);
+  }
+
+  ir::Expr Value(size_t which) const override { return values_.at(which); }
+
+  ir::Tensor State(size_t which, DType dtype, const ir::Shape& shape) override {
+    return InSlot(states_.at(which), dtype, 0, shape);
+  }
+
+  ir::Tensor Stack(size_t which, DType dtype, const ir::Size& first,
+                   const ir::Shape& shape) override {
+    return InSlot(stacks_.at(which), dtype, first * (BitWidth(dtype) / 8), shape);
+  }
+
+ private:
+  ir::Tensor InSlot(size_t slot, DType dtype, const ir::Size& offset, const ir::Shape& shape) {
+    if (shape.IsEmpty()) return ir::FromElements(dtype, shape, {});
+    ir::Tensor tensor = ir::Input(dtype, shape);
+    slots_.Store(tensor, {Space::kCarried, slot, offset});
+    return tensor;
+  }
+
+  void Jump(Segment::Jump jump, const ops::Handover& handover, Results& results) {
+    for (size_t i = 0; const auto& [row, position, most_rows] : handover.rows) {
+      const size_t slot = stacks_.at(i++);
+      if (row.IsNull() || row.IsEmpty()) continue;
+      const ir::Size stride =
+          ops::RowStride(row.dtype(), row.shape()) * (BitWidth(row.dtype()) / 8);
+      const int64_t limit = std::min({tracer_.options_.memory_bytes,
+                                      tracer_.options_.target.capabilities.max_buffer_bytes,
+                                      uint64_t{ir::Size::kLargestSymbolic}});
+      const ir::Size room = ir::Size(limit) / stride;
+      if (position >= room) {
+        Fail(Status::kOutOfMemory,
+             "a scan output has outgrown the {} bytes that one buffer may take", limit);
+      }
+      results.Add(tracer_.Writable(row, results),
+                  {Space::kCarried, slot, position * stride, Min(most_rows, room) * stride});
+    }
+    for (const ir::Tensor& result : results.tensors) result.Attribute(tracer_.lowering_.current());
+    jump.symbol_count = handover.values.size();
+    Segment segment{.jump = std::move(jump)};
+    std::vector<ir::Expr> exports = tracer_.KnownOutputs(segment);
+    exports.insert(exports.end(), handover.values.begin(), handover.values.end());
+    tracer_.HandOver(std::move(segment), results, std::move(exports));
+  }
+
+  void TakeValues(const ops::Handover& handover) {
+    values_.clear();
+    for (const ir::Expr& value : handover.values)
+      values_.push_back(tracer_.NextSymbol(value.dtype()));
+  }
+
+  Tracer& tracer_;
+  Slots& slots_;
+  std::vector<size_t> states_;
+  std::vector<size_t> stacks_;
+  Progress header_;
+  std::vector<ir::Expr> values_;
+};
+
+std::unique_ptr<ops::Repeater> Tracer::StartLoop() { return std::make_unique<Loop>(*this); }
 
 }  // namespace
 
 void Trace(const graph::CheckedModel& model, const Signature& signature, const PlanOptions& options,
-           ops::StringTable& strings, const SegmentHandler& handle) {
-  Tracer(model, signature, options, strings, handle).Run();
+           ops::StringTable& strings, Follower& follower) {
+  Tracer(model, signature, options, strings, follower).Run();
 }
 
 }  // namespace radeonml::compile

@@ -70,7 +70,7 @@ bool Agree(const HostTensor& expected, const HostTensor& actual) {
 Trial::Trial(Compiler& compiler, const Plan& plan, const Step& step) : step_(compiler, step.group) {
   for (uint64_t seed = 0; const codegen::Pointer& pointer : step.kernel->pointers) {
     const ir::Tensor& operand = pointer.tensor;
-    if (operand.IsNull() || plan.AddressOf(pointer).space == Address::Space::kConstant ||
+    if (operand.IsNull() || plan.AddressOf(pointer).space == Space::kConstant ||
         step_.Has(operand.serial())) {
       continue;
     }

@@ -14,6 +14,7 @@
 #include "base/named_error.h"
 #include "compile/trial.h"
 #include "device/disk_cache.h"
+#include "ir/guards.h"
 
 namespace radeonml::compile {
 namespace {
@@ -59,12 +60,10 @@ void Search(Compiler& compiler, const Plan& plan, const Step& step, const codege
   }
 }
 
-/// One text serves all sizes of an image, but a tile that wins on a thumbnail may lose on a frame,
-/// so only amounts of work within a factor of 8 share an entry. An entry holds positions in
-/// `configs`, so the key lists those.
+/// An entry holds positions in `configs`, so the key lists those.
 std::string KeyOf(const device::Info& device, const codegen::Kernel& usual,
                   std::span<const Config> configs) {
-  std::string kind = fmt::format("autotuner, work {}", std::ilogb(std::max(usual.work, 1.0)) / 3);
+  std::string kind = fmt::format("autotuner, work {}", WorkClass(usual));
   for (const Config& config : configs) kind += "; " + Describe(config);
   return CacheKey(device, kind, usual.source.text);
 }
@@ -84,8 +83,16 @@ TuningProgress FromEntry(const std::string& entry, size_t configs) {
 
 }  // namespace
 
+int WorkClass(const codegen::Kernel& kernel) {
+  const ir::Expr work = Max(kernel.work, 1);
+  const int exponent = std::ilogb(work->hint.AsFloat()) / 3;
+  ir::Pin(work >= std::ldexp(1.0, 3 * exponent) && work < std::ldexp(8.0, 3 * exponent));
+  return exponent;
+}
+
 void Tuner::SetBudget(Seconds budget) {
   const std::scoped_lock lock(mutex_);
+  is_on_ = true;
   budget_ = budget;
 }
 
@@ -95,14 +102,14 @@ void Tuner::Tune(Plan& plan, const codegen::Target& target) {
   std::multimap<double, size_t, std::greater<>> by_work;
   for (size_t i = 0; i < plan.steps.size(); ++i) {
     const Step& step = plan.steps[i];
-    if (step.kernel && step.group.gemm) by_work.emplace(step.kernel->work, i);
+    if (step.kernel && step.group.gemm) by_work.emplace(step.kernel->work.Value().AsFloat(), i);
   }
   std::optional<Plan> tuned;
   for (const auto& [work, i] : by_work) {
     ThrowIfCancelled();
     if (const std::optional<Config> best = Best(plan, plan.steps[i], target)) {
       if (!tuned) tuned = plan;
-      tuned->steps[i].kernel = codegen::Generate(plan.steps[i].group, plan.layouts, target, best);
+      Regenerate(*tuned, i, target, best);
     }
   }
   if (!tuned) return;
@@ -115,9 +122,13 @@ std::optional<Config> Tuner::Best(const Plan& plan, const Step& step,
   const std::vector<Config> configs = codegen::Configs(step.group, plan.layouts, target);
   const device::DiskCache cache = device::DiskCache::Current();
   const std::string key = KeyOf(compiler_.device().info(), *step.kernel, configs);
-  if (!progress_.contains(key))
-    progress_[key] = FromEntry(cache.Find(key).value_or(""), configs.size());
-  TuningProgress progress = progress_.at(key);
+  const Digest digest = Digester().Add(std::as_bytes(std::span(key))).Finish();
+  if (!progress_.contains(digest)) {
+    constexpr size_t kMostEntries = 1 << 14;  // They take 1 MiB, and the disk cache has them too.
+    if (progress_.size() == kMostEntries) progress_.clear();
+    progress_[digest] = FromEntry(cache.Find(key).value_or(""), configs.size());
+  }
+  TuningProgress progress = progress_.at(digest);
   // A run that the application captures must do nothing else on its stream.
   if (progress.next < configs.size() && *budget_ > Seconds::zero() &&
       !compiler_.device().IsCaptured()) {
@@ -135,7 +146,7 @@ std::optional<Config> Tuner::Best(const Plan& plan, const Step& step,
       progress.next = configs.size();
     }
     *budget_ -= Clock::now() - start;
-    progress_[key] = progress;
+    progress_[digest] = progress;
   }
   return progress.best == 0 ? std::nullopt : std::optional(configs[progress.best]);
 }

@@ -1,10 +1,10 @@
 // The autotuner chooses the configuration of each GEMM by timing the candidates on the device.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <optional>
-#include <string>
 #include <unordered_map>
 
 #include "compile/plan.h"
@@ -19,6 +19,10 @@ struct TuningProgress {
   size_t next = 1;
 };
 
+/// One text serves all sizes of an image, but a tile that wins on a thumbnail may lose on a frame.
+/// So only amounts of work within a factor of 8, one class, share a choice.
+int WorkClass(const codegen::Kernel& kernel);
+
 /// It does nothing until it is given a budget. Any thread may use it.
 class Tuner {
  public:
@@ -29,6 +33,7 @@ class Tuner {
   /// What all later calls of `Tune` may spend together. With 0 they take the best configurations
   /// that are remembered, here or in the disk cache, and time nothing.
   void SetBudget(Seconds budget);
+  bool is_on() const { return is_on_; }
 
   /// Gives each GEMM its best configuration, those with the most work first. If it throws, the plan
   /// is as it was.
@@ -43,7 +48,8 @@ class Tuner {
   /// Held for all of `Tune`: two searches on one device would spoil each other's times.
   std::mutex mutex_;
   std::optional<Seconds> budget_;
-  std::unordered_map<std::string, TuningProgress> progress_;  ///< By the key in the disk cache.
+  std::atomic<bool> is_on_ = false;
+  std::unordered_map<Digest, TuningProgress> progress_;  ///< By the key in the disk cache.
 };
 
 }  // namespace radeonml::compile

@@ -244,6 +244,10 @@ class Device {
   virtual KernelStatistics Statistics(const executable::Binary& /*binary*/) { return {}; }
 
   virtual std::unique_ptr<Recording> Record(std::span<const Command> commands) = 0;
+  /// Whether it can queue commands with no recording, and sooner than it could make one.
+  virtual bool CanLaunch() const { return false; }
+  /// Does so. The kernels and the buffers must outlive the work.
+  virtual std::unique_ptr<Work> Launch(std::span<const Command> /*commands*/) { return nullptr; }
   /// Adds the commands to the application's `VkCommandBuffer`, or to the stream that it captures.
   /// The work must outlive their last submission, but not their execution.
   virtual std::unique_ptr<Work> RecordInto(void* command_buffer,

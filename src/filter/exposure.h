@@ -26,6 +26,7 @@ class ExposureMeter {
 
   /// The device memory that measuring takes.
   uint64_t Bytes(const Extent& frame, const Extent& tile);
+  void Shrink() { session_.Shrink(); }
   /// Measures a whole frame, in pieces no larger than `tile`. `load` gives the colour of each.
   runtime::DeviceTensor Measure(const Extent& frame, const Extent& tile,
                                 const std::function<runtime::DeviceTensor(const Rectangle&)>& load,

@@ -49,11 +49,12 @@ void Filter::RunAdmitted(const Frame& frame, const Formats& formats,
   const Extent extent = frame.inputs.at(Role::kColor).extent;
   if (!layout_ || layout_->frame != extent || pipeline_->formats() != formats) {
     layout_.reset();
-    // A pipeline keeps the scratch memory of its largest frame, which a cap has no room for.
-    if (!pipeline_ || pipeline_->formats() != formats || options_.max_bytes) {
+    if (!pipeline_ || pipeline_->formats() != formats)
       pipeline_.emplace(context_, network_, formats);
-    }
     const Layout layout = LayOut(extent);
+    // A cap has no room for what a pipeline keeps from its earlier frames.
+    if (options_.max_bytes && !pipeline_->Shrink(layout.grid))
+      pipeline_.emplace(context_, network_, formats);
     pipeline_->Allocate(layout.grid);
     layout_ = layout;
   }

@@ -12,7 +12,6 @@ namespace radeonml::filter {
 namespace {
 
 using ir::Expr;
-using ir::Op;
 
 /// No network's window is so wide.
 constexpr int64_t kWide = 4096;
@@ -35,7 +34,7 @@ class Bounder {
   }
 
   Interval operator()(const Expr& expr) {
-    if (expr.IsUniform()) return {expr->value.AsInt(), expr->value.AsInt()};
+    if (expr.IsUniform()) return {expr.Value().AsInt(), expr.Value().AsInt()};
     if (const auto found = known_.find(expr.id()); found != known_.end()) return found->second;
     const Interval bounds = expr.dtype() == DType::kIndex ? OfIndex(expr) : OfCondition(expr);
     return known_[expr.id()] = bounds;

@@ -30,7 +30,7 @@ class Probe {
       Fail(Status::kUnsupportedData, "its sizes depend on the pixels, and a filter's may not");
     };
     ops::StringTable strings;
-    ops::Lowering lowering(model, read, strings, ir::Input(DType::kUInt32, {}));
+    ops::Lowering lowering(model, {read}, strings, ir::Input(DType::kUInt32, {}));
     for (const Ports::Input& input : ports.inputs) {
       const ir::Shape shape =
           plane.Inserted(ports.is_channels_last ? 3 : 1, ports.ChannelsOf(input));

@@ -40,6 +40,14 @@ GridCost Pipeline::Cost(const Extent& frame, const TileGrid& grid) {
   return cost;
 }
 
+bool Pipeline::Shrink(const TileGrid& grid) {
+  session_.Shrink();
+  if (meter_) meter_->Shrink();
+  return std::ranges::all_of(grid.Extents(), [&](const Extent& tile) {
+    return session_.Memory(SignatureOf(tile)).unused_bytes == 0;
+  });
+}
+
 void Pipeline::Allocate(const TileGrid& grid) {
   inputs_.clear();
   output_.reset();

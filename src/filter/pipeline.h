@@ -34,6 +34,9 @@ class Pipeline {
   const std::set<std::string>& schedules() const { return schedules_; }
   /// It allocates nothing. A tile that no buffer can hold costs more than the device has.
   GridCost Cost(const Extent& frame, const TileGrid& grid);
+  /// Frees the memory of earlier frames. Returns false if weights would be left that are packed for
+  /// other tiles than these.
+  bool Shrink(const TileGrid& grid);
   void Allocate(const TileGrid& grid);
   void Run(const Frame& frame, const TileGrid& grid, const runtime::Destination& destination);
 

@@ -1,4 +1,4 @@
 rml_add_layer(ir
-  SOURCES build.cpp expr.cpp interpreter.cpp op.cpp polynomial.cpp printer.cpp rounding.cpp runs.cpp
-          size.cpp tensor.cpp traverse.cpp
+  SOURCES bounds.cpp build.cpp expr.cpp guards.cpp interpreter.cpp polynomial.cpp printer.cpp
+          rounding.cpp runs.cpp size.cpp tensor.cpp traverse.cpp valuation.cpp
   USES base)

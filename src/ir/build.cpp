@@ -28,7 +28,7 @@ std::pair<Expr, Expr> InCommonType(const Operand& a, const Operand& b) {
 }
 
 bool IsNumber(const Expr& x, int64_t number) {
-  return x.IsLiteral() && x->value == Convert(Scalar::FromInt(number), DType::kInt64, x.dtype());
+  return x.IsLiteral() && x.Value() == Convert(Scalar::FromInt(number), DType::kInt64, x.dtype());
 }
 
 Expr Logical(Op op, const Expr& a, const Expr& b) {
@@ -41,7 +41,7 @@ Expr Logical(Op op, const Expr& a, const Expr& b) {
 Expr Choice(Op op, const Expr& condition, const Operand& if_true, const Operand& if_false) {
   Expect(condition.dtype() == DType::kBool, "a condition to be a bool");
   const auto [a, b] = InCommonType(if_true, if_false);
-  if (condition.IsLiteral()) return condition->value.bits != 0 ? a : b;
+  if (condition.IsLiteral()) return condition.Value().bits != 0 ? a : b;
   if (a.Is(b)) return a;
   const bool needs_guard = a->reads || b->reads;
   return Expr(
@@ -72,12 +72,12 @@ Expr Operand::As(DType dtype) const {
                  Convert(value, whole ? DType::kInt64 : DType::kFloat64, ComputeType(dtype)));
 }
 
-Expr Literal(DType dtype, Scalar value) { return Expr({.dtype = dtype, .value = value}); }
+Expr Literal(DType dtype, Scalar value) { return Expr({.dtype = dtype, .hint = value}); }
 Expr IndexLiteral(int64_t value) { return Literal(DType::kIndex, Scalar::FromInt(value)); }
 Expr Bool(bool value) { return Literal(DType::kBool, Scalar::FromInt(value ? 1 : 0)); }
 
 Expr Variable(const Size& extent) {
-  if (extent.value() <= 1) return IndexLiteral(0);
+  if (extent <= 1) return IndexLiteral(0);
   return Expr({.op = Op::kVariable,
                .dtype = DType::kIndex,
                .serial = NextSerial(),
@@ -202,8 +202,8 @@ Index Unflatten(const Expr& position, const Shape& shape) {
 }
 
 Expr Reduce(Op combiner, const Shape& domain, const IndexFunction& body) {
-  const int64_t count = domain.Count().value();
-  if (count == 1 || (count > 0 && count <= kLongestUnrolled && !domain.symbolic())) {
+  const Size count = domain.Count();
+  if (count == 1 || (!domain.symbolic() && count > 0 && count <= kLongestUnrolled)) {
     Expr result = body(Unflatten(IndexLiteral(0), domain));
     for (int64_t i = 1; i < count; ++i) {
       result = Binary(combiner, result, body(Unflatten(IndexLiteral(i), domain)));

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/dims.h"
+#include "ir/guards.h"
 #include "ir/tensor.h"
 
 namespace radeonml::ir {
@@ -26,8 +27,8 @@ Range RangeOf(const ExprNode& node, RangeKind kind) {
   constexpr auto kLargest = static_cast<double>(Size::kLargestSymbolic);
   const auto of = [&](size_t position) { return (*node.args[position]).*kind; };
   switch (node.op) {
-    case Op::kLiteral: return Exactly(node.value.AsInt());
-    case Op::kParameter: return node.value.AsInt() < 0 ? Range{-kLargest, -1} : Range{2, kLargest};
+    case Op::kLiteral: return Exactly(node.hint.AsInt());
+    case Op::kParameter: return node.hint.AsInt() < 0 ? Range{-kLargest, -1} : Range{2, kLargest};
     case Op::kVariable: return {0, ((*node.extent).*kind).high - 1};
     case Op::kToIndex: return {0, std::max(of(1).high - 1, 0.0)};
     case Op::kSum: {
@@ -59,21 +60,6 @@ Range RangeOf(const ExprNode& node, RangeKind kind) {
   }
 }
 
-/// Evaluates an operation whose operands are all uniform.
-Scalar UniformValue(const ExprNode& node) {
-  const auto of = [&](size_t position) { return node.args[position]->value; };
-  if (IsUnary(node.op)) return ApplyUnary(node.op, node.args[0].dtype(), node.dtype, of(0));
-  if (IsBinary(node.op)) return ApplyBinary(node.op, node.args[0].dtype(), of(0), of(1));
-  if (node.op == Op::kSelect || node.op == Op::kIf) return of(of(0).bits != 0 ? 1 : 2);
-  int64_t result = node.op == Op::kSum ? node.coefficients.back() : 1;
-  for (size_t i = 0; i < node.args.size(); ++i) {
-    result = node.op == Op::kSum
-                 ? CheckedAdd(result, CheckedMul(node.coefficients[i], of(i).AsInt()))
-                 : CheckedMul(result, of(i).AsInt());
-  }
-  return Scalar::FromInt(result);
-}
-
 void GatherFromOperands(ExprNode& node) {
   const bool is_leaf = node.op == Op::kLiteral || node.op == Op::kParameter;
   node.uniform = node.op != Op::kVariable && node.op != Op::kLoad && node.op != Op::kToIndex &&
@@ -82,6 +68,7 @@ void GatherFromOperands(ExprNode& node) {
   node.reads = node.op == Op::kLoad || (node.op == Op::kVariable && node.dtype != DType::kIndex);
   node.loops = IsLoop(node.op);
   node.depth = 1;
+  node.full_depth = node.definition.IsNull() ? 1 : node.definition->full_depth + 1;
   node.free.clear();
   if (node.op == Op::kVariable) node.free.push_back(node.serial);
   for (const Expr& arg : node.args) {
@@ -90,6 +77,7 @@ void GatherFromOperands(ExprNode& node) {
     node.reads |= arg->reads;
     node.loops |= arg->loops;
     node.depth = std::max(node.depth, arg->depth + 1);
+    node.full_depth = std::max(node.full_depth, arg->full_depth + 1);
     node.free.insert(node.free.end(), arg->free.begin(), arg->free.end());
   }
   std::ranges::sort(node.free);
@@ -98,13 +86,13 @@ void GatherFromOperands(ExprNode& node) {
     std::erase(node.free, variable->serial);
     node.symbolic |= !variable->extent.IsNull() && variable->extent->symbolic;
   }
-  if (node.uniform && !is_leaf) node.value = UniformValue(node);
+  if (node.uniform && !is_leaf) node.hint = Evaluate(node, [](const Expr& x) { return x->hint; });
 }
 
 /// The fields that tell apart two nodes with the same operands.
 auto Header(const ExprNode& node) {
   return std::tuple(node.op, node.dtype, node.serial, node.tensor ? node.tensor->serial : 0,
-                    node.op == Op::kLiteral ? node.value.bits : 0, node.checked_by, node.combiner,
+                    node.op == Op::kLiteral ? node.hint.bits : 0, node.checked_by, node.combiner,
                     node.bound.empty() ? 0 : node.bound.front()->serial, node.args.size());
 }
 
@@ -122,19 +110,38 @@ Digest DigestOf(const ExprNode& node) {
 Expr::Expr(ExprNode node) {
   GatherFromOperands(node);
   if (node.uniform && !node.symbolic) {
-    node = {.dtype = node.dtype, .value = node.value, .uniform = true};
+    node = {.dtype = node.dtype, .hint = node.hint, .uniform = true};
   }
   if (node.dtype == DType::kIndex) {
     node.range = RangeOf(node, &ExprNode::range);
-    node.actual = node.uniform ? Exactly(node.value.AsInt()) : RangeOf(node, &ExprNode::actual);
+    node.actual = node.uniform ? Exactly(node.hint.AsInt()) : RangeOf(node, &ExprNode::actual);
   }
   node.id = DigestOf(node);
   node_ = std::make_shared<const ExprNode>(std::move(node));
 }
 
+Scalar Expr::Value() const {
+  Pin(*this);
+  return node_->hint;
+}
+
 bool Expr::Uses(const Expr& variable) const {
   return variable.op() == Op::kVariable &&
          std::ranges::binary_search(node_->free, variable->serial);
+}
+
+Scalar Evaluate(const ExprNode& node, const std::function<Scalar(const Expr&)>& value_of) {
+  const auto of = [&](size_t position) { return value_of(node.args[position]); };
+  if (IsUnary(node.op)) return ApplyUnary(node.op, node.args[0].dtype(), node.dtype, of(0));
+  if (IsBinary(node.op)) return ApplyBinary(node.op, node.args[0].dtype(), of(0), of(1));
+  if (node.op == Op::kSelect || node.op == Op::kIf) return of(of(0).bits != 0 ? 1 : 2);
+  int64_t result = node.op == Op::kSum ? node.coefficients.back() : 1;
+  for (size_t i = 0; i < node.args.size(); ++i) {
+    result = node.op == Op::kSum
+                 ? CheckedAdd(result, CheckedMul(node.coefficients[i], of(i).AsInt()))
+                 : CheckedMul(result, of(i).AsInt());
+  }
+  return Scalar::FromInt(result);
 }
 
 uint64_t NextSerial() {

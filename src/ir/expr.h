@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "base/digest.h"
-#include "ir/op.h"
+#include "base/op.h"
 
 namespace radeonml::ir {
 
@@ -38,6 +39,8 @@ class Expr {
   bool IsLiteral() const { return op() == Op::kLiteral; }
   /// Whether it is made of literals and parameters alone, so that the host knows its value.
   bool IsUniform() const;
+  /// Of a uniform expression. The plan that is being made then holds for this value alone.
+  Scalar Value() const;
   /// Whether `variable` is free in it.
   bool Uses(const Expr& variable) const;
 
@@ -52,8 +55,12 @@ struct ExprNode {
   /// kDot: the two factors. kFold: the first state, the number of steps and the step.
   std::vector<Expr> args;
 
-  /// The value, if the expression is uniform.
-  Scalar value;
+  /// If it is uniform: its value for the sizes that are being planned for. Nothing may be decided
+  /// by it without a guard (see guards.h).
+  Scalar hint;
+  /// kParameter: the uniform expression that it stands for, or else its number among the symbols.
+  Expr definition;
+  size_t symbol = 0;
   /// kVariable, kParameter: tells them apart, and orders them by age.
   uint64_t serial = 0;
   /// kVariable of index type: it runs from 0 to just below this.
@@ -76,11 +83,12 @@ struct ExprNode {
   bool reads = false;     ///< Whether it depends on data: it has a load or a state in it.
   bool loops = false;
   int depth = 1;
+  int full_depth = 1;          ///< With the definitions of its parameters.
   std::vector<uint64_t> free;  ///< The serials of its free variables, ascending.
   /// For an index: bounds that hold for every value of the symbolic sizes. Simplification uses only
   /// these, so that other sizes give the same kernel.
   Range range;
-  /// For an index: bounds for the current values of the symbolic sizes.
+  /// For an index: bounds for the hints. See bounds.h for ones that can be guarded.
   Range actual;
 };
 
@@ -93,6 +101,9 @@ inline bool Expr::IsUniform() const { return node_->uniform; }
 /// The number of a node of the model, as the lowering counts them.
 using Origin = uint32_t;
 constexpr Origin kNoOrigin = ~Origin{0};
+
+/// Computes a uniform operation from the values of its operands.
+Scalar Evaluate(const ExprNode& node, const std::function<Scalar(const Expr&)>& value_of);
 
 /// A number above all that it returned before.
 uint64_t NextSerial();

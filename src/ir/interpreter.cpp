@@ -16,8 +16,8 @@ using Batch = std::vector<Scalar>;
 /// Counts through the positions of some variables, the last one fastest.
 class Odometer {
  public:
-  explicit Odometer(const std::vector<Expr>& variables)
-      : extents_(Extents(Index(variables.begin(), variables.end())).dims()),
+  Odometer(const std::vector<Expr>& variables, Valuation& sizes)
+      : extents_(sizes(Extents(Index(variables.begin(), variables.end())))),
         at_(variables.size(), 0) {}
 
   int64_t Count() const { return ElementCount(extents_); }
@@ -53,9 +53,11 @@ class Odometer {
 /// or a loop body gets a child frame, and `sources_` maps each of its items to one of the parent's.
 class Frame {
  public:
-  Frame(const Bindings& tensors, size_t size) : tensors_(tensors), size_(size) {}
+  Frame(const Bindings& tensors, Valuation& sizes, size_t size)
+      : tensors_(tensors), sizes_(sizes), size_(size) {}
   Frame(Frame& parent, std::vector<size_t> sources)
       : tensors_(parent.tensors_),
+        sizes_(parent.sizes_),
         size_(sources.size()),
         parent_(&parent),
         sources_(std::move(sources)) {}
@@ -110,7 +112,7 @@ class Frame {
 
   Batch Compute(const Expr& expr) {
     const Op op = expr.op();
-    if (expr.IsUniform()) return Batch(size_, expr->value);
+    if (expr.IsUniform()) return Batch(size_, sizes_(expr));
     Expect(op != Op::kVariable, "every variable to be bound");
     switch (op) {
       case Op::kLoad: return Load(expr);
@@ -156,7 +158,7 @@ class Frame {
 
   Batch ClampedIndex(const Expr& expr) {
     const Batch& values = Evaluate(expr.arg(0));
-    const int64_t extent = expr.arg(1)->value.AsInt();
+    const int64_t extent = sizes_(expr.arg(1)).AsInt();
     return Generate([&](size_t item) {
       const int64_t value = values[item].AsInt();
       if (expr->checked_by != kNoOrigin && (value < 0 || value >= extent))
@@ -197,7 +199,7 @@ class Frame {
   /// one value is as fast as many short ones.
   Batch Reduction(const Expr& expr) {
     const DType wide = IsFloat(expr.dtype()) ? DType::kFloat64 : expr.dtype();
-    Odometer odometer(expr->bound);
+    Odometer odometer(expr->bound, sizes_);
     const int64_t steps = odometer.Count();
     const int64_t total = CheckedMul(steps, static_cast<int64_t>(size_));
     Batch result(size_, Identity(expr->combiner, wide));
@@ -233,6 +235,7 @@ class Frame {
   }
 
   const Bindings& tensors_;
+  Valuation& sizes_;
   size_t size_;
   Frame* parent_ = nullptr;
   std::vector<size_t> sources_;
@@ -240,15 +243,15 @@ class Frame {
   std::unordered_map<Digest, Batch> values_;
 };
 
-HostTensor Compute(const Tensor& map, const Bindings& tensors) {
+HostTensor Compute(const Tensor& map, const Bindings& tensors, Valuation& sizes) {
   if (std::optional<HostTensor> copy = CopyInRuns(map, tensors)) return std::move(*copy);
-  const Dims dims = map.shape().dims();
+  const Dims dims = sizes(map.shape());
   std::vector<std::byte> bytes(ByteSize(map.dtype(), dims));
-  Odometer odometer(map->variables);
+  Odometer odometer(map->variables, sizes);
   for (int64_t first = 0, count = odometer.Count(); first < count; first += kBatchSize) {
     ThrowIfCancelled();
     const auto size = static_cast<size_t>(std::min(kBatchSize, count - first));
-    Frame frame(tensors, size);
+    Frame frame(tensors, sizes, size);
     frame.Bind(map->variables, odometer.Next(size));
     for (int64_t i = first; const Scalar value : frame.Evaluate(map->body)) {
       StoreScalar(map.dtype(), bytes.data(), i++, value);
@@ -259,7 +262,7 @@ HostTensor Compute(const Tensor& map, const Bindings& tensors) {
 
 }  // namespace
 
-std::vector<HostTensor> Interpret(std::span<const Tensor> roots, Bindings given) {
+std::vector<HostTensor> Interpret(std::span<const Tensor> roots, Bindings given, Valuation sizes) {
   const auto is_given = [&](const Tensor& tensor) { return given.contains(tensor.serial()); };
   std::vector<Tensor> pending = Reachable(roots, is_given);
   std::erase_if(pending, is_given);
@@ -271,7 +274,9 @@ std::vector<HostTensor> Interpret(std::span<const Tensor> roots, Bindings given)
   }
   for (const Tensor& tensor : pending) {
     Expect(tensor->constant || tensor->IsMap(), "a value for every input");
-    given.emplace(tensor.serial(), tensor->constant ? *tensor->constant : Compute(tensor, given));
+    given.emplace(tensor.serial(), tensor->constant
+                                       ? tensor->constant->Reshaped(sizes(tensor.shape()))
+                                       : Compute(tensor, given, sizes));
     for (const Tensor& operand : tensor->operands) {
       if (--readers[operand.serial()] == 0) given.erase(operand.serial());
     }

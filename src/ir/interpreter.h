@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "ir/tensor.h"
+#include "ir/valuation.h"
 
 namespace radeonml::ir {
 
@@ -41,7 +42,8 @@ using Bindings = std::unordered_map<uint64_t, HostTensor>;
 /// Computes `roots` on the host, one tensor at a time and with no fusion. It folds constants, and
 /// is the oracle for generated kernels, so it sums floats in float64. `given` holds every input,
 /// and may hold other tensors.
-std::vector<HostTensor> Interpret(std::span<const Tensor> roots, Bindings given = {});
+std::vector<HostTensor> Interpret(std::span<const Tensor> roots, Bindings given = {},
+                                  Valuation sizes = {});
 inline HostTensor Interpret(const Tensor& root) { return Interpret({&root, 1}).front(); }
 
 /// The interpreter's fast path for packing weights. It evaluates a large map that only rearranges

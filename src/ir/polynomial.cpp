@@ -162,7 +162,7 @@ std::optional<Division> DivideByPart(const Polynomial& dividend, int64_t divisor
 Division DivideRest(const Expr& rest, const Expr& divisor) {
   if (IsBelow(rest, divisor)) return {IndexLiteral(0), rest};
   if (divisor.IsLiteral()) {
-    if (auto division = DivideByPart(Polynomial::Of(rest), divisor->value.AsInt())) {
+    if (auto division = DivideByPart(Polynomial::Of(rest), divisor.Value().AsInt())) {
       return *division;
     }
   }
@@ -176,8 +176,10 @@ Division Divide(const Expr& dividend, const Expr& divisor) {
   if (!divisor.IsUniform()) {
     return {Plain(Op::kDiv, dividend, divisor), Plain(Op::kRem, dividend, divisor)};
   }
-  if (divisor->value.AsInt() == 0) return {IndexLiteral(0), IndexLiteral(0)};
-  Expect(divisor->value.AsInt() > 0, "an index to be divided by a positive size");
+  if (const Size size(divisor); size <= 0) {
+    Expect(size == 0, "an index to be divided by a positive size");
+    return {IndexLiteral(0), IndexLiteral(0)};
+  }
   if (dividend.Is(divisor)) return {IndexLiteral(1), IndexLiteral(0)};
 
   const Term unit = Multiplicand(divisor).front();
@@ -204,7 +206,7 @@ Polynomial Polynomial::Of(const Expr& index) {
   const auto factors = [](const Expr& x) {
     return x.op() == Op::kProduct ? x->args : std::vector{x};
   };
-  if (index.IsLiteral()) return {.constant = index->value.AsInt()};
+  if (index.IsLiteral()) return {.constant = index.Value().AsInt()};
   if (index.op() != Op::kSum) return {.terms = {{1, factors(index)}}};
   Polynomial polynomial{.constant = index->coefficients.back()};
   for (size_t i = 0; i < index->args.size(); ++i) {

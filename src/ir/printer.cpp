@@ -74,7 +74,7 @@ std::string Printer::Name(char prefix, uint64_t serial) {
 std::string Printer::Spelled(const Expr& expr) {
   const Op op = expr.op();
   switch (op) {
-    case Op::kLiteral: return Number(expr.dtype(), expr->value);
+    case Op::kLiteral: return Number(expr.dtype(), expr.Value());
     case Op::kParameter: return Name('N', expr->serial);
     case Op::kVariable: return Name(expr.dtype() == DType::kIndex ? 'i' : 's', expr->serial);
     case Op::kSum: return Sum(expr);
@@ -86,14 +86,14 @@ std::string Printer::Spelled(const Expr& expr) {
     case Op::kCast:
     case Op::kConvert:
     case Op::kBitcast:
-      return fmt::format("{}<{}>({})", ir::Name(op), expr.dtype(), Text(expr.arg(0)));
+      return fmt::format("{}<{}>({})", radeonml::Name(op), expr.dtype(), Text(expr.arg(0)));
     default: break;
   }
   if (const char* symbol = Symbol(op)) return fmt::format("({})", List(expr->args, symbol));
-  if (!IsLoop(op)) return fmt::format("{}({})", ir::Name(op), List(expr->args));
+  if (!IsLoop(op)) return fmt::format("{}({})", radeonml::Name(op), List(expr->args));
   const std::string domain = Domain(BoundBy(expr));
-  return fmt::format("{}{{{}}}({})", ir::Name(op == Op::kReduce ? expr->combiner : op), domain,
-                     List(expr->args));
+  return fmt::format("{}{{{}}}({})", radeonml::Name(op == Op::kReduce ? expr->combiner : op),
+                     domain, List(expr->args));
 }
 
 std::string Printer::Sum(const Expr& sum) {

@@ -33,7 +33,7 @@ bool IsExact(const Expr& value) {
   Visit(value, [&](const Expr& x) {
     if (!is_exact || x.dtype() == DType::kBool) return false;
     if (x.IsLiteral()) {
-      is_exact = Convert(x->value, ComputeType(narrow), narrow) == x->value;
+      is_exact = Convert(x.Value(), ComputeType(narrow), narrow) == x.Value();
       return false;
     }
     if (CommutesWithRounding(x, narrow)) return true;

@@ -23,7 +23,7 @@ struct Source {
 /// `step` counts the elements of a run. Returns whether all of `x` is such a copy.
 bool AddSources(const Expr& x, const Expr& condition, const Expr& step,
                 std::vector<Source>& sources) {
-  if (x.IsLiteral()) return x->value.bits == 0;
+  if (x.IsLiteral()) return x.Value().bits == 0;
   if (KeepsValue(x)) return AddSources(x.arg(0), condition, step, sources);
   if (x.op() == Op::kIf || x.op() == Op::kSelect) {
     const Expr& choice = x.arg(0);
@@ -36,7 +36,7 @@ bool AddSources(const Expr& x, const Expr& condition, const Expr& step,
   const Expr first = Substitute(position, {step}, {IndexLiteral(0)});
   const Expr stride = Substitute(position, {step}, {IndexLiteral(1)}) - first;
   if (position->reads || !stride.IsLiteral() || !position.Is(first + stride * step)) return false;
-  sources.push_back({Tensor(x->tensor), Select(condition, first, -1), stride->value.AsInt()});
+  sources.push_back({Tensor(x->tensor), Select(condition, first, -1), stride.Value().AsInt()});
   return true;
 }
 

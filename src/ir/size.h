@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <concepts>
 #include <cstdint>
 #include <span>
@@ -14,9 +13,9 @@ namespace radeonml::ir {
 /// A whole number that the host knows while it plans.
 ///
 /// A size that came from a dynamic dimension or from data is *symbolic*, and so is all that is
-/// computed from it. A symbolic size reaches a kernel only as an argument, so another value
-/// compiles nothing. Compute with sizes to keep them symbolic, and use `value()` and comparisons
-/// only to check a model or to choose between a few specialisations.
+/// computed from it. A symbolic size reaches a kernel only as an argument. Comparing it records a
+/// guard on the outcome, and `value()` one on the value itself, so that each other value is planned
+/// anew (see guards.h). Compute with sizes to keep a plan general.
 class Size {
  public:
   /// Beyond this no size is real; it stands for "to the end", and is not symbolic.
@@ -26,19 +25,37 @@ class Size {
   Size(std::integral auto value) : Size(Literal(static_cast<int64_t>(value))) {}
   /// From a uniform expression of any numeric type. Floats truncate, and huge values saturate.
   explicit Size(const Expr& uniform);
-  /// A new symbolic size. Kernels are specialised for 0 and 1, so those stay literals.
-  static Size Symbolic(int64_t value);
+  /// The same value as a new parameter, whose structure kernels do not show. They are specialised
+  /// for 0 and 1, so those become literals.
+  static Size Opaque(const Size& size) { return OpaqueOf(size.expr_); }
+  /// The same for a number.
+  static Size Symbolic(int64_t value) { return Opaque(value); }
+  /// The same for a position that is not negative, with no specialisation for 0 and 1.
+  static Size Unspecialised(const Size& position);
 
-  int64_t value() const { return expr_->value.AsInt(); }
+  int64_t value() const { return expr_.Value().AsInt(); }
+  /// The value without a guard, for a message.
+  int64_t hint() const { return expr_->hint.AsInt(); }
   bool symbolic() const { return expr_->symbolic; }
   const Expr& expr() const { return expr_; }
 
-  friend bool operator==(const Size& a, const Size& b) { return a.value() == b.value(); }
-  friend auto operator<=>(const Size& a, const Size& b) { return a.value() <=> b.value(); }
-  friend int64_t format_as(const Size& size) { return size.value(); }
+  friend bool operator==(const Size& a, const Size& b) {
+    return Compare(Op::kEqual, a.expr_, b.expr_);
+  }
+  friend bool operator<(const Size& a, const Size& b) {
+    return Compare(Op::kLess, a.expr_, b.expr_);
+  }
+  friend bool operator>(const Size& a, const Size& b) { return b < a; }
+  friend bool operator<=(const Size& a, const Size& b) { return !(b < a); }
+  friend bool operator>=(const Size& a, const Size& b) { return !(a < b); }
+  friend int64_t format_as(const Size& size) { return size.hint(); }
 
  private:
   static Expr Literal(int64_t value);
+  // These take indices or int64.
+  static bool Compare(Op relation, const Expr& a, const Expr& b);
+  static Size OpaqueOf(const Expr& whole);
+  static Expr AsIndex(const Expr& uniform);
 
   Expr expr_;
 };
@@ -53,6 +70,8 @@ Size operator%(const Size& a, const Size& b);
 Size CeilDiv(const Size& a, const Size& b);
 Size Min(const Size& a, const Size& b);
 Size Max(const Size& a, const Size& b);
+/// The number of bits of a size that is not negative.
+Size BitWidthOf(const Size& size);
 using radeonml::CeilDiv;
 
 /// One `T` for each axis, with the edits that operators make all the time.
@@ -93,8 +112,12 @@ class Shape : public PerAxis<Size, Shape> {
   static Shape Of(std::span<const int64_t> dims) { return Shape(dims.begin(), dims.end()); }
 
   Size Count() const;
+  /// Pins each size.
   Dims dims() const;
+  /// The same without guards, for a message.
+  Dims hints() const;
   bool symbolic() const;
+  bool IsEmpty() const;
 };
 
 /// A position in a tensor: an expression of index type for each axis.

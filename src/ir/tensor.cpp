@@ -37,7 +37,9 @@ struct IterativeDeleter {
 };
 
 Tensor Make(TensorNode node) {
-  ByteSize(node.dtype, node.shape.dims());  // Refuses a shape that is negative or absurd.
+  ByteSize(node.dtype, node.shape.hints());  // Refuses a shape that is negative or absurd.
+  Expect(std::ranges::all_of(node.shape, [](const Size& size) { return size >= 0; }),
+         "a guard against a negative size");
   node.serial = NextSerial();
   return Tensor({new IterativeDeleter::LinkedNode{std::move(node)}, IterativeDeleter{}});
 }
@@ -52,8 +54,6 @@ Tensor MakeCopy(const Tensor& tensor, Origin origin, bool is_stored) {
                .body = tensor[at],
                .operands = {tensor}});
 }
-
-bool IsShort(const Shape& shape) { return !shape.symbolic() && shape.Count() <= kMostElements; }
 
 std::optional<Expr> KnownElement(const Tensor& tensor, int64_t position) {
   if (tensor->elements) return (*tensor->elements)[position];
@@ -71,7 +71,7 @@ Expr Resolved(const Expr& expr) {
       if (!at[axis].IsLiteral() || !IsWithin(at[axis], tensor.Dim(axis)).Is(Bool(true))) return x;
     }
     const Expr position = Flatten(at, tensor.shape());
-    return KnownElement(tensor, position->value.AsInt()).value_or(x);
+    return KnownElement(tensor, position.Value().AsInt()).value_or(x);
   })(expr);
 }
 
@@ -89,24 +89,27 @@ std::optional<std::vector<Expr>> ElementsOf(const TensorNode& map) {
 
 Knowledge KnowledgeOf(const TensorNode& map) {
   Knowledge knowledge = Knowledge::kConstant;
+  for (const Tensor& operand : map.operands) knowledge = std::max(knowledge, operand->knowledge);
+  if (knowledge != Knowledge::kConstant) return knowledge;
+  if (map.body->symbolic || map.shape.symbolic()) return Knowledge::kSizes;
   double operand_count = 0;
   double largest = kMostGrownElements;
   for (const Tensor& operand : map.operands) {
-    knowledge = std::max(knowledge, operand->knowledge);
     const auto count = static_cast<double>(operand.shape().Count().value());
     operand_count += count;
     largest = std::max(largest, count);
   }
-  if (knowledge != Knowledge::kConstant) return knowledge;
   const auto count = static_cast<double>(map.shape.Count().value());
   const bool is_cheap = count <= std::min(operand_count + kFoldingSlack, largest) &&
-                        count * LoopSteps(map.body) <= kMostFoldingSteps;
-  return is_cheap && !map.body->symbolic && !map.shape.symbolic() ? knowledge : Knowledge::kSizes;
+                        count * LoopSteps(map.body).Value().AsFloat() <= kMostFoldingSteps;
+  return is_cheap ? knowledge : Knowledge::kSizes;
 }
 
 }  // namespace
 
-bool Tensor::IsEmpty() const { return std::ranges::count(shape(), Size(0)) > 0; }
+bool IsShort(const Shape& shape) { return !shape.symbolic() && shape.Count() <= kMostElements; }
+
+Size Tensor::Bytes() const { return IsEmpty() ? 0 : shape().Count() * (BitWidth(dtype()) / 8); }
 
 Expr Tensor::operator[](const Index& at) const {
   Expect(at.Rank() == Rank(), "an index for each axis");
@@ -149,11 +152,13 @@ Tensor FromElements(DType dtype, Shape shape, std::vector<Expr> elements) {
   for (Expr& element : elements) element = Rounded(Cast(element, dtype));
   TensorNode node{.dtype = dtype, .shape = std::move(shape), .knowledge = Knowledge::kConstant};
   if (std::ranges::all_of(elements, &Expr::IsLiteral)) {
-    std::vector<std::byte> bytes(ByteSize(dtype, node.shape.dims()));
+    // An empty tensor keeps its symbolic sizes, which nothing takes from its constant.
+    const Dims dims = elements.empty() ? node.shape.hints() : node.shape.dims();
+    std::vector<std::byte> bytes(ByteSize(dtype, dims));
     for (int64_t i = 0; const Expr& element : elements) {
-      StoreScalar(dtype, bytes.data(), i++, element->value);
+      StoreScalar(dtype, bytes.data(), i++, element.Value());
     }
-    node.constant.emplace(dtype, node.shape.dims(), std::move(bytes));
+    node.constant.emplace(dtype, dims, std::move(bytes));
     return Make(std::move(node));
   }
   node.knowledge = Knowledge::kSizes;
@@ -168,7 +173,8 @@ Tensor FromElements(DType dtype, Shape shape, std::vector<Expr> elements) {
 }
 
 Tensor Map(Shape shape, const IndexFunction& element) {
-  const bool is_empty = ElementCount(shape.dims()) == 0;
+  ElementCount(shape.hints());  // Refuses a shape that is negative or absurd.
+  const bool is_empty = shape.IsEmpty();
   TensorNode node{.shape = std::move(shape)};
   node.variables = Variables(node.shape);
   node.body = element(node.variables);

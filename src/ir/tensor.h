@@ -34,7 +34,8 @@ class Tensor {
   const Shape& shape() const;
   const Size& Dim(int axis) const { return shape()[axis]; }
   int Rank() const { return shape().Rank(); }
-  bool IsEmpty() const;
+  bool IsEmpty() const { return shape().IsEmpty(); }
+  Size Bytes() const;
 
   /// The element at `at`, which must be in range unless an `If` guards it.
   Expr operator[](const Index& at) const;
@@ -71,6 +72,9 @@ struct TensorNode {
 inline uint64_t Tensor::serial() const { return node_->serial; }
 inline DType Tensor::dtype() const { return node_->dtype; }
 inline const Shape& Tensor::shape() const { return node_->shape; }
+
+/// Whether a tensor of that shape has `elements`, where the host knows them.
+bool IsShort(const Shape& shape);
 
 /// A tensor whose elements are supplied when the plan runs.
 Tensor Input(DType dtype, Shape shape);

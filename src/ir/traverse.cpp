@@ -4,7 +4,7 @@
 #include <ranges>
 #include <unordered_set>
 
-#include "ir/build.h"
+#include "ir/bounds.h"
 
 namespace radeonml::ir {
 
@@ -73,25 +73,26 @@ bool Raises(const Expr& expr) {
   return !expr->args.empty() && !Find(expr, raises).empty();
 }
 
-double LoopSteps(const Expr& expr) {
-  if (!expr->loops) return 0;
-  const auto count = [](const Expr& loop) {
-    if (loop.op() != Op::kFold) return static_cast<double>(Extents(BoundBy(loop)).Count().value());
+Expr LoopSteps(const Expr& expr) {
+  Expr total = Amount(0);
+  if (!expr->loops) return total;
+  Bounds bounds;
+  const auto count = [&](const Expr& loop) {
+    if (loop.op() != Op::kFold) return Amount(Extents(BoundBy(loop)).Count());
     // A count that depends on data is usually far below its limit.
-    constexpr double kUsualCount = 64;
+    constexpr int kUsualCount = 64;
     const Expr& steps = loop.arg(1);
-    return std::min(steps->actual.high,
-                    steps->reads ? kUsualCount : loop->bound[1]->extent->actual.high);
+    return Min(bounds.Upper(steps),
+               Amount(steps->reads ? kUsualCount : Size(loop->bound[1]->extent)));
   };
   const std::vector<Expr> loops = Find(expr, [](const Expr& x) { return IsLoop(x.op()); });
-  double total = 0;
   for (const Expr& loop : loops) {
-    double steps = count(loop);
+    Expr steps = count(loop);
     // A loop that uses no variable of the one around it is computed once, ahead of that.
     for (const Expr& outer : loops) {
-      if (!UsedBy(loop, BoundBy(outer)).empty()) steps *= count(outer);
+      if (!UsedBy(loop, BoundBy(outer)).empty()) steps = steps * count(outer);
     }
-    total += steps;
+    total = total + steps;
   }
   return total;
 }

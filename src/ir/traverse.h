@@ -31,8 +31,8 @@ inline Index UsedBy(const Expr& expr, const Index& variables) {
 }
 /// Whether computing it may report a bad index.
 bool Raises(const Expr& expr);
-/// Roughly, how many steps its loops take.
-double LoopSteps(const Expr& expr);
+/// Roughly, how many steps its loops take, as a uniform float64.
+Expr LoopSteps(const Expr& expr);
 
 /// Applies a rule from the top down, and simplifies what changes.
 class Rewriter {

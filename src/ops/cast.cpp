@@ -63,10 +63,10 @@ Tensor BitCast(const Node& node) {
 /// No model has this operator: `graph::Connect` puts it between two.
 Value Connection(const Node& node) {
   if (node.Has("sizes")) {
-    const auto fits = [](int64_t declared, int64_t size) {
+    const auto fits = [](int64_t declared, const Size& size) {
       return declared < 0 || declared == size;
     };
-    node.Require(std::ranges::equal(node.Ints("sizes"), node.Input(0).shape().dims(), fits),
+    node.Require(std::ranges::equal(node.Ints("sizes"), node.Input(0).shape(), fits),
                  "the head's value does not fit the tail's input, which is {}",
                  node.String("declared"));
   }

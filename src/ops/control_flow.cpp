@@ -1,13 +1,14 @@
-// If, Loop and Scan. The lowering takes the branch and unrolls the loop; only a condition that
-// depends on data waits for the device.
+// If, Loop and Scan. The lowering takes the branch, and has the body repeated (see iterations.h).
+// Only a condition that depends on data waits for the device.
 
 #include <algorithm>
 #include <functional>
-#include <iterator>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 
+#include "ops/iterations.h"
 #include "ops/pieces.h"
 #include "ops/registry.h"
 
@@ -17,87 +18,112 @@ namespace {
 bool IsTrue(const Node& node, const Value& condition) {
   const Tensor& flag = condition.tensor();
   node.Require(!flag.IsNull() && flag.shape().Count() == 1, "a condition must be one bool");
-  return node.HostValues(flag).front()->value.bits != 0;
+  return Holds(Cast(node.HostValues(flag).front(), DType::kBool));
 }
 
 Values IfThenElse(const Node& node) {
   return node.Call(IsTrue(node, node.InputValue(0)) ? "then_branch" : "else_branch", {});
 }
 
-/// Cuts a state off from the iterations that made it. So the next one is lowered in the same time,
-/// and to the same kernels, however many have gone before.
-Value Settled(const Node& node, const Value& state) {
-  const Tensor& x = state.tensor();
-  if (x.IsNull() || !x->IsMap()) return state;
-  if (x->knowledge == Knowledge::kConstant) return Constant(node.Host(x));
-  if (!x->elements) return Stored(x);
-  std::vector<Expr> elements;
-  for (const Expr& element : *x->elements) {
-    elements.push_back(element.IsLiteral() ? element : SymbolicValue(x.dtype(), element->value));
-  }
-  return FromElements(x.dtype(), x.shape(), elements);
+const graph::Graph& BodyOf(const Node& node) { return *node.Get<graph::Subgraph>("body"); }
+
+/// Whether a graph has values that the host keeps track of one by one.
+bool NeedsUnrolling(const Node& node, const graph::Graph& graph) {
+  const auto any_is_tracked = [&](const std::vector<graph::ValueId>& ids) {
+    return std::ranges::any_of(ids, [&](graph::ValueId id) {
+      if (id == graph::kNoValue) return false;
+      const graph::Type& type = node.surroundings().TypeOf(id);
+      return type.kind != graph::Type::Kind::kTensor || type.dtype == DType::kString ||
+             type.dtype == DType::kComplex128;
+    });
+  };
+  const auto needs_it = [&](const graph::Node& inner) {
+    return any_is_tracked(inner.inputs) || any_is_tracked(inner.outputs) ||
+           std::ranges::any_of(SubgraphsOf(inner), [&](const graph::Graph* subgraph) {
+             return NeedsUnrolling(node, *subgraph);
+           });
+  };
+  return any_is_tracked(graph.inputs) || any_is_tracked(graph.outputs) ||
+         std::ranges::any_of(graph.nodes, needs_it);
 }
 
-/// What the iterations of a body have made so far: its states, and then a piece of each scan output
-/// for every iteration.
-class Iterations {
+/// Whether a Loop's body may give another condition in a later trip than in this one.
+bool ConditionMayChange(const graph::Graph& body) {
+  std::set<graph::ValueId> changing(body.inputs.begin(), body.inputs.end());
+  changing.erase(body.inputs.at(1));
+  for (const graph::Node& node : body.nodes) {
+    const bool may_draw = node.op.starts_with("Random") || node.op == "Bernoulli" ||
+                          node.op == "Multinomial" || node.op == "Dropout" ||
+                          !SubgraphsOf(node).empty();
+    if (may_draw || std::ranges::any_of(node.inputs,
+                                        [&](graph::ValueId id) { return changing.contains(id); })) {
+      changing.insert(node.outputs.begin(), node.outputs.end());
+    }
+  }
+  return changing.contains(body.outputs.at(0));
+}
+
+/// The trips of a node's body. The node's outputs are the last states, and then the scan outputs. A
+/// Loop's body has its condition before those, as a state that is no output.
+class Trips {
  public:
-  /// The outputs of the node are the states, and then the scan outputs.
-  Iterations(const Node& node, Values states)
+  Trips(const Node& node, const Values& states, int hidden_states, const std::optional<Size>& most,
+        bool must_unroll = false)
       : node_(node),
-        state_count_(std::ssize(states)),
-        made_(std::move(states)),
-        kept_(node.Keep(made_)) {
+        hidden_(hidden_states),
+        state_count_(static_cast<int>(states.size()) - hidden_),
+        iterations_(node, states, most, must_unroll || NeedsUnrolling(node, BodyOf(node))) {
     node.Require(state_count_ <= node.OutputCount(), "there are {} states and {} outputs",
                  state_count_, node.OutputCount());
   }
 
-  int64_t count() const { return count_; }
-  int scan_count() const { return node_.OutputCount() - static_cast<int>(state_count_); }
-  Values States() const { return {made_.begin(), made_.begin() + state_count_}; }
-
-  void Add(std::span<const Value> results) {
-    node_.CountStep();
-    node_.Require(std::ssize(results) == node_.OutputCount(),
-                  "the body has {} results for {} outputs", results.size(), node_.OutputCount());
-    for (int i = 0; i < state_count_; ++i) made_[i] = Settled(node_, results[i]);
-    for (const Value& piece : results.subspan(state_count_)) {
-      node_.Require(!piece.tensor().IsNull(), "a scan output must be a tensor");
-      made_.push_back(piece);
-    }
-    ++count_;
+  const Iterations* operator->() const { return &iterations_; }
+  int scan_count() const { return node_.OutputCount() - state_count_; }
+  Values LastStates() const {
+    return {iterations_.states().begin() + hidden_, iterations_.states().end()};
   }
 
-  /// `length` is the count of iterations, and may be symbolic. If it is 0, the shape of a piece is
-  /// the one that the body would give for `first_arguments`.
+  void Run(Values arguments) {
+    Values results = node_.Call("body", std::move(arguments));
+    node_.Require(std::ssize(results) >= hidden_, "the body gives no condition");
+    node_.Require(std::ssize(results) - hidden_ == node_.OutputCount(),
+                  "the body has {} results for {} outputs", results.size() - hidden_,
+                  node_.OutputCount());
+    for (int output = state_count_; output < node_.OutputCount(); ++output) {
+      Value& piece = results[hidden_ + output];
+      node_.Require(!piece.tensor().IsNull(), "a scan output must be a tensor");
+      if (!node_.WantsOutput(output)) piece = {};
+    }
+    iterations_.Add(results);
+  }
+
+  /// `length` is the count of trips. If it is 0, the shape of a piece is the one that the body
+  /// would give for `first_arguments`.
   Tensor ScanOutput(int which, int64_t axis, bool reversed, const Size& length,
                     const std::function<Values()>& first_arguments) const {
-    const int output = static_cast<int>(state_count_) + which;
+    const int output = state_count_ + which;
     if (!node_.WantsOutput(output)) return {};
-    if (count_ == 0) return Empty(output, axis, first_arguments());
-    std::vector<Tensor> pieces;
-    for (size_t i = output; i < made_.size(); i += scan_count())
-      pieces.push_back(made_[i].tensor());
-    if (reversed) std::ranges::reverse(pieces);
-    const int new_axis = node_.Axis(axis, pieces.front().Rank() + 1);
-    return Stacked(node_, std::move(pieces), new_axis, length);
+    if (length == 0) return Empty(output, axis, first_arguments());
+    const Tensor stacked = iterations_.Stacked(which, length);
+    const int new_axis = node_.Axis(axis, stacked.Rank());
+    return Map(stacked.shape().From(1).Inserted(new_axis, length), [&](const Index& at) {
+      const Expr trip = reversed ? length - 1 - at[new_axis] : at[new_axis];
+      return stacked[at.Without(new_axis).Inserted(0, trip)];
+    });
   }
 
  private:
   Tensor Empty(int output, int64_t axis, Values arguments) const {
-    // A Loop's body gives its condition first.
-    const size_t results = node_.Get<graph::Subgraph>("body")->outputs.size();
     const std::optional<Shape> piece =
-        node_.ResultShape("body", results - node_.OutputCount() + output, std::move(arguments));
+        node_.ResultShape("body", hidden_ + output, std::move(arguments));
     const Shape shape = piece ? piece->Inserted(node_.Axis(axis, piece->Rank() + 1), 0) : Shape{0};
     return FromElements(CarrierOf(node_.OutputType(output).dtype), shape, {});
   }
 
   const Node& node_;
-  ptrdiff_t state_count_;
-  Values made_;
-  Keeping kept_;
-  int64_t count_ = 0;
+  int hidden_;
+  int state_count_;
+  Iterations iterations_;
 };
 
 /// One element, in the rank that the body declares for that input.
@@ -110,31 +136,35 @@ Tensor BodyScalar(const Node& node, int input, const Expr& value, int undeclared
 /// The specification ignores the body's condition where the node has no `cond`. Exporters write a
 /// `break` that way, and ONNX Runtime obeys it.
 Values Loop(const Node& node) {
-  const std::optional<Size> trips =
+  const std::optional<Size> most =
       node.HasInput(0) ? std::optional(node.HostSize(0)) : std::nullopt;
-  const Values& inputs = node.InputValues();
-  Iterations iterations(node, {inputs.begin() + std::min(2, node.InputCount()), inputs.end()});
+  const bool starts =
+      (!most || *most > 0) && (!node.HasInput(1) || IsTrue(node, node.InputValue(1)));
+  const int rank = node.HasInput(1) ? node.Input(1).Rank() : 0;
+  // As a constant, a condition that the body only passes on is never read again.
+  Values states = {BodyScalar(node, 1, Bool(true), rank)};
+  for (int i = 2; i < node.InputCount(); ++i) states.push_back(node.InputValue(i));
 
-  Value condition = node.HasInput(1) ? node.Input(1) : FromElements(DType::kBool, {}, {Bool(true)});
+  Trips trips(node, states, 1, starts ? most : Size(0));
   const auto arguments = [&] {
-    // As a constant, a condition that the body only passes on is never read again.
-    Values values = {BodyScalar(node, 0, StepNumber(iterations.count()), 0),
-                     BodyScalar(node, 1, Bool(true), condition.tensor().Rank())};
-    std::ranges::move(iterations.States(), std::back_inserter(values));
+    Values values = trips->states();
+    values.front() = BodyScalar(node, 1, Bool(true), values.front().tensor().Rank());
+    values.insert(values.begin(), BodyScalar(node, 0, trips->number(), 0));
     return values;
   };
-  while ((!trips || iterations.count() < trips->value()) && IsTrue(node, condition)) {
-    const Values results = node.Call("body", arguments());
-    node.Require(!results.empty(), "the body gives no condition");
-    condition = results.front();
-    iterations.Add(std::span(results).subspan(1));
+  for (bool goes_on = starts; goes_on;) {
+    trips.Run(arguments());
+    goes_on = (!most || trips->count() < *most) && IsTrue(node, trips->states().front());
+    const bool is_unbounded = !most || *most > Size::kLargestSymbolic;
+    node.Require(!goes_on || !is_unbounded || ConditionMayChange(BodyOf(node)),
+                 "the loop never ends: it has no trip count, and its condition stays true");
   }
 
-  const bool is_counted = trips && !node.HasInput(1) && *trips == iterations.count();
-  const Size length = is_counted ? *trips : Size::Symbolic(iterations.count());
-  Values outputs = iterations.States();
-  for (int i = 0; i < iterations.scan_count(); ++i) {
-    outputs.emplace_back(iterations.ScanOutput(i, 0, false, length, arguments));
+  const bool is_counted = most && !node.HasInput(1) && *most == trips->count();
+  const Size length = is_counted ? *most : Size::Opaque(trips->count());
+  Values outputs = trips.LastStates();
+  for (int i = 0; i < trips.scan_count(); ++i) {
+    outputs.emplace_back(trips.ScanOutput(i, 0, false, length, arguments));
   }
   return outputs;
 }
@@ -163,25 +193,26 @@ Values ScanOnce(const Node& node, const Values& inputs, std::string_view input_d
                  i, x.shape()[axes[i]], length);
   }
 
-  Iterations iterations(node, {inputs.begin(), inputs.end() - count});
+  // Opset 8 scans each entry of its batch in turn, and holds their results meanwhile.
+  Trips trips(node, {inputs.begin(), inputs.end() - count}, 0, length,
+              /*must_unroll=*/node.version() < 9);
   const auto arguments = [&] {
-    const int64_t step = iterations.count();
-    Values values = iterations.States();
+    const Expr step = trips->number();
+    Values values = trips->states();
     for (int64_t i = 0; i < count; ++i) {
-      const int64_t position = directions[i] == 0 ? step : length.value() - 1 - step;
-      values.emplace_back(
-          PieceAt(scanned[i].tensor(), static_cast<int>(axes[i]), StepNumber(position)));
+      const Expr position = directions[i] == 0 ? step : length - 1 - step;
+      values.emplace_back(PieceAt(scanned[i].tensor(), static_cast<int>(axes[i]), position));
     }
     return values;
   };
-  while (iterations.count() < length) iterations.Add(node.Call("body", arguments()));
+  while (trips->count() < length) trips.Run(arguments());
 
-  const Dims output_axes = PerScan(node, "scan_output_axes", iterations.scan_count());
-  const Dims output_directions = PerScan(node, "scan_output_directions", iterations.scan_count());
-  Values outputs = iterations.States();
-  for (int i = 0; i < iterations.scan_count(); ++i) {
+  const Dims output_axes = PerScan(node, "scan_output_axes", trips.scan_count());
+  const Dims output_directions = PerScan(node, "scan_output_directions", trips.scan_count());
+  Values outputs = trips.LastStates();
+  for (int i = 0; i < trips.scan_count(); ++i) {
     outputs.emplace_back(
-        iterations.ScanOutput(i, output_axes[i], output_directions[i] != 0, length, arguments));
+        trips.ScanOutput(i, output_axes[i], output_directions[i] != 0, length, arguments));
   }
   return outputs;
 }

@@ -17,8 +17,7 @@ Size Groups(const Node& node) {
   // Only the TensorFlow importer sets this: TensorFlow counts the groups by the channels that it is
   // given.
   if (node.Flag("groups_follow_input")) {
-    return std::max<int64_t>(x.Dim(1).value() / std::max<int64_t>(node.Input(1).Dim(1).value(), 1),
-                             1);
+    return Max(x.Dim(1) / Max(node.Input(1).Dim(1), 1), 1).value();
   }
   node.Require(node.Int("group") > 0, "\"group\" must be positive");
   return node.Int("group");
@@ -77,7 +76,7 @@ class Phases {
     const Expr offset = phase + axis_.pad_before;
     if (axis_.dilation == 1) return offset % axis_.stride + tap * tap_step_;
     Expr first = axis_.kernel.expr();
-    for (int64_t k = 0; k < std::min(tap_step_, axis_.kernel.value()); ++k) {
+    for (int64_t k = 0; k < tap_step_ && k < axis_.kernel; ++k) {
       first = Select((offset - k * axis_.dilation) % axis_.stride == 0, k, first);
     }
     return first + tap * tap_step_;

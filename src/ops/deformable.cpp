@@ -29,7 +29,7 @@ Expr Interpolated(const Tensor& x, const Index& channel, const std::vector<Expr>
 
 void RequireShape(const Node& node, int input, std::string_view name, const Shape& shape) {
   node.Require(!node.HasInput(input) || node.Input(input).shape() == shape,
-               "{} must have the shape {}", name, shape.dims());
+               "{} must have the shape {}", name, shape.hints());
 }
 
 /// An image of the output's size, with a channel for each tap of each of the input's channels.

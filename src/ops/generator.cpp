@@ -48,7 +48,7 @@ Tensor NumberRange(const Node& node) {
   const Expr start = node.ScalarInput(0);
   const Expr delta = node.ScalarInput(2);
   const Expr step = node.HostValue(2);
-  node.Require(Cast(step, DType::kBool)->value.bits != 0, "the step is 0");
+  node.Require(Holds(Cast(step, DType::kBool)), "the step is 0");
   const Size count = StepCount(node.HostValue(0), node.HostValue(1), step);
   return Map(CheckedShape(node, {count}), [&](const Index& at) { return start + at[0] * delta; });
 }

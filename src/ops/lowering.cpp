@@ -98,10 +98,10 @@ std::vector<const graph::Node*> AllNodes(const graph::CheckedModel& model) {
   return nodes;
 }
 
-Lowering::Lowering(const graph::CheckedModel& model, Reader read, StringTable& strings,
+Lowering::Lowering(const graph::CheckedModel& model, Driver driver, StringTable& strings,
                    Tensor run_number)
     : model_(model),
-      read_(std::move(read)),
+      driver_(std::move(driver)),
       strings_(strings),
       run_number_(std::move(run_number)),
       values_(model.values.size()),
@@ -132,7 +132,7 @@ std::optional<Shape> Lowering::ResultShape(const graph::Graph& graph, size_t res
   // In a copy, nothing that the subgraph makes counts as live when the device runs.
   Lowering dry = *this;
   dry.is_dry_ = true;
-  dry.read_ = DryReader(read_);
+  dry.driver_ = {DryReader(driver_.read)};
   dry.BindInputs(graph, std::move(inputs));
   const Tensor made = dry.LowerGraph(graph, {&output, 1}).front().tensor();
   steps_ = dry.steps_;
@@ -140,11 +140,13 @@ std::optional<Shape> Lowering::ResultShape(const graph::Graph& graph, size_t res
 }
 
 void Lowering::CountStep() {
-  // Each step takes the host some time and memory, and a wrong condition may never turn false.
+  // Each takes the host some time and memory, unlike a trip of a loop that is repeated.
   constexpr int64_t kMostSteps = 100'000;
   ThrowIfCancelled();
   if (++steps_ > kMostSteps) {
-    Fail(Status::kUnsupportedData, "the loops of one run may take at most {} steps in all",
+    Fail(Status::kUnsupportedData,
+         "it has to be unrolled, as all loops with sequences or strings are, and one run may "
+         "unroll at most {} steps",
          kMostSteps);
   }
 }
@@ -279,7 +281,7 @@ std::string Lowering::DescribeError(const graph::Node& node, std::string_view ca
     const bool is_plain = type.kind == graph::Type::Kind::kTensor && !value.tensor().IsNull();
     text += fmt::format(
         "\n  {:?}  {}", model_.values[input].name,
-        is_plain ? Describe(type.dtype, value.tensor().shape().dims()) : Describe(type));
+        is_plain ? Describe(type.dtype, value.tensor().shape().hints()) : Describe(type));
   }
   return text + SourceLineOf(node);
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "base/named_error.h"
@@ -18,15 +19,22 @@ std::vector<const graph::Node*> AllNodes(const graph::CheckedModel& model);
 
 /// Turns a checked model into tensors of the IR, for one set of input shapes.
 ///
-/// It is a partial evaluator: constants and shapes are computed as it goes, branches are chosen and
-/// loops unrolled, and all else is left pending. Every tensor is in its type's carrier.
+/// It is a partial evaluator: constants and shapes are computed as it goes, branches are chosen,
+/// and all else is left pending. Every tensor is in its type's carrier.
 class Lowering final : private Surroundings {
  public:
   /// Gives the value of a tensor that depends on data, by running what is pending.
   using Reader = std::function<HostTensor(const Tensor&)>;
+  /// See `Surroundings`. Without the last two, values are read as literals and loops are unrolled.
+  struct Driver {
+    Reader read;
+    std::function<std::vector<Expr>(const Tensor&)> read_values;
+    std::function<std::unique_ptr<Repeater>()> start_loop;
+  };
 
   /// `run_number` is a uint32 scalar that differs from run to run.
-  Lowering(const graph::CheckedModel& model, Reader read, StringTable& strings, Tensor run_number);
+  Lowering(const graph::CheckedModel& model, Driver driver, StringTable& strings,
+           Tensor run_number);
 
   using Surroundings::complexes;
 
@@ -48,11 +56,17 @@ class Lowering final : private Surroundings {
  private:
   const graph::Type& TypeOf(graph::ValueId id) const override { return model_.values[id].type; }
   bool IsUsed(graph::ValueId id) const override { return id != graph::kNoValue && uses_[id] > 0; }
-  HostTensor Read(const Tensor& tensor) override { return read_(tensor); }
+  HostTensor Read(const Tensor& tensor) override { return driver_.read(tensor); }
+  std::vector<Expr> ReadValues(const Tensor& tensor) override {
+    return driver_.read_values ? driver_.read_values(tensor) : Literals(Read(tensor));
+  }
+  std::unique_ptr<Repeater> StartLoop() override {
+    return driver_.start_loop ? driver_.start_loop() : nullptr;
+  }
   Values Call(const graph::Graph& graph, Values inputs) override;
   void CountStep() override;
   StringTable& strings() override { return strings_; }
-  Draw NextDraw() override { return {run_number_, draws_++}; }
+  Draw NextDraw() override { return {run_number_, std::exchange(draws, draws + 1)}; }
   std::optional<Shape> ResultShape(const graph::Graph& graph, size_t result,
                                    Values inputs) override;
   void Repair(graph::RunRepair kind, std::string_view problem, std::string_view meaning) override;
@@ -68,12 +82,11 @@ class Lowering final : private Surroundings {
   std::string DescribeError(const graph::Node& node, std::string_view cause) const;
 
   const graph::CheckedModel& model_;
-  Reader read_;
+  Driver driver_;
   StringTable& strings_;
   Tensor run_number_;
   Origin current_ = kNoOrigin;
   bool is_dry_ = false;  ///< Whether this lowers a subgraph only to learn its shapes.
-  int64_t draws_ = 0;
   int64_t steps_ = 0;
   std::unordered_map<const graph::Node*, Origin> origins_;
   std::vector<std::optional<Value>> values_;

@@ -16,16 +16,26 @@ constexpr int64_t kMostHostValues = 1 << 16;
 
 }  // namespace
 
-Expr SymbolicValue(DType dtype, Scalar value) {
-  if (!IsFloat(dtype) && value.AsInt() >= -Size::kLargestSymbolic &&
-      value.AsInt() <= Size::kLargestSymbolic) {
-    return Cast(Size::Symbolic(value.AsInt()).expr(), dtype);
+Expr SymbolicValue(const Expr& uniform) {
+  const DType dtype = uniform.dtype();
+  if (IsFloat(dtype)) return Parameter(dtype, uniform);
+  const Expr whole = Cast(uniform, DType::kInt64);
+  if (Holds(whole >= -Size::kLargestSymbolic && whole <= Size::kLargestSymbolic)) {
+    return Cast(Size(Parameter(DType::kInt64, whole)).expr(), dtype);
   }
-  if (!IsFloat(dtype) &&
-      (value == Identity(Op::kMin, dtype) || value == Identity(Op::kMax, dtype))) {
-    return Literal(dtype, value);  // "To the end", for which kernels are specialised.
+  for (const Op extreme : {Op::kMin, Op::kMax}) {
+    const Expr end = Literal(dtype, Identity(extreme, dtype));
+    if (Holds(uniform == end)) return end;  // "To the end", for which kernels are specialised.
   }
-  return Expr({.op = Op::kParameter, .dtype = dtype, .value = value, .serial = NextSerial()});
+  return Parameter(dtype, uniform);
+}
+
+std::vector<Expr> Literals(const HostTensor& tensor) {
+  std::vector<Expr> literals;
+  literals.reserve(tensor.count());
+  for (int64_t i = 0; i < tensor.count(); ++i)
+    literals.push_back(Literal(tensor.dtype(), tensor.At(i)));
+  return literals;
 }
 
 Node::Node(const graph::Node& node, Origin origin, Values inputs, Surroundings& surroundings)
@@ -118,14 +128,12 @@ std::vector<Expr> Node::HostValues(const Tensor& tensor) const {
   Require(tensor.shape().Count() <= kMostHostValues, "a list of {} values is too long",
           tensor.shape().Count());
   if (tensor->elements) return *tensor->elements;
-  const HostTensor host = Host(tensor);
-  std::vector<Expr> values;
-  values.reserve(host.count());
-  for (int64_t i = 0; i < host.count(); ++i) {
-    values.push_back(tensor->knowledge == Knowledge::kConstant
-                         ? Literal(host.dtype(), host.At(i))
-                         : SymbolicValue(host.dtype(), host.At(i)));
-  }
+  tensor.Attribute(origin_);
+  std::vector<Expr> values = tensor->knowledge == Knowledge::kData
+                                 ? surroundings_.ReadValues(tensor)
+                                 : Literals(Interpret(tensor));
+  if (tensor->knowledge != Knowledge::kConstant)
+    std::ranges::transform(values, values.begin(), SymbolicValue);
   return values;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,8 +10,10 @@
 
 #include "base/error.h"
 #include "graph/graph.h"
+#include "ir/guards.h"
 #include "ir/tensor.h"
 #include "ops/carriers.h"
+#include "ops/repeater.h"
 #include "ops/value.h"
 
 namespace radeonml::ops {
@@ -20,8 +23,8 @@ using namespace ir;
 
 /// What makes one use of a random operator differ from every other.
 struct Draw {
-  Tensor run_number;   ///< A uint32 scalar, which counts the model's runs.
-  int64_t number = 0;  ///< Among the draws of this run.
+  Tensor run_number;  ///< A uint32 scalar, which counts the model's runs.
+  Size number;        ///< Among the draws of this run.
 };
 
 /// What a node may ask of the lowering that it is a part of.
@@ -33,6 +36,10 @@ class Surroundings {
   virtual bool IsUsed(graph::ValueId id) const = 0;
   /// The value of a tensor that depends on data, by running what is pending.
   virtual HostTensor Read(const Tensor& tensor) = 0;
+  /// The same as uniform expressions, which a plan takes any values of.
+  virtual std::vector<Expr> ReadValues(const Tensor& tensor) = 0;
+  /// Null where loops must be unrolled.
+  virtual std::unique_ptr<Repeater> StartLoop() = 0;
   virtual Values Call(const graph::Graph& graph, Values inputs) = 0;
   virtual void CountStep() = 0;
   virtual StringTable& strings() = 0;
@@ -44,6 +51,7 @@ class Surroundings {
 
   std::vector<const Values*> kept;  ///< See `Keeping`.
   ComplexTable complexes;
+  Size draws;  ///< How many the run has made.
 };
 
 /// While it lives, those values count as still to be used: should the device run, they are computed
@@ -61,8 +69,9 @@ class Keeping {
   std::vector<const Values*>& kept_;
 };
 
-/// A value that reaches kernels as an argument, so that another value compiles nothing.
-Expr SymbolicValue(DType dtype, Scalar value);
+/// The same uniform value as a new argument of kernels, which do not show how it was computed.
+Expr SymbolicValue(const Expr& uniform);
+std::vector<Expr> Literals(const HostTensor& tensor);
 
 class Node {
  public:
@@ -117,6 +126,7 @@ class Node {
   void CountStep() const { surroundings_.CountStep(); }
   StringTable& strings() const { return surroundings_.strings(); }
   ComplexTable& complexes() const { return surroundings_.complexes; }
+  Surroundings& surroundings() const { return surroundings_; }
   Draw NextDraw() const { return surroundings_.NextDraw(); }
 
   /// Attributes, with the defaults of the schema filled in. `Get` refuses one that is absent.
@@ -156,9 +166,9 @@ class Node {
   /// Several of them, in the order given. None may appear twice.
   std::vector<int> Axes(const Dims& axes, int rank) const;
 
-  // The elements of a tensor, for the host. If they depend on data, this splits the run in two, and
-  // each new value plans again: load from the tensor instead wherever no shape depends on it.
-  /// The plain values in the tensor's own type, for string work.
+  // The elements of a tensor, for the host. If they depend on data, this splits the run in two,
+  // with a wait between: load from the tensor instead wherever no shape depends on it.
+  /// The plain values in the tensor's own type, for string work. Each new value plans again.
   HostTensor Host(const Tensor& tensor) const;
   /// As uniform expressions of the tensor's type. Those that are not constant are symbolic.
   std::vector<Expr> HostValues(const Tensor& tensor) const;

@@ -90,7 +90,7 @@ Tensor PerChannel(const Node& node, int input, const Tensor& x, int count = 1) {
   const Tensor& values = node.Input(input);
   const Shape channels = x.shape().Slice(1, 1 + count);
   node.Require(values.shape().Count() == channels.Count(), "input {} needs the shape [{}]", input,
-               fmt::join(channels.dims(), ", "));
+               fmt::join(channels.hints(), ", "));
   const Shape own = values.shape() == channels ? values.shape() : channels;
   return Narrowed(Reshaped(values, Shape(x.Rank(), Size(1)).Spliced(1, count, own)),
                   ComputeType(x.dtype()));

@@ -33,7 +33,7 @@ Tensor Joined(const Node& node, std::vector<Tensor> pieces, int axis) {
       const auto last = first + std::min(kFanIn, pieces.end() - first);
       const Tensor part = concat({std::exchange(first, last), last});
       // A new symbolic size lets all the parts share their kernels.
-      joined.push_back(Stored(Truncated(part, axis, Size::Symbolic(part.Dim(axis).value()))));
+      joined.push_back(Stored(Truncated(part, axis, Size::Opaque(part.Dim(axis)))));
     }
     pieces = std::move(joined);
   }
@@ -45,8 +45,8 @@ Tensor Stacked(const Node& node, std::vector<Tensor> pieces, int axis, const Siz
   for (size_t i = 0; i < pieces.size(); ++i) {
     const Tensor piece = pieces[i];
     node.Require(piece.shape() == shape, "piece {} is {}, and the first is {}", i,
-                 Describe(piece.dtype(), piece.shape().dims()),
-                 Describe(piece.dtype(), shape.dims()));
+                 Describe(piece.dtype(), piece.shape().hints()),
+                 Describe(piece.dtype(), shape.hints()));
     pieces[i] =
         Map(shape.Inserted(axis, 1), [&](const Index& at) { return piece[at.Without(axis)]; });
   }

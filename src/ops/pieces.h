@@ -9,9 +9,8 @@
 
 namespace radeonml::ops {
 
-/// The number of a step, as an index that kernels take as an argument. The offset keeps 0 and 1
-/// from being specialised.
-inline Expr StepNumber(int64_t step) { return Size::Symbolic(step + 2).expr() - 2; }
+/// The number of a step, as an index that kernels take as an argument.
+inline Expr StepNumber(const Size& step) { return Size::Unspecialised(step).expr(); }
 
 /// The slice at `position`, without that axis.
 Tensor PieceAt(const Tensor& x, int axis, const Expr& position);

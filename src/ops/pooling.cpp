@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "ir/bounds.h"
 #include "ops/algorithms/reduce.h"
 #include "ops/common.h"
 #include "ops/maths.h"
@@ -23,14 +24,14 @@ Window PoolWindow(const Node& node) {
 std::optional<Shape> UsefulTaps(const Window& window) {
   constexpr double kIdleTaps = 256;
   Shape useful;
-  double all_count = 1;
-  double useful_count = 1;
+  Expr all_count = Amount(1);
+  Expr useful_count = Amount(1);
   for (const WindowAxis& axis : window.axes()) {
     useful.push_back(Min(axis.kernel, CeilDiv(axis.input, axis.dilation)));
-    all_count *= static_cast<double>(axis.kernel.value());
-    useful_count *= static_cast<double>(useful.back().value());
+    all_count = all_count * Amount(axis.kernel);
+    useful_count = useful_count * Amount(useful.back());
   }
-  return all_count > 2 * useful_count + kIdleTaps ? std::optional(useful) : std::nullopt;
+  return Holds(all_count > 2 * useful_count + kIdleTaps) ? std::optional(useful) : std::nullopt;
 }
 
 /// How many taps of a window that starts at `corner` lie before `position`.

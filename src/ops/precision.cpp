@@ -16,7 +16,7 @@ using graph::ValueId;
 using Ids = std::unordered_set<ValueId>;
 using Nodes = std::span<const graph::Node* const>;
 
-bool IsNarrow(DType dtype) { return ir::ComputeType(dtype) != dtype; }
+bool IsNarrow(DType dtype) { return ComputeType(dtype) != dtype; }
 
 bool IsNarrow(const CheckedModel& model, ValueId id) {
   if (id == graph::kNoValue) return false;
@@ -140,7 +140,7 @@ ir::Tensor Retyped(const ir::Tensor& x, DType to) {
 }
 
 ir::Tensor Unrounded(const ir::Tensor& x) {
-  return IsOfThisOperator(x) ? Retyped(x, ir::ComputeType(x.dtype())) : x;
+  return IsOfThisOperator(x) ? Retyped(x, ComputeType(x.dtype())) : x;
 }
 
 bool IsIdleCast(const CheckedModel& model, const graph::Node& node) {
@@ -175,7 +175,7 @@ Values WideValues::Inputs(const graph::Node& node, Values inputs) const {
 
 ir::Tensor WideValues::Result(ValueId output, const ir::Tensor& result) const {
   const DType declared = model_.values[output].type.dtype;
-  return Retyped(result, ids_.contains(output) ? ir::ComputeType(declared) : declared);
+  return Retyped(result, ids_.contains(output) ? ComputeType(declared) : declared);
 }
 
 }  // namespace radeonml::ops

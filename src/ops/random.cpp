@@ -25,7 +25,7 @@ class Stream {
   Stream(const Node& node, Shape shape) : shape_(std::move(shape)) {
     const Draw draw = node.NextDraw();
     // The offset keeps 0 and 1 from being specialised, so all draws share their kernels.
-    number_ = Cast(Size::Symbolic(draw.number + 2).expr(), DType::kUInt32);
+    number_ = Cast(Size::Opaque(draw.number + 2).expr(), DType::kUInt32);
     run_ = draw.run_number[{}];
     // Dropout's seed is an integer.
     const uint64_t seed = node.Holds<float>("seed")

@@ -1,5 +1,5 @@
-// RNN, GRU and LSTM. One GEMM takes the inputs of all steps through W. Each step then has a GEMM
-// with R and a map for the gates, whose kernels all the steps share.
+// RNN, GRU and LSTM. One GEMM takes the inputs of all steps through W. A step is then a GEMM with
+// R and a map for the gates, and is repeated (see iterations.h).
 
 #include <fmt/ranges.h>
 
@@ -10,7 +10,9 @@
 #include <string>
 #include <utility>
 
+#include "ir/traverse.h"
 #include "ops/common.h"
+#include "ops/iterations.h"
 #include "ops/pieces.h"
 #include "ops/registry.h"
 
@@ -119,9 +121,9 @@ struct Moment {
     });
   }
 
-  /// An activation of the gate's share of the inputs plus `rest`.
-  Tensor Gate(int gate, int function, const IndexFunction& rest) const {
-    return functions[function](Map({inputs.Dim(1), hidden}, [&](const Index& at) {
+  /// An activation of the share of the inputs for `count` gates from `gate`, plus `rest`.
+  Tensor Gate(int gate, int function, const IndexFunction& rest, int count = 1) const {
+    return functions[function](Map({inputs.Dim(1), hidden * count}, [&](const Index& at) {
       const Expr sum = inputs[{time, at[0], hidden * gate + at[1]}] + rest(at);
       return node.Has("clip") ? Clamp(sum, -node.Float("clip"), node.Float("clip")) : sum;
     }));
@@ -142,15 +144,22 @@ State GruStep(const Moment& now, const State& state) {
   const Tensor& h = state[0];
   const bool resets_after = now.node.Flag("linear_before_reset");
   const Tensor recurrence = now.Recurrence(h, 0, resets_after ? 3 : 2);
-  const Tensor update = now.Gate(0, 0, now.Share(recurrence, 0));
-  const Tensor reset = now.Gate(1, 0, now.Share(recurrence, 1));
+  Tensor update;
   Tensor candidate;
   if (resets_after) {
+    update = now.Gate(0, 0, now.Share(recurrence, 0));
+    const Tensor reset = now.Gate(1, 0, now.Share(recurrence, 1));
     candidate =
         now.Gate(2, 1, [&](const Index& at) { return reset[at] * now.Share(recurrence, 2)(at); });
   } else {
-    const Tensor kept = Map(h.shape(), [&](const Index& at) { return reset[at] * h[at]; });
-    candidate = now.Gate(2, 1, now.Share(now.Recurrence(kept, 2, 1), 0));
+    // The first GEMM's epilogue stores the update gate, and beside it the state after its reset.
+    const Tensor gates = now.Gate(0, 0, now.Share(recurrence, 0), 2);
+    const Tensor both = Stored(Map(gates.shape(), [&](const Index& at) {
+      return Select(at[1] < now.hidden, gates[at], gates[at] * h[{at[0], at[1] % now.hidden}]);
+    }));
+    update = Map(h.shape(), now.Share(both, 0));
+    candidate =
+        now.Gate(2, 1, now.Share(now.Recurrence(Map(h.shape(), now.Share(both, 1)), 2, 1), 0));
   }
   return {Map(h.shape(), [&](const Index& at) {
     return (1 - update[at]) * candidate[at] + update[at] * h[at];
@@ -183,6 +192,21 @@ State LstmStep(const Moment& now, const State& state) {
 
 using Step = State (*)(const Moment&, const State&);
 
+/// The parts of a state along a new first axis, as one map and so one kernel. It inlines all the
+/// arithmetic that is younger than the serial `since`, as far back as the GEMMs.
+Tensor Together(const State& parts, uint64_t since) {
+  Rewriter inlined([&](const Expr& x, Rewriter& rewrite) -> std::optional<Expr> {
+    if (x.op() != Op::kLoad) return std::nullopt;
+    const Tensor tensor(x->tensor);
+    const bool stays =
+        tensor.serial() < since || !tensor->IsMap() || tensor->is_stored || tensor->body->loops;
+    return stays ? x : rewrite(tensor.Inlined(IndexOf(x)));
+  });
+  return Map(parts.front().shape().Inserted(0, parts.size()), [&](const Index& at) {
+    return inlined(Select(at[0] == 0, parts.front()[at.From(1)], parts.back()[at.From(1)]));
+  });
+}
+
 class Layer {
  public:
   Layer(const Node& node, int gates, int state_count)
@@ -210,14 +234,20 @@ class Layer {
   /// Y, and then each last state.
   std::vector<Tensor> Run(Step step, std::initializer_list<std::string_view> activations) const {
     const std::vector<GateFunction> functions = GateFunctions(node_, directions_, activations);
-    std::vector<std::vector<Tensor>> by_direction(1 + state_count_);
+    Values made;
+    const Keeping keeping = node_.Keep(made);
     for (int direction = 0; direction < directions_; ++direction) {
       const std::span own = std::span(functions).subspan(direction * activations.size());
-      for (int i = 0; const Tensor& output : RunDirection(step, direction, own))
-        by_direction[i++].push_back(output);
+      std::ranges::copy(RunDirection(step, direction, own), std::back_inserter(made));
     }
     std::vector<Tensor> outputs;
-    for (std::vector<Tensor>& pieces : by_direction) {
+    for (int output = 0; output <= state_count_; ++output) {
+      std::vector<Tensor> pieces = {made[output].tensor()};
+      if (pieces.front().IsNull()) {
+        outputs.emplace_back();
+        continue;
+      }
+      if (directions_ == 2) pieces.push_back(made[1 + state_count_ + output].tensor());
       const int axis = (outputs.empty() ? 2 : 1) - batch_axis_;
       outputs.push_back(Narrowed(Stacked(node_, std::move(pieces), axis, directions_), x_.dtype()));
     }
@@ -227,7 +257,7 @@ class Layer {
  private:
   void RequireShape(int input, const Shape& shape) const {
     node_.Require(!node_.HasInput(input) || node_.Input(input).shape() == shape,
-                  "input {} must have the shape {}", input, shape.dims());
+                  "input {} must have the shape {}", input, shape.hints());
   }
 
   Tensor ThroughW(int direction) const {
@@ -254,41 +284,58 @@ class Layer {
     });
   }
 
-  /// `within` for the entries of the batch that have not ended by `time`, and `past` for the rest.
-  Tensor UnlessEnded(const Expr& time, const Tensor& within, const IndexFunction& past) const {
-    if (!node_.HasInput(kLengths)) return within;
-    return Map(within.shape(), [&](const Index& at) {
-      const Expr length = node_.CheckedPosition(node_.Input(kLengths)[{at[0]}], steps_ + 1);
-      return Select(time < length, within[at], past(at));
-    });
+  /// Whether an entry of the batch has not ended by `time`.
+  Expr GoesOn(const Expr& entry, const Expr& time) const {
+    if (!node_.HasInput(kLengths)) return Bool(true);
+    return time < node_.CheckedPosition(node_.Input(kLengths)[{entry}], steps_ + 1);
   }
 
+  State Parts(const Tensor& together) const {
+    State parts;
+    for (int i = 0; i < state_count_; ++i) parts.push_back(PieceAt(together, 0, IndexLiteral(i)));
+    return parts;
+  }
+
+  /// Y if it is wanted, and then each last state.
   std::vector<Tensor> RunDirection(Step step, int direction,
                                    std::span<const GateFunction> functions) const {
     const bool is_backward = direction == 1 || node_.String("direction") == "reverse";
+    const auto mirrored = [&](const Expr& time) { return is_backward ? steps_ - 1 - time : time; };
     Moment now{node_, direction, hidden_, ThroughW(direction), {}, functions};
-    const DType dtype = now.inputs.dtype();
-    State state;
-    for (int i = 0; i < state_count_; ++i) state.push_back(FirstState(i, direction));
+    const Values inputs = {now.inputs};
+    const Keeping keeping = node_.Keep(inputs);
+    State first;
+    for (int i = 0; i < state_count_; ++i) first.push_back(FirstState(i, direction));
 
-    std::vector<Tensor> history;
-    for (int64_t done = 0; done < steps_; ++done) {
-      node_.CountStep();
-      now.time = StepNumber(is_backward ? steps_.value() - 1 - done : done);
-      const State next = step(now, state);
+    Iterations iterations(node_, {Together(first, NextSerial())}, steps_);
+    while (iterations.count() < steps_) {
+      const uint64_t since = NextSerial();
+      now.time = mirrored(iterations.number());
+      const State last = Parts(iterations.states().front().tensor());
+      State next = step(now, last);
       for (int i = 0; i < state_count_; ++i) {
-        state[i] =
-            Stored(UnlessEnded(now.time, next[i], [&](const Index& at) { return state[i][at]; }));
+        next[i] = Map(last[i].shape(), [&](const Index& at) {
+          return Select(GoesOn(at[0], now.time), next[i][at], last[i][at]);
+        });
       }
-      history.push_back(
-          UnlessEnded(now.time, state[0], [&](const Index&) { return Literal(dtype, 0); }));
+      // As a piece of Y too, the state is stored only in the stack of all steps.
+      const Tensor state = Together(next, since);
+      iterations.Add(Values{state, node_.WantsOutput(0) ? state : Tensor()});
     }
-    if (is_backward) std::ranges::reverse(history);
-    const int time_axis = 1 - batch_axis_;
-    state.insert(state.begin(),
-                 history.empty() ? FromElements(dtype, state[0].shape().Inserted(time_axis, 0), {})
-                                 : Stacked(node_, std::move(history), time_axis, steps_));
-    return state;
+
+    State outputs = Parts(iterations.states().front().tensor());
+    Tensor y;
+    if (node_.WantsOutput(0)) {
+      const Shape shape = first[0].shape().Inserted(1 - batch_axis_, steps_);
+      const Tensor all = steps_ == 0 ? Tensor() : iterations.Stacked(0, steps_);
+      y = all.IsNull() ? Zeros(now.inputs.dtype(), shape) : Map(shape, [&](const Index& at) {
+        const Expr& time = at[1 - batch_axis_];
+        const Expr& entry = at[batch_axis_];
+        return Select(GoesOn(entry, time), all[{mirrored(time), IndexLiteral(0), entry, at[2]}], 0);
+      });
+    }
+    outputs.insert(outputs.begin(), y);
+    return outputs;
   }
 
   const Node& node_;

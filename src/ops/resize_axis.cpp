@@ -22,10 +22,11 @@ struct Request {
 /// In lowest terms, unless that would make the kernel depend on a symbolic size.
 Fraction Simplified(const Fraction& scale) {
   const auto& [up, down] = scale;
-  const int64_t common = std::gcd(up.value(), down.value());
-  const Fraction lowest = {up.value() / common, down.value() / common};
-  const bool always_holds = AreIdentical({up * lowest.denominator}, {down * lowest.numerator});
-  return always_holds || up == down ? lowest : scale;
+  // The hints only suggest a fraction, which must then hold for all sizes.
+  const int64_t common = std::gcd(up.hint(), down.hint());
+  const Fraction lowest = {up.hint() / common, down.hint() / common};
+  if (AreIdentical({up * lowest.denominator}, {down * lowest.numerator})) return lowest;
+  return up == down ? Fraction{} : scale;
 }
 
 /// The simplest fraction that rounds to a float, by continued fractions. Whoever wrote 1.2 meant
@@ -45,7 +46,7 @@ std::pair<int64_t, int64_t> Meant(float scale) {
 }
 
 Request FromScale(const Node& node, const Size& input, const Expr& scale) {
-  const double value = scale->value.AsFloat();
+  const double value = scale.Value().AsFloat();
   constexpr double kSmallest = 0x1p-24;
   node.Require(value >= kSmallest && value <= 1 / kSmallest, "a scale is {}", value);
   const auto [numerator, denominator] = Meant(static_cast<float>(value));
@@ -91,7 +92,7 @@ std::vector<Request> FromSizes(const Node& node, const Shape& inputs, const Shap
     if (policy == "not_larger" ? excess < 0 : excess > 0) scale = request.scale;
   }
   if (inputs.symbolic() || sizes.symbolic()) {  // The kernel must not show which axis decided.
-    scale = {Size::Symbolic(scale.numerator.value()), Size::Symbolic(scale.denominator.value())};
+    scale = {Size::Opaque(scale.numerator), Size::Opaque(scale.denominator)};
   }
   for (int i = 0; i < sizes.Rank(); ++i) {
     requests[i] = {(inputs[i] * scale.numerator * 2 + scale.denominator) / (scale.denominator * 2),
@@ -194,12 +195,9 @@ Expr ResizeAxis::TensorFlowPlace(const Expr& at, double unit) const {
   const bool is_aligned = transformation_ == "align_corners" && output_ > 1;
   const Size from = is_aligned ? input_ - 1 : scale_.denominator;
   const Size to = is_aligned ? output_ - 1 : scale_.numerator;
-  const float step = static_cast<float>(from.value()) / static_cast<float>(to.value());
-  const Scalar factor = Scalar::FromFloat(step * unit / 2);
+  const Expr step = Literal(DType::kFloat32, from) / to;
   const Expr halves = transformation_ == "half_pixel" ? 2 * at + 1 : 2 * at;
-  return Cast(halves, DType::kFloat32) * (from.symbolic() || to.symbolic()
-                                              ? SymbolicValue(DType::kFloat32, factor)
-                                              : Literal(DType::kFloat32, factor));
+  return Cast(halves, DType::kFloat32) * (step * (unit / 2));
 }
 
 /// Whether exact places pick the same pixels as TensorFlow's. They do where its step is not rounded
@@ -208,11 +206,13 @@ Expr ResizeAxis::TensorFlowPlace(const Expr& at, double unit) const {
 bool ResizeAxis::PicksAsTensorFlow() const {
   if (transformation_ == "align_corners" || output_ == 0) return false;
   constexpr int64_t kMostPlaces = 1 << 21;
-  const int64_t from = input_.value();
-  const int64_t to = output_.value();
-  const double step = static_cast<float>(from) / static_cast<float>(to);
-  return step * static_cast<double>(to) >= static_cast<double>(from) &&
-         to / std::gcd(from, to) < kMostPlaces / from;
+  const Expr step = Cast(Literal(DType::kFloat32, input_) / output_, DType::kFloat64);
+  if (!Holds(step * output_ >= input_)) return false;
+  // The output's share of the ratio, in lowest terms. Only an uneven one needs the exact sizes.
+  const Size share = output_ % input_ == 0   ? output_ / input_
+                     : input_ % output_ == 0 ? 1
+                                             : output_ / std::gcd(input_.value(), output_.value());
+  return share < Size(kMostPlaces) / input_;
 }
 
 Place ResizeAxis::PlaceOf(const Expr& at, DType real) const {

@@ -64,7 +64,7 @@ Tensor ScatterND(const Node& node) {
   const IndexTuples tuples(node, 0);
   const Shape needed = tuples.shape().Joined(tuples.slice());
   node.Require(updates.shape() == needed, "the updates need the shape [{}]",
-               fmt::join(needed.dims(), ", "));
+               fmt::join(needed.hints(), ", "));
   if (updates.IsEmpty()) return data;
   const Size rows = tuples.extents().Count();
   const Size count = tuples.shape().Count();

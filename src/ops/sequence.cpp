@@ -48,10 +48,11 @@ Shape PartSizes(const Node& node, const Size& total) {
   const Size longest = node.HasInput(1) ? node.HostSize(1) : 1;
   node.Require(longest > 0, "a part has a size of {}", longest);
   Shape sizes;
-  for (int64_t left = total.value(); left > 0; left -= longest.value()) {
+  for (int64_t whole = (total / longest).value(); whole > 0; --whole) {
     node.CountStep();
-    sizes.push_back(left >= longest ? longest : total % longest);
+    sizes.push_back(longest);
   }
+  if (total % longest > 0) sizes.push_back(total % longest);
   return sizes;
 }
 
@@ -60,7 +61,7 @@ Value SplitToSequence(const Node& node) {
   const int axis = node.Axis("axis", x.Rank());
   const bool keeps_axis = node.HasInput(1) || node.Flag("keepdims");
   Values parts;
-  int64_t start = 0;
+  Size start = 0;
   for (const Size& size : PartSizes(node, x.Dim(axis))) {
     node.Require(size >= 0 && size <= x.Dim(axis) - start, "a part of {} does not fit at {} of {}",
                  size, start, x.Dim(axis));
@@ -68,7 +69,7 @@ Value SplitToSequence(const Node& node) {
     const auto element = [&](const Index& at) { return x[at.With(axis, first + at[axis])]; };
     parts.emplace_back(keeps_axis ? Map(x.shape().With(axis, size), element)
                                   : PieceAt(x, axis, first));
-    start += size.value();
+    start = start + size;
   }
   node.Require(start == x.Dim(axis), "the parts add up to {}, and axis {} is {}", start, axis,
                x.Dim(axis));

@@ -49,7 +49,7 @@ Tensor Reshape(const Node& node) {
   node.Require(!inferred || known > 0, "-1 stands beside a size of 0, so it could be any size");
   if (inferred) shape[*inferred] = count / known;
   node.Require(shape.Count() == count, "{} elements do not fit the shape [{}]", count,
-               fmt::join(wanted.dims(), ", "));
+               fmt::join(wanted.hints(), ", "));
   return Reshaped(x, shape);
 }
 

@@ -62,7 +62,7 @@ Expr Unfolded(const Expr& weight) {
 
 /// Whether every weight fits an int8, since each zero point is the middle of its type.
 bool IsSymmetric(const Centred& weight) {
-  if (weight.zero.IsLiteral()) return weight.zero->value.AsInt() == weight.Middle();
+  if (weight.zero.IsLiteral()) return weight.zero.Value().AsInt() == weight.Middle();
   if (weight.zero.arg(0).op() != Op::kLoad) return false;
   return std::ranges::all_of(Interpret(Tensor(weight.zero.arg(0)->tensor)).ToFloats(),
                              [&](double zero) { return zero == weight.Middle(); });

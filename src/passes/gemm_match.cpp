@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/bounds.h"
+#include "ir/guards.h"
 #include "ir/rounding.h"
 #include "ir/traverse.h"
 #include "passes/worklist.h"
@@ -54,7 +56,7 @@ struct Window {
       for (const Expr& load : loads) {
         const Expr offset = load.arg(axis) - loads.front().arg(axis);
         if (!offset.IsLiteral() || load.arg(axis)->reads) return std::nullopt;
-        offsets.push_back(offset->value.AsInt());
+        offsets.push_back(offset.Value().AsInt());
       }
       const auto [low, high] = std::ranges::minmax(offsets);
       window.corner.push_back(loads.front().arg(axis) + low);
@@ -69,7 +71,7 @@ struct Window {
     for (int axis = 0; axis < corner.Rank(); ++axis) {
       offsets.push_back(load.arg(axis) - corner[axis]);
     }
-    return Flatten(offsets, Shape::Of(extents))->value.AsInt();
+    return Flatten(offsets, Shape::Of(extents)).Value().AsInt();
   }
 };
 
@@ -93,6 +95,11 @@ bool AssignRoles(const Tensor& dot, const Index& at, const Index& variables, Gem
     role->push_back(variable);
   }
   return true;
+}
+
+bool MayOvershoot(const Expr& index, const Size& extent) {
+  Bounds bounds;
+  return Holds(bounds.Lower(index) < 0 || bounds.Upper(index) >= Amount(extent));
 }
 
 }  // namespace
@@ -123,9 +130,7 @@ std::optional<FusedGroup> FuseGemm(const Work& work, FusedGroup consumer) {
       at[axis] = at[axis] + gemm.window.back();
     }
     // Elements that the guard drops are still computed, so their loads must be in range.
-    const bool may_overshoot = at[axis]->actual.low < 0 ||
-                               at[axis]->actual.high >= static_cast<double>(dot.Dim(axis).value());
-    if (may_overshoot && !consumer.guard.IsLiteral()) return std::nullopt;
+    if (!consumer.guard.IsLiteral() && MayOvershoot(at[axis], dot.Dim(axis))) return std::nullopt;
   }
   Rewriter restate = Substitution(dot->variables, at);
   gemm.left = restate(work.body.arg(0));

@@ -5,6 +5,8 @@
 
 #include "base/cancellation.h"
 #include "base/digest.h"
+#include "ir/bounds.h"
+#include "ir/guards.h"
 #include "ir/polynomial.h"
 #include "ir/rounding.h"
 #include "ir/traverse.h"
@@ -77,9 +79,9 @@ bool IsOneToOne(const Access& access) {
            });
   };
   if (std::ranges::all_of(load->args, is_shifted_variable)) return true;
-  double count = 1;
-  for (const Expr& variable : scope) count *= variable->extent->actual.high;
-  return count <= static_cast<double>(load->tensor->shape.Count().value());
+  Expr count = Amount(1);
+  for (const Size& extent : Extents(scope)) count = count * Amount(extent);
+  return Holds(count <= Amount(load->tensor->shape.Count()));
 }
 
 class Inliner {
@@ -171,8 +173,9 @@ class Inliner {
   }
 
   static int RepeatCost(const Work& work, const std::vector<Access>& accesses) {
-    if (accesses.size() != 1) return Cost(work.body);
-    return IsOneToOne(accesses.front()) || ExpandsConstants(work) ? 0 : Cost(work.body);
+    const int cost = Cost(work.body);
+    if (cost == 0 || accesses.size() != 1) return cost;  // A view needs no guard on its sizes.
+    return IsOneToOne(accesses.front()) || ExpandsConstants(work) ? 0 : cost;
   }
 
   bool ShouldInline(const Work& work, const std::vector<Access>& accesses) const {

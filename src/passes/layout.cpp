@@ -33,7 +33,7 @@ std::optional<int> AxisOfN(const FusedGroup& group) {
   const Index& columns = group.gemm->n;
   if (columns.empty()) return std::nullopt;
   const auto width = [](const Expr& variable) {
-    return variable->extent->symbolic ? 0 : variable->extent->value.AsInt();
+    return variable->extent->symbolic ? 0 : variable->extent.Value().AsInt();
   };
   return AxisUsing(group.at, std::ranges::max(columns | std::views::reverse, {}, width));
 }

@@ -33,7 +33,7 @@ struct Slide {
   Expr tap;
   int64_t offset;  ///< From an output's position to the pixel of its first tap.
 
-  int64_t Taps() const { return tap->extent->value.AsInt(); }
+  int64_t Taps() const { return tap->extent.Value().AsInt(); }
 };
 
 struct Convolution {
@@ -58,10 +58,8 @@ std::optional<Slide> SlideOf(const Expr& tap, const Expr& load, const Tensor& ou
   for (int axis = 0; axis < output.Rank(); ++axis) {
     const Expr offset = at[image_axis] - tap - output->variables[axis];
     if (!offset.IsLiteral()) continue;
-    const Slide slide{axis, image_axis, tap, offset->value.AsInt()};
-    // At an odd end, half a block would be padding.
-    const bool is_even = output.Dim(axis) % 2 == 0 && load->tensor->shape[image_axis] % 2 == 0;
-    return is_even && slide.Taps() % 2 == 1 ? std::optional(slide) : std::nullopt;
+    const Slide slide{axis, image_axis, tap, offset.Value().AsInt()};
+    return slide.Taps() % 2 == 1 ? std::optional(slide) : std::nullopt;
   }
   return std::nullopt;
 }
@@ -137,7 +135,7 @@ std::vector<Band> BandsOf(const Convolution& convolution) {
       bands.push_back({start, count, is_repeated});
     }
   };
-  add(0, convolution.channel->extent->value.AsInt());
+  add(0, convolution.channel->extent.Value().AsInt());
   return bands;
 }
 
@@ -268,6 +266,15 @@ std::optional<Phased> PhasesThatPay(const Work& work, const Arithmetic& arithmet
   }
   if (!pixels.symbolic() && pixels < kFewestPixels) return std::nullopt;
   std::vector<Band> bands = BandsOf(*convolution);
+  // At an odd end, half a block would be padding. That is asked last, since it makes a guard.
+  const auto is_even = [&](const Slide& slide) {
+    return work.tensor.Dim(slide.output_axis) % 2 == 0 &&
+           convolution->load->tensor->shape[slide.image_axis] % 2 == 0;
+  };
+  if (std::ranges::none_of(bands, &Band::is_repeated) ||
+      !std::ranges::all_of(convolution->slides, is_even)) {
+    return std::nullopt;
+  }
   // On matrix units, a halo tile has one stencil for all its channels.
   const bool needs_stencil = takes_float16 && arithmetic.has_matrix_units;
   if (bands.size() > (needs_stencil ? 1 : kMostBands)) return std::nullopt;

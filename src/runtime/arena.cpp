@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
+#include <set>
 #include <utility>
 
 #include "base/dims.h"
@@ -12,84 +14,192 @@ namespace {
 
 using executable::Address;
 using executable::Dispatch;
-using Space = Address::Space;
+using executable::Formula;
+using executable::Space;
 
 /// The bytes that a dispatch takes of the parameter block.
 size_t SpilledBytes(const Dispatch& dispatch) {
   const executable::Kernel& kernel = *dispatch.kernel;
   const size_t carried = kernel.binary->entry_points[kernel.entry_point].argument_bytes;
-  const size_t bytes = dispatch.arguments.size();
-  return bytes == carried ? 0 : RoundUp(bytes, device::kBufferAlignment);
+  return dispatch.argument_bytes == carried
+             ? 0
+             : RoundUp(dispatch.argument_bytes, device::kBufferAlignment);
+}
+
+Program::PerSize PerSizeOf(const executable::Executable& executable) {
+  Program::PerSize per_size;
+  std::set<Formula> formulas;
+  for (const Dispatch& dispatch : executable.dispatches) {
+    if (!dispatch.is_per_size) continue;
+    formulas.insert({dispatch.workgroups, executable.tensors[dispatch.result].bytes});
+    for (const executable::Uniform& uniform : dispatch.uniforms) formulas.insert(uniform.value);
+    for (const auto& [offset, tensor] : dispatch.relocations) {
+      per_size.may_fault |= executable.tensors[tensor].space == Space::kFaultWord;
+    }
+  }
+  per_size.formulas.assign(formulas.begin(), formulas.end());
+  return per_size;
 }
 
 }  // namespace
 
-std::shared_ptr<Program> Arena::Load(executable::Executable executable,
-                                     const ConstantSource& source) {
+std::shared_ptr<device::Buffer> Outgrown(device::Device& device, const device::Buffer& old,
+                                         size_t bytes) {
+  constexpr size_t kMostSlack = size_t{16} << 20U;
+  const size_t limit = device.info().capabilities.max_buffer_bytes / 2;
+  return device.Allocate(
+      std::max(bytes, std::min(old.size() + std::min(old.size(), kMostSlack), limit)));
+}
+
+void Arena::Load(Program& program, const ConstantSource& source) {
   device::Device& device = runtime_.device();
-  auto program = std::make_shared<Program>();
+  const executable::Executable& executable = program.executable;
   CompiledKernels kernels;
   size_t spilled_bytes = 0;
   for (const Dispatch& dispatch : executable.dispatches) {
+    if (!dispatch.kernel) continue;
     kernels.push_back(dispatch.kernel);
     spilled_bytes += SpilledBytes(dispatch);
   }
-  program->kernels = runtime_.Load(kernels);
-  for (const auto& [address, bytes] : executable.allocations) {
-    Reserve(address.space == Space::kScratch ? scratch_ : carried_, address.index, bytes);
+  const Kernels loaded = runtime_.Load(kernels);
+  program.kernels.clear();
+  for (auto next = loaded.begin(); const Dispatch& dispatch : executable.dispatches) {
+    program.kernels.push_back(dispatch.kernel ? *next++ : nullptr);
   }
-  program->constants = constants_.Upload(executable.constants, source);
-  if (spilled_bytes > 0) program->parameter_block = device.Allocate(spilled_bytes);
+  program.constants = constants_.Upload(executable.constants, source);
+  if (spilled_bytes > 0) program.parameter_block = device.Allocate(spilled_bytes);
   if (executable.reads_run_number && !run_number_) {
     constexpr uint32_t kBeforeFirst = ~uint32_t{0};
     std::shared_ptr<device::Buffer> word = device.Allocate(sizeof kBeforeFirst);
     word->Write(0, device::BytesOf(kBeforeFirst));
     run_number_ = std::move(word);
   }
-  program->executable = std::move(executable);
-  return program;
+  program.per_size = PerSizeOf(executable);
+  program.is_loaded = true;
+}
+
+void Arena::Reserve(Program& program, CommandList* list) {
+  const executable::Instance& instance = program.instance;
+  for (const auto& [number, most_bytes] : program.executable.allocations) {
+    const Address& address = instance.AddressOf(number);
+    const size_t bytes = address.offset + instance[program.executable.tensors[number].bytes].bits;
+    const size_t most = instance[most_bytes].bits;
+    std::shared_ptr<device::Buffer>& buffer = Carried(address.index);
+    if (most == 0) Grow(buffer, bytes);
+    if (buffer && buffer->size() >= bytes) continue;
+    std::shared_ptr<device::Buffer> larger =
+        runtime_.device().Allocate(std::clamp(2 * bytes, bytes, std::max(most, bytes)));
+    if (list != nullptr && address.offset > 0) list->Copy(buffer, larger, address.offset);
+    buffer = std::move(larger);
+  }
+  scratch_.resize(std::max(scratch_.size(), instance.scratch_blocks().size()));
+  for (size_t block = 0; const size_t bytes : instance.scratch_blocks())
+    Grow(scratch_[block++], bytes);
+  if (instance.per_size_bytes() > 0 && Grow(program.per_size.buffer, instance.per_size_bytes())) {
+    program.per_size.computed_for.clear();
+    program.per_size.is_lent = false;
+  }
 }
 
 void Arena::Encode(const std::shared_ptr<Program>& program, const Bindings& bindings,
                    CommandList& list, size_t first, size_t end) {
-  const executable::Executable& executable = program->executable;
-  end = std::min(end, executable.dispatches.size());
+  end = std::min(end, program->executable.dispatches.size());
   if (first == end) return;
   list.Keep(program);
-  list.CacheIn(program->recordings.try_emplace(first).first->second);
-  const uint64_t fault_word = executable.faults ? list.Watch(this, executable.faults) : 0;
-  const auto relocate = [&](const Dispatch& dispatch, std::byte* arguments) {
-    for (const auto& [offset, address] : dispatch.relocations) {
+  const executable::Instance& instance = program->instance;
+  const bool has_per_size = instance.per_size_bytes() > 0;
+  if (has_per_size) EncodePerSize(*program, list);
+  program->last_list = list.serial();
+  const uint64_t fault_word = instance.faults() ? list.Watch(this, instance.faults()) : 0;
+  if (has_per_size && program->per_size.may_fault) {
+    list.Set({.target = fault_word,
+              .source = program->per_size.buffer->address(),
+              .action = SetWords::Action::kInherit});
+  }
+  EncodeSome(*program, bindings, list, first, end, /*are_per_size=*/false, fault_word);
+}
+
+void Arena::EncodePerSize(Program& program, CommandList& list) {
+  Program::PerSize& per_size = program.per_size;
+  const auto value_of = [&](Formula formula) { return program.instance[formula]; };
+  list.Keep(per_size.buffer);
+  per_size.is_lent |= list.is_lent();
+  const bool is_trusted =
+      per_size.pending_in ? per_size.pending_in == list.serial() : !per_size.is_lent;
+  if (is_trusted && std::ranges::equal(per_size.formulas, per_size.computed_for, {}, value_of))
+    return;
+
+  per_size.computed_for.clear();
+  const auto encode = [&] {
+    const uint64_t fault_word = per_size.buffer->address();
+    if (per_size.may_fault)
+      list.Set({.target = fault_word, .count = 1, .words = {executable::kNoFault}});
+    EncodeSome(program, {}, list, 0, program.executable.dispatches.size(), /*are_per_size=*/true,
+               fault_word);
+  };
+  // Sent ahead, they leave the list as all later runs will have it, so it is recorded only once.
+  // But earlier commands of the list may need what they overwrite.
+  if (list.goes_to_queue() && !per_size.is_lent && program.last_list != list.serial()) {
+    list.SendAhead(encode);
+    per_size.pending_in.reset();
+  } else {
+    encode();
+    per_size.pending_in = list.serial();
+  }
+  per_size.computed_for.resize(per_size.formulas.size());
+  std::ranges::transform(per_size.formulas, per_size.computed_for.begin(), value_of);
+}
+
+void Arena::EncodeSome(const Program& program, const Bindings& bindings, CommandList& list,
+                       size_t first, size_t end, bool are_per_size, uint64_t fault_word) {
+  const std::vector<Dispatch>& dispatches = program.executable.dispatches;
+  const executable::Instance& instance = program.instance;
+  const auto is_wanted = [&](size_t i) { return instance.Skips(dispatches[i]) == are_per_size; };
+  const auto fill = [&](const Dispatch& dispatch, std::byte* arguments) {
+    for (const auto& [offset, bytes, dtype, formula] : dispatch.uniforms) {
+      const uint64_t bits = radeonml::Encode(dtype, instance[formula]);
+      std::memcpy(arguments + offset, &bits, bytes);
+    }
+    for (const auto& [offset, tensor] : dispatch.relocations) {
+      const Address& address = instance.AddressOf(tensor);
       uint64_t value = fault_word;
       if (address.space != Space::kFaultWord) {
-        Binding place = Locate(*program, bindings, address);
+        Binding place = Locate(program, bindings, address);
         value = place.address();
-        if (address.space != Space::kConstant) list.Keep(std::move(place.buffer));
+        const bool is_kept = address.space == Space::kConstant || address.space == Space::kScratch;
+        if (!is_kept) list.Keep(std::move(place.buffer));
       }
       std::memcpy(arguments + offset, &value, sizeof value);
     }
   };
+  for (size_t block = 0; block < instance.scratch_blocks().size(); ++block)
+    list.Keep(scratch_[block]);
 
   spilled_.clear();
-  for (const Dispatch& dispatch : std::span(executable.dispatches).subspan(first, end - first)) {
-    if (SpilledBytes(dispatch) == 0) continue;
+  for (size_t i = first; i < end && program.parameter_block; ++i) {
+    if (!is_wanted(i) || SpilledBytes(dispatches[i]) == 0) continue;
     const size_t at = spilled_.size();
-    spilled_.resize(at + SpilledBytes(dispatch));
-    std::ranges::copy(dispatch.arguments, &spilled_[at]);
-    relocate(dispatch, &spilled_[at]);
+    spilled_.resize(at + SpilledBytes(dispatches[i]));
+    fill(dispatches[i], &spilled_[at]);
   }
-  if (!spilled_.empty()) list.Write(program->parameter_block, spilled_);
+  if (!spilled_.empty()) list.Write(program.parameter_block, spilled_);
 
-  for (size_t i = first, at = 0; i < end; at += SpilledBytes(executable.dispatches[i++])) {
-    const Dispatch& dispatch = executable.dispatches[i];
-    const bool is_spilled = SpilledBytes(dispatch) > 0;
-    const uint64_t block = is_spilled ? program->parameter_block->address() + at : 0;
-    device::Command& command =
-        list.Dispatch(program->kernels[i], dispatch.workgroups,
-                      is_spilled ? device::BytesOf(block) : std::span(dispatch.arguments));
-    if (!is_spilled) relocate(dispatch, command.arguments.data());
-    command.waits = dispatch.waits || i == first;
-    command.work = dispatch.work;
+  bool is_first = true;
+  for (size_t i = first, at = 0; i < end; ++i) {
+    if (!is_wanted(i)) continue;
+    const Dispatch& dispatch = dispatches[i];
+    const size_t spilled = spilled_.empty() ? 0 : SpilledBytes(dispatch);
+    const uint64_t block =
+        spilled > 0 ? program.parameter_block->address() + std::exchange(at, at + spilled) : 0;
+    if (spilled == 0) {
+      arguments_.resize(dispatch.argument_bytes);
+      fill(dispatch, arguments_.data());
+    }
+    device::Command& command = list.Dispatch(
+        program.kernels[i], static_cast<uint32_t>(instance[dispatch.workgroups].bits),
+        spilled > 0 ? device::BytesOf(block) : std::span<const std::byte>(arguments_));
+    command.waits = std::exchange(is_first, false) || instance.Waits(i);
+    command.work = instance[dispatch.work].AsFloat();
   }
 }
 
@@ -101,23 +211,46 @@ Binding Arena::Locate(const Program& program, const Bindings& bindings,
   switch (address.space) {
     case Space::kInput: return within(bindings.inputs.at(address.index));
     case Space::kOutput: return within(bindings.outputs.at(address.index));
-    case Space::kCarried: return {carried_.at(address.index), address.offset};
+    case Space::kCarried: return {carried_.at(slots_.at(address.index)), address.offset};
     case Space::kConstant: return {program.constants.at(address.index), address.offset};
     case Space::kScratch: return {scratch_.at(address.index), address.offset};
+    case Space::kPerSize: return {program.per_size.buffer, address.offset};
     default: return {run_number_};
   }
 }
 
-/// Buffers only grow, so a program that was loaded stays so. If the allocation fails, the old
-/// buffer is still there for the programs that fit it.
-void Arena::Reserve(Buffers& buffers, size_t index, size_t bytes) const {
-  buffers.resize(std::max(buffers.size(), index + 1));
-  std::shared_ptr<device::Buffer>& buffer = buffers[index];
-  if (buffer && buffer->size() >= bytes) return;
-  // Each move makes every program record again, so a small buffer that grows in a loop doubles.
-  constexpr size_t kLargestDoubled = size_t{16} << 20U;
-  const size_t doubled = buffer ? std::min(2 * buffer->size(), kLargestDoubled) : 0;
-  buffer = runtime_.device().Allocate(std::max(bytes, doubled));
+void Arena::Swap(size_t a, size_t b) {
+  Carried(std::max(a, b));
+  std::swap(slots_[a], slots_[b]);
+}
+
+void Arena::EndRun() noexcept {
+  // Only a long loop that is unrolled has so many, and its plans are too many to keep too.
+  constexpr size_t kMostKept = 1024;
+  if (slots_.size() > kMostKept) {
+    carried_.clear();
+    slots_.clear();
+  }
+  std::iota(slots_.begin(), slots_.end(), 0);
+}
+
+void Arena::Shrink() {
+  carried_.clear();
+  slots_.clear();
+  scratch_.clear();
+}
+
+std::shared_ptr<device::Buffer>& Arena::Carried(size_t slot) {
+  carried_.resize(std::max(carried_.size(), slot + 1));
+  while (slots_.size() <= slot) slots_.push_back(slots_.size());
+  return carried_[slots_[slot]];
+}
+
+/// If the allocation fails, the old buffer is still there for the sizes that fit it.
+bool Arena::Grow(std::shared_ptr<device::Buffer>& buffer, size_t bytes) const {
+  if (buffer && buffer->size() >= bytes) return false;
+  buffer = buffer ? Outgrown(runtime_.device(), *buffer, bytes) : runtime_.device().Allocate(bytes);
+  return true;
 }
 
 }  // namespace radeonml::runtime

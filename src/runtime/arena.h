@@ -2,31 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "executable/executable.h"
 #include "runtime/command_list.h"
-#include "runtime/constants.h"
+#include "runtime/program.h"
 
 namespace radeonml::runtime {
-
-/// An executable that is loaded on a device.
-struct Program {
-  executable::Executable executable;
-  Kernels kernels;  ///< One for each dispatch.
-  Buffers constants;
-  /// For the arguments that are too large for their dispatches to carry. Null if there are none.
-  std::shared_ptr<device::Buffer> parameter_block;
-  std::map<size_t, RecordingCache> recordings;  ///< By the first dispatch that they run.
-
-  /// Whether a command list that has it needs `CommandList::Reserve`.
-  bool sets_words() const {
-    return executable.faults || executable.reads_run_number || parameter_block;
-  }
-};
 
 /// A place in a buffer.
 struct Binding {
@@ -42,14 +25,22 @@ struct Bindings {
   std::vector<Binding> outputs;
 };
 
+/// A buffer of at least `bytes`, in place of one that is too small. It has some slack, so that what
+/// grows a little at a time, in a loop or with a viewport, moves only now and then.
+std::shared_ptr<device::Buffer> Outgrown(device::Device& device, const device::Buffer& old,
+                                         size_t bytes);
+
 /// The memory that the programs of one model share: scratch, constants and carried tensors. One
 /// thread at a time may use it.
 class Arena {
  public:
   explicit Arena(Runtime& runtime) : runtime_(runtime), constants_(runtime.device()) {}
 
-  /// Loads, uploads and allocates whatever is missing.
-  std::shared_ptr<Program> Load(executable::Executable executable, const ConstantSource& source);
+  /// Loads a program's kernels, and uploads the constants that are missing.
+  void Load(Program& program, const ConstantSource& source);
+  /// Allocates what the program lacks at its current sizes. A stack that has to move keeps its rows
+  /// if there is a list to copy them in.
+  void Reserve(Program& program, CommandList* list);
 
   /// Adds the dispatches from `first` up to `end`, or else all of them.
   void Encode(const std::shared_ptr<Program>& program, const Bindings& bindings, CommandList& list,
@@ -61,19 +52,33 @@ class Arena {
   Binding Locate(const Program& program, const Bindings& bindings,
                  const executable::Address& address) const;
 
-  /// Whoever frees carried tensors must first have dropped the programs that use them.
-  size_t carried_count() const { return carried_.size(); }
-  void FreeCarriedFrom(size_t first) { carried_.resize(first); }
+  /// Has two carried tensors change places, until the end of the run.
+  void Swap(size_t a, size_t b);
+  /// Puts them all back, so that the next run has the same commands.
+  void EndRun() noexcept;
+
+  /// Frees the scratch memory and the carried tensors, which otherwise only grow.
+  void Shrink();
+  const Constants& constants() const { return constants_; }
 
  private:
-  void Reserve(Buffers& buffers, size_t index, size_t bytes) const;
+  std::shared_ptr<device::Buffer>& Carried(size_t slot);
+  /// Returns whether the buffer is a new one.
+  bool Grow(std::shared_ptr<device::Buffer>& buffer, size_t bytes) const;
+  void EncodePerSize(Program& program, CommandList& list);
+  /// Adds those that are, or those that are not, left out while the sizes stay.
+  void EncodeSome(const Program& program, const Bindings& bindings, CommandList& list, size_t first,
+                  size_t end, bool are_per_size, uint64_t fault_word);
 
   Runtime& runtime_;
   Constants constants_;
   Buffers carried_;
+  std::vector<size_t> slots_;  ///< For each carried tensor, its position in `carried_`.
   Buffers scratch_;
   std::shared_ptr<device::Buffer> run_number_;
-  std::vector<std::byte> spilled_;  ///< Kept for its capacity.
+  // These are kept for their capacity.
+  std::vector<std::byte> arguments_;
+  std::vector<std::byte> spilled_;
 };
 
 }  // namespace radeonml::runtime

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/cancellation.h"
+#include "base/dims.h"
 #include "device/accounting.h"
 
 namespace radeonml::runtime {
@@ -59,6 +60,25 @@ void CommandList::Copy(const device::TextureCopy& copy) {
   Append() = {.workgroups = 1, .copy = copy};
 }
 
+void CommandList::Copy(const std::shared_ptr<device::Buffer>& from,
+                       const std::shared_ptr<device::Buffer>& to, size_t bytes) {
+  if (bytes == 0) return;
+  // The padding of the last row may lie past the end, where a buffer can still be read.
+  ExpectWithin(*from, 0, bytes - device::kBufferAlignment);
+  if (!runtime_.has_kernels())
+    return to->Write(0, from->HostView().first(std::min(bytes, from->size())));
+  Reserve();
+  Keep(from);
+  Keep(to);
+  constexpr size_t kMostAtOnce = size_t{1} << 30U;
+  for (size_t at = 0; at < bytes; at += kMostAtOnce) {
+    const auto count =
+        static_cast<uint32_t>(std::min(kMostAtOnce, bytes - at) / device::kBufferAlignment);
+    const SetWords copy{to->address() + at, from->address() + at, Action::kCopy, count};
+    Dispatch(set_words_, CeilDiv(count, SetWords::kThreads), device::BytesOf(copy));
+  }
+}
+
 void CommandList::Set(const SetWords& words, bool waits) {
   Reserve();
   Dispatch(set_words_, 1, device::BytesOf(words)).waits = waits;
@@ -109,7 +129,10 @@ uint64_t CommandList::Watch(const void* owner,
     Keep(fault_words_);
     Set({.target = FaultWord(word), .count = 1, .words = {executable::kNoFault}});
   }
-  run_.watches.push_back({word, faults});
+  // Each trip of a loop has the same ones.
+  const bool is_watched = !run_.watches.empty() && run_.watches.back().word == word &&
+                          run_.watches.back().faults == faults;
+  if (!is_watched) run_.watches.push_back({word, faults});
   return FaultWord(word);
 }
 
@@ -118,6 +141,25 @@ ReadBack::Lease& CommandList::Lease() {
   if (ring_ && ring_->IsFull() && !is_lent()) ring_.reset();
   Reserve();
   return run_.lease.emplace(is_lent() ? runtime_.TakeReadBack() : ring_);
+}
+
+void CommandList::SendAhead(const std::function<void()>& encode) {
+  const size_t first = count_;
+  encode();
+  const std::span<const device::Command> commands =
+      std::span(commands_).subspan(first, count_ - first);
+  count_ = first;
+  // The work is destroyed first, and waits for the device as it goes.
+  struct Sent {
+    std::vector<std::shared_ptr<const void>> kept;
+    std::unique_ptr<device::Recording> recording;
+    std::unique_ptr<device::Work> work;
+  };
+  const auto sent = std::make_shared<Sent>(Sent{run_.kept});
+  Keep(sent);
+  device::Device& device = runtime_.device();
+  if (!device.CanLaunch()) sent->recording = device.Record(commands);
+  sent->work = sent->recording ? sent->recording->Submit() : device.Launch(commands);
 }
 
 void CommandList::Wait(std::vector<double>* seconds) {
@@ -155,7 +197,12 @@ void CommandList::SendToQueue(std::span<const device::Command> commands,
                               std::vector<double>* seconds) {
   device::Device& device = runtime_.device();
   const bool is_empty = commands.empty() && is_blocking();
-  const auto recording = is_empty || seconds != nullptr ? nullptr : cache_->Get(device, commands);
+  std::shared_ptr<device::Recording> recording;
+  if (!is_empty && seconds == nullptr) {
+    recording = recordings_.Find(commands);
+    if (!recording && !(is_one_off_ && device.CanLaunch()))
+      recording = recordings_.Add(device, commands);
+  }
   Keep(recording);
   if (is_blocking()) ThrowIfCancelled();
   has_begun_ = !device.IsCaptured();  // The device refuses to run during a capture.
@@ -165,10 +212,12 @@ void CommandList::SendToQueue(std::span<const device::Command> commands,
       for (size_t i = 0; const double time : device.Time(commands)) {
         if (commands[i++].kernel != set_words_) seconds->push_back(time);
       }
-    } else if (is_blocking()) {
+    } else if (!is_blocking()) {
+      run_.work = recording ? recording->Submit() : device.Launch(commands);
+    } else if (recording) {
       recording->Run();
     } else {
-      run_.work = recording->Submit();
+      device.Launch(commands)->WaitFor(device::kForever);
     }
   } catch (...) {
     if (run_.lease) ring_->CatchUp();
@@ -179,7 +228,8 @@ void CommandList::SendToQueue(std::span<const device::Command> commands,
 
 void CommandList::Clear() {
   count_ = 0;
-  cache_ = &copies_;
+  ++serial_;
+  is_one_off_ = false;
   owners_.clear();
   run_.kept.clear();
   run_.watches.clear();

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -63,6 +64,13 @@ class CommandList {
 
   bool is_blocking() const { return destination_.kind == Destination::Kind::kBlocking; }
   bool is_lent() const { return destination_.kind == Destination::Kind::kApplication; }
+  bool goes_to_queue() const {
+    return is_blocking() || destination_.kind == Destination::Kind::kQueue;
+  }
+  /// Of the commands that have not been sent yet.
+  size_t size() const { return count_; }
+  /// Changes whenever those are sent or dropped.
+  uint64_t serial() const { return serial_; }
   /// Runs what a blocking list has so far, so that the host can take its turn. With `seconds` the
   /// kernels run one at a time, and the time of each is appended.
   void Wait(std::vector<double>* seconds = nullptr);
@@ -71,11 +79,16 @@ class CommandList {
   device::Command& Dispatch(const std::shared_ptr<device::Kernel>& kernel, uint32_t workgroups,
                             std::span<const std::byte> arguments);
   void Copy(const device::TextureCopy& copy);
+  /// Copies the first bytes of a buffer, a multiple of 16, to another.
+  void Copy(const std::shared_ptr<device::Buffer>& from, const std::shared_ptr<device::Buffer>& to,
+            size_t bytes);
   /// Holds something that the commands use until they have finished.
   void Keep(std::shared_ptr<const void> used) { run_.kept.push_back(std::move(used)); }
-  /// Has the recording kept there, so that it lives as long as a program that it runs. The last
-  /// call for a list counts.
-  void CacheIn(RecordingCache& cache) { cache_ = &cache; }
+  /// Says that these commands are unlikely to come again, so that a recording may not pay.
+  void ExpectNoReplay() { is_one_off_ = true; }
+  /// Puts what `encode` adds in the queue at once, before the rest of the list. It must watch no
+  /// fault word.
+  void SendAhead(const std::function<void()>& encode);
 
   /// Writes whole words to the start of a buffer. They are part of the commands.
   void Write(const std::shared_ptr<device::Buffer>& buffer, std::span<const std::byte> bytes);
@@ -103,14 +116,15 @@ class CommandList {
   std::shared_ptr<device::Kernel> set_words_;
   std::shared_ptr<device::Buffer> fault_words_;
   std::shared_ptr<ReadBack> ring_;
-  RecordingCache copies_{64};  ///< For lists with no program, such as the copies of each tile.
+  RecordingCache recordings_;
 
   Destination destination_;
   bool has_begun_ = false;
   /// Only the first `count_` are in use. The rest keep their memory for the next run.
   std::vector<device::Command> commands_;
   size_t count_ = 0;
-  RecordingCache* cache_ = &copies_;
+  uint64_t serial_ = 0;
+  bool is_one_off_ = false;
   std::vector<const void*> owners_;
   Run run_;
 };

@@ -35,4 +35,13 @@ Buffers Constants::Upload(std::span<const executable::Constant> constants,
   return buffers;
 }
 
+size_t Constants::Bytes(const std::unordered_set<Digest>& exceptions) const {
+  size_t bytes = 0;
+  for (const auto& [digest, weak] : buffers_) {
+    const std::shared_ptr<device::Buffer> buffer = weak.lock();
+    if (buffer && !exceptions.contains(digest)) bytes += buffer->size();
+  }
+  return bytes;
+}
+
 }  // namespace radeonml::runtime

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "base/host_tensor.h"
@@ -25,6 +26,8 @@ class Constants {
 
   /// Uploads those that are missing. Each buffer lives as long as a caller holds it.
   Buffers Upload(std::span<const executable::Constant> constants, const ConstantSource& source);
+  /// Of those that are alive, but for the exceptions.
+  size_t Bytes(const std::unordered_set<Digest>& exceptions = {}) const;
 
  private:
   device::Device& device_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <list>
 #include <memory>
 #include <span>
 #include <vector>
@@ -9,15 +10,16 @@
 
 namespace radeonml::runtime {
 
-/// The recordings of the last few command lists. A list is found by its whole contents, so a hit is
+/// The recordings of the latest command lists. A list is found by its whole contents, so a hit is
 /// always right, whichever buffers have moved.
 class RecordingCache {
  public:
-  /// The default is enough for a renderer that cycles through the tensors of its frames in flight.
-  explicit RecordingCache(size_t capacity = 8) : capacity_(capacity) {}
+  /// The last recording stays even if it takes more.
+  static constexpr size_t kMostBytes = size_t{16} << 20U;
 
-  /// A hit allocates nothing.
-  std::shared_ptr<device::Recording> Get(device::Device& device,
+  /// Null if there is none. It allocates nothing.
+  std::shared_ptr<device::Recording> Find(std::span<const device::Command> commands);
+  std::shared_ptr<device::Recording> Add(device::Device& device,
                                          std::span<const device::Command> commands);
 
  private:
@@ -26,8 +28,8 @@ class RecordingCache {
     std::shared_ptr<device::Recording> recording;
   };
 
-  size_t capacity_;
-  std::vector<Entry> entries_;  ///< The one that was used last is first.
+  std::list<Entry> entries_;  ///< The one that was used last is first.
+  size_t bytes_ = 0;
 };
 
 }  // namespace radeonml::runtime

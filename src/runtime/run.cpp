@@ -1,5 +1,7 @@
 #include "runtime/run.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <exception>
 #include <utility>
@@ -34,6 +36,16 @@ void CheckThread(Run& run, Run::Faults wanted) {
   }
 }
 
+[[noreturn]] void Throw(executable::Fault fault) {
+  if (fault.is_not_finite) throw NotFiniteError(Error(fault.status, fault.message));
+  constexpr size_t kMostLengths = 8;
+  if (!fault.lengths.empty() && fault.lengths.size() <= kMostLengths) {
+    fault.message.insert(fault.lengths_at,
+                         fmt::format(" for a length of {}", fmt::join(fault.lengths, " or ")));
+  }
+  throw NamedError(Error(fault.status, fault.message));
+}
+
 }  // namespace
 
 void Run::Follow(const std::shared_future<void>& result) {
@@ -54,12 +66,15 @@ void Run::Check(Faults wanted) {
       words[i] = slot.latest[i];
     }
   }
-  for (const auto& [word, faults] : watches) {
-    const auto found = faults->find(words[word]);
-    if (found == faults->end()) continue;
-    const Error error(found->second.status, found->second.message);
-    if (found->second.is_not_finite) throw NotFiniteError(error);
-    throw NamedError(error);
+  for (const Watch& watch : watches) {
+    const uint32_t node = words[watch.word];
+    if (!watch.faults->contains(node)) continue;
+    executable::Fault fault = watch.faults->at(node);
+    for (const auto& [word, faults] : watches) {  // The trips of a loop may differ in them.
+      if (word != watch.word || !faults->contains(node)) continue;
+      fault.lengths.insert(faults->at(node).lengths.begin(), faults->at(node).lengths.end());
+    }
+    Throw(std::move(fault));
   }
   Expect(std::cmp_equal(std::ranges::count(words, kNoFault), words.size()), "a known fault");
 }

@@ -19,8 +19,12 @@ struct SetWords {
     /// Takes the count in a `StateGuard`'s record from `words[0]` to `words[1]`. If it held any
     /// other, the record's fault becomes `words[2]`. That fault then goes to `source`.
     kAdvance,
-    kSpoil,  ///< Writes `words[0]` if the word at `source` holds a fault.
+    kSpoil,    ///< Writes `words[0]` if the word at `source` holds a fault.
+    kInherit,  ///< Lowers the fault word that is the target to the one at `source`.
+    kCopy,     ///< Copies `count` vectors of 16 bytes, with a thread for each.
   };
+
+  static constexpr int kThreads = 64;
 
   uint64_t target = 0;
   uint64_t source = 0;

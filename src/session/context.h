@@ -50,6 +50,7 @@ class Context : public std::enable_shared_from_this<Context> {
   bool DemandsFloat32() const { return options_.precision == codegen::Precision::kFloat32; }
   compile::Compiler& compiler() { return compiler_; }
   runtime::Runtime& runtime() { return runtime_; }
+  const runtime::Runtime& runtime() const { return runtime_; }
   runtime::PendingRuns& pending() { return runtime_.pending(); }
   bool has_guards() const { return options_.has_guards; }
   uint64_t memory_bytes() const;

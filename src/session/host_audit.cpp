@@ -27,7 +27,7 @@ bool AnyNode(const graph::Graph& graph, const Predicate& predicate) {
 
 bool IsNeedlesslyOnHost(const StepSummary& step, const graph::CheckedModel& model,
                         const Context& context) {
-  if (step.kernel || context.device().info().backend == device::Backend::kHost) return false;
+  if (step.kernel || !context.runtime().has_kernels()) return false;
   const auto lacked = [&](graph::ValueId id) {
     return id != graph::kNoValue &&
            DeviceLacks(model.values[id].type, context.target().capabilities);

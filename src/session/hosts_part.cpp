@@ -30,9 +30,8 @@ ir::Origin FirstToTouch(const graph::CheckedModel& model, graph::ValueId id) {
 
 }  // namespace
 
-std::optional<ir::NodeError> HostsPart(const graph::CheckedModel& model,
-                                       const compile::Signature& signature,
-                                       const compile::Segment& first) {
+std::optional<ir::NodeError> HostsStrings(const graph::CheckedModel& model,
+                                          const compile::Signature& signature) {
   std::vector<graph::ValueId> ports = signature.outputs;
   for (const compile::Signature::Input& input : signature.inputs) ports.push_back(input.value);
   for (const graph::ValueId id : ports) {
@@ -40,15 +39,17 @@ std::optional<ir::NodeError> HostsPart(const graph::CheckedModel& model,
     return Refusal(FirstToTouch(model, id),
                    fmt::format("{:?} has strings, which stay on the host", model.values[id].name));
   }
-  if (first.read) {
-    return Refusal(first.read->reader, "it needs the host to read a value in mid-run");
-  }
-  for (const compile::Step& step : first.plan.steps) {
-    if (step.kernel) continue;
-    return Refusal(step.group.result->origin,
-                   "the host computes it, in a type that the device lacks");
-  }
   return std::nullopt;
+}
+
+ir::NodeError HostsStep(const compile::Step& step) {
+  return Refusal(step.group.result->origin,
+                 "the host computes it, in a type that the device lacks");
+}
+
+ir::NodeError HostsTurnAfter(const compile::Segment& segment) {
+  return Refusal(segment.node, segment.read ? "it needs the host to read a value in mid-run"
+                                            : "it has too many trips for one list of commands");
 }
 
 std::optional<std::string> DescribeFallback(const graph::CheckedModel& model,

@@ -162,7 +162,9 @@ Port Model::Output(PortName name) {
   Port port{slot.name, checked_->values[slot.id].type};
   const auto lacks_size = [](auto& input) { return input.is_fed() && !input.HasAllSizes(); };
   if (std::ranges::none_of(inputs_, lacks_size)) {
-    const std::optional<Dims> dims = OutputDims(slot.id);
+    const std::vector<graph::ValueId>& ids = CurrentSignature().outputs;
+    const std::optional<Dims>& dims =
+        OutputDims().at(std::ranges::find(ids, slot.id) - ids.begin());
     if (dims) port.type = WithDims(std::move(port.type), {dims->begin(), dims->end()});
   }
   if (port.type.shape) port.axes = OutputAxes(slot.id, port.type.shape->size());
@@ -260,19 +262,25 @@ bool Model::IsWanted(const OutputSlot& slot) const {
          std::ranges::count(states_, slot.id, &State::output) == 0;
 }
 
-std::optional<Dims> Model::OutputDims(graph::ValueId id) {
+const std::vector<std::optional<Dims>>& Model::OutputDims() {
   const Signature& signature = CurrentSignature();
-  return session_.OutputDims(signature).at(std::ranges::find(signature.outputs, id) -
-                                           signature.outputs.begin());
+  if (!output_dims_) output_dims_ = session_.OutputDims(signature);
+  return *output_dims_;
 }
 
 const Signature& Model::CurrentSignature() {
   if (!signature_) {
     Signature signature{.inputs = SignatureInputs(*checked_, inputs_)};
-    for (State& state : states_) {
+    for (const State& state : states_) {
       signature.outputs.push_back(state.output());
-      state.ForgetNextDims();
+      std::optional<size_t>& appended_to = signature.appended_to.emplace_back();
+      const auto input =
+          std::ranges::find(signature.inputs, state.input()->id(), &Signature::Input::value);
+      if (!state.growth_axis() || input == signature.inputs.end()) continue;
+      input->growth_axis = state.growth_axis();
+      appended_to = input - signature.inputs.begin();
     }
+    output_dims_.reset();
     for (const OutputSlot& slot : outputs_) {
       if (IsWanted(slot)) signature.outputs.push_back(slot.id);
     }
@@ -282,7 +290,9 @@ const Signature& Model::CurrentSignature() {
 }
 
 bool Model::RunsInPlace() {
-  const auto stays = [&](const State& state) { return state.Keeps(OutputDims(state.output())); };
+  const auto stays = [&](const State& state) {
+    return state.Keeps(OutputDims()[&state - states_.data()]);
+  };
   const auto overwrites = [&](const OutputSlot& slot) {
     return slot.is_filled && !slot.requested &&
            std::ranges::any_of(inputs_, [&](const ModelInput& input) {
@@ -317,10 +327,8 @@ void Model::GatherInputs() {
 void Model::GatherOutputs() {
   run_outputs_.resize(signature_->outputs.size());
   auto next = run_outputs_.begin();
-  for (State& state : states_) {
-    if (!state.knows_next_dims()) state.SetNextDims(OutputDims(state.output()));
-    state.Place(context_->device(), *next++);
-  }
+  for (size_t i = 0; i < states_.size(); ++i)
+    states_[i].Place(context_->device(), OutputDims()[i], *next++);
   for (OutputSlot& slot : outputs_) {
     if (!IsWanted(slot)) continue;
     DeviceValue& output = *next++;

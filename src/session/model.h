@@ -108,7 +108,8 @@ class Model {
   bool MovesStates() const { return std::ranges::any_of(states_, &State::Moves); }
   /// A tied output needs no tensor of the caller's.
   bool IsWanted(const OutputSlot& slot) const;
-  std::optional<Dims> OutputDims(graph::ValueId id);
+  /// For each output of the current signature.
+  const std::vector<std::optional<Dims>>& OutputDims();
   /// Whether an output will share its memory with an input.
   bool RunsInPlace();
   void GatherInputs();
@@ -127,6 +128,7 @@ class Model {
   runtime::StateGuard state_guard_;  ///< Of use once there are states, and they have started.
   /// Its outputs are those of the states, and then the slots that are wanted.
   std::optional<Signature> signature_;
+  std::optional<std::vector<std::optional<Dims>>> output_dims_;  ///< For that signature.
   /// A run's arguments, kept for their capacity.
   std::vector<DeviceTensor> run_inputs_;
   std::vector<DeviceValue> run_outputs_;

@@ -57,6 +57,7 @@ Json StepJson(const StepSummary& step, const Model& model, const PlanDetails& de
                {"operators", operators},
                {"result", step.result},
                {"groups", step.groups},
+               {"times", step.times},
                {"flops", step.flops},
                {"bytes", step.bytes},
                {"on_host", !step.kernel},

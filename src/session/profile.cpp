@@ -13,7 +13,7 @@ std::vector<KernelTime> KernelTimes(const PlanSummary& plan, std::span<const dou
   std::vector<KernelTime> kernels;
   for (size_t i = 0; i < seconds.size(); ++i) {
     const StepSummary& step = plan.steps[i];
-    if (!step.kernel) continue;
+    if (!step.kernel || step.times == 0) continue;
     std::vector<std::string> operators;
     std::vector<std::string> nodes;
     for (const auto& node : step.nodes) {

@@ -19,7 +19,8 @@ struct KernelTime {
   uint64_t bytes = 0;
 };
 
-/// `seconds` has one for each step. Those on the host are left out.
+/// `seconds` has one for each step. Those on the host are left out, and those that run once
+/// for each size.
 std::vector<KernelTime> KernelTimes(const PlanSummary& plan, std::span<const double> seconds);
 
 /// In the Trace Event Format of Chrome and Perfetto, with the kernels end to end.

@@ -6,23 +6,27 @@
 #include <set>
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
-#include "base/lru_cache.h"
-#include "compile/tracer.h"
+#include "ir/interpreter.h"
 #include "session/context.h"
+#include "session/outputs.h"
 #include "session/string_store.h"
 #include "session/summary.h"
+#include "session/walk.h"
 
 namespace radeonml::session {
 
 struct MemoryNeed {
   size_t constant_bytes = 0;
   size_t scratch_bytes = 0;
+  /// Of the weights that the session holds now, packed for other sizes.
+  size_t unused_bytes = 0;
 };
 
-/// Compiles one graph for each signature that it meets, caches the programs, and encodes their
-/// runs. Models and filters are its clients. It serves one thread at a time.
+/// Compiles one graph for the sizes that it meets, caches the programs, and encodes their runs.
+/// Models and filters are its clients. It serves one thread at a time.
 ///
 /// An error that depends on a size or a value names its node, and leaves the session usable.
 class Session {
@@ -38,8 +42,8 @@ class Session {
   std::vector<std::optional<Dims>> OutputDims(const Signature& signature);
   /// What `Prepare` would allocate in a new session.
   MemoryNeed Memory(const Signature& signature);
-  /// Whether the host has a part in a run, beyond starting it. On the host itself: whether data
-  /// decides how a run goes on.
+  /// Whether the host has a part in a run, beyond starting it, or its loops are too long for one
+  /// command list. On the host itself: whether data decides how a run goes on.
   bool NeedsHost(const Signature& signature, bool in_place);
   /// Those of the plan's steps, which `Prepare` may still change.
   std::set<std::string> Schedules(const Signature& signature);
@@ -55,52 +59,56 @@ class Session {
   /// An output that is a tensor with a buffer is the caller's: its type is right, and a shape other
   /// than the result's throws `kBadParameter`. Its buffer may also be an input's. Any other output
   /// is set to a value whose buffers the session owns, and overwrites in a later run unless the
-  /// caller still holds it.
+  /// caller still holds it. One that is appended to an input is given as that input's tensor, and
+  /// gets the new shape, and a larger buffer if it needs one.
   ///
-  /// With `step_seconds` the kernels run one at a time, and the time of each step of `Summarize` is
-  /// appended to it.
+  /// With `step_seconds` the kernels run one at a time, and it is given the time of each step of
+  /// `Summarize`.
   void Encode(const Signature& signature, std::span<const DeviceTensor> inputs,
               std::span<DeviceValue> outputs, runtime::CommandList& list,
               std::vector<double>* step_seconds = nullptr);
 
-  /// The steps of the last run with this signature or, before one, of its compiled first segment.
+  /// The steps of the last run with this signature or, before one, those up to its first read.
   PlanSummary Summarize(const Signature& signature);
 
+  /// Frees the scratch memory, which otherwise stays as large as the largest run has needed.
+  void Shrink();
+
  private:
-  /// The plan stays beside its program for the steps on the host, and for `Summarize`.
-  struct Segment : compile::Segment {
-    bool has_final_kernels = false;
-    std::shared_ptr<runtime::Program> program;  ///< Null until it is loaded.
+  /// What a run comes to, as far as its first read. It is found by a walk that runs nothing.
+  struct Outlook {
+    Digest start;
+    bool is_prepared = false;
+    std::vector<std::optional<Dims>> output_dims;
+    MemoryNeed memory;
+    std::optional<ir::NodeError> hosts_part;
+    bool reads = false;
+    size_t dispatches = 0;
+    bool sets_words = false;
+    std::set<std::string> schedules;
+    std::unordered_set<Digest> constants;
   };
-  /// The memory of an output that the session makes. Callers hold `handle`, and runs in the queue
-  /// hold `buffer`. So the next run, which follows those, may use it again once no caller does.
-  struct OwnOutput {
-    std::shared_ptr<device::Buffer> buffer;
-    std::shared_ptr<device::Buffer> handle;
-  };
-  class Pass;
+  class Looking;
+  class Running;
 
   compile::PlanOptions Options(bool in_order) const;
-  std::shared_ptr<Segment> FirstSegment(const Signature& signature, bool in_order = false);
+  /// With `prepares`, it also loads the segments and allocates their memory.
+  const Outlook& Look(const Signature& signature, bool in_order, bool prepares);
+  void Walk(const Signature& signature, const compile::PlanOptions& options, Visitor& visitor);
   void Load(Segment& segment);
-  void BindOutputs(const Segment& last, const Signature& signature, std::span<DeviceValue> outputs,
-                   bool is_lent);
-  void BindOwnOutput(DeviceTensor& tensor, bool is_lent);
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<const graph::CheckedModel> model_;
   codegen::Target target_;
   runtime::Arena arena_;
   StringStore strings_;
-  /// By the signature, and the values that were read before the segment.
-  LruCache<Segment> segments_;
-  /// The weights of the last run's segments outside the cache, so that they are uploaded once.
-  std::set<std::shared_ptr<device::Buffer>> uncached_constants_;
+  Walker walker_;
+  Outputs outputs_;
   runtime::Bindings bindings_;  ///< Empty between runs, and kept for its capacity.
-  std::vector<OwnOutput> own_outputs_;
   bool has_warned_of_fallback_ = false;
-  std::optional<Digest> last_signature_;
-  std::vector<std::shared_ptr<Segment>> last_run_;  ///< Those of its segments that were cached.
+  std::optional<Outlook> outlook_;  ///< The latest.
+  /// How the last walk started, with `in_order` left out, if that was a run and came to its end.
+  std::optional<Digest> last_run_;
 };
 
 }  // namespace radeonml::session

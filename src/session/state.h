@@ -13,7 +13,8 @@ namespace radeonml::session {
 /// An output that is an input of the next run.
 ///
 /// While its shape stays, a run writes it in place, so that recorded commands can run again and
-/// again. One that grows alternates between two buffers, which double.
+/// again. One that only grows at its end is appended to (see growth.h). Any other alternates
+/// between two buffers, which double.
 class State {
  public:
   /// Throws if the output can never fit the input, which must outlive this.
@@ -21,6 +22,7 @@ class State {
 
   graph::ValueId output() const { return output_; }
   const ModelInput* input() const { return input_; }
+  const std::optional<int>& growth_axis() const { return growth_axis_; }
   /// The input as the caller has set it. Call `Stop` after changing it.
   ModelInput& start() { return start_; }
   bool has_started() const { return has_started_; }
@@ -32,15 +34,12 @@ class State {
 
   /// Whether a result of that shape is written in place.
   bool Keeps(const std::optional<Dims>& dims) const;
-  /// The shape of the next result; none if only a run can tell.
-  void SetNextDims(std::optional<Dims> dims) { next_dims_ = std::move(dims); }
-  void ForgetNextDims() { next_dims_.reset(); }
-  /// Whether the next result, whose shape has been set, goes to other memory than the input's.
-  bool Moves() const { return !Keeps(*next_dims_); }
-  bool knows_next_dims() const { return next_dims_.has_value(); }
 
-  /// Gives `result` a buffer, unless it must be the session's.
-  void Place(device::Device& device, DeviceValue& result);
+  /// Gives `result` a buffer, unless it must be the session's. `dims` are its own, unless only a
+  /// run can tell them.
+  void Place(device::Device& device, const std::optional<Dims>& dims, DeviceValue& result);
+  /// Whether that result has other memory or another shape than the input.
+  bool Moves() const { return moves_; }
   /// Binds the result to the input. Returns whether a plan made before no longer fits.
   bool Advance(const DeviceValue& result);
 
@@ -52,10 +51,11 @@ class State {
   graph::ValueId output_;
   ModelInput* input_;
   ModelInput start_;
+  std::optional<int> growth_axis_;
   bool has_started_ = false;
   /// What the caller's tensor held at the start. Its memory may be gone by the time of a reset.
   std::vector<std::byte> callers_bytes_;
-  std::optional<std::optional<Dims>> next_dims_;
+  bool moves_ = false;
   /// Where it lay last, which `Stop` does not forget.
   uint64_t address_ = 0;
   Dims dims_;

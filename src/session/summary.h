@@ -2,12 +2,12 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "compile/plan.h"
 #include "graph/graph.h"
-#include "runtime/arena.h"
+#include "session/walk.h"
 
 namespace radeonml::session {
 
@@ -19,6 +19,9 @@ struct StepSummary {
   std::vector<std::shared_ptr<const graph::Location>> nodes;  ///< Those fused into it.
   std::string result;                                         ///< What it writes, and where.
   uint32_t groups = 0;
+  /// How often a run has it: more than once in a loop, and never if it runs once for each size. The
+  /// next two are for all those times, at the sizes of the last.
+  size_t times = 1;
   double flops = 0;        ///< Of its convolution or product, if it has one.
   uint64_t bytes = 0;      ///< Of the tensors that its kernel reads or writes, each counted once.
   std::string definition;  ///< In the IR.
@@ -34,8 +37,10 @@ struct PlanSummary {
   bool complete = true;
 };
 
-/// Appends a plan's steps to `summary`, and counts its program's memory in.
-void AddToSummary(const compile::Plan& plan, const runtime::Program& program,
-                  const graph::CheckedModel& model, PlanSummary& summary);
+/// The memory of the tensors between their dispatches, at the sizes that the segments have.
+size_t ScratchBytes(std::span<const Walker::Visited> visited);
+
+/// Of segments that are loaded, at the sizes that they have.
+PlanSummary SummaryOf(std::span<const Walker::Visited> visited, const graph::CheckedModel& model);
 
 }  // namespace radeonml::session

@@ -90,9 +90,9 @@ TEST_CASE("a fold takes its own number of steps for each element") {
 
 TEST_CASE("float16 keeps float32's precision until a cast") {
   const Expr sum = Literal(DType::kFloat16, 2048) + 1;
-  CHECK(sum->value.AsFloat() == 2049);
-  CHECK(Cast(Widen(sum), DType::kFloat16)->value.AsFloat() == 2048);
-  CHECK((Literal(DType::kInt8, 127) + 1)->value.AsInt() == -128);
+  CHECK(sum.Value().AsFloat() == 2049);
+  CHECK(Cast(Widen(sum), DType::kFloat16).Value().AsFloat() == 2048);
+  CHECK((Literal(DType::kInt8, 127) + 1).Value().AsInt() == -128);
 }
 
 TEST_CASE("a definition prints the same whenever it was made") {

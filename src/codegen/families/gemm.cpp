@@ -32,7 +32,7 @@ void EmitLanes(GemmWriter& writer) {
 
 SearchSpace TiledConfigs(const Gemm& gemm) {
   // Each tile loads the left operand again, which costs about as much as 16 more columns.
-  const auto cost = [&](int width) { return CeilDiv(gemm.n.value(), width) * (width + 16); };
+  const auto cost = [&](int width) { return CeilDiv(gemm.n, width) * (width + 16); };
   const int cheapest = gemm.n.symbolic() ? 64 : std::ranges::min(std::array{64, 32, 16}, {}, cost);
   const bool is_wide_type = BitWidth(gemm.dtype) == 64;
   const bool is_cramped = is_wide_type || gemm.device.has_few_registers;

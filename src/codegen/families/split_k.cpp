@@ -25,7 +25,7 @@ SearchSpace Search(const Gemm& gemm, const std::function<Config(int, int)>& conf
 }
 
 bool SupportsTiled(const Gemm& gemm) {
-  return gemm.engine == kTiled && ir::ComputeType(gemm.dtype) == DType::kFloat32 &&
+  return gemm.engine == kTiled && ComputeType(gemm.dtype) == DType::kFloat32 &&
          IsSmallAndDeep(gemm, 128);
 }
 

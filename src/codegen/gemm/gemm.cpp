@@ -102,8 +102,9 @@ int Gemm::EvenWidth(int widest, int multiple) const {
 }
 
 bool Gemm::HasTiles(int tile_m, int tile_n, int count) const {
+  if (is_open_image) return true;
   const double tiles = std::ceil(Typical(m) / tile_m) * std::ceil(Typical(n) / tile_n);
-  return is_open_image || Typical(batch) * tiles >= count;
+  return Typical(batch) * tiles >= count;
 }
 
 SearchSpace Gemm::Search(Tiles liked, Tiles others,
@@ -117,7 +118,7 @@ SearchSpace Gemm::Search(Tiles liked, Tiles others,
   add(liked);
   for (const Config& config : space.others) {
     space.preferred = config;
-    if (HasTiles(config.m, config.n)) break;
+    if (&config == &space.others.back() || HasTiles(config.m, config.n)) break;
   }
   add(others);
   return space;

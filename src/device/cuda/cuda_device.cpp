@@ -10,7 +10,7 @@
 namespace radeonml::device::cuda {
 namespace {
 
-void Launch(const Services& services, const Graph& graph) {
+void LaunchGraph(const Services& services, const Graph& graph) {
   services.context.Call("start a run", &Driver::GraphLaunch, graph.get(), services.stream.get());
 }
 
@@ -24,11 +24,12 @@ class CudaRecording final : public Recording {
   }
 
   std::unique_ptr<Work> Submit() override {
-    return std::make_unique<StreamWork>(services_, services_->stream,
-                                        [&](CUstream /*stream*/) { Launch(*services_, graph_); });
+    return std::make_unique<StreamWork>(services_, services_->stream, [&](CUstream /*stream*/) {
+      LaunchGraph(*services_, graph_);
+    });
   }
   void Run() override {
-    Launch(*services_, graph_);
+    LaunchGraph(*services_, graph_);
     services_->stream.DrainOnFailure([&] { finished_.Record(); });
     finished_.Wait();
   }
@@ -95,6 +96,11 @@ std::unique_ptr<Recording> CudaDevice::Record(std::span<const Command> commands)
   return std::make_unique<CudaRecording>(services_, commands);
 }
 
+std::unique_ptr<Work> CudaDevice::Launch(std::span<const Command> commands) {
+  services_->stream.get();  // It refuses while the stream is being captured.
+  return RecordInto(nullptr, commands);
+}
+
 std::unique_ptr<Work> CudaDevice::RecordInto(void* /*command_buffer*/,
                                              std::span<const Command> commands) {
   return std::make_unique<StreamWork>(services_, services_->stream, [&](CUstream stream) {
@@ -115,7 +121,7 @@ std::vector<double> CudaDevice::Time(std::span<const Command> commands) {
   while (clocks.size() <= commands.size()) clocks.emplace_back(services_->stream, CU_EVENT_DEFAULT);
   // In one graph, the card never waits for the host between an event and a kernel.
   const Graph graph = BuildGraph(*services_, commands, clocks);
-  Launch(*services_, graph);
+  LaunchGraph(*services_, graph);
   services_->stream.Wait();
 
   std::vector<double> seconds(commands.size());

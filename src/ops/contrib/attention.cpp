@@ -20,12 +20,12 @@ Expr IsUnmasked(const Node& node, int input, const Shape& shape, const Index& at
     return Broadcast(Broadcasting(node, input, shape.Without(1)), at.Without(1)) > 0;
   }
   // The end of each sequence, and then perhaps its start. The longest form adds running totals.
-  const int64_t batch = shape[0].value();
-  const int64_t length = mask.Dim(0).value();
-  node.Require(length == batch || length == 2 * batch || length == 3 * batch + 2,
+  const Size& batch = shape[0];
+  const Size& length = mask.Dim(0);
+  node.Require(length == batch || length == batch * 2 || length == batch * 3 + 2,
                "a mask of {} positions does not fit a batch of {}", length, batch);
   const Expr is_before_end = at[2] < mask[{at[0]}];
-  return length == 2 * batch ? is_before_end && at[2] >= mask[{at[0] + shape[0]}] : is_before_end;
+  return length == batch * 2 ? is_before_end && at[2] >= mask[{at[0] + shape[0]}] : is_before_end;
 }
 
 /// The positions of the inputs that change the scores.

@@ -10,14 +10,14 @@ namespace radeonml::ops::contrib {
 Tensor Shaped(const Node& node, int input, const Shape& shape) {
   const Tensor& tensor = Optional(node, input);
   node.Require(tensor.IsNull() || tensor.shape() == shape, "input {} needs the shape {}", input,
-               shape.dims());
+               shape.hints());
   return tensor;
 }
 
 Tensor Broadcasting(const Node& node, int input, const Shape& shape) {
   const Tensor& tensor = Optional(node, input);
   node.Require(BroadcastsTo(node, tensor, shape), "input {} does not broadcast to {}", input,
-               shape.dims());
+               shape.hints());
   return tensor;
 }
 
@@ -45,7 +45,7 @@ Tensor RealProduct(const Node& node, const Quantized& a, const Quantized& b,
   const Shape& shape = product.shape();
   node.Require(BroadcastsTo(node, a.scale, shape) && BroadcastsTo(node, b.scale, shape) &&
                    BroadcastsTo(node, whole_bias, shape),
-               "the scales and the bias must broadcast to {}", shape.dims());
+               "the scales and the bias must broadcast to {}", shape.hints());
   const Tensor sums = Plus(product, whole_bias);
   return Map(shape, [&](const Index& at) {
     return Cast(sums[at], DType::kFloat32) *

@@ -1,3 +1,4 @@
+// The operations of the IR. An executable computes its sizes with the same ones.
 #pragma once
 
 #include <cstdint>
@@ -5,12 +6,12 @@
 
 #include "base/scalar.h"
 
-namespace radeonml::ir {
+namespace radeonml {
 
 /// What a node of an expression does.
 enum class Op : uint8_t {
   kLiteral,
-  kParameter,  ///< A symbolic size: its value is known, but reaches a kernel only as an argument.
+  kParameter,  ///< A value that the host knows, and that reaches a kernel only as an argument.
   kVariable,   ///< A position along an axis or a loop, or the state of a loop.
   kLoad,
 
@@ -27,6 +28,7 @@ enum class Op : uint8_t {
   kNot,
   kIsNan,
   kAbs,
+  kBitWidth,  ///< Of an integer that the host knows. No kernel computes it.
   kFloor,
   kCeil,
   kRound,
@@ -92,4 +94,4 @@ Scalar ApplyBinary(Op op, DType dtype, Scalar a, Scalar b);
 /// The result of reducing nothing with `combiner`.
 Scalar Identity(Op combiner, DType dtype);
 
-}  // namespace radeonml::ir
+}  // namespace radeonml

@@ -1,4 +1,4 @@
-#include "passes/memory_plan.h"
+#include "executable/memory_plan.h"
 
 #include <algorithm>
 #include <functional>
@@ -8,7 +8,7 @@
 #include "base/cancellation.h"
 #include "base/dims.h"
 
-namespace radeonml::passes {
+namespace radeonml::executable {
 namespace {
 
 /// For each lifetime, those that overlap it.
@@ -26,13 +26,23 @@ std::vector<std::vector<size_t>> Overlaps(std::span<const Lifetime> lifetimes,
   return overlaps;
 }
 
+MemoryPlan Apart(std::span<const Lifetime> lifetimes) {
+  MemoryPlan plan;
+  for (const Lifetime& lifetime : lifetimes) {
+    plan.placements.push_back({plan.block_bytes.size(), 0});
+    plan.block_bytes.push_back(lifetime.bytes);
+  }
+  return plan;
+}
+
 }  // namespace
 
 // Greedy by size: the largest tensors are placed first, each in the lowest gap that holds it.
 MemoryPlan PlanMemory(std::span<const Lifetime> lifetimes, size_t largest_block) {
+  if (largest_block == 0) return Apart(lifetimes);
   std::vector<size_t> order(lifetimes.size());
   std::iota(order.begin(), order.end(), 0);
-  const std::vector<std::vector<size_t>> overlaps = Overlaps(lifetimes, order);
+  std::vector<std::vector<size_t>> overlaps = Overlaps(lifetimes, order);
   const auto size_of = [&](size_t i) -> size_t {
     return RoundUp(static_cast<int64_t>(lifetimes[i].bytes), kScratchAlignment);
   };
@@ -42,7 +52,7 @@ MemoryPlan PlanMemory(std::span<const Lifetime> lifetimes, size_t largest_block)
   std::vector<bool> is_placed(lifetimes.size());
   for (const size_t i : order) {
     ThrowIfCancelled();
-    std::vector<size_t> obstacles = overlaps[i];
+    std::vector<size_t>& obstacles = overlaps[i];
     std::erase_if(obstacles, [&](size_t other) { return !is_placed[other]; });
     std::ranges::sort(obstacles, {}, [&](size_t other) {
       return std::tie(plan.placements[other].block, plan.placements[other].offset);
@@ -65,4 +75,4 @@ MemoryPlan PlanMemory(std::span<const Lifetime> lifetimes, size_t largest_block)
   return plan;
 }
 
-}  // namespace radeonml::passes
+}  // namespace radeonml::executable

@@ -1,12 +1,13 @@
-#include "ir/op.h"
+#include "base/op.h"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 
 #include "base/error.h"
 
-namespace radeonml::ir {
+namespace radeonml {
 namespace {
 
 Scalar Truth(bool value) { return {value ? 1U : 0U}; }
@@ -111,13 +112,14 @@ uint64_t IntegerBinary(Op op, DType dtype, Scalar a, Scalar b) {
 
 std::string_view Name(Op op) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"literal", "parameter", "variable",   "load",   "sum",   "product", "to_index", "cast",
-       "convert", "bitcast",   "neg",        "not",    "isnan", "abs",     "floor",    "ceil",
-       "round",   "sqrt",      "exp",        "expm1",  "log",   "log1p",   "sin",      "cos",
-       "tan",     "asin",      "acos",       "atan",   "sinh",  "cosh",    "tanh",     "asinh",
-       "acosh",   "atanh",     "erf",        "add",    "sub",   "mul",     "div",      "rem",
-       "pow",     "min",       "max",        "and",    "or",    "xor",     "shl",      "shr",
-       "equal",   "less",      "less_equal", "select", "if",    "reduce",  "dot",      "fold"});
+      {"literal", "parameter", "variable", "load",       "sum",    "product", "to_index",  "cast",
+       "convert", "bitcast",   "neg",      "not",        "isnan",  "abs",     "bit_width", "floor",
+       "ceil",    "round",     "sqrt",     "exp",        "expm1",  "log",     "log1p",     "sin",
+       "cos",     "tan",       "asin",     "acos",       "atan",   "sinh",    "cosh",      "tanh",
+       "asinh",   "acosh",     "atanh",    "erf",        "add",    "sub",     "mul",       "div",
+       "rem",     "pow",       "min",      "max",        "and",    "or",      "xor",       "shl",
+       "shr",     "equal",     "less",     "less_equal", "select", "if",      "reduce",    "dot",
+       "fold"});
   static_assert(kNames.size() == static_cast<size_t>(Op::kFold) + 1);
   return kNames.at(static_cast<size_t>(op));
 }
@@ -135,6 +137,7 @@ Scalar ApplyUnary(Op op, DType from, DType to, Scalar a) {
   switch (op) {
     case Op::kNeg: return Decode(from, 0 - a.bits);
     case Op::kAbs: return Decode(from, a.AsInt() < 0 ? 0 - a.bits : a.bits);
+    case Op::kBitWidth: return Scalar::FromInt(std::bit_width(a.bits));
     case Op::kNot: return from == DType::kBool ? Truth(a.bits == 0) : Decode(from, ~a.bits);
     default: FailOn(op, from);
   }
@@ -159,4 +162,4 @@ Scalar Identity(Op combiner, DType dtype) {
   }
 }
 
-}  // namespace radeonml::ir
+}  // namespace radeonml

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace radeonml::passes {
+namespace radeonml::executable {
 
 /// A tensor that only its plan sees, from the step that writes it to the last one that reads it.
 struct Lifetime {
@@ -27,7 +27,8 @@ struct MemoryPlan {
 constexpr size_t kScratchAlignment = 256;
 
 /// Packs tensors into as little memory as it can, so that no two that are alive together overlap.
-/// A block exceeds `largest_block` only to hold a single tensor that does.
+/// A block exceeds `largest_block` only to hold a single tensor that does. With 0, each
+/// tensor has a block of exactly its size, for guards to surround.
 MemoryPlan PlanMemory(std::span<const Lifetime> lifetimes, size_t largest_block);
 
-}  // namespace radeonml::passes
+}  // namespace radeonml::executable
