@@ -4,6 +4,7 @@
 #include "ops/algorithms/scan.h"
 #include "ops/algorithms/search.h"
 #include "ops/algorithms/sort.h"
+#include "ops/algorithms/top_k.h"
 #include "ops/common.h"
 #include "ops/complex.h"
 #include "ops/indices.h"
@@ -20,7 +21,7 @@ std::vector<Tensor> TopK(const Node& node) {
                x.Dim(axis));
   const bool largest = node.Get<int64_t>("largest", 1) != 0;
   const Tensor top =
-      FirstInOrder(x, axis, largest ? Direction::kDescending : Direction::kAscending, k);
+      TopPositions(x, axis, largest ? Direction::kDescending : Direction::kAscending, k);
   return {InOrder(x, axis, top),
           Elementwise(top, [](const Expr& position) { return Cast(position, DType::kInt64); })};
 }

@@ -119,7 +119,8 @@ TEST_CASE("another value of a symbolic size gives the same definitions") {
   check("Resize", Resizing("nearest"), {{}, {}, Ints({1, 3, 224, 224})});
   check("Slice", {}, {Ints({-1, 5}), Ints({INT64_MIN, -3}), Ints({2, 3}), Ints({-2, 1})});
   check("Softmax", {{"axis", int64_t{2}}}, {});
-  check("TopK", {{"axis", int64_t{3}}}, {Ints({5})});
+  check("TopK", {{"axis", int64_t{3}}}, {Ints({1})});
+  check("TopK", {{"axis", int64_t{3}}}, {Ints({30})});
 }
 
 }  // namespace

@@ -1,15 +1,13 @@
 #include "ops/algorithms/search.h"
 
-#include <bit>
-
+#include "ops/algorithms/temporary.h"
 #include "ops/common.h"
 
 namespace radeonml::ops {
 
 Expr PartitionPoint(const Expr& first, const Expr& last, const Size& longest,
                     const Predicate& holds) {
-  const int64_t bits = std::bit_width(static_cast<uint64_t>(longest.value()));
-  const Size steps = longest.symbolic() ? Size::Symbolic(bits) : bits;
+  const Size steps = BitWidthOf(longest);
   const DType bits_type = BitWidth(first.dtype()) == 32 ? DType::kUInt32 : DType::kUInt64;
   // Strides that halve need only one number of state, where an interval would need two.
   return Fold(first, steps, steps, [&](const Expr& found, const Expr& step) {

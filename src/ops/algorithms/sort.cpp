@@ -2,9 +2,8 @@
 
 #include "ops/algorithms/sort.h"
 
-#include <algorithm>
-
 #include "ops/algorithms/search.h"
+#include "ops/algorithms/temporary.h"
 #include "ops/common.h"
 #include "ops/maths.h"
 
@@ -52,16 +51,18 @@ Tensor SortedOrder(const Tensor& keys, int axis, Direction direction) {
 Tensor FirstInOrder(const Tensor& keys, int axis, Direction direction, const Size& count) {
   const DType type = PositionType(keys.Dim(axis));
   Tensor order = Map(keys.shape(), [&](const Index& at) { return Cast(at[axis], type); });
-  // Symbolic sizes let all passes share a kernel, but would keep constants from being folded.
-  const bool folds = keys->knowledge == Knowledge::kConstant && !keys.shape().symbolic();
-  const auto size = [&](int64_t value) { return folds ? value : Size::Symbolic(value); };
+  // Opaque sizes let all passes share a kernel, but would keep constants from being folded.
+  const bool folds =
+      keys->knowledge == Knowledge::kConstant && !keys.shape().symbolic() && !count.symbolic();
+  const auto size = [&](const Size& value) { return folds ? value : Opaque(value); };
   // Once a run is as long as is wanted, each pass drops half of the elements.
-  const int64_t longest = std::max<int64_t>(count.value(), 2);
-  for (int64_t width = 1; width < order.Dim(axis); width = std::min(2 * width, longest)) {
-    const int64_t before = order.Dim(axis).value();
-    const int64_t kept = std::min(2 * width, longest);
-    const int64_t length = before / (2 * width) * kept + std::min(before % (2 * width), kept);
-    order = Merged(keys, axis, direction, order, {size(width), size(kept), size(length)});
+  const Size longest = Max(count, 2);
+  for (Size width = 1; width < order.Dim(axis);) {
+    const Size before = order.Dim(axis);
+    const Size kept = size(Min(width * 2, longest));
+    const Size length = size(before / (width * 2) * kept + Min(before % (width * 2), kept));
+    order = Merged(keys, axis, direction, order, {width, kept, length});
+    width = kept;
   }
   return Truncated(order, axis, count);
 }

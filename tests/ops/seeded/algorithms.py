@@ -1,7 +1,7 @@
 """Sorts, scans, scatters and reductions, at sizes beyond one block and one workgroup."""
 
 import numpy as np
-from suite import Constant, Suite, ints
+from suite import BFLOAT16, Array, Constant, Suite, ints
 
 _LENGTHS = (1, 2, 3, 16, 17, 257, 5003)
 
@@ -12,6 +12,48 @@ def top_k_keeps_the_first_of_a_long_axis(case: Suite) -> None:
         order = np.argsort(-x, axis=1, kind="stable")[:, :k]
         top = case("TopK", x, np.array([k]), outputs=2, axis=1)
         top.gives(np.take_along_axis(x, order, 1), order, dynamic_only=True)
+
+
+def _top(case: Suite, x: Array, k: int, largest: int, *, dynamic_only: bool = True) -> None:
+    """Along the last axis. The dense ranks put NaN last, and take the two zeros as equal."""
+    ranks = np.unique(x.astype(np.float64), return_inverse=True)[1].reshape(x.shape)
+    order = np.argsort(-ranks if largest else ranks, kind="stable")[..., :k]
+    case("TopK", x, ints(k), outputs=2, largest=largest).gives(
+        np.take_along_axis(x, order, -1), order, rtol=0, dynamic_only=dynamic_only
+    )
+
+
+def top_k_of_a_few_crosses_every_bucket_size(case: Suite) -> None:
+    """Also the lengths at which a sort takes another pass, and ties that span all buckets."""
+    for length, k in ((15, 2), (16, 2), (17, 2), (95, 3), (96, 3), (257, 9), (4099, 2), (9001, 65)):
+        _top(case, case.whole(-9, 9, 2, length, dtype=np.float32), k, length % 2)
+    _top(case, case.whole(-999, 999, 1, 25_000, dtype=np.float32), 300, 1, dynamic_only=False)
+    _top(case, case.whole(-99, 99, 70, 1000, dtype=np.float32), 100, 1)
+
+
+def top_k_finds_winners_that_share_a_bucket(case: Suite) -> None:
+    """Here 1,000 keys are dealt into 63 buckets, of which the last 8 are one short."""
+    for first in (0, 62):
+        x = np.zeros(1000, np.float32)
+        x[first::63] = 1
+        _top(case, x, 5, 1)
+    ramp = np.arange(1000, dtype=np.float32)
+    _top(case, np.stack([ramp, -ramp, 0 * ramp]), 5, 1)
+
+
+def top_k_of_a_few_orders_the_extremes_of_every_type(case: Suite) -> None:
+    lines = []
+    for dtype in (np.float32, np.float16, BFLOAT16, np.float64):
+        # A line for each pair of neighbours in the order, so that each pair decides a result.
+        pairs = [(np.nan, -np.nan), (np.nan, np.inf), (0.0, -0.0), (-1, -2), (-np.inf, -1), (1, -1)]
+        lines.append(np.array([case.random.choice(pair, 41) for pair in pairs]).astype(dtype))
+    for whole in (np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32):
+        low, high = np.iinfo(whole).min, np.iinfo(whole).max
+        mixed = case.random.choice([low, low + 1, 0, high // 2 + 1, high - 1, high], 41)
+        lines.append(np.array([mixed, [low] * 41, [high] * 41], whole))
+    for x in lines:
+        for k, largest in ((1, 1), (5, 0), (5, 1)):
+            _top(case, x, k, largest)
 
 
 def sorting_is_stable(case: Suite) -> None:

@@ -59,11 +59,40 @@ def suppression_follows_a_long_chain(case: Suite) -> None:
 
 
 def suppression_carries_across_tiles(case: Suite) -> None:
-    """With four lines a tile holds 4096 boxes. NaNs sort first, and push the others to its end."""
-    scores = case.normal(2, 2, 4300)
+    """With four lines a tile holds 4096 boxes. Copies of one box fill most of the first."""
+    scores, boxes = case.normal(2, 2, 4300), _boxes(case, 2, 4300, 12)
+    for image, count in enumerate((4090, 3900)):
+        copies = case.random.permutation(4300)[:count]
+        boxes[image, copies] = (0, 0, 3, 3)
+        scores[image][:, copies] += 20
+    scores[1, 1, 50:] = -9
+    _suppresses(case, boxes, scores, 170, 0.2, -3)
+
+
+def suppression_drops_nan_only_with_a_threshold(case: Suite) -> None:
+    scores, boxes = case.normal(2, 2, 4300), _boxes(case, 2, 4300, 12)
     for line, count in zip(scores.reshape(4, -1), (3900, 4090, 4200, 3700), strict=True):
         line[case.random.permutation(4300)[:count]] = np.nan
-    _suppresses(case, _boxes(case, 2, 4300, 12), scores, 170, 0.2, -1)
+    _suppresses(case, boxes, scores, 170, 0.2, -1)
+    boxes = boxes[:1, :200]
+    scores = case.random.choice(np.array([np.nan, -np.nan, 0, -0.0, -1], np.float32), (1, 2, 200))
+    case("NonMaxSuppression", boxes, scores, ints(200), floats(0.5)).gives(
+        _greedy(boxes, np.nan_to_num(scores, nan=9), 200, 0.5, -np.inf), dynamic_only=True
+    )
+
+
+def suppression_takes_any_number_of_candidates(case: Suite) -> None:
+    """The other lines have none, one and half as many. A score at the threshold is not above it."""
+    boxes = _boxes(case, 1, 1000, 60)
+    for count in (1, 127, 128, 129, 513, 1000):
+        scores = np.zeros((1, 4, 1000), np.float32)
+        scores[0, 1, -1] = 1
+        for line, passing in ((2, count), (3, count // 2)):
+            scores[0, line, case.random.permutation(1000)[:passing]] = case.whole(1, 9, passing)
+        _suppresses(case, boxes, scores, 1000, 0.25, 0)
+    case("NonMaxSuppression", boxes, scores, ints(5), floats(-1), floats(99)).is_refused(
+        "iou_threshold"
+    )
 
 
 def suppression_takes_centres_and_defaults(case: Suite) -> None:
