@@ -80,12 +80,15 @@ Tensor BoxesAboveThreshold(const Node& node, const Tensor& scores) {
   const Size longest =
       ReadStatus(node, Cast(Select(most > 0, Max(most, kShortestLine), 0), DType::kInt64));
 
-  return Map({lines, longest}, [&](const Index& at) {
+  // The search is a map of its own, so that whatever computes the scores can fuse with their load.
+  const Tensor boxes = Map({lines, longest}, [&](const Index& at) {
     const Expr rank = Cast(at[1], DType::kInt32);
     const Expr place = bitmap.Position(at[0], rank);
-    const Expr box = box_at(place / kWordBits, place % kWordBits);
-    return If(rank < bitmap.Count(at[0]),
-              Packed(OnLine(scores, at, 1, box), box, Direction::kDescending), Padding());
+    return If(rank < bitmap.Count(at[0]), box_at(place / kWordBits, place % kWordBits), -1);
+  });
+  return Map(boxes.shape(), [&](const Index& at) {
+    const Expr box = boxes[at];
+    return If(box >= 0, Packed(OnLine(scores, at, 1, box), box, Direction::kDescending), Padding());
   });
 }
 
@@ -106,7 +109,7 @@ class Suppression {
         lines_(classes_.Count()),
         length_(node.Input(1).Dim(2)),
         threshold_(IouThreshold(node)),
-        sorted_(SortedPacked(candidates, 1, candidates.Dim(1))),
+        sorted_(SortedPacked(Stored(candidates), 1, candidates.Dim(1))),
         selected_(FromElements(DType::kInt32, {lines_, 0}, {})),
         counts_(Zeros(DType::kInt32, {lines_})) {}
 
@@ -258,8 +261,7 @@ Tensor NonMaxSuppression(const Node& node) {
   if (scores.IsEmpty() || !node.HasInput(2)) return nothing;
   node.Require(CanPack(scores.dtype(), scores.Dim(2)), "{} boxes are too many", scores.Dim(2));
   const Tensor lines = Reshaped(scores, {scores.Dim(0) * scores.Dim(1), scores.Dim(2)});
-  const Tensor candidates =
-      node.HasInput(4) ? BoxesAboveThreshold(node, lines) : Stored(AllBoxes(lines));
+  const Tensor candidates = node.HasInput(4) ? BoxesAboveThreshold(node, lines) : AllBoxes(lines);
   return candidates.IsEmpty() ? nothing : Suppression(node, candidates).Run();
 }
 

@@ -59,13 +59,13 @@ def suppression_follows_a_long_chain(case: Suite) -> None:
 
 
 def suppression_carries_across_tiles(case: Suite) -> None:
-    """With four lines a tile holds 4096 boxes. Copies of one box fill most of the first."""
-    scores, boxes = case.normal(2, 2, 4300), _boxes(case, 2, 4300, 12)
-    for image, count in enumerate((4090, 3900)):
-        copies = case.random.permutation(4300)[:count]
+    """With 64 lines a tile holds 1024 boxes. Copies of one box fill most of the first."""
+    scores, boxes = case.normal(2, 32, 1200), _boxes(case, 2, 1200, 12)
+    for image, count in enumerate((1020, 900)):
+        copies = case.random.permutation(1200)[:count]
         boxes[image, copies] = (0, 0, 3, 3)
         scores[image][:, copies] += 20
-    scores[1, 1, 50:] = -9
+    scores[:, 1:, 20:] = -9
     _suppresses(case, boxes, scores, 170, 0.2, -3)
 
 
