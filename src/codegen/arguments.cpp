@@ -38,8 +38,8 @@ std::string Arguments::Reciprocal(const ir::Expr& divisor) {
   const auto wide = [](const ir::Expr& x) { return ir::Cast(x, DType::kUInt64); };
   const ir::Expr d = Clamp(wide(divisor), 1, uint64_t{1} << 31U);
   const ir::Expr shift({.op = Op::kBitWidth, .dtype = DType::kUInt64, .args = {d - 1}});
-  const ir::Expr excess = Binary(Op::kShl, Literal(DType::kUInt64, 1), shift) - d;
-  const ir::Expr multiplier = Binary(Op::kShl, excess, 32) / d + 1;
+  const ir::Expr excess = ir::Binary(Op::kShl, ir::Literal(DType::kUInt64, 1), shift) - d;
+  const ir::Expr multiplier = ir::Binary(Op::kShl, excess, 32) / d + 1;
   const std::string first = Add(divisor.id(), 'm', {.type = "u32", .size = 4, .value = multiplier});
   return first + ", " + Add(divisor.id(), 's', {.type = "u32", .size = 4, .value = shift});
 }

@@ -65,7 +65,7 @@ ops::Value InputMaker::Make(const Type& type, const Signature::Input& input) {
   const int axis = *input.growth_axis;
   const ir::Shape row = sizes.Without(axis);
   const ir::Tensor stack = MakeTensor(type.dtype, {sizes[axis], ops::RowStride(type.dtype, row)});
-  return Map(sizes, [&](const ir::Index& at) {
+  return ir::Map(sizes, [&](const ir::Index& at) {
     return stack[{at[axis], Flatten(at.Without(axis), row)}];
   });
 }
@@ -126,7 +126,7 @@ DeviceValue LayOutOutput(const Type& type, const ops::Value& value,
 
 ir::Tensor RowsFrom(const ir::Tensor& grown, int axis, const ir::Size& first) {
   const ir::Shape row = grown.shape().Without(axis);
-  return Map({grown.Dim(axis) - first, ops::RowStride(grown.dtype(), row)},
+  return ir::Map({grown.Dim(axis) - first, ops::RowStride(grown.dtype(), row)},
              [&](const ir::Index& at) {
                return If(at[1] < row.Count(),
                          grown[Unflatten(at[1], row).Inserted(axis, first + at[0])], 0);

@@ -15,7 +15,6 @@
 #include "ops/algorithms/packed_sort.h"
 #include "ops/algorithms/scan.h"
 #include "ops/algorithms/search.h"
-#include "ops/algorithms/temporary.h"
 #include "ops/common.h"
 #include "ops/maths.h"
 #include "ops/registry.h"
@@ -53,7 +52,7 @@ Size ReadStatus(const Node& node, const Expr& status) {
 /// Every box of each line as a packed key, and then padding.
 Tensor AllBoxes(const Tensor& scores) {
   const Size& length = scores.Dim(1);
-  return Map({scores.Dim(0), Opaque(Max(length, kShortestLine))}, [&](const Index& at) {
+  return Map({scores.Dim(0), Size::Opaque(Max(length, kShortestLine))}, [&](const Index& at) {
     return If(at[1] < length, Packed(scores[at], at[1], Direction::kDescending), Padding());
   });
 }
@@ -62,7 +61,7 @@ Tensor AllBoxes(const Tensor& scores) {
 Tensor BoxesAboveThreshold(const Node& node, const Tensor& scores) {
   const Size& lines = scores.Dim(0);
   const Size& length = scores.Dim(1);
-  const Size words = Opaque(Max(CeilDiv(length, kWordBits), 2));
+  const Size words = Size::Opaque(Max(CeilDiv(length, kWordBits), 2));
   // Neighbouring boxes go to neighbouring words, so that the loads coalesce.
   const auto box_at = [&](const Expr& word, const Expr& bit) { return bit * words + word; };
   const Tensor passes = Map({lines, words}, [&](const Index& at) {
@@ -118,10 +117,10 @@ class Suppression {
     for (Size start = 0;;) {
       // A width of one word would be specialised, and so compile kernels of its own.
       const Size words = Max(Min(CeilDiv(sorted_.Dim(1) - start, kWordBits), widest), 2);
-      const Size width = Opaque(words) * kWordBits;
+      const Size width = Size::Opaque(words) * kWordBits;
       const Size status = SelectAmong(start, width);
       if (status != kUnfinished) return Triples(status);
-      start = Opaque(start + width);
+      start = Size::Opaque(start + width);
     }
   }
 

@@ -7,7 +7,6 @@
 #include "ops/algorithms/scan.h"
 #include "ops/algorithms/search.h"
 #include "ops/algorithms/sort.h"
-#include "ops/algorithms/temporary.h"
 #include "ops/common.h"
 #include "ops/complex.h"
 #include "ops/maths.h"
@@ -55,7 +54,7 @@ Tensor RowKeys(Tensor keys) {
     const Tensor ranks = Map(keys.shape(), [&](const Index& at) {
       return Cast(PlaceOf(keys[at], sorted, at), DType::kInt64);
     });
-    keys = Stored(Map({rows, Opaque(CeilDiv(keys.Dim(1), 2))}, [&](const Index& at) {
+    keys = Stored(Map({rows, Size::Opaque(CeilDiv(keys.Dim(1), 2))}, [&](const Index& at) {
       const Expr second = Min(at[1] * 2 + 1, keys.Dim(1) - 1);
       return ranks[{at[0], at[1] * 2}] * rows + ranks[{at[0], second}];
     }));

@@ -45,7 +45,7 @@ std::vector<FusedGroup> Fuse(std::span<const ir::Tensor> results, const TensorPr
   for (Work& work : worklist) {
     if (!work.group) continue;
     work.group->origins.erase(ir::kNoOrigin);
-    work.group->value = ir::WithoutFinalRounding(work.group.Value());
+    work.group->value = ir::WithoutFinalRounding(work.group->value);
     groups.push_back(std::move(*work.group));
   }
   return groups;

@@ -241,6 +241,7 @@ void Session::Load(Segment& segment) {
   if (!segment.has_final_kernels) compiler.ChooseKernels(segment.plan, target_);
   segment.has_final_kernels = true;
   segment.Relink(*model_);
+  segment.plan.guards = {};  // It is never linked again.
   compiler.Load(segment.plan, *segment.program, arena_);
 
   // Other sizes may have the weights packed otherwise, and have per-size tensors of their own.

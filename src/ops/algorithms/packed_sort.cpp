@@ -4,7 +4,6 @@
 #include "ops/algorithms/packed_sort.h"
 
 #include "ops/algorithms/search.h"
-#include "ops/algorithms/temporary.h"
 #include "ops/bits.h"
 #include "ops/common.h"
 
@@ -106,8 +105,8 @@ Tensor SortedPacked(const Tensor& packed, int axis, const Size& count) {
   for (Size width = 1; width < runs.Dim(axis);) {
     const Size before = runs.Dim(axis);
     const Size span = width * ways;
-    const Size kept = Opaque(Min(span, count));
-    const Size length = Opaque(before / span * kept + Min(before % span, kept));
+    const Size kept = Size::Opaque(Min(span, count));
+    const Size length = Size::Opaque(before / span * kept + Min(before % span, kept));
     runs = Merged(runs, axis, {Size::Symbolic(ways), width, kept, length});
     width = kept;
   }

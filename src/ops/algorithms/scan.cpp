@@ -2,7 +2,6 @@
 
 #include "ops/algorithms/scan.h"
 
-#include "ops/algorithms/temporary.h"
 #include "ops/maths.h"
 
 namespace radeonml::ops {
@@ -13,7 +12,7 @@ constexpr int64_t kBlock = 16;
 Tensor BlockTotals(Op combiner, const Tensor& x, int axis) {
   const Size blocks = CeilDiv(x.Dim(axis), kBlock);
   // An opaque size lets all levels share their kernels.
-  const Shape shape = x.shape().With(axis, blocks.symbolic() ? Opaque(blocks) : blocks);
+  const Shape shape = x.shape().With(axis, blocks.symbolic() ? Size::Opaque(blocks) : blocks);
   return Map(shape, [&](const Index& at) {
     return Reduce(combiner, {kBlock}, [&](const Index& k) {
       const Expr position = at[axis] * kBlock + k[0];

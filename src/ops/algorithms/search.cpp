@@ -1,6 +1,5 @@
 #include "ops/algorithms/search.h"
 
-#include "ops/algorithms/temporary.h"
 #include "ops/common.h"
 
 namespace radeonml::ops {

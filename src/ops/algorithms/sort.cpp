@@ -3,7 +3,6 @@
 #include "ops/algorithms/sort.h"
 
 #include "ops/algorithms/search.h"
-#include "ops/algorithms/temporary.h"
 #include "ops/common.h"
 #include "ops/maths.h"
 
@@ -54,7 +53,7 @@ Tensor FirstInOrder(const Tensor& keys, int axis, Direction direction, const Siz
   // Opaque sizes let all passes share a kernel, but would keep constants from being folded.
   const bool folds =
       keys->knowledge == Knowledge::kConstant && !keys.shape().symbolic() && !count.symbolic();
-  const auto size = [&](const Size& value) { return folds ? value : Opaque(value); };
+  const auto size = [&](const Size& value) { return folds ? value : Size::Opaque(value); };
   // Once a run is as long as is wanted, each pass drops half of the elements.
   const Size longest = Max(count, 2);
   for (Size width = 1; width < order.Dim(axis);) {

@@ -5,7 +5,6 @@
 
 #include "ops/algorithms/packed_sort.h"
 #include "ops/algorithms/reduce.h"
-#include "ops/algorithms/temporary.h"
 #include "ops/common.h"
 
 namespace radeonml::ops {
@@ -28,7 +27,7 @@ Tensor Smallest(const Shape& shape, const IndexFunction& packed, int axis, const
   if (count == 1) return Reduced(Op::kMin, shape, AxesBetween(axis, axis + 1), packed);
   const Size& length = shape[axis];
   const Size bucket_size = BucketSize(length, count);
-  const Size buckets = Opaque(CeilDiv(length, bucket_size));
+  const Size buckets = Size::Opaque(CeilDiv(length, bucket_size));
   // Neighbouring keys go to neighbouring buckets, so that the loads of the first round coalesce.
   const auto member = [&](const Index& at, const Expr& bucket, const Expr& i) {
     const Expr position = i * buckets + bucket;
@@ -40,7 +39,7 @@ Tensor Smallest(const Shape& shape, const IndexFunction& packed, int axis, const
     });
   });
   const Tensor best = SortedPacked(winners, axis, count);
-  const Tensor finalists = Map(shape.With(axis, Opaque(count * bucket_size)), [&](const Index& at) {
+  const Tensor finalists = Map(shape.With(axis, Size::Opaque(count * bucket_size)), [&](const Index& at) {
     const Expr winner = PackedPosition(best[at.With(axis, at[axis] / bucket_size)]);
     return member(at, ToIndex(winner, length) % buckets, at[axis] % bucket_size);
   });
