@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fuzz/fuzzer.h"
+#include "fuzz/watchdog.h"
 
 namespace radeonml::fuzz {
 namespace {
@@ -60,6 +61,8 @@ class Caller {
     rml_value_info info = Info();
     const rml_strings names{Byte() % size_t{2}, &name};
     rml_memory_info memory{};
+    // The call that makes a model may release this one, and runs nothing.
+    const Watchdog watchdog(call % 24 == 16 ? nullptr : model);
     switch (call % 24) {
       case 0: return Try(rmlSetModelInput(model, name, Pick(tensors_)));
       case 1: return Try(rmlSetModelInputInfo(model, name, &plain));

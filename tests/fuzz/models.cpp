@@ -1,35 +1,15 @@
 #include "fuzz/models.h"
 
-#include <chrono>
-#include <future>
 #include <random>
 #include <string>
-#include <thread>
 
 #include "cli/made_up.h"
 #include "cli/session.h"
 #include "cli/temporary_folder.h"
+#include "fuzz/watchdog.h"
 
 namespace radeonml::fuzz {
 namespace {
-
-using namespace std::chrono_literals;
-
-/// A valid model may run for hours. One that does not stop when it is cancelled is a find.
-class Watchdog {
- public:
-  explicit Watchdog(rml_model model)
-      : thread_([model, done = done_.get_future()] {
-          while (done.wait_for(100ms) == std::future_status::timeout) rmlCancelModel(model);
-        }) {}
-  ~Watchdog() { done_.set_value(); }
-  Watchdog(const Watchdog&) = delete;
-  Watchdog& operator=(const Watchdog&) = delete;
-
- private:
-  std::promise<void> done_;
-  std::jthread thread_;
-};
 
 bool BindSmallInputs(cli::Session& session, size_t seed) {
   std::mt19937_64 random(seed);

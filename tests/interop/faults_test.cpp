@@ -18,7 +18,7 @@ rml_status Map(rml_tensor tensor) {
 /// Submits a run, and lets go of it unread.
 void Abandon(rml_model model) { RunHandle::From(rmlSubmitModel, model); }
 
-/// The scalar y counts up from x to `end`, and after each step the host reads whether to go on.
+/// The scalar y counts up from x to `end`, and before each step the host reads whether to go on.
 std::string CountingModel(int end) {
   const std::string body =
       "attribute { name: 'body' type: GRAPH g { name: 'step' " +
@@ -27,8 +27,7 @@ std::string CountingModel(int end) {
       Node("Less", {"next", "end"}, "more") + Declare("output", "more", "", RML_ELEMENT_BOOL) +
       Declare("output", "next", "") + "} }";
   return ModelText(Declare("input", "x", "") + Initializer("one", "", "1") +
-                   Initializer("end", "", std::to_string(end)) +
-                   "initializer { name: 'go' data_type: 9 int32_data: 1 }" +
+                   Initializer("end", "", std::to_string(end)) + Node("Less", {"x", "end"}, "go") +
                    Node("Loop", {"", "go", "x"}, "y", body) + Declare("output", "y", ""));
 }
 
@@ -174,8 +173,8 @@ struct Endless {
     Check(rmlSetModelInput(model, "x", x));
     Check(rmlTieModelState(model, "y", "x"));
     Check(rmlSubmitModel(model, nullptr));
-    // Each step is planned once the one before it has been computed.
-    while (Get<rml_counters>(rmlGetContextCounters, context).plans < 5) std::this_thread::yield();
+    // The loop is planned once its first condition has been computed.
+    while (Get<rml_counters>(rmlGetContextCounters, context).plans < 2) std::this_thread::yield();
   }
   Endless(const Endless&) = delete;
   Endless& operator=(const Endless&) = delete;

@@ -110,8 +110,8 @@ class FaultTest(unittest.TestCase):
     def test_another_thread_cancels_a_run(self) -> None:
         endless = parse("""(bool go) => (bool last) {
             last = Loop("", go, go) <body = turn (int64 i, bool c, bool v) => (bool d, bool w) {
-                d = Identity(c)
                 w = Not(v)
+                d = Or(v, w)
             }>
         }""")
         model, ended = radeonml.Model(endless, "host"), threading.Event()

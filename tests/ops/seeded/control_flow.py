@@ -131,10 +131,10 @@ def faults_name_the_inner_node(case: Suite) -> None:
     _once(case, x, "s = SequenceEmpty()  y = ConcatFromSequence<axis=0>(s)").is_refused("empty")
 
 
-def endless_loops_are_stopped(case: Suite) -> None:
+def endless_loops_are_refused(case: Suite) -> None:
     body = _graph("(int64 i, bool c, float[1] x) => (bool c, float[1] x) {}")
-    case("Loop", None, None, case.normal(1), body=body).is_refused("100000 steps")
-    case("Loop", None, TRUE, case.normal(1), body=body).is_refused("100000 steps")
+    case("Loop", None, None, case.normal(1), body=body).is_refused("never ends")
+    case("Loop", None, TRUE, case.normal(1), body=body).is_refused("never ends")
 
 
 def scans_along_any_axis_and_in_either_direction(case: Suite) -> None:
