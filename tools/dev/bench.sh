@@ -4,7 +4,11 @@
 command_bench() {
   set_up
   compile rml
-  PYTHONPATH=$root/tools python -B -m benchmark --rml "$build/bin/rml" "$@"
+  if [[ ${1:-} == sizes ]]; then
+    PYTHONPATH=$root/tools:$build/python python -B -m benchmark.sizes "${@:2}"
+  else
+    PYTHONPATH=$root/tools python -B -m benchmark --rml "$build/bin/rml" "$@"
+  fi
 }
 
 set_up_full_size() {

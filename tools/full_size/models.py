@@ -160,13 +160,13 @@ def _whisper(folder: Path) -> Model:
     return Model(_export(folder, make, feeds), [feeds])
 
 
-def _distilgpt2(folder: Path) -> Model:
-    name = "distilbert/distilgpt2"
-    network = transformers.GPT2LMHeadModel.from_pretrained(name)
+def _decoder(name: str, layers: int, cache_heads: int, folder: Path) -> Model:
+    """After the tokens and the logits, its inputs and outputs are each layer's keys and values."""
+    network = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
 
-    def call(gpt: Any, tokens: Any, *past: Any) -> Any:
+    def call(decoder: Any, tokens: Any, *past: Any) -> Any:
         cache = transformers.DynamicCache(list(zip(past[::2], past[1::2], strict=True)))
-        logits = gpt(tokens, past_key_values=cache, use_cache=True).logits
+        logits = decoder(tokens, past_key_values=cache, use_cache=True).logits
         return logits, *(x for layer in cache.layers for x in (layer.keys, layer.values))
 
     def feeds(tokens: Any, past: Sequence[Any]) -> Feeds:
@@ -174,7 +174,7 @@ def _distilgpt2(folder: Path) -> Model:
 
     tokens = transformers.AutoTokenizer.from_pretrained(name)(SENTENCES[0], return_tensors="pt")
     prompt = tokens.input_ids
-    empty = [torch.zeros(1, 12, 0, 64)] * 12
+    empty = [torch.zeros(1, cache_heads, 0, 64)] * (2 * layers)
     with torch.no_grad():
         _, *past = call(network.eval(), prompt, *empty)
     dynamic = torch.export.Dim.DYNAMIC
@@ -216,6 +216,7 @@ MODELS: dict[str, Callable[[Path], Model]] = {
     "resnet50": _resnet50,
     "detr": _detr,
     "whisper": _whisper,
-    "distilgpt2": _distilgpt2,
+    "distilgpt2": partial(_decoder, "distilbert/distilgpt2", 6, 12),
+    "smollm2": partial(_decoder, "HuggingFaceTB/SmolLM2-135M-Instruct", 30, 3),
     "mask_rcnn": _mask_rcnn,
 }

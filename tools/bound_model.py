@@ -1,0 +1,77 @@
+"""The calls of the C interface that the Python package leaves out: states, submitting, profiles."""
+
+import ctypes
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import radeonml
+from radeonml._abi import Sized
+from radeonml._handle import Handle
+from radeonml._library import c_name, decode, lib
+
+
+class _KernelInfo(Sized):
+    _fields_ = (
+        ("schedule", ctypes.c_char_p),
+        ("operators", ctypes.c_char_p),
+        ("nodes", ctypes.c_char_p),
+        ("seconds", ctypes.c_double),
+        ("flops", ctypes.c_double),
+        ("bytes", ctypes.c_uint64),
+    )
+
+
+@dataclass(frozen=True)
+class Kernel:
+    operators: str
+    bytes: int
+
+
+def _call(name: str, *arguments: Any) -> None:
+    if status := getattr(lib, name)(*arguments):
+        raise radeonml.Error(decode(lib.rmlGetLastError()), radeonml.Status(status))
+
+
+class BoundModel(radeonml.Model):
+    """A model whose inputs stay bound from run to run, as they do in C."""
+
+    def bind(self, inputs: Mapping[str, Any]) -> None:
+        """Each value is a `Tensor`, or an array that is copied to the device."""
+        for name, value in inputs.items():
+            tensor = radeonml.to_device(value, self.context)
+            lib.rmlSetModelInput(self._handle, c_name(name), tensor._handle)
+
+    def request(self, *outputs: str) -> None:
+        for name in outputs:
+            lib.rmlRequestModelOutput(self._handle, c_name(name))
+
+    def result(self, output: str) -> radeonml.Tensor:
+        handle = Handle(lib.rmlReleaseTensor)
+        lib.rmlGetModelOutput(self._handle, c_name(output), handle.out)
+        return radeonml.Tensor(self._place, handle)
+
+    def tie(self, output: str, to: str) -> None:
+        _call("rmlTieModelState", self._handle, c_name(output), c_name(to))
+
+    def reset_states(self) -> None:
+        _call("rmlResetModelStates", self._handle)
+
+    def infer(self) -> None:
+        lib.rmlInfer(self._handle)
+
+    def submit(self) -> None:
+        """Without waiting. An error of the run fails the next call."""
+        _call("rmlSubmitModel", self._handle, None)
+
+    def profile(self) -> list[Kernel]:
+        """Of one more run."""
+        lib.rmlReleaseProfile.restype = None
+        profile, count = Handle(lib.rmlReleaseProfile), ctypes.c_size_t()
+        _call("rmlProfileModel", self._handle, profile.out)
+        _call("rmlGetProfileNumKernels", profile, ctypes.byref(count))
+        kernels, info = [], _KernelInfo()
+        for index in range(count.value):
+            _call("rmlGetProfileKernel", profile, ctypes.c_size_t(index), ctypes.byref(info))
+            kernels.append(Kernel(decode(info.operators), info.bytes))
+        return kernels
