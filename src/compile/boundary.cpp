@@ -127,10 +127,10 @@ DeviceValue LayOutOutput(const Type& type, const ops::Value& value,
 ir::Tensor RowsFrom(const ir::Tensor& grown, int axis, const ir::Size& first) {
   const ir::Shape row = grown.shape().Without(axis);
   return ir::Map({grown.Dim(axis) - first, ops::RowStride(grown.dtype(), row)},
-             [&](const ir::Index& at) {
-               return If(at[1] < row.Count(),
-                         grown[Unflatten(at[1], row).Inserted(axis, first + at[0])], 0);
-             });
+                 [&](const ir::Index& at) {
+                   return If(at[1] < row.Count(),
+                             grown[Unflatten(at[1], row).Inserted(axis, first + at[0])], 0);
+                 });
 }
 
 size_t RowBytes(DType dtype, const Dims& dims, int axis) {

@@ -242,12 +242,13 @@ class Layer {
     }
     std::vector<Tensor> outputs;
     for (int output = 0; output <= state_count_; ++output) {
-      std::vector<Tensor> pieces = {made[output].tensor()};
-      if (pieces.front().IsNull()) {
+      if (made[output].tensor().IsNull()) {
         outputs.emplace_back();
         continue;
       }
-      if (directions_ == 2) pieces.push_back(made[1 + state_count_ + output].tensor());
+      std::vector<Tensor> pieces;
+      for (size_t i = output; i < made.size(); i += 1 + state_count_)
+        pieces.push_back(made[i].tensor());
       const int axis = (outputs.empty() ? 2 : 1) - batch_axis_;
       outputs.push_back(Narrowed(Stacked(node_, std::move(pieces), axis, directions_), x_.dtype()));
     }

@@ -39,10 +39,11 @@ Tensor Smallest(const Shape& shape, const IndexFunction& packed, int axis, const
     });
   });
   const Tensor best = SortedPacked(winners, axis, count);
-  const Tensor finalists = Map(shape.With(axis, Size::Opaque(count * bucket_size)), [&](const Index& at) {
-    const Expr winner = PackedPosition(best[at.With(axis, at[axis] / bucket_size)]);
-    return member(at, ToIndex(winner, length) % buckets, at[axis] % bucket_size);
-  });
+  const Tensor finalists =
+      Map(shape.With(axis, Size::Opaque(count * bucket_size)), [&](const Index& at) {
+        const Expr winner = PackedPosition(best[at.With(axis, at[axis] / bucket_size)]);
+        return member(at, ToIndex(winner, length) % buckets, at[axis] % bucket_size);
+      });
   return SortedPacked(Stored(finalists), axis, count);
 }
 
