@@ -61,8 +61,8 @@ ops::Value InputMaker::Make(const Type& type, const Signature::Input& input) {
     const auto same = std::ranges::find(earlier, sizes[axis]);
     sizes[axis] = same != earlier.end() ? *same : earlier.emplace_back(sizes[axis]);
   }
-  if (!input.growth_axis) return MakeTensor(type.dtype, sizes);
-  const int axis = *input.growth_axis;
+  if (!input.growth) return MakeTensor(type.dtype, sizes);
+  const int axis = input.growth->axis;
   const ir::Shape row = sizes.Without(axis);
   const ir::Tensor stack = MakeTensor(type.dtype, {sizes[axis], ops::RowStride(type.dtype, row)});
   return ir::Map(sizes, [&](const ir::Index& at) {

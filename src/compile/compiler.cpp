@@ -3,6 +3,7 @@
 #include <set>
 
 #include "codegen/template.h"
+#include "compile/link.h"
 #include "ir/interpreter.h"
 
 namespace radeonml::compile {
@@ -25,6 +26,15 @@ void Compiler::Load(const Plan& plan, runtime::Program& program, runtime::Arena&
     if (plan.steps[i].kernel) program.executable.dispatches[i].kernel = kernels[next++];
   }
   arena.Load(program, [&](size_t i) { return ir::Interpret(plan.constants[i]); });
+}
+
+std::shared_ptr<runtime::Program> Compiler::LoadAsPlanned(const Plan& plan, runtime::Arena& arena) {
+  auto program =
+      std::make_shared<runtime::Program>(Link(plan, nullptr, /*takes_hints=*/true).executable);
+  Expect(program->instance.Resize(program->executable, {}), "a plan to hold for its own sizes");
+  Load(plan, *program, arena);
+  arena.Reserve(*program, nullptr);
+  return program;
 }
 
 runtime::CompiledKernels Compiler::Compile(std::span<const KernelSource> sources) {

@@ -29,6 +29,8 @@ class Compiler {
   void ChooseKernels(Plan& plan, const codegen::Target& target);
   /// Compiles the kernels of a plan's program, and loads it with the weights that the arena lacks.
   void Load(const Plan& plan, runtime::Program& program, runtime::Arena& arena);
+  /// Links and loads a plan by itself, and readies it to run at the sizes that it was made for.
+  std::shared_ptr<runtime::Program> LoadAsPlanned(const Plan& plan, runtime::Arena& arena);
 
   /// Compiles, in one batch, those of the sources that it has not met before.
   runtime::CompiledKernels Compile(std::span<const KernelSource> sources);

@@ -128,7 +128,7 @@ class Linker {
 
   void AddChecks(const passes::FusedGroup& group) {
     std::vector<ir::Expr> roots = group.gemm ? group.gemm->Operands() : std::vector<ir::Expr>();
-    roots.push_back(group.value);
+    roots.insert(roots.end(), {group.value, group.guard});
     for (const ir::Expr& root : roots) {
       ir::Visit(root, [&](const ir::Expr& expr) {
         if (expr.op() == Op::kToIndex && expr->checked_by != ir::kNoOrigin) {

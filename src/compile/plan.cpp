@@ -23,6 +23,17 @@ executable::MemoryRules RulesFor(const PlanOptions& options) {
   return {options.in_order, block, std::min(block, options.memory_bytes / kShareOfMemory)};
 }
 
+/// Leaves out the stores that would only put an element of `old` back in its place.
+void SkipWhatStays(passes::FusedGroup& group, const ir::Tensor& old) {
+  const ir::Expr value = group.value;
+  if (old.IsNull() || group.on_host || group.gemm || value->loops || value.op() != Op::kIf ||
+      !value.arg(1).Is(old[group.at])) {
+    return;
+  }
+  group.guard = !value.arg(0);
+  group.value = value.arg(2);
+}
+
 void AssignAddresses(Plan& plan, const Addresses& known, const Addresses& wanted) {
   for (const Step& step : plan.steps) {
     for (const ir::Tensor& operand : step.Operands()) {
@@ -105,6 +116,9 @@ Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const
   passes::ShareOffsets(groups);
   for (passes::FusedGroup& group : groups) {
     ThrowIfCancelled();
+    if (const auto address = wanted.find(group.result.serial()); address != wanted.end()) {
+      SkipWhatStays(group, address->second.overlays);
+    }
     Step& step = plan.steps.emplace_back(Step{std::move(group)});
     if (!step.group.on_host) {
       step.kernel = codegen::Generate(step.group, plan.layouts, options.target);

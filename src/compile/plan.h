@@ -23,6 +23,8 @@ struct Address {
   size_t index = 0;
   ir::Size offset;      ///< In bytes.
   ir::Size most_bytes;  ///< See `executable::Allocation`.
+  /// A tensor that lies there already, in rows of the same length, if any.
+  ir::Tensor overlays;
 };
 
 /// The tensors that are in memory, by their serials.

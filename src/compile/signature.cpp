@@ -20,8 +20,9 @@ Digest SplitOffSizes(const Signature& signature, std::vector<Scalar>& symbols) {
   symbols.clear();
   Digester digester;
   digester.Add(signature.inputs.size()).Add(signature.appended_to.size());
-  for (const auto& [value, shape, growth_axis] : signature.inputs) {
-    AddShape(shape, digester.Add(value).Add(growth_axis.value_or(-1)), symbols);
+  for (const auto& [value, shape, growth] : signature.inputs) {
+    digester.Add(value).Add(growth ? 2 * growth->axis + (growth->may_replace_rows ? 1 : 0) : -1);
+    AddShape(shape, digester, symbols);
   }
   for (const std::optional<size_t> input : signature.appended_to)
     digester.Add(input.value_or(SIZE_MAX));

@@ -13,18 +13,23 @@ namespace radeonml::compile {
 
 /// All that a run's plans depend on, short of data.
 struct Signature {
+  /// How a state lies and is written: as a stack, with a row for each position along an axis.
+  struct Growth {
+    int axis = 0;
+    /// Whether data decides where the new rows begin. Nothing may read those that they replace.
+    bool may_replace_rows = false;
+  };
   struct Input {
     graph::ValueId value = graph::kNoValue;
     Nested<Dims> shape;  ///< It fits the declared type.
-    /// If it has one, the tensor lies as a stack with a row for each position along that axis.
-    std::optional<int> growth_axis;
+    std::optional<Growth> growth;
   };
 
   /// Every input without an initializer, and those with one that the caller overrides.
   std::vector<Input> inputs;
   std::vector<graph::ValueId> outputs;
   /// For each of the first outputs, the position of the input whose stack it is appended to, if
-  /// any. It begins with all of that input, and only the rest is written.
+  /// any. It begins with that input, and only the rest is written.
   std::vector<std::optional<size_t>> appended_to;
 
   /// Null unless that output is appended to an input.

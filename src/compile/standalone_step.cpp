@@ -1,6 +1,5 @@
 #include "compile/standalone_step.h"
 
-#include "compile/link.h"
 #include "runtime/evaluate.h"
 
 namespace radeonml::compile {
@@ -21,12 +20,7 @@ device::Buffer& StandaloneStep::AddInput(uint64_t serial, size_t bytes) {
 StandaloneStep::Program StandaloneStep::Load(const codegen::Kernel& kernel) {
   plan_.steps.front().kernel = kernel;
   ListConstants(plan_);
-  const auto program =
-      std::make_shared<runtime::Program>(Link(plan_, nullptr, /*takes_hints=*/true).executable);
-  Expect(program->instance.Resize(program->executable, {}), "a step to hold for its own sizes");
-  compiler_.Load(plan_, *program, arena_);
-  arena_.Reserve(*program, nullptr);
-  return program;
+  return compiler_.LoadAsPlanned(plan_, arena_);
 }
 
 HostTensor StandaloneStep::Evaluate(const Program& program) {

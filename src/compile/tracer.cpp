@@ -69,7 +69,7 @@ class Tracer {
     for (const Signature::Input& input : signature_.inputs) {
       const ops::Value& value =
           inputs_.emplace_back(maker.Make(model_.values[input.value].type, input));
-      if (input.growth_axis) views_.insert(value.tensor().serial());
+      if (input.growth) views_.insert(value.tensor().serial());
       lowering_.Bind(input.value, value);
     }
     for (size_t i = 0; const ir::Tensor& input : maker.tensors())
@@ -162,13 +162,13 @@ class Tracer {
     Segment segment;
     std::vector<ir::Tensor> outputs;
     std::vector<ir::Expr> sizes;
-    std::unordered_map<size_t, ir::Size> offsets;
+    std::unordered_map<size_t, Address> appended;
     for (size_t i = 0; i < values.size(); ++i) {
       segment.outputs.push_back(LayOutOutput(model_.values[signature_.outputs[i]].type, values[i],
                                              lowering_.complexes, outputs));
       AddSizes(values[i], sizes);
       if (const Signature::Input* input = signature_.AppendedTo(i)) {
-        offsets[outputs.size() - 1] = KeepNewRows(*input, outputs.back());
+        appended[outputs.size() - 1] = KeepNewRows(*input, outputs.back());
       }
     }
     Results results;
@@ -176,7 +176,9 @@ class Tracer {
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (outputs[i].IsEmpty()) continue;
       const ir::Tensor result = Writable(outputs[i], results);
-      const Address address{Space::kOutput, i, offsets[i]};
+      Address address = appended[i];
+      address.space = Space::kOutput;
+      address.index = i;
       // An output that may overwrite an input is made in scratch memory, and copied out last.
       results.Add(result, options_.in_order ? Address{Space::kScratch} : address);
       if (options_.in_order) last.emplace_back(result, address);
@@ -186,20 +188,21 @@ class Tracer {
     HandOver(std::move(segment), results, std::move(sizes));
   }
 
-  /// Replaces an output that begins with `input` by the rest, and returns where that goes, in
-  /// bytes.
-  ir::Size KeepNewRows(const Signature::Input& input, ir::Tensor& output) const {
-    const int axis = *input.growth_axis;
+  /// Replaces an output that begins with `input` by its new rows, and returns where in the stack
+  /// they go.
+  Address KeepNewRows(const Signature::Input& input, ir::Tensor& output) const {
+    const int axis = input.growth->axis;
     const ir::Tensor& past = inputs_[&input - signature_.inputs.data()].tensor();
     if (output.Rank() != past.Rank()) {
       Fail(Status::kBadParameter, "the state of input {:?} would change its rank",
            model_.values[input.value].name);
     }
-    const ir::Size first = past.IsEmpty() ? 0 : past.Dim(axis);
+    const ir::Size first = past.IsEmpty() || input.growth->may_replace_rows ? 0 : past.Dim(axis);
     const ir::Origin origin = output->origin;
     output = RowsFrom(output, axis, first);
     output.Attribute(origin);
-    return first * output.Dim(1) * (BitWidth(output.dtype()) / 8);
+    return {.offset = first * output.Dim(1) * (BitWidth(output.dtype()) / 8),
+            .overlays = past.IsEmpty() || first > 0 ? ir::Tensor() : past->operands.front()};
   }
 
   /// Ends a segment. The follower plans it unless an earlier trace has.

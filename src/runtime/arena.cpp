@@ -82,14 +82,19 @@ void Arena::Reserve(Program& program, CommandList* list) {
   const executable::Instance& instance = program.instance;
   for (const auto& [number, most_bytes] : program.executable.allocations) {
     const Address& address = instance.AddressOf(number);
-    const size_t bytes = address.offset + instance[program.executable.tensors[number].bytes].bits;
+    const size_t own_bytes = instance[program.executable.tensors[number].bytes].bits;
     const size_t most = instance[most_bytes].bits;
     std::shared_ptr<device::Buffer>& buffer = Carried(address.index);
-    if (most == 0) Grow(buffer, bytes);
+    if (most == 0) {
+      Grow(buffer, own_bytes);
+      continue;
+    }
+    // A stack has room for whole rows, and doubles.
+    const size_t bytes = address.offset + RoundUp(own_bytes, device::kBufferAlignment);
     if (buffer && buffer->size() >= bytes) continue;
     std::shared_ptr<device::Buffer> larger =
-        runtime_.device().Allocate(std::clamp(2 * bytes, bytes, std::max(most, bytes)));
-    if (list != nullptr && address.offset > 0) list->Copy(buffer, larger, address.offset);
+        runtime_.device().Allocate(std::max(bytes, std::min(2 * bytes, most)));
+    if (list != nullptr) list->Copy(buffer, larger, address.offset);
     buffer = std::move(larger);
   }
   scratch_.resize(std::max(scratch_.size(), instance.scratch_blocks().size()));

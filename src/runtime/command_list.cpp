@@ -63,10 +63,8 @@ void CommandList::Copy(const device::TextureCopy& copy) {
 void CommandList::Copy(const std::shared_ptr<device::Buffer>& from,
                        const std::shared_ptr<device::Buffer>& to, size_t bytes) {
   if (bytes == 0) return;
-  // The padding of the last row may lie past the end, where a buffer can still be read.
-  ExpectWithin(*from, 0, bytes - device::kBufferAlignment);
-  if (!runtime_.has_kernels())
-    return to->Write(0, from->HostView().first(std::min(bytes, from->size())));
+  ExpectWithin(*from, 0, bytes);
+  if (!runtime_.has_kernels()) return to->Write(0, from->HostView().first(bytes));
   Reserve();
   Keep(from);
   Keep(to);

@@ -10,15 +10,23 @@
 namespace radeonml::session {
 namespace {
 
+using Growth = compile::Signature::Growth;
+
 /// An operator whose outputs 1 and 2 are its past keys and values, with the new ones after them.
 struct Cache {
   std::string_view domain;
   std::string_view op;
   size_t past_keys;
+  bool may_replace_rows = false;
 };
-constexpr auto kCaches =
-    std::to_array<Cache>({{"", "Attention", 4}, {"com.microsoft", "MultiHeadAttention", 6}});
+constexpr auto kCaches = std::to_array<Cache>({{"", "Attention", 4},
+                                               {"com.microsoft", "MultiHeadAttention", 6},
+                                               {"com.microsoft", "GroupQueryAttention", 3, true}});
 constexpr int kTokenAxis = 2;
+
+bool Is(const graph::Node* node, std::string_view op) {
+  return node != nullptr && node->domain.empty() && node->op == op;
+}
 
 const graph::Node* ProducerOf(const graph::Graph& graph, graph::ValueId id) {
   const auto found = std::ranges::find_if(graph.nodes, [&](const graph::Node& node) {
@@ -28,47 +36,55 @@ const graph::Node* ProducerOf(const graph::Graph& graph, graph::ValueId id) {
 }
 
 graph::ValueId BeforeIdentities(const graph::Graph& graph, graph::ValueId id) {
-  for (const graph::Node* node = ProducerOf(graph, id);
-       node != nullptr && node->domain.empty() && node->op == "Identity";
+  for (const graph::Node* node = ProducerOf(graph, id); Is(node, "Identity");
        node = ProducerOf(graph, id)) {
     id = node->inputs.front();
   }
   return id;
 }
 
-std::optional<int64_t> JoiningAxis(const graph::Graph& graph, graph::ValueId output,
-                                   graph::ValueId input) {
+/// How often nodes read its elements.
+size_t CountReads(const graph::Graph& graph, graph::ValueId id) {
+  size_t count = std::ranges::count(graph.outputs, id);
+  for (const graph::Node& node : graph.nodes) {
+    if (!Is(&node, "Shape")) count += std::ranges::count(ReadBy(node), id);
+  }
+  return count;
+}
+
+std::optional<Growth> JoinedBy(const graph::Graph& graph, graph::ValueId output,
+                               graph::ValueId input, int rank) {
   const graph::Node* node = ProducerOf(graph, output);
   if (node == nullptr) return std::nullopt;
-  const auto takes_it_at = [&](size_t position) {
-    return position < node->inputs.size() && node->inputs[position] != graph::kNoValue &&
-           BeforeIdentities(graph, node->inputs[position]) == input;
+  const auto input_at = [&](size_t position) {
+    return position < node->inputs.size() ? node->inputs[position] : graph::kNoValue;
   };
-  if (node->domain.empty() && node->op == "Concat" && takes_it_at(0)) {
-    const auto axis = node->attributes.find("axis");
-    return axis == node->attributes.end() ? 1 : std::get<int64_t>(axis->second);
+  if (Is(node, "Concat") && BeforeIdentities(graph, input_at(0)) == input) {
+    const auto stated = node->attributes.find("axis");
+    const int64_t axis = stated == node->attributes.end() ? 1 : std::get<int64_t>(stated->second);
+    if (axis >= -rank && axis < rank) return Growth{static_cast<int>((axis + rank) % rank)};
   }
   const size_t which = std::ranges::find(node->outputs, output) - node->outputs.begin();
   for (const Cache& cache : kCaches) {
-    if (node->domain != cache.domain || node->op != cache.op) continue;
-    if ((which == 1 || which == 2) && takes_it_at(cache.past_keys + which - 1)) return kTokenAxis;
+    if (node->domain == cache.domain && node->op == cache.op && (which == 1 || which == 2) &&
+        rank > kTokenAxis && input_at(cache.past_keys + which - 1) == input &&
+        (!cache.may_replace_rows || CountReads(graph, input) == 1)) {
+      return Growth{kTokenAxis, cache.may_replace_rows};
+    }
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<int> GrowthAxis(const graph::CheckedModel& model, graph::ValueId output,
-                              graph::ValueId input) {
+std::optional<Growth> GrowthOf(const graph::CheckedModel& model, graph::ValueId output,
+                               graph::ValueId input) {
   const graph::Type& type = model.values[input].type;
   if (type.kind != graph::Type::Kind::kTensor || !type.shape || !IsComputable(type.dtype))
     return std::nullopt;
-  const std::optional<int64_t> axis =
-      JoiningAxis(model.graph, BeforeIdentities(model.graph, output), input);
-  const int64_t rank = std::ssize(*type.shape);
-  if (!axis || *axis < -rank || *axis >= rank) return std::nullopt;
-  const auto position = static_cast<int>((*axis + rank) % rank);
-  return (*type.shape)[position].size ? std::nullopt : std::optional(position);
+  const std::optional<Growth> growth = JoinedBy(model.graph, BeforeIdentities(model.graph, output),
+                                                input, static_cast<int>(type.shape->size()));
+  return growth && !(*type.shape)[growth->axis].size ? growth : std::nullopt;
 }
 
 std::vector<std::byte> AsStack(std::span<const std::byte> dense, DType dtype, const Dims& dims,

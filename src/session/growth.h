@@ -7,13 +7,14 @@
 #include <span>
 #include <vector>
 
+#include "compile/signature.h"
 #include "graph/graph.h"
 
 namespace radeonml::session {
 
-/// The axis along which `output` is `input` followed by something else, if the graph shows that.
-std::optional<int> GrowthAxis(const graph::CheckedModel& model, graph::ValueId output,
-                              graph::ValueId input);
+/// How `output` is `input` followed by something else, if the graph shows that it is.
+std::optional<compile::Signature::Growth> GrowthOf(const graph::CheckedModel& model,
+                                                   graph::ValueId output, graph::ValueId input);
 
 /// The elements of a row-major tensor, as a stack along that axis.
 std::vector<std::byte> AsStack(std::span<const std::byte> dense, DType dtype, const Dims& dims,

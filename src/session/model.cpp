@@ -276,8 +276,8 @@ const Signature& Model::CurrentSignature() {
       std::optional<size_t>& appended_to = signature.appended_to.emplace_back();
       const auto input =
           std::ranges::find(signature.inputs, state.input()->id(), &Signature::Input::value);
-      if (!state.growth_axis() || input == signature.inputs.end()) continue;
-      input->growth_axis = state.growth_axis();
+      if (!state.growth() || input == signature.inputs.end()) continue;
+      input->growth = state.growth();
       appended_to = input - signature.inputs.begin();
     }
     output_dims_.reset();

@@ -43,7 +43,7 @@ void Outputs::Bind(const Signature& signature, std::span<const DeviceValue> resu
     const DeviceTensor& result = results[i].tensor();
     if (const Signature::Input* input = signature.AppendedTo(i)) {
       outputs[i].ForEach(
-          [&](DeviceTensor& stack) { Extend(stack, result.dims, *input->growth_axis, list); });
+          [&](DeviceTensor& stack) { Extend(stack, result.dims, input->growth->axis, list); });
     }
     if (given.dims != result.dims) {
       Fail(Status::kBadParameter, "output {:?} is {}, and the tensor bound to it is {}",

@@ -34,10 +34,7 @@ void Reserve(device::Device& device, std::shared_ptr<device::Buffer>& buffer, si
 }  // namespace
 
 State::State(const graph::CheckedModel& model, graph::ValueId output, ModelInput& input)
-    : output_(output),
-      input_(&input),
-      start_(input),
-      growth_axis_(GrowthAxis(model, output, input.id())) {
+    : output_(output), input_(&input), start_(input), growth_(GrowthOf(model, output, input.id())) {
   const graph::Value& result = model.values[output];
   if (MayFit(result.type, input.declared().type)) return;
   Fail(Status::kBadParameter, "output {:?} is {}, which cannot be input {:?}, {}", result.name,
@@ -72,7 +69,7 @@ bool State::Start(device::Device& device) {
       callers.Read(0, callers_bytes_);
     }
     if (start_.is_bound()) bytes = callers_bytes_;
-    if (growth_axis_) bytes = AsStack(bytes, first.dtype, first.dims, *growth_axis_);
+    if (growth_) bytes = AsStack(bytes, first.dtype, first.dims, growth_->axis);
     Reserve(device, buffers_[0], bytes.size());
     first.buffer = buffers_[0];
     first.buffer->Write(0, bytes);
@@ -90,12 +87,12 @@ void State::Stop() {
 }
 
 bool State::Keeps(const std::optional<Dims>& dims) const {
-  return IsInBuffer() && !growth_axis_ && dims == input_->RequireValue().tensor().dims;
+  return IsInBuffer() && !growth_ && dims == input_->RequireValue().tensor().dims;
 }
 
 void State::Place(device::Device& device, const std::optional<Dims>& dims, DeviceValue& result) {
   moves_ = !Keeps(dims);
-  if (growth_axis_ || !moves_) {
+  if (growth_ || !moves_) {
     result = input_->RequireValue();
     return;
   }
@@ -107,7 +104,7 @@ void State::Place(device::Device& device, const std::optional<Dims>& dims, Devic
 
 bool State::Advance(const DeviceValue& result) {
   const bool changes = input_->Bind(result, std::nullopt);
-  if (growth_axis_) buffers_[0] = result.tensor().buffer;
+  if (growth_) buffers_[0] = result.tensor().buffer;
   if (IsInBuffer() && result.tensor().buffer == buffers_[1]) std::swap(buffers_[0], buffers_[1]);
   NotePlace();
   return changes;

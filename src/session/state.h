@@ -22,7 +22,7 @@ class State {
 
   graph::ValueId output() const { return output_; }
   const ModelInput* input() const { return input_; }
-  const std::optional<int>& growth_axis() const { return growth_axis_; }
+  const std::optional<Signature::Growth>& growth() const { return growth_; }
   /// The input as the caller has set it. Call `Stop` after changing it.
   ModelInput& start() { return start_; }
   bool has_started() const { return has_started_; }
@@ -51,7 +51,7 @@ class State {
   graph::ValueId output_;
   ModelInput* input_;
   ModelInput start_;
-  std::optional<int> growth_axis_;
+  std::optional<Signature::Growth> growth_;
   bool has_started_ = false;
   /// What the caller's tensor held at the start. Its memory may be gone by the time of a reset.
   std::vector<std::byte> callers_bytes_;

@@ -17,7 +17,7 @@ namespace radeonml::codegen {
 namespace {
 
 using namespace ir;
-using Space = executable::Address::Space;
+using executable::Space;
 using session::Seeded;
 using session::SharedDevice;
 
@@ -44,8 +44,9 @@ class Trial {
         compile::MakePlan({&result, 1}, known, {{result.serial(), {Space::kOutput}}}, {target});
     runtime::Arena arena(context.runtime());
     runtime::CommandList list(context.runtime());
-    const HostTensor actual(result.dtype(), result.shape().dims(),
-                            Evaluate(arena, context.compiler().Load(plan, arena), bindings, list));
+    const HostTensor actual(
+        result.dtype(), result.shape().dims(),
+        Evaluate(arena, context.compiler().LoadAsPlanned(plan, arena), bindings, list));
     CHECK(actual.ToFloats() == Interpret({&result, 1}, inputs_).front().ToFloats());
   }
 

@@ -6,6 +6,8 @@
 #include <functional>
 #include <random>
 
+#include "ir/bounds.h"
+#include "ir/guards.h"
 #include "ir/interpreter.h"
 #include "ir/printer.h"
 
@@ -82,6 +84,9 @@ TEST_CASE("simplifying never changes the value of an index") {
     REQUIRE(Interpret(map).ToInts() == expected);
     REQUIRE(twin.expr->actual.low <= static_cast<double>(std::ranges::min(expected)));
     REQUIRE(twin.expr->actual.high >= static_cast<double>(std::ranges::max(expected)));
+    Bounds bounds;
+    REQUIRE(Holds(bounds.Lower(twin.expr) <= std::ranges::min(expected)));
+    REQUIRE(Holds(bounds.Upper(twin.expr) >= std::ranges::max(expected)));
   }
 }
 

@@ -20,6 +20,8 @@ class Alone : public Surroundings {
   const graph::Type& TypeOf(graph::ValueId /*id*/) const override { Refuse(); }
   bool IsUsed(graph::ValueId /*id*/) const override { Refuse(); }
   HostTensor Read(const Tensor& /*tensor*/) override { Refuse(); }
+  std::vector<Expr> ReadValues(const Tensor& /*tensor*/) override { Refuse(); }
+  std::unique_ptr<Repeater> StartLoop() override { Refuse(); }
   Values Call(const graph::Graph& /*graph*/, Values /*inputs*/) override { Refuse(); }
   void Repair(graph::RunRepair /*kind*/, std::string_view /*problem*/,
               std::string_view /*meaning*/) override {

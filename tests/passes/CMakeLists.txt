@@ -1,5 +1,5 @@
-rml_add_test(passes ON_DEVICES SOURCES bytes_test.cpp fusion_test.cpp memory_plan_test.cpp
-             phases_test.cpp precision_test.cpp rounding_test.cpp
+rml_add_test(passes ON_DEVICES SOURCES bytes_test.cpp fusion_test.cpp phases_test.cpp
+             precision_test.cpp rounding_test.cpp
              LINKS rml_test_harness)
 
 if(NOT RML_BUILD_CLI)

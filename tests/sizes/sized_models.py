@@ -11,10 +11,11 @@ from onnx import numpy_helper
 from outcomes import Array
 
 HEADS = 2
+OPSETS = '["": 23, "com.microsoft": 1]'
 
 
 def parse(graph: str, **constants: Any) -> bytes:
-    model = onnx.parser.parse_model(f'<ir_version: 11, opset_import: ["": 23]> graph {graph}')
+    model = onnx.parser.parse_model(f"<ir_version: 11, opset_import: {OPSETS}> graph {graph}")
     for name, value in constants.items():
         model.graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
     return bytes(model.SerializeToString())

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from numpy.typing import DTypeLike
 from onnx import TensorProto, helper
 
+import radeonml
 import sized_models as models
 from bound_model import BoundModel
 from counting import CountingTest
@@ -156,6 +157,32 @@ class Quick(CountingTest):
             assert_allclose(model.result("y").numpy(), y, rtol=1e-4, atol=1e-4)
 
         self.assert_reuses_plans(step, range(20), range(20, 80))
+
+    def test_a_group_query_cache_takes_each_sequence_at_its_own_length(self) -> None:
+        """The shorter sequence replaces rows that the cache has already."""
+        source = parse("""(float[2, ?, 32] q, float[2, ?, 16] k, float[2, ?, 16] v,
+                           float[2, 2, ?, 8] past_k, float[2, 2, ?, 8] past_v,
+                           int32[2] last, int32[1] total)
+                          => (float[2, ?, 32] y, float[2, 2, ?, 8] keys, float[2, 2, ?, 8] values) {
+            y, keys, values = com.microsoft.GroupQueryAttention<num_heads = 4, kv_num_heads = 2>(
+                q, k, v, past_k, past_v, last, total) }""")
+        fed, model = radeonml.Model(source, self.context), BoundModel(source, self.context)
+        past = {"past_k": normal(2, 2, 5, 8), "past_v": normal(2, 2, 5, 8, seed=1)}
+        model.tie("keys", "past_k")
+        model.tie("values", "past_v")
+        model.request("y", "keys")
+        model.bind(past)
+        for total in range(6, 40):
+            feed = {
+                name: normal(2, 1, width, seed=total)
+                for name, width in [("q", 32), ("k", 16), ("v", 16)]
+            }
+            feed |= {"last": np.int32([total - 1, total - 4]), "total": np.int32([total])}
+            model.bind(feed)
+            model.infer()
+            y, past["past_k"], past["past_v"] = fed.run(None, feed | past)
+            assert_allclose(model.result("y").numpy(), y, rtol=1e-5, atol=1e-6)
+            assert_array_equal(model.result("keys").numpy(), past["past_k"])
 
 
 class Full(CountingTest):

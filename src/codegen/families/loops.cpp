@@ -63,6 +63,24 @@ void StoreRow(const LoopNest& nest, Emitter& emitter, const Expr& value, const I
   });
 }
 
+/// Stores those of the elements from `first` on that pass the guard, in one access if all agree.
+void StoreGuarded(const LoopNest& nest, Emitter& emitter, const Expr& first,
+                  std::span<const Index> places, std::span<const Expr> values) {
+  std::vector<Expr> guards;
+  for (size_t i = 0; i < values.size(); ++i) {
+    guards.push_back(
+        Substitute(nest.group.guard, nest.outer, Unflatten(first + i, Extents(nest.outer))));
+  }
+  const bool agree =
+      std::ranges::all_of(guards, [&](const Expr& guard) { return guard.Is(guards.front()); });
+  const size_t together = agree ? values.size() : 1;
+  for (size_t i = 0; i < values.size(); i += together) {
+    emitter.Block(fmt::format("if ({})", emitter.Emit(guards[i])), [&] {
+      emitter.Store(nest.group.result, places.subspan(i, together), values.subspan(i, together));
+    });
+  }
+}
+
 bool SupportsMap(const LoopNest& nest) { return nest.threads_per_row == 1; }
 
 SearchSpace MapConfigs(const LoopNest& nest) {
@@ -83,7 +101,9 @@ void EmitMap(LoopWriter& writer) {
   }
 
   emitter.Emit(RowReductions(values));
-  if (nest.inner.empty()) {
+  if (!nest.group.guard.IsLiteral()) {
+    StoreGuarded(nest, emitter, item * config.vector, places, values);
+  } else if (nest.inner.empty()) {
     emitter.Store(nest.group.result, places, values);
   } else {
     StoreRow(nest, emitter, values[0], places[0], "0", 1);

@@ -1,10 +1,10 @@
-#include "passes/memory_plan.h"
+#include "executable/memory_plan.h"
 
 #include <doctest/doctest.h>
 
 #include <random>
 
-namespace radeonml::passes {
+namespace radeonml::executable {
 namespace {
 
 TEST_CASE("a chain needs room for two tensors") {
@@ -47,4 +47,4 @@ TEST_CASE("tensors that are alive together never overlap, and blocks keep their 
 }
 
 }  // namespace
-}  // namespace radeonml::passes
+}  // namespace radeonml::executable
