@@ -115,7 +115,7 @@ typedef struct _rml_counters {
   uint64_t allocations; /**< Of memory that the device can reach. */
   uint64_t live_bytes;  /**< Of the device's memory that it holds for itself now. */
   uint64_t compilations;
-  uint64_t plans;
+  uint64_t plans;       /**< Made by the compiler. Most new sizes need none. */
   uint64_t host_copies; /**< Reads and writes of the device's memory by the host. */
   uint64_t waits;       /**< How often the host has waited for the device. */
   uint64_t recordings;  /**< Command lists recorded for replay, as command buffers or graphs. */
@@ -279,13 +279,13 @@ typedef struct _rml_run* rml_run;
 
 /** Starts a run with the tensors that are bound now, and does not wait for it. Others may be bound
  *  at once. A run that repeats the shapes and tensors of a recent one replays the same command
- *  buffers or CUDA graph. Each plan keeps its last eight recordings, for frames in flight.
+ *  buffers or CUDA graph. At least the last eight recordings are kept, for frames in flight.
  *
- *  The run is queued on return, unless the model needs the host in mid-run. Then it goes on in a
- *  thread of its own, which other calls on the model wait for, and which rmlCancelModel stops. On
- *  the application's queue or stream, or once the context has used RadeonML_external.h, there is no
- *  such thread, and such a run has ended on return. In each case rmlMapTensor follows it, and so do
- *  later runs that use its tensors.
+ *  The run is queued on return, unless it needs the host or has a very long loop. Then it goes on
+ * in a thread of its own, which other calls on the model wait for, and which rmlCancelModel stops.
+ * On the application's queue or stream, or once the context has used RadeonML_external.h, there is
+ * no such thread, and such a run has ended on return. In each case rmlMapTensor follows it, and so
+ * do later runs that use its tensors.
  *
  *  `run` may be NULL. An error in the run then fails the context's next call that runs, maps or
  *  waits, from the time that this run has finished. The caller releases `*run`.

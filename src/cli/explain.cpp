@@ -21,8 +21,13 @@ void PrintStatistics(const Json& step) {
 void PrintStep(size_t index, const Json& step) {
   const auto text = [&](const char* key) { return step.value(key, ""); };
   PrintLine("");
-  PrintLine("step {}: {}{} -> {}", index, text("schedule"),
-            step.at("on_host") ? "" : ", groups: " + step.at("groups").dump(), text("result"));
+  const size_t times = step.at("times");
+  const std::string how_often = times == 1   ? ""
+                                : times == 0 ? ", once for each size"
+                                             : fmt::format(", {} times", times);
+  PrintLine("step {}: {}{}{} -> {}", index, text("schedule"),
+            step.at("on_host") ? "" : ", groups: " + step.at("groups").dump(), how_often,
+            text("result"));
   for (const Json& node : step.at("nodes")) PrintLine("  {}", node.get<std::string>());
   if (!text("tile").empty()) PrintLine("  tile: {}", text("tile"));
   for (const char* listing : {"ir", "source", "disassembly"}) {

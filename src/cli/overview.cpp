@@ -17,9 +17,11 @@ std::vector<std::string> HostNodes(const Json& plan) {
 }
 
 size_t CountKernels(const Json& plan) {
-  return std::ranges::count_if(plan.at("steps"), [](const Json& step) {
-    return !step.at("on_host") && step.at("times") != 0;
-  });
+  size_t count = 0;
+  for (const Json& step : plan.at("steps")) {
+    if (!step.at("on_host")) count += step.at("times").get<size_t>();
+  }
+  return count;
 }
 
 }  // namespace

@@ -198,8 +198,8 @@ void CommandList::SendToQueue(std::span<const device::Command> commands,
   std::shared_ptr<device::Recording> recording;
   if (!is_empty && seconds == nullptr) {
     recording = recordings_.Find(commands);
-    if (!recording && !(is_one_off_ && device.CanLaunch()))
-      recording = recordings_.Add(device, commands);
+    if (!recording && !is_one_off_) recording = recordings_.Add(device, commands);
+    if (!recording && !device.CanLaunch()) recording = device.Record(commands);
   }
   Keep(recording);
   if (is_blocking()) ThrowIfCancelled();

@@ -84,7 +84,7 @@ class CommandList {
             size_t bytes);
   /// Holds something that the commands use until they have finished.
   void Keep(std::shared_ptr<const void> used) { run_.kept.push_back(std::move(used)); }
-  /// Says that these commands are unlikely to come again, so that a recording may not pay.
+  /// Says that these commands are unlikely to come again, so that no recording is kept.
   void ExpectNoReplay() { is_one_off_ = true; }
   /// Puts what `encode` adds in the queue at once, before the rest of the list. It must watch no
   /// fault word.

@@ -24,7 +24,7 @@ std::shared_ptr<device::Recording> RecordingCache::Find(std::span<const device::
 
 std::shared_ptr<device::Recording> RecordingCache::Add(device::Device& device,
                                                        std::span<const device::Command> commands) {
-  while (!entries_.empty() && bytes_ + BytesOf(commands.size()) > kMostBytes) {
+  while (entries_.size() >= kLeastCount && bytes_ + BytesOf(commands.size()) > kMostBytes) {
     bytes_ -= BytesOf(entries_.back().commands.size());
     entries_.pop_back();
   }

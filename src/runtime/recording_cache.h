@@ -14,8 +14,9 @@ namespace radeonml::runtime {
 /// always right, whichever buffers have moved.
 class RecordingCache {
  public:
-  /// The last recording stays even if it takes more.
   static constexpr size_t kMostBytes = size_t{16} << 20U;
+  /// So many stay whatever they take, for a renderer that cycles through its frames in flight.
+  static constexpr size_t kLeastCount = 8;
 
   /// Null if there is none. It allocates nothing.
   std::shared_ptr<device::Recording> Find(std::span<const device::Command> commands);

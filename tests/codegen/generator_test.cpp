@@ -160,8 +160,8 @@ TEST_CASE(
 TEST_CASE("a softmax is not charged for its inner loop at each step of the outer one") {
   const Tensor x = Input(DType::kFloat32, {1000});
   const Expr greatest = Reduce(Op::kMax, x.shape(), [&](const Index& k) { return x[k]; });
-  CHECK(LoopSteps(Reduce(Op::kAdd, x.shape(), [&](const Index& k) { return x[k] - greatest; })) ==
-        2000);
+  const Expr total = Reduce(Op::kAdd, x.shape(), [&](const Index& k) { return x[k] - greatest; });
+  CHECK(LoopSteps(total).Value().AsFloat() == 2000);
 }
 
 TEST_CASE("division by a symbolic dimension is exact up to the largest 32-bit index") {

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "ir/guards.h"
 #include "session/harness.h"
 
 namespace radeonml::session {
