@@ -67,6 +67,10 @@ class Linker {
     }
     linked_.memory = plan_.memory;
     linked_.formulas = std::move(formulas_).Finish();
+    for (const executable::Instruction& instruction : linked_.formulas) {
+      if (instruction.op == Op::kParameter) linked_.symbols.push_back(instruction.operands[0]);
+    }
+    std::ranges::sort(linked_.symbols);
     return {std::move(linked_), std::move(numbers_)};
   }
 

@@ -53,12 +53,13 @@ void CheckTotalSize(const Plan& plan, const executable::Executable& executable,
   const auto step =
       std::ranges::max_element(executable.dispatches, {}, bytes) - executable.dispatches.begin();
   const ir::Tensor& largest = plan.steps[step].group.result;
+  const std::vector<Scalar> symbols = instance.Symbols(executable);
   throw ir::NodeError(
       largest->origin, Status::kOutOfMemory,
       fmt::format("its {} is the largest tensor of a run that takes {} bytes, and the "
                   "limit of the device's memory is {}",
-                  Describe(largest.dtype(), ir::Valuation(instance.symbols())(largest.shape())),
-                  total, memory_bytes));
+                  Describe(largest.dtype(), ir::Valuation(symbols)(largest.shape())), total,
+                  memory_bytes));
 }
 
 }  // namespace radeonml::compile

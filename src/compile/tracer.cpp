@@ -114,7 +114,10 @@ class Tracer {
   }
 
   void EndInRead(const ir::Tensor& wanted, bool is_symbolic) {
-    const ir::Tensor tensor = views_.contains(wanted.serial()) ? ir::Copy(wanted) : wanted;
+    // The host reads from a fixed place, which a row of a stack does not have.
+    const bool moves =
+        now_.slots.Has(wanted) && now_.slots.stored().at(wanted.serial()).offset.symbolic();
+    const ir::Tensor tensor = moves || views_.contains(wanted.serial()) ? ir::Copy(wanted) : wanted;
     // Unless the value is in memory already, all that is pending runs now, and is kept for later.
     std::vector<ir::Tensor> live;
     Results results;
@@ -172,19 +175,23 @@ class Tracer {
       }
     }
     Results results;
-    std::vector<std::pair<ir::Tensor, Address>> last;
+    std::vector<size_t> positions;
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (outputs[i].IsEmpty()) continue;
-      const ir::Tensor result = Writable(outputs[i], results);
-      Address address = appended[i];
-      address.space = Space::kOutput;
-      address.index = i;
-      // An output that may overwrite an input is made in scratch memory, and copied out last.
-      results.Add(result, options_.in_order ? Address{Space::kScratch} : address);
-      if (options_.in_order) last.emplace_back(result, address);
+      results.Add(Writable(outputs[i], results), {Space::kScratch});
+      positions.push_back(i);
     }
-    if (options_.in_order) results.addresses.clear();
-    for (const auto& [result, address] : last) results.Add(ir::Copy(result), address);
+    for (size_t i = 0; i < positions.size(); ++i) {
+      Address address = appended[positions[i]];
+      address.space = Space::kOutput;
+      address.index = positions[i];
+      if (options_.in_order) {  // It may overwrite an input, so it is copied out last.
+        results.addresses.erase(results.tensors[i].serial());
+        results.Add(ir::Copy(results.tensors[i]), address);
+      } else {
+        results.addresses[results.tensors[i].serial()] = address;
+      }
+    }
     HandOver(std::move(segment), results, std::move(sizes));
   }
 
@@ -208,11 +215,7 @@ class Tracer {
   /// Ends a segment. The follower plans it unless an earlier trace has.
   void HandOver(Segment&& segment, const Results& results, std::vector<ir::Expr> exports) {
     const auto plan = [&] {
-      try {
-        segment.plan = MakePlan(results.tensors, now_.slots.stored(), results.addresses, options_);
-      } catch (const ir::NodeError& fault) {
-        ops::FailInNode(model_, fault.origin(), fault);
-      }
+      segment.plan = MakePlan(results.tensors, now_.slots.stored(), results.addresses, options_);
       segment.node = lowering_.current();
       segment.plan.guards = guards_.Take();
       segment.plan.exports = std::move(exports);
@@ -224,6 +227,8 @@ class Tracer {
       goes_on = follower_.Take(now_.segments++, plan);
     } catch (const NamedError&) {
       throw;
+    } catch (const ir::NodeError& fault) {
+      ops::FailInNode(model_, fault.origin(), fault);
     } catch (const Error& error) {
       throw NamedError(error);  // It is not the error of the node that is being lowered.
     }

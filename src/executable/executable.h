@@ -113,6 +113,7 @@ struct MemoryRules {
 
 struct Executable {
   std::vector<Instruction> formulas;  ///< The guards come first.
+  std::vector<size_t> symbols;        ///< The numbers of those that the formulas read, ascending.
   std::vector<Tensor> tensors;
   std::vector<Dispatch> dispatches;
   std::vector<Constant> constants;

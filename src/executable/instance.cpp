@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "base/dims.h"
@@ -30,18 +31,27 @@ struct Touch {
 }  // namespace
 
 bool Instance::Resize(const Executable& executable, std::span<const Scalar> symbols) {
-  if (is_valid_ && std::ranges::equal(symbols, symbols_)) return true;
+  const auto read =
+      executable.symbols | std::views::transform([&](size_t number) { return symbols[number]; });
+  if (is_valid_ && std::ranges::equal(read, symbols_)) return true;
   if (!Evaluate(executable.formulas, symbols, candidates_)) return false;
   if (!std::exchange(is_valid_, false)) {  // It is new, or the last call has thrown.
     room_.clear();
     faults_.reset();
   }
   values_.swap(candidates_);
-  symbols_.assign(symbols.begin(), symbols.end());
+  symbols_.resize(read.size());
+  std::ranges::copy(read, symbols_.begin());
   Place(executable);
-  StateLengths(executable);
+  UpdateFaults(executable);
   is_valid_ = true;
   return true;
+}
+
+std::vector<Scalar> Instance::Symbols(const Executable& executable) const {
+  std::vector<Scalar> all(executable.symbols.empty() ? 0 : executable.symbols.back() + 1);
+  for (size_t i = 0; i < symbols_.size(); ++i) all[executable.symbols[i]] = symbols_[i];
+  return all;
 }
 
 size_t Instance::ScratchBytes() const {
@@ -71,7 +81,7 @@ void Instance::Place(const Executable& executable) {
 // Packing anew takes little time, and gives each size the memory that it would have had by itself.
 void Instance::Pack(const Executable& executable) {
   const std::vector<Tensor>& tensors = executable.tensors;
-  size_t end = kScratchAlignment;
+  size_t end = kScratchAlignment;  // A fault word comes first.
   for (size_t i = 0; i < tensors.size(); ++i) {
     if (tensors[i].space != Space::kPerSize) continue;
     addresses_[i] = {Space::kPerSize, 0, std::exchange(end, end + room_[i])};
@@ -113,7 +123,7 @@ void Instance::FindWaits(const Executable& executable) {
   }
 }
 
-void Instance::StateLengths(const Executable& executable) {
+void Instance::UpdateFaults(const Executable& executable) {
   if (executable.faults.empty()) return;
   bool is_current = faults_ != nullptr;
   lengths_.resize(executable.checks.size());

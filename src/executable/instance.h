@@ -23,13 +23,14 @@ class Instance {
   /// cost a comparison. Every call must be for the same executable.
   bool Resize(const Executable& executable, std::span<const Scalar> symbols);
 
-  std::span<const Scalar> symbols() const { return symbols_; }
+  /// As it was given them, but with 0 for each one that the executable does not read.
+  std::vector<Scalar> Symbols(const Executable& executable) const;
   Scalar operator[](Formula formula) const { return values_[formula]; }
   const Address& AddressOf(size_t tensor) const { return addresses_[tensor]; }
   /// Whether the dispatches before that one must have finished.
   bool Waits(size_t dispatch) const { return waits_[dispatch]; }
   const std::vector<size_t>& scratch_blocks() const { return scratch_blocks_; }
-  /// 0 if the per-size tensors are scratch. The first word is the fault word of their dispatches.
+  /// 0 if the per-size tensors are scratch.
   size_t per_size_bytes() const { return per_size_bytes_; }
   /// Both kinds together.
   size_t ScratchBytes() const;
@@ -42,10 +43,10 @@ class Instance {
   void Place(const Executable& executable);
   void Pack(const Executable& executable);
   void FindWaits(const Executable& executable);
-  void StateLengths(const Executable& executable);
+  void UpdateFaults(const Executable& executable);
 
   bool is_valid_ = false;
-  std::vector<Scalar> symbols_;
+  std::vector<Scalar> symbols_;  ///< Those that the executable reads.
   std::vector<Scalar> values_;
   std::vector<Scalar> candidates_;  ///< Kept for its capacity.
   std::vector<size_t> room_;        ///< That each tensor has in scratch or per-size memory.

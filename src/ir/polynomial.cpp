@@ -113,6 +113,7 @@ std::optional<Expr> SymbolicLow(const Expr& index) {
 
 bool IsNonNegative(const Expr& index) {
   if (index->range.low >= 0) return true;
+  // The hints only save time: where they allow a negative value, no proof could succeed.
   if (index.IsUniform() || index->actual.low < 0) return false;
   const std::optional<Expr> low = SymbolicLow(index);
   return low && (*low)->range.low >= 0;

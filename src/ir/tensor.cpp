@@ -36,10 +36,14 @@ struct IterativeDeleter {
   }
 };
 
+/// Refuses a shape that is negative or absurd.
+void CheckShape(DType dtype, const Shape& shape) {
+  const bool is_negative = std::ranges::any_of(shape, [](const Size& size) { return size < 0; });
+  ByteSize(dtype, is_negative ? shape.dims() : shape.hints());
+}
+
 Tensor Make(TensorNode node) {
-  ByteSize(node.dtype, node.shape.hints());  // Refuses a shape that is negative or absurd.
-  Expect(std::ranges::all_of(node.shape, [](const Size& size) { return size >= 0; }),
-         "a guard against a negative size");
+  CheckShape(node.dtype, node.shape);
   node.serial = NextSerial();
   return Tensor({new IterativeDeleter::LinkedNode{std::move(node)}, IterativeDeleter{}});
 }
@@ -173,7 +177,7 @@ Tensor FromElements(DType dtype, Shape shape, std::vector<Expr> elements) {
 }
 
 Tensor Map(Shape shape, const IndexFunction& element) {
-  ElementCount(shape.hints());  // Refuses a shape that is negative or absurd.
+  CheckShape(DType::kUndefined, shape);
   const bool is_empty = shape.IsEmpty();
   TensorNode node{.shape = std::move(shape)};
   node.variables = Variables(node.shape);

@@ -2,6 +2,7 @@
 // Only a condition that depends on data waits for the device.
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <optional>
 #include <set>
@@ -47,14 +48,17 @@ bool NeedsUnrolling(const Node& node, const graph::Graph& graph) {
          std::ranges::any_of(graph.nodes, needs_it);
 }
 
+constexpr auto kRandomOperators =
+    std::to_array<std::string_view>({"Bernoulli", "Dropout", "Multinomial", "RandomNormal",
+                                     "RandomNormalLike", "RandomUniform", "RandomUniformLike"});
+
 /// Whether a Loop's body may give another condition in a later trip than in this one.
 bool ConditionMayChange(const graph::Graph& body) {
   std::set<graph::ValueId> changing(body.inputs.begin(), body.inputs.end());
   changing.erase(body.inputs.at(1));
   for (const graph::Node& node : body.nodes) {
-    const bool may_draw = node.op.starts_with("Random") || node.op == "Bernoulli" ||
-                          node.op == "Multinomial" || node.op == "Dropout" ||
-                          !SubgraphsOf(node).empty();
+    const bool may_draw =
+        std::ranges::count(kRandomOperators, node.op) > 0 || !SubgraphsOf(node).empty();
     if (may_draw || std::ranges::any_of(node.inputs,
                                         [&](graph::ValueId id) { return changing.contains(id); })) {
       changing.insert(node.outputs.begin(), node.outputs.end());

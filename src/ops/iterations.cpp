@@ -45,6 +45,7 @@ void Iterations::Add(std::span<const Value> results) {
   const std::span states = results.first(states_.size());
   const std::span pieces = results.subspan(states_.size());
   CheckPieces(pieces);
+  if (!has_begun_ && Folds(results)) repeater_.reset();
   if (!repeater_) return Unroll(states, pieces);
 
   std::vector<Form> forms;
@@ -65,6 +66,17 @@ void Iterations::Add(std::span<const Value> results) {
     repeater_->Enter(handover);
   }
   TakeOver(examples);
+}
+
+/// Whether the loop is short, and so far has no data. Unrolled, its results stay known to the host,
+/// and can be shapes or weights.
+bool Iterations::Folds(std::span<const Value> results) const {
+  constexpr int64_t kMostTrips = 256;
+  const auto is_data = [](const Value& x) {
+    return !x.tensor().IsNull() && x.tensor()->knowledge == Knowledge::kData;
+  };
+  return most_ && !most_->symbolic() && *most_ <= kMostTrips &&
+         std::ranges::none_of(results, is_data);
 }
 
 void Iterations::CheckPieces(std::span<const Value> pieces) {

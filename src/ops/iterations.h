@@ -1,8 +1,7 @@
 // The trips of a Loop, a Scan or a recurrent layer.
 //
-//   Iterations iterations(node, first_states, length);
-//   while (iterations.count() < length) iterations.Add(Body(iterations.number(),
-//   iterations.states()));
+//   Iterations trips(node, first_states, length);
+//   while (trips.count() < length) trips.Add(Body(trips.number(), trips.states()));
 //
 // That reads as if it unrolled the loop, and for the first trip it does. After that the count and
 // the states are symbols and tensors in memory, and each `Add` passes over all the trips that the
@@ -56,6 +55,7 @@ class Iterations {
     Shape shape;
   };
 
+  bool Folds(std::span<const Value> results) const;
   void CheckPieces(std::span<const Value> pieces);
   void Unroll(std::span<const Value> states, std::span<const Value> pieces);
   Form FormAfter(size_t which, const Tensor& next, std::span<const Value> pieces) const;

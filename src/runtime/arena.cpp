@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <numeric>
-#include <set>
 #include <utility>
 
 #include "base/dims.h"
@@ -14,7 +14,6 @@ namespace {
 
 using executable::Address;
 using executable::Dispatch;
-using executable::Formula;
 using executable::Space;
 
 /// The bytes that a dispatch takes of the parameter block.
@@ -24,21 +23,6 @@ size_t SpilledBytes(const Dispatch& dispatch) {
   return dispatch.argument_bytes == carried
              ? 0
              : RoundUp(dispatch.argument_bytes, device::kBufferAlignment);
-}
-
-Program::PerSize PerSizeOf(const executable::Executable& executable) {
-  Program::PerSize per_size;
-  std::set<Formula> formulas;
-  for (const Dispatch& dispatch : executable.dispatches) {
-    if (!dispatch.is_per_size) continue;
-    formulas.insert({dispatch.workgroups, executable.tensors[dispatch.result].bytes});
-    for (const executable::Uniform& uniform : dispatch.uniforms) formulas.insert(uniform.value);
-    for (const auto& [offset, tensor] : dispatch.relocations) {
-      per_size.may_fault |= executable.tensors[tensor].space == Space::kFaultWord;
-    }
-  }
-  per_size.formulas.assign(formulas.begin(), formulas.end());
-  return per_size;
 }
 
 }  // namespace
@@ -74,7 +58,6 @@ void Arena::Load(Program& program, const ConstantSource& source) {
     word->Write(0, device::BytesOf(kBeforeFirst));
     run_number_ = std::move(word);
   }
-  program.per_size = PerSizeOf(executable);
   program.is_loaded = true;
 }
 
@@ -100,10 +83,9 @@ void Arena::Reserve(Program& program, CommandList* list) {
   scratch_.resize(std::max(scratch_.size(), instance.scratch_blocks().size()));
   for (size_t block = 0; const size_t bytes : instance.scratch_blocks())
     Grow(scratch_[block++], bytes);
-  if (instance.per_size_bytes() > 0 && Grow(program.per_size.buffer, instance.per_size_bytes())) {
-    program.per_size.computed_for.clear();
-    program.per_size.is_lent = false;
-  }
+  std::shared_ptr<device::Buffer> per_size = program.per_size.buffer();
+  if (instance.per_size_bytes() > 0 && Grow(per_size, instance.per_size_bytes()))
+    program.per_size.Replace(std::move(per_size));
 }
 
 void Arena::Encode(const std::shared_ptr<Program>& program, const Bindings& bindings,
@@ -113,46 +95,16 @@ void Arena::Encode(const std::shared_ptr<Program>& program, const Bindings& bind
   list.Keep(program);
   const executable::Instance& instance = program->instance;
   const bool has_per_size = instance.per_size_bytes() > 0;
-  if (has_per_size) EncodePerSize(*program, list);
-  program->last_list = list.serial();
+  if (has_per_size) {
+    const auto encode = [&] {
+      EncodeSome(*program, {}, list, first, end, /*are_per_size=*/true,
+                 program->per_size.buffer()->address());
+    };
+    program->per_size.Provide(instance, list, std::cref(encode));
+  }
   const uint64_t fault_word = instance.faults() ? list.Watch(this, instance.faults()) : 0;
-  if (has_per_size && program->per_size.may_fault) {
-    list.Set({.target = fault_word,
-              .source = program->per_size.buffer->address(),
-              .action = SetWords::Action::kInherit});
-  }
+  if (has_per_size) program->per_size.ReportTo(fault_word, list);
   EncodeSome(*program, bindings, list, first, end, /*are_per_size=*/false, fault_word);
-}
-
-void Arena::EncodePerSize(Program& program, CommandList& list) {
-  Program::PerSize& per_size = program.per_size;
-  const auto value_of = [&](Formula formula) { return program.instance[formula]; };
-  list.Keep(per_size.buffer);
-  per_size.is_lent |= list.is_lent();
-  const bool is_trusted =
-      per_size.pending_in ? per_size.pending_in == list.serial() : !per_size.is_lent;
-  if (is_trusted && std::ranges::equal(per_size.formulas, per_size.computed_for, {}, value_of))
-    return;
-
-  per_size.computed_for.clear();
-  const auto encode = [&] {
-    const uint64_t fault_word = per_size.buffer->address();
-    if (per_size.may_fault)
-      list.Set({.target = fault_word, .count = 1, .words = {executable::kNoFault}});
-    EncodeSome(program, {}, list, 0, program.executable.dispatches.size(), /*are_per_size=*/true,
-               fault_word);
-  };
-  // Sent ahead, they leave the list as all later runs will have it, so it is recorded only once.
-  // But earlier commands of the list may need what they overwrite.
-  if (list.goes_to_queue() && !per_size.is_lent && program.last_list != list.serial()) {
-    list.SendAhead(encode);
-    per_size.pending_in.reset();
-  } else {
-    encode();
-    per_size.pending_in = list.serial();
-  }
-  per_size.computed_for.resize(per_size.formulas.size());
-  std::ranges::transform(per_size.formulas, per_size.computed_for.begin(), value_of);
 }
 
 void Arena::EncodeSome(const Program& program, const Bindings& bindings, CommandList& list,
@@ -219,23 +171,23 @@ Binding Arena::Locate(const Program& program, const Bindings& bindings,
     case Space::kCarried: return {carried_.at(slots_.at(address.index)), address.offset};
     case Space::kConstant: return {program.constants.at(address.index), address.offset};
     case Space::kScratch: return {scratch_.at(address.index), address.offset};
-    case Space::kPerSize: return {program.per_size.buffer, address.offset};
+    case Space::kPerSize: return {program.per_size.buffer(), address.offset};
     default: return {run_number_};
   }
 }
 
-void Arena::Swap(size_t a, size_t b) {
-  Carried(std::max(a, b));
-  std::swap(slots_[a], slots_[b]);
+void Arena::Swap(std::span<const std::pair<size_t, size_t>> pairs) {
+  for (const auto& [a, b] : pairs) {
+    Carried(std::max(a, b));
+    std::swap(slots_[a], slots_[b]);
+  }
 }
 
 void Arena::EndRun() noexcept {
-  // Only a long loop that is unrolled has so many, and its plans are too many to keep too.
-  constexpr size_t kMostKept = 1024;
-  if (slots_.size() > kMostKept) {
-    carried_.clear();
-    slots_.clear();
-  }
+  // Only a long loop that is unrolled has more.
+  constexpr size_t kMostKept = 512;
+  carried_.resize(std::min(carried_.size(), kMostKept));
+  slots_.resize(carried_.size());
   std::iota(slots_.begin(), slots_.end(), 0);
 }
 

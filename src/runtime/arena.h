@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "runtime/command_list.h"
@@ -52,8 +53,8 @@ class Arena {
   Binding Locate(const Program& program, const Bindings& bindings,
                  const executable::Address& address) const;
 
-  /// Has two carried tensors change places, until the end of the run.
-  void Swap(size_t a, size_t b);
+  /// Has pairs of carried tensors change places, until the end of the run.
+  void Swap(std::span<const std::pair<size_t, size_t>> pairs);
   /// Puts them all back, so that the next run has the same commands.
   void EndRun() noexcept;
 
@@ -65,7 +66,6 @@ class Arena {
   std::shared_ptr<device::Buffer>& Carried(size_t slot);
   /// Returns whether the buffer is a new one.
   bool Grow(std::shared_ptr<device::Buffer>& buffer, size_t bytes) const;
-  void EncodePerSize(Program& program, CommandList& list);
   /// Adds those that are, or those that are not, left out while the sizes stay.
   void EncodeSome(const Program& program, const Bindings& bindings, CommandList& list, size_t first,
                   size_t end, bool are_per_size, uint64_t fault_word);

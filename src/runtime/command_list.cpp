@@ -150,14 +150,12 @@ void CommandList::SendAhead(const std::function<void()>& encode) {
   // The work is destroyed first, and waits for the device as it goes.
   struct Sent {
     std::vector<std::shared_ptr<const void>> kept;
-    std::unique_ptr<device::Recording> recording;
+    std::shared_ptr<device::Recording> recording;
     std::unique_ptr<device::Work> work;
   };
-  const auto sent = std::make_shared<Sent>(Sent{run_.kept});
+  const auto sent = std::make_shared<Sent>(Sent{run_.kept, RecordingOf(commands)});
   Keep(sent);
-  device::Device& device = runtime_.device();
-  if (!device.CanLaunch()) sent->recording = device.Record(commands);
-  sent->work = sent->recording ? sent->recording->Submit() : device.Launch(commands);
+  sent->work = sent->recording ? sent->recording->Submit() : runtime_.device().Launch(commands);
 }
 
 void CommandList::Wait(std::vector<double>* seconds) {
@@ -195,12 +193,7 @@ void CommandList::SendToQueue(std::span<const device::Command> commands,
                               std::vector<double>* seconds) {
   device::Device& device = runtime_.device();
   const bool is_empty = commands.empty() && is_blocking();
-  std::shared_ptr<device::Recording> recording;
-  if (!is_empty && seconds == nullptr) {
-    recording = recordings_.Find(commands);
-    if (!recording && !is_one_off_) recording = recordings_.Add(device, commands);
-    if (!recording && !device.CanLaunch()) recording = device.Record(commands);
-  }
+  const auto recording = is_empty || seconds != nullptr ? nullptr : RecordingOf(commands);
   Keep(recording);
   if (is_blocking()) ThrowIfCancelled();
   has_begun_ = !device.IsCaptured();  // The device refuses to run during a capture.
@@ -222,6 +215,15 @@ void CommandList::SendToQueue(std::span<const device::Command> commands,
     throw;
   }
   if (run_.lease) ring_->Advance();
+}
+
+std::shared_ptr<device::Recording> CommandList::RecordingOf(
+    std::span<const device::Command> commands) {
+  device::Device& device = runtime_.device();
+  std::shared_ptr<device::Recording> recording =
+      is_one_off_ ? nullptr : recordings_.Get(device, commands);
+  if (!recording && !device.CanLaunch()) recording = device.Record(commands);
+  return recording;
 }
 
 void CommandList::Clear() {

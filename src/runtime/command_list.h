@@ -45,6 +45,7 @@ class CommandList {
   void Execute(const Destination& destination, const Encode& encode) {
     destination_ = destination;
     has_begun_ = false;
+    if (goes_to_queue()) recordings_.StartRun();
     try {
       encode();
       Send(nullptr);
@@ -84,7 +85,7 @@ class CommandList {
             size_t bytes);
   /// Holds something that the commands use until they have finished.
   void Keep(std::shared_ptr<const void> used) { run_.kept.push_back(std::move(used)); }
-  /// Says that these commands are unlikely to come again, so that no recording is kept.
+  /// Has no recording of these commands kept, since they are a part of a long loop.
   void ExpectNoReplay() { is_one_off_ = true; }
   /// Puts what `encode` adds in the queue at once, before the rest of the list. It must watch no
   /// fault word.
@@ -110,6 +111,8 @@ class CommandList {
   ReadBack::Lease& Lease();
   void Send(std::vector<double>* seconds);
   void SendToQueue(std::span<const device::Command> commands, std::vector<double>* seconds);
+  /// Null where the device is to launch the commands without one.
+  std::shared_ptr<device::Recording> RecordingOf(std::span<const device::Command> commands);
   void Clear();
 
   Runtime& runtime_;

@@ -1,6 +1,8 @@
 #include "runtime/recording_cache.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <utility>
 
 namespace radeonml::runtime {
 namespace {
@@ -14,16 +16,22 @@ size_t BytesOf(size_t commands) {
 
 }  // namespace
 
-std::shared_ptr<device::Recording> RecordingCache::Find(std::span<const device::Command> commands) {
-  const auto found = std::ranges::find_if(
-      entries_, [&](const Entry& entry) { return std::ranges::equal(entry.commands, commands); });
-  if (found == entries_.end()) return nullptr;
-  entries_.splice(entries_.begin(), entries_, found);
-  return found->recording;
+void RecordingCache::StartRun() {
+  runs_with_new_lists_ =
+      std::exchange(has_new_list_, false) ? std::min(runs_with_new_lists_ + 1, kPatience) : 0;
 }
 
-std::shared_ptr<device::Recording> RecordingCache::Add(device::Device& device,
+std::shared_ptr<device::Recording> RecordingCache::Get(device::Device& device,
                                                        std::span<const device::Command> commands) {
+  const auto found = std::ranges::find_if(
+      entries_, [&](const Entry& entry) { return std::ranges::equal(entry.commands, commands); });
+  if (found != entries_.end()) {
+    entries_.splice(entries_.begin(), entries_, found);
+    return found->recording;
+  }
+  has_new_list_ = true;
+  if (runs_with_new_lists_ == kPatience && !HasComeBefore(commands)) return nullptr;
+
   while (entries_.size() >= kLeastCount && bytes_ + BytesOf(commands.size()) > kMostBytes) {
     bytes_ -= BytesOf(entries_.back().commands.size());
     entries_.pop_back();
@@ -32,6 +40,21 @@ std::shared_ptr<device::Recording> RecordingCache::Add(device::Device& device,
   entries_.push_front({{commands.begin(), commands.end()}, recording});
   bytes_ += BytesOf(commands.size());
   return recording;
+}
+
+bool RecordingCache::HasComeBefore(std::span<const device::Command> commands) {
+  constexpr size_t kMostPassedOver = 1024;
+  Digester digester;
+  for (const device::Command& command : commands) {
+    digester.Add(reinterpret_cast<uintptr_t>(command.kernel.get()))
+        .Add(command.workgroups)
+        .Add(command.arguments);
+  }
+  const Digest digest = digester.Finish();
+  if (std::ranges::find(passed_over_, digest) != passed_over_.end()) return true;
+  if (passed_over_.size() == kMostPassedOver) passed_over_.pop_front();
+  passed_over_.push_back(digest);
+  return false;
 }
 
 }  // namespace radeonml::runtime

@@ -84,7 +84,9 @@ std::optional<Growth> GrowthOf(const graph::CheckedModel& model, graph::ValueId 
     return std::nullopt;
   const std::optional<Growth> growth = JoinedBy(model.graph, BeforeIdentities(model.graph, output),
                                                 input, static_cast<int>(type.shape->size()));
-  return growth && !(*type.shape)[growth->axis].size ? growth : std::nullopt;
+  // A cache that replaces rows may also have all its room from the start.
+  const bool can_grow = growth && (growth->may_replace_rows || !(*type.shape)[growth->axis].size);
+  return can_grow ? growth : std::nullopt;
 }
 
 std::vector<std::byte> AsStack(std::span<const std::byte> dense, DType dtype, const Dims& dims,

@@ -1,6 +1,5 @@
 #include "session/segment.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "compile/link.h"
@@ -29,13 +28,6 @@ bool Segment::Admits(std::span<const Scalar> symbols) {
     });
   }
   return true;
-}
-
-bool Segment::KeepsChanging() {
-  constexpr int kFew = 4;
-  const Digest symbols = Digester().Add(std::as_bytes(instance().symbols())).Finish();
-  changes_ = std::exchange(last_symbols_, symbols) == symbols ? 0 : std::min(changes_ + 1, kFew);
-  return changes_ == kFew;
 }
 
 }  // namespace radeonml::session

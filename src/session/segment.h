@@ -12,16 +12,13 @@ namespace radeonml::session {
 
 /// A compiled segment, at the sizes of its last use. The plan stays beside the program for the
 /// steps on the host, and for summaries.
-class Segment : public compile::Segment {
- public:
+struct Segment : compile::Segment {
   Segment(compile::Segment planned, const graph::CheckedModel& model);
 
   /// Links the plan anew, if its kernels have changed.
   void Relink(const graph::CheckedModel& model);
   /// Whether the symbols pass its guards. If so, its instance and its `outputs` take their sizes.
   bool Admits(std::span<const Scalar> symbols);
-  /// Call it once in each run. Returns whether the last few have each brought new sizes.
-  bool KeepsChanging();
 
   const executable::Instance& instance() const { return program->instance; }
   const executable::Address& AddressOf(const ir::Tensor& tensor) const {
@@ -37,10 +34,6 @@ class Segment : public compile::Segment {
   /// The last walk that came here, and the position of this segment among those of that walk.
   uint64_t last_walk = 0;
   size_t visit = 0;
-
- private:
-  int changes_ = 0;  ///< How many runs in a row have had other symbols than the one before.
-  Digest last_symbols_;
 };
 
 }  // namespace radeonml::session

@@ -18,14 +18,17 @@ std::shared_ptr<Segment> SegmentCache::Find(const Digest& key, std::span<const S
   return all.front()->segment;
 }
 
-void SegmentCache::Insert(const Digest& key, std::shared_ptr<Segment> segment) {
+void SegmentCache::Insert(const Digest& key, std::shared_ptr<Segment> segment, uint64_t walk) {
+  while (bytes_ + segment->host_bytes > kMostBytes && EvictBefore(walk)) {
+  }
+  // A run that outgrows the cache keeps its start, through which alone the rest can be found.
+  if (bytes_ >= kMostBytes) return;
   std::list<Entry> added = {{key, std::move(segment)}};
   std::vector<Position>& all = alternatives_[key];
   all.insert(all.begin(), added.begin());
   bytes_ += added.front().segment->host_bytes;
   entries_.splice(entries_.begin(), added);
   if (all.size() > kMostAlternatives) Erase(all.back());
-  while (bytes_ > kMostBytes && entries_.size() > 1) Erase(std::prev(entries_.end()));
 }
 
 bool SegmentCache::EvictBefore(uint64_t walk) {

@@ -17,7 +17,7 @@ namespace radeonml::session {
 /// go.
 class SegmentCache {
  public:
-  /// Of host memory. The segment that was added last stays even if it takes more.
+  /// Of host memory. It may be exceeded by one segment.
   static constexpr size_t kMostBytes = size_t{256} << 20U;
   /// A miss tries them all.
   static constexpr size_t kMostAlternatives = 64;
@@ -25,7 +25,8 @@ class SegmentCache {
   /// The alternative that admits the symbols, or null. It allocates nothing for the same ones
   /// again.
   std::shared_ptr<Segment> Find(const Digest& key, std::span<const Scalar> symbols);
-  void Insert(const Digest& key, std::shared_ptr<Segment> segment);
+  /// Makes room with the segments of earlier walks. If the cache is still full, it adds nothing.
+  void Insert(const Digest& key, std::shared_ptr<Segment> segment, uint64_t walk);
   /// Drops the least recently used segment, unless that walk has used it. Returns whether it did.
   bool EvictBefore(uint64_t walk);
 

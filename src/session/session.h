@@ -1,16 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <list>
 #include <memory>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
-#include "ir/interpreter.h"
 #include "session/context.h"
+#include "session/outlook.h"
 #include "session/outputs.h"
 #include "session/string_store.h"
 #include "session/summary.h"
@@ -75,26 +75,17 @@ class Session {
   void Shrink();
 
  private:
-  /// What a run comes to, as far as its first read. It is found by a walk that runs nothing.
-  struct Outlook {
+  struct KnownOutlook {
     Digest start;
     bool is_prepared = false;
-    std::vector<std::optional<Dims>> output_dims;
-    MemoryNeed memory;
-    std::optional<ir::NodeError> hosts_part;
-    bool reads = false;
-    size_t dispatches = 0;
-    bool sets_words = false;
-    std::set<std::string> schedules;
-    std::unordered_set<Digest> constants;
+    Outlook outlook;
   };
-  class Looking;
-  class Running;
 
   compile::PlanOptions Options(bool in_order) const;
   /// With `prepares`, it also loads the segments and allocates their memory.
   const Outlook& Look(const Signature& signature, bool in_order, bool prepares);
-  void Walk(const Signature& signature, const compile::PlanOptions& options, Visitor& visitor);
+  void Walk(const Signature& signature, const compile::PlanOptions& options, bool loads,
+            Visitor& visitor);
   void Load(Segment& segment);
 
   std::shared_ptr<Context> context_;
@@ -106,7 +97,7 @@ class Session {
   Outputs outputs_;
   runtime::Bindings bindings_;  ///< Empty between runs, and kept for its capacity.
   bool has_warned_of_fallback_ = false;
-  std::optional<Outlook> outlook_;  ///< The latest.
+  std::list<KnownOutlook> outlooks_;  ///< The latest is first.
   /// How the last walk started, with `in_order` left out, if that was a run and came to its end.
   std::optional<Digest> last_run_;
 };

@@ -91,7 +91,7 @@ bool State::Keeps(const std::optional<Dims>& dims) const {
 }
 
 void State::Place(device::Device& device, const std::optional<Dims>& dims, DeviceValue& result) {
-  moves_ = !Keeps(dims);
+  moves_ = !IsInBuffer() || dims != input_->RequireValue().tensor().dims;
   if (growth_ || !moves_) {
     result = input_->RequireValue();
     return;

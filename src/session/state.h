@@ -32,7 +32,7 @@ class State {
   bool Start(device::Device& device);
   void Stop();
 
-  /// Whether a result of that shape is written in place.
+  /// Whether a result of that shape overwrites the whole input.
   bool Keeps(const std::optional<Dims>& dims) const;
 
   /// Gives `result` a buffer, unless it must be the session's. `dims` are its own, unless only a

@@ -16,8 +16,8 @@ using compile::Step;
 using executable::Space;
 
 std::string DescribeResult(const ir::Tensor& result, const Segment& segment) {
-  std::string text =
-      Describe(result.dtype(), ir::Valuation(segment.instance().symbols())(result.shape()));
+  const std::vector<Scalar> symbols = segment.instance().Symbols(segment.program->executable);
+  std::string text = Describe(result.dtype(), ir::Valuation(symbols)(result.shape()));
   const std::vector<int> order = segment.plan.layouts.Order(result);
   if (!std::ranges::is_sorted(order)) text += fmt::format(", axis {} last", order.back());
   const auto& [space, index, offset] = segment.AddressOf(result);

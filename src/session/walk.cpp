@@ -24,9 +24,10 @@ Digest Walker::Start(const Signature& signature, const compile::PlanOptions& opt
 }
 
 void Walker::Walk(const Signature& signature, const compile::PlanOptions& options,
-                  ops::StringTable& strings, Visitor& visitor) {
+                  ops::StringTable& strings, std::function<void(Segment&)> load, Visitor& visitor) {
   ++walks_;
   visited_.clear();
+  load_ = std::move(load);
   visitor_ = &visitor;
   is_over_ = false;
   Follow();
@@ -43,9 +44,9 @@ bool Walker::Take(size_t position, const std::function<compile::Segment()>& plan
   ++context_.plans;
   const auto segment = std::make_shared<Segment>(plan(), model_);
   Expect(segment->Admits(symbols_), "a plan to hold for the sizes that it was made for");
-  cache_.Insert(points_.back().key, segment);
+  cache_.Insert(points_.back().key, segment, walks_);
   earliest_header_ = SIZE_MAX;
-  Expect(Pass(segment), "a plan's kernels to hold for the sizes that it was made for");
+  Expect(Enter(segment), "a plan's kernels to hold for the sizes that it was made for");
   Follow();
   // The trace waits at the next point, and cannot go on from there if a jump has led back past it.
   return !is_over_ && earliest_header_ >= (segment->jump ? segment->jump->header : position + 1);
@@ -55,27 +56,28 @@ void Walker::Follow() {
   while (!is_over_) {
     const std::shared_ptr<Segment> segment = cache_.Find(points_.back().key, symbols_);
     if (!segment) return;
-    Pass(segment);
+    Enter(segment);
   }
 }
 
-bool Walker::Pass(const std::shared_ptr<Segment>& segment) {
+bool Walker::Enter(const std::shared_ptr<Segment>& segment) {
   ThrowIfCancelled();
   CheckTotalSize(segment->plan, segment->program->executable, segment->instance(),
                  context_.memory_bytes());
   if (std::exchange(segment->last_walk, walks_) != walks_) segment->visit = kUnlisted;
-  if (!segment->program->is_loaded) {
-    visitor_->Prepare(*segment);
+  if (load_ && !segment->program->is_loaded) {
+    load_(*segment);
     if (!segment->Admits(symbols_)) return false;
   }
   if (segment->visit == kUnlisted && visited_.size() < kMostListed) {
     segment->visit = visited_.size();
     visited_.push_back({segment});
   }
-  if (segment->visit < visited_.size()) ++visited_[segment->visit].times;
+  const size_t times = segment->visit == kUnlisted ? 0 : ++visited_[segment->visit].times;
 
   std::optional<HostTensor> value;
-  is_over_ = !visitor_->Visit(*segment, value) || (!segment->read && !segment->jump);
+  is_over_ =
+      !visitor_->Visit(*segment, symbols_, times, value) || (!segment->read && !segment->jump);
   if (is_over_) return true;
   if (segment->jump) {
     Jump(*segment);

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "session/context.h"
@@ -17,10 +19,10 @@ class Visitor {
  public:
   virtual ~Visitor() = default;
 
-  /// May load the segment. Other kernels can bring other guards, so it is checked again afterwards.
-  virtual void Prepare(Segment& segment) = 0;
-  /// Returns whether to go on. If the segment reads, `value` is then what it has read.
-  virtual bool Visit(Segment& segment, std::optional<HostTensor>& value) = 0;
+  /// `times` counts this walk's visits to it, or is 0 if it is not listed. Returns whether to go
+  /// on. If the segment reads, `value` is then what it has read.
+  virtual bool Visit(const Segment& segment, std::span<const Scalar> symbols, size_t times,
+                     std::optional<HostTensor>& value) = 0;
 };
 
 /// It keeps its memory from one walk to the next.
@@ -38,15 +40,11 @@ class Walker final : private compile::Follower {
 
   /// Starts a walk. Returns a digest that is the same only for one that starts alike.
   Digest Start(const Signature& signature, const compile::PlanOptions& options);
-  /// Goes to the end of the run, or until the visitor stops.
+  /// Goes to the end of the run, or until the visitor stops. `load` may be empty.
   void Walk(const Signature& signature, const compile::PlanOptions& options,
-            ops::StringTable& strings, Visitor& visitor);
+            ops::StringTable& strings, std::function<void(Segment&)> load, Visitor& visitor);
 
   const std::vector<Visited>& visited() const { return visited_; }
-  /// For the visitor.
-  bool IsFirstVisit(const Segment& segment) const {
-    return segment.visit < visited_.size() && visited_[segment.visit].times == 1;
-  }
   template <typename Function>
   void ForEachSegment(const Function& function) const {
     cache_.ForEach(function);
@@ -70,14 +68,15 @@ class Walker final : private compile::Follower {
   }
 
   void Follow();
-  /// False if it no longer admits the symbols once it is prepared.
-  bool Pass(const std::shared_ptr<Segment>& segment);
+  /// False if it no longer admits the symbols once it is loaded: other kernels bring other guards.
+  bool Enter(const std::shared_ptr<Segment>& segment);
   void Jump(const Segment& segment);
 
   Context& context_;
   const graph::CheckedModel& model_;
   SegmentCache cache_;
   uint64_t walks_ = 0;
+  std::function<void(Segment&)> load_;
   Visitor* visitor_ = nullptr;
   /// From the start to where the walk is. A jump cuts both back to the loop's header.
   std::vector<Point> points_;

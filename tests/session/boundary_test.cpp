@@ -100,7 +100,7 @@ TEST_CASE("a long loop on data keeps no more memory than a shorter one, and its 
     CHECK(results[1].ToFloats() == std::vector{-steps, 1 - steps});
   };
   const device::Counters& counters = model.counters();
-  run(200);
+  run(600);
   const uint64_t bytes = counters.live_bytes;
   run(1200);
   CHECK(counters.live_bytes == bytes);

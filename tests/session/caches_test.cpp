@@ -23,22 +23,34 @@ bool Has(SegmentCache& cache, const Digest& key, int64_t size) {
 TEST_CASE("the least recently used plans go when they take too many bytes") {
   SegmentCache cache;
   for (uint64_t key = 0; key < 4; ++key)
-    cache.Insert({key}, SegmentFor(7, SegmentCache::kMostBytes / 4));
+    cache.Insert({key}, SegmentFor(7, SegmentCache::kMostBytes / 4), 1);
   CHECK(Has(cache, {0}, 7));
-  cache.Insert({4}, SegmentFor(7, SegmentCache::kMostBytes / 4));
+  cache.Insert({4}, SegmentFor(7, SegmentCache::kMostBytes / 4), 1);
   CHECK(Has(cache, {0}, 7));
   CHECK_FALSE(Has(cache, {1}, 7));
   CHECK(Has(cache, {2}, 7));
 
-  cache.Insert({5}, SegmentFor(7, 2 * SegmentCache::kMostBytes));
+  cache.Insert({5}, SegmentFor(7, 2 * SegmentCache::kMostBytes), 1);
   CHECK(Has(cache, {5}, 7));
   CHECK_FALSE(Has(cache, {2}, 7));
+}
+
+TEST_CASE("a run that outgrows the cache keeps its start") {
+  SegmentCache cache;
+  for (uint64_t key = 0; key < 10; ++key) {
+    const std::shared_ptr<Segment> segment = SegmentFor(7, SegmentCache::kMostBytes / 4);
+    segment->last_walk = 1;
+    cache.Insert({key}, segment, 1);
+  }
+  CHECK(Has(cache, {0}, 7));
+  CHECK(Has(cache, {3}, 7));
+  CHECK_FALSE(Has(cache, {4}, 7));
 }
 
 TEST_CASE("a point of a run keeps only so many alternatives") {
   SegmentCache cache;
   constexpr auto kMost = static_cast<int64_t>(SegmentCache::kMostAlternatives);
-  for (int64_t size = 0; size <= kMost; ++size) cache.Insert({}, SegmentFor(size, 1));
+  for (int64_t size = 0; size <= kMost; ++size) cache.Insert({}, SegmentFor(size, 1), 1);
   CHECK_FALSE(Has(cache, {}, 0));
   CHECK(Has(cache, {}, 1));
   CHECK(Has(cache, {}, kMost));
@@ -56,7 +68,7 @@ TEST_CASE("recordings are kept for sizes that take turns, and old ones go") {
     model.RunInto(model.SignatureOf({{size}}), {&x, 1}, {&output, 1});
     return model.counters().recordings - before;
   };
-  // Each size runs twice, since a device may record only what does come again.
+  // Each size runs twice, since a long line of new ones is not kept.
   const auto settle = [&](int64_t size) { return recordings_for(size) + recordings_for(size); };
   for (int64_t size = 2; size < 50; ++size) REQUIRE(settle(size) == 1);
   for (int64_t size = 2; size < 50; ++size) REQUIRE(recordings_for(size) == 0);
@@ -65,14 +77,32 @@ TEST_CASE("recordings are kept for sizes that take turns, and old ones go") {
   CHECK(settle(2) == 1);
 }
 
+TEST_CASE("many sizes that take turns are recorded by their second turn") {
+  Harness model("(float[N] x) => (y) { y = Neg(x) }");
+  DeviceTensor x = model.Upload(Seeded(DType::kFloat32, {100}));
+  DeviceTensor y = model.Upload(Seeded(DType::kFloat32, {100}));
+  const auto round = [&] {
+    for (int64_t size = 2; size < 100; ++size) {
+      x.dims = y.dims = {size};
+      DeviceValue output = y;
+      model.RunInto(model.SignatureOf({{size}}), {&x, 1}, {&output, 1});
+    }
+    return model.counters().recordings.load();
+  };
+  round();
+  const uint64_t recordings = round();
+  CHECK(round() == recordings);
+}
+
 TEST_CASE("sizes that change in every run build no CUDA graph") {
   Harness model("(float[N] x) => (y) { y = Neg(x) }");
   const uint64_t before = model.counters().recordings;
-  for (int64_t size = 2; size < 40; ++size) {
+  for (int64_t size = 2; size < 100; ++size) {
     REQUIRE(model.Run({Floats({size}, std::vector<double>(size, 3))}).front().ToFloats().back() ==
             -3);
   }
-  if (model.context().device().CanLaunch()) CHECK(model.counters().recordings - before <= 4);
+  if (model.context().device().CanLaunch())
+    CHECK(model.counters().recordings - before <= runtime::RecordingCache::kPatience);
 }
 
 TEST_CASE("weights that other sizes have packed go once they fill half of the device") {

@@ -24,9 +24,9 @@ class CudaDevice final : public Device {
   void Upload(size_t total_bytes, const std::function<void(const Uploader&)>& fill) override;
   std::vector<std::shared_ptr<Kernel>> Load(const executable::Binary& binary) override;
   std::unique_ptr<Recording> Record(std::span<const Command> commands) override;
-  /// Launches kernel by kernel, because the launch of a graph cannot be captured.
   bool CanLaunch() const override { return true; }
   std::unique_ptr<Work> Launch(std::span<const Command> commands) override;
+  /// Launches kernel by kernel, because the launch of a graph cannot be captured.
   std::unique_ptr<Work> RecordInto(void* command_buffer,
                                    std::span<const Command> commands) override;
   std::vector<double> Time(std::span<const Command> commands) override;

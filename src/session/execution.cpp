@@ -1,0 +1,88 @@
+#include "session/execution.h"
+
+#include <utility>
+
+#include "ir/interpreter.h"
+
+namespace radeonml::session {
+namespace {
+
+/// Of a loop that waits in each. More recordings would only drive each other out of the cache.
+constexpr size_t kMostRecordedTrips = 256;
+
+}  // namespace
+
+Execution::~Execution() {
+  bindings_.inputs.clear();
+  bindings_.outputs.clear();
+  arena_.EndRun();
+}
+
+bool Execution::Visit(const Segment& segment, std::span<const Scalar> symbols, size_t times,
+                      std::optional<HostTensor>& value) {
+  const std::vector<compile::Step>& steps = segment.plan.steps;
+  if (request_.is_timed && times == 1) seconds_.emplace_back(steps.size());
+  if (!segment.read && !segment.jump) {
+    outputs_.Bind(request_.signature, segment.outputs, request_.outputs, bindings_.outputs, list_);
+  }
+  arena_.Reserve(*segment.program, &list_);
+  if (segment.program->executable.reads_run_number && !std::exchange(is_counted_, true))
+    arena_.CountRun(list_);
+  size_t first = 0;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    if (steps[i].kernel) continue;
+    Encode(segment, std::exchange(first, i + 1), i);
+    list_.Wait();
+    Interpret(segment, steps[i], symbols);
+  }
+  Encode(segment, first, steps.size());
+
+  if (segment.jump) arena_.Swap(segment.jump->swaps);
+  const bool is_full = segment.jump && list_.is_blocking() && list_.size() >= kMostCommands;
+  if (!segment.read && !is_full) return true;
+  if (is_full || times > kMostRecordedTrips) list_.ExpectNoReplay();
+  list_.Wait();
+  if (segment.read)
+    value = Read(segment, segment.read->address, segment.read->dtype, segment.read->dims);
+  return true;
+}
+
+void Execution::Encode(const Segment& segment, size_t first, size_t end) {
+  arena_.Encode(segment.program, bindings_, list_, first, end);
+  if (!request_.is_timed) return;
+  std::vector<double> seconds;
+  list_.Wait(&seconds);
+  // The list may begin with the per-size dispatches, which do not count. So this goes from its end.
+  for (size_t i = end; segment.visit < seconds_.size() && i-- > first;) {
+    if (segment.instance().Skips(segment.program->executable.dispatches[i])) continue;
+    seconds_[segment.visit][i] += seconds.back();
+    seconds.pop_back();
+  }
+}
+
+void Execution::Interpret(const Segment& segment, const compile::Step& step,
+                          std::span<const Scalar> symbols) const {
+  ir::Valuation sizes(symbols);
+  ir::Bindings operands;
+  for (const ir::Tensor& operand : step.Operands()) {
+    operands.emplace(operand.serial(), Read(segment, segment.AddressOf(operand), operand.dtype(),
+                                            sizes(operand.shape())));
+  }
+  const ir::Tensor& result = step.group.result;
+  const auto [buffer, offset] =
+      arena_.Locate(*segment.program, bindings_, segment.AddressOf(result));
+  buffer->Write(offset,
+                ir::Interpret({&result, 1}, std::move(operands), std::move(sizes)).front().bytes());
+}
+
+HostTensor Execution::Read(const Segment& segment, const executable::Address& address, DType dtype,
+                           Dims dims) const {
+  std::vector<std::byte> bytes(ByteSize(dtype, dims));
+  if (!bytes.empty()) {
+    const auto [buffer, offset] = arena_.Locate(*segment.program, bindings_, address);
+    buffer->Read(offset, bytes);
+  }
+  return {dtype, std::move(dims), std::move(bytes)};
+}
+
+}  // namespace radeonml::session
