@@ -1,6 +1,7 @@
 """The calls of the C interface that the Python package leaves out: states, submitting, profiles."""
 
 import ctypes
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -63,6 +64,14 @@ class BoundModel(radeonml.Model):
     def submit(self) -> None:
         """Without waiting. An error of the run fails the next call."""
         _call("rmlSubmitModel", self._handle, None)
+
+    def dispatches(self) -> int:
+        """How many a run has, by its plan."""
+        lib.rmlReleaseBlob.restype = None
+        blob, text = Handle(lib.rmlReleaseBlob), ctypes.c_char_p()
+        _call("rmlDescribeModelPlan", self._handle, ctypes.c_uint64(0), blob.out)
+        _call("rmlGetBlobData", blob, ctypes.byref(text), None)
+        return sum(step["times"] for step in json.loads(decode(text.value))["steps"])
 
     def profile(self) -> list[Kernel]:
         """Of one more run."""

@@ -17,6 +17,7 @@ size_t BytesOf(size_t commands) {
 }  // namespace
 
 void RecordingCache::StartRun() {
+  ++run_;
   runs_with_new_lists_ =
       std::exchange(has_new_list_, false) ? std::min(runs_with_new_lists_ + 1, kPatience) : 0;
 }
@@ -27,19 +28,28 @@ std::shared_ptr<device::Recording> RecordingCache::Get(device::Device& device,
       entries_, [&](const Entry& entry) { return std::ranges::equal(entry.commands, commands); });
   if (found != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, found);
+    found->run = run_;
     return found->recording;
   }
   has_new_list_ = true;
   if (runs_with_new_lists_ == kPatience && !HasComeBefore(commands)) return nullptr;
+  if (!MakeRoom(BytesOf(commands.size()))) return nullptr;
 
-  while (entries_.size() >= kLeastCount && bytes_ + BytesOf(commands.size()) > kMostBytes) {
-    bytes_ -= BytesOf(entries_.back().commands.size());
-    entries_.pop_back();
-  }
   const std::shared_ptr<device::Recording> recording = device.Record(commands);
-  entries_.push_front({{commands.begin(), commands.end()}, recording});
+  entries_.push_front({{commands.begin(), commands.end()}, recording, run_});
   bytes_ += BytesOf(commands.size());
   return recording;
+}
+
+bool RecordingCache::MakeRoom(size_t bytes) {
+  while (entries_.size() >= kLeastCount) {
+    const Entry& oldest = entries_.back();
+    if (bytes_ + bytes <= kMostBytes && run_ - oldest.run <= kMostIdleRuns) break;
+    if (oldest.run == run_) return false;
+    bytes_ -= BytesOf(oldest.commands.size());
+    entries_.pop_back();
+  }
+  return true;
 }
 
 bool RecordingCache::HasComeBefore(std::span<const device::Command> commands) {

@@ -39,6 +39,52 @@ TEST_CASE_FIXTURE(OpenVulkanApp, "a recorded run works at an offset, and touches
   CHECK(In(buffer) == Floats{9, 9, 9, 9, 1, 2, 3, 9, 2, 4, 6, 9});
 }
 
+TEST_CASE_FIXTURE(OpenVulkanApp, "a recorded loop carries its state through all of its trips") {
+  const std::string body =
+      "attribute { name: 'body' type: GRAPH g { name: 'step' " + Declare("input", "before", "2") +
+      Declare("input", "row", "2") + Node("Add", {"before", "row"}, "after") +
+      Declare("output", "after", "2") + "} } attribute { name: 'num_scan_inputs' type: INT i: 1 }";
+  const ModelHandle model =
+      MakeModel(ModelText(Declare("input", "x", "T 2") + Initializer("start", "2", "0, 100") +
+                          Node("Scan", {"start", "x"}, "y", body) + Declare("output", "y", "2")),
+                context);
+  const Buffer& y = Holding({0, 0});
+  Bind(model, Wrap(Holding(Floats(80, 1)), {40, 2}), Wrap(y, {2}));
+  Check(rmlPrepareModel(model));
+  VkCommandBuffer commands = BeginCommands(&app);
+  const auto before = Stalls(context);
+  const RunHandle run = Record(model, commands);
+  CHECK(Stalls(context) == before);
+  Start(commands, 2);
+  Wait();
+  CHECK(In(y) == Floats{40, 140});
+}
+
+TEST_CASE_FIXTURE(OpenVulkanApp,
+                  "recorded work on sizes alone is right after a run of other sizes") {
+  const ModelHandle model =
+      MakeModel(ModelText(Declare("input", "x", "N") + Initializer("one", "", "1") +
+                          "initializer { name: 'axis' data_type: 7 int64_data: 0 }" +
+                          Node("Shape", {"x"}, "shape") + Node("Expand", {"one", "shape"}, "ones") +
+                          Node("CumSum", {"ones", "axis"}, "left",
+                               "attribute { name: 'reverse' type: INT i: 1 }") +
+                          Node("Add", {"x", "left"}, "y") + Declare("output", "y", "N")),
+                context);
+  const Buffer& y = Holding(Floats(300));
+  Bind(model, Wrap(Holding(Floats(300)), {300}), Wrap(y, {300}));
+  Check(rmlInfer(model));
+  VkCommandBuffer commands = BeginCommands(&app);
+  const RunHandle run = Record(model, commands);
+  const Buffer& other = Holding(Floats(280));
+  Bind(model, Wrap(Holding(Floats(280)), {280}), Wrap(other, {280}));
+  Check(rmlInfer(model));
+  Start(commands);
+  Wait();
+  CHECK(In(y).front() == 300);
+  Check(rmlInfer(model));
+  CHECK(In(other).front() == 280);
+}
+
 TEST_CASE_FIXTURE(OpenVulkanApp, "two tensors that overlap are an input and an output") {
   const Buffer& buffer = Holding({1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 0});
   const ModelHandle model = MakeModel(DoublingModel(), context);

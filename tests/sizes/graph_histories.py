@@ -91,7 +91,8 @@ class Checker:
 
     def failure(self, graph: Graph, source: bytes, length: int) -> str | None:
         seen: list[Sizes] = []
-        model, peer = radeonml.Model(source, self.device), _peer_for(source)
+        model = radeonml.Model(source, self.device)
+        peer = _peer_for(source) if graph.suits_peer else None
         for sizes in history(graph, length):
             feed, plans = feed_for(graph, sizes), self.device.counters().plans
             ours = outcome_of(model, feed)

@@ -47,9 +47,9 @@ class LoopTest(CountingTest):
         def kernels(steps: int) -> int:
             model.bind({"x": normal(steps, 1, 8)})
             model.infer()
-            return len(model.profile())
+            return model.dispatches()
 
-        self.assertLessEqual(kernels(30) - kernels(20), 10 * most)
+        self.assertIn(kernels(30) - kernels(20), range(10, 10 * most + 1))
 
 
 class Quick(LoopTest):
@@ -70,6 +70,19 @@ class Quick(LoopTest):
 
     def test_a_step_of_an_lstm_is_two_kernels(self) -> None:
         self.assert_steps_are_kernels(2, "LSTM")
+
+    def test_a_short_loop_over_constants_gives_a_shape_that_needs_no_wait(self) -> None:
+        graph = """(float[24] x) => (float[A, B] y) {
+            shape = Loop(two, , start) <body = trip (int64 i, bool c, int64[2] s)
+                                                 => (bool d, int64[2] next) {
+                d = Identity(c)  next = Mul(s, factors) }>
+            rows = Reshape(x, shape)  y = Neg(rows) }"""
+        source = parse(graph, two=2, start=[2, 3], factors=[2, 1])
+        self.checked(source)({"x": normal(24)})
+        model = BoundModel(source, self.context)
+        model.request("y")
+        model.bind({"x": normal(24)})
+        self.assertEqual(model.dispatches(), 1)
 
     def test_a_long_loop_is_cancelled_and_the_model_then_runs(self) -> None:
         graph = """(int64 trips, float[4] x) => (float[4] y) {

@@ -184,6 +184,23 @@ class Quick(CountingTest):
             assert_allclose(model.result("y").numpy(), y, rtol=1e-5, atol=1e-6)
             assert_array_equal(model.result("keys").numpy(), past["past_k"])
 
+    def test_a_group_query_cache_of_a_fixed_size_replays(self) -> None:
+        source = parse("""(float[1, 1, 32] q, float[1, 1, 16] k, float[1, 1, 16] v,
+                           float[1, 2, 64, 8] past_k, float[1, 2, 64, 8] past_v,
+                           int32[1] last, int32[1] total)
+                          => (float[1, 1, 32] y, float[1, 2, 64, 8] keys, float[1, 2, 64, 8] values) {
+            y, keys, values = com.microsoft.GroupQueryAttention<num_heads = 4, kv_num_heads = 2>(
+                q, k, v, past_k, past_v, last, total) }""")
+        model = BoundModel(source, self.context)
+        model.tie("keys", "past_k")
+        model.tie("values", "past_v")
+        model.request("y")
+        model.bind({name: normal(1, 2, 64, 8) for name in ("past_k", "past_v")})
+        model.bind({"q": normal(1, 1, 32), "k": normal(1, 1, 16), "v": normal(1, 1, 16)})
+        model.bind({"last": np.int32([9]), "total": np.int32([10])})
+        self.work(lambda _: model.infer(), range(6))
+        self.assertEqual(self.work(lambda _: model.infer(), range(10)).recordings, 0)
+
 
 class Full(CountingTest):
     def test_it_grows_along_any_axis_in_any_type_by_any_length(self) -> None:

@@ -77,6 +77,7 @@ class Graph:
         self.sizes = [Size("k", LARGEST_K)]  # Those in scope that come from data or from a loop.
         self.values: list[Value] = []
         self.depth = 0
+        self.suits_peer = True  # Whether ONNX Runtime can be trusted with it.
         self._layers = layers
         self._nodes: list[onnx.NodeProto] = []
         self._weights: list[onnx.TensorProto] = []

@@ -265,7 +265,11 @@ def attention(g: Graph, x: Value) -> Value:
             scores = g.op("MatMul", query, g.op("Transpose", keys, perm=[0, 1, 3, 2]))
             name = g.op("MatMul", g.op("Softmax", scores), keys)
         case "operator":
-            name = g.op("Attention", query, keys, g.op("Neg", keys), is_causal=g.pick(0, 1))
+            is_causal = g.pick(0, 1)
+            # Unlike ONNX's reference, ONNX Runtime lets a lone causal query see every key.
+            queries = g.op("Concat", query, query, axis=2) if is_causal else query
+            mixed = g.op("Attention", queries, keys, g.op("Neg", keys), is_causal=is_causal)
+            name = g.op("Slice", mixed, [0], g.op("Shape", query, start=2, end=3), [2])
         case _:
             inputs = query, x, query, None, keys, g.op("Neg", keys)
             name = g.ops("Attention", 3, *inputs, is_causal=g.pick(0, 1))[0]
@@ -356,6 +360,8 @@ def fourier(g: Graph, x: Value) -> Value:
     if g.chance(0.5):
         length = g.pick(None, g.size(20, least=1))
         most = max(w.most, length.most if length else 0)
+        # ONNX Runtime overwrites other tensors when a loop changes the length of a DFT.
+        g.suits_peer &= not (length and g.depth)
         signal = g.op("Unsqueeze", x, [4])
         spectrum = g.op("DFT", signal, length and g.scalar(length), 3, onesided=g.pick(0, 1))
         name, dims, work = g.op("ReduceSum", spectrum, [4], keepdims=0), [n, c, h, Dim(most)], most
