@@ -17,6 +17,7 @@ dependencies:
   - re2=2023.03.02  # Later builds need a newer libstdc++ than that of g++ 12
   - libutf8proc=2.11
   - libsodium=1.0
+  - libhwy=1.1  # Later builds need a newer libgcc_s than that of g++ 12
   # NVIDIA's headers. The tests also use the compiler and the disassembler.
   - cuda-cudart-dev_linux-64=13.2
   - cuda-nvrtc-dev=13.2

@@ -93,8 +93,8 @@ typedef enum _rml_schedule {
 
 typedef struct _rml_context_options {
   size_t struct_size;
-  /** "vulkan[:N]", "cuda[:N]" or "host", with N from 0. NULL and "auto" take the selector in the
-   *  environment variable RML_DEVICE, or else the best device: never a software one over a GPU. */
+  /** "vulkan[:N]", "cuda[:N]", "cpu" or "host", with N from 0. NULL and "auto" take the selector in
+   * the environment variable RML_DEVICE, or else the best GPU, or else "cpu". */
   const char* device;
   uint64_t flags; /**< One of RML_CONTEXT_*, or 0. */
   /** NULL, or the RML_UUID_SIZE bytes of the one card that will do. `device` may still name its
@@ -106,6 +106,9 @@ typedef struct _rml_context_options {
   uint64_t max_memory_bytes;
   rml_schedule schedule;
   uint32_t debug_flags; /**< Any of RML_DEBUG_*. */
+  /** The most threads that the "cpu" device works with. It never takes more than the process's
+   *  affinity and CPU quota allow, and 0 is that many. Other devices ignore it. */
+  uint64_t max_threads;
 } rml_context_options;
 
 /** What a context has done since it was opened. A steady frame is one that repeats the shapes and

@@ -2,7 +2,7 @@
 ARGUMENTS(
   u64 source; i64 source_row; i64 source_pixel;
   u64 target; i64 target_row; i64 target_pixel;
-  u32 row_units; u32 row_groups; u32 pixel_units; u32 height;
+  u32 row_units; u32 row_groups; u32 pixel_units; u32 height; u64 unit_bytes;
 )
 
 KERNEL(${threads}) {

@@ -39,6 +39,7 @@ HOMES = {
     r"vk_mem_alloc\.h": ("src/device/vulkan/",),
     r"(glslang|spirv-tools)/.*": ("src/compile/spirv.cpp",),
     r"cuda\w*\.h|nvrtc\.h": ("src/device/cuda/",),
+    r"hwy/.*": ("src/device/cpu/",),
     r"CL/.*": ("src/device/opencl/",),
     r"CLI/.*|zip\.h": ("src/cli/",),
     r"(Imf\w+|half|jerror|jpeglib|lcms2|png|tiffio|zlib)\.h": ("src/cli/images/",),

@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = "x86_64-w64-mingw32-"
 SYSTEM = ROOT / "src/base/system"
-TWINS = {SYSTEM / f"posix{part}.cpp": SYSTEM / f"windows{part}.cpp" for part in ("", "_writing")}
+TWINS = {path: SYSTEM / path.name.replace("posix", "windows") for path in SYSTEM.glob("posix*.cpp")}
 LINUX_ONLY = {"-fPIC", "-fPIE", "-DRML_LINKS_VULKAN_LOADER"}
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 RULES = """

@@ -80,6 +80,7 @@ class ContextOptions(Sized):
         ("max_memory_bytes", c_uint64),
         ("schedule", c_int),
         ("debug_flags", c_uint32),
+        ("max_threads", c_uint64),
     )
 
 

@@ -75,10 +75,11 @@ def _require_selector(device: object) -> None:
 class Context(Owner):
     """An open device, and the kernels compiled for it.
 
-    `device` is "auto", "vulkan[:N]", "cuda[:N]" or "host". `float16_operands` lets float32
+    `device` is "auto", "vulkan[:N]", "cuda[:N]", "cpu" or "host". `float16_operands` lets float32
     convolutions and matrix products round their operands, and so run on matrix units. The filters
     do so by default on a device that has them, and `float32_operands` turns that off. With a
     `cuda_stream`, the address of a stream that outlives the context, all work goes to that stream.
+    `threads` limits the "cpu" device, which otherwise takes all that the process may use.
     """
 
     def __init__(
@@ -88,15 +89,19 @@ class Context(Owner):
         float16_operands: bool = False,
         float32_operands: bool = False,
         cuda_stream: int | None = None,
+        threads: int | None = None,
     ) -> None:
         _require_selector(device)
+        if threads is not None and threads < 1:
+            raise ValueError(f"threads is {threads}, and must be at least 1")
         flags = _abi.RML_CONTEXT_FLOAT16_OPERANDS if float16_operands else 0
         flags |= _abi.RML_CONTEXT_FLOAT32_OPERANDS if float32_operands else 0
         handle = Handle(lib.rmlReleaseContext)
         if cuda_stream is None:
-            lib.rmlCreateContext(
-                _abi.ContextOptions(device=c_name(device), flags=flags), handle.out
+            options = _abi.ContextOptions(
+                device=c_name(device), flags=flags, max_threads=threads or 0
             )
+            lib.rmlCreateContext(options, handle.out)
         elif device in ("auto", "cuda"):
             lib.rmlCreateContextFromCudaStream(cuda_stream, flags, handle.out)
         else:

@@ -25,6 +25,7 @@ rml_device_kind KindOf(const device::Info& info) {
     case device::Kind::kDiscrete: return RML_DEVICE_KIND_DISCRETE_GPU;
     case device::Kind::kIntegrated: return RML_DEVICE_KIND_INTEGRATED_GPU;
     case device::Kind::kVirtual: return RML_DEVICE_KIND_VIRTUAL_GPU;
+    case device::Kind::kCpu:
     case device::Kind::kSoftware: return RML_DEVICE_KIND_SOFTWARE;
   }
   return RML_DEVICE_KIND_UNKNOWN;
@@ -81,8 +82,10 @@ rml_status rmlCreateContext(const rml_context_options* options, rml_context* con
       std::copy_n(given.uuid, uuid.size(), uuid.begin());
       selector = session::SelectorOfCard(uuid, selector);
     }
-    const bool keeps_statistics = (given.debug_flags & RML_DEBUG_KERNEL_STATISTICS) != 0;
-    return new _rml_context(session::OpenChosenDevice(selector, {keeps_statistics}), ours);
+    const device::OpenOptions opening{
+        .keeps_statistics = (given.debug_flags & RML_DEBUG_KERNEL_STATISTICS) != 0,
+        .most_threads = static_cast<int>(std::min<uint64_t>(given.max_threads, INT32_MAX))};
+    return new _rml_context(session::OpenChosenDevice(selector, opening), ours);
   });
 }
 

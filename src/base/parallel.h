@@ -4,17 +4,18 @@
 #include <atomic>
 #include <cstddef>
 #include <future>
-#include <thread>
 #include <vector>
 
 #include "base/cancellation.h"
+#include "base/system/system.h"
 
 namespace radeonml {
 
-/// Calls `function` for 0 to `count` - 1, on this thread and as many more as there are other cores.
+/// Calls `function` for 0 to `count` - 1, on this thread and as many more as there are other cores,
+/// or on `most_threads` in all.
 /// An exception, or this thread's cancellation, stops them all after the calls that have begun.
 template <typename Function>
-void ParallelFor(size_t count, const Function& function) {
+void ParallelFor(size_t count, const Function& function, int most_threads = 0) {
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     try {
@@ -29,7 +30,10 @@ void ParallelFor(size_t count, const Function& function) {
   };
   // A future of `std::async` waits in its destructor, so no thread outlives an exception.
   std::vector<std::future<void>> others;
-  const size_t threads = std::min<size_t>(count, std::thread::hardware_concurrency());
+  const size_t threads =
+      count <= 1
+          ? 1
+          : std::min<size_t>(count, most_threads != 0 ? most_threads : system::UsableCores());
   for (size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, work));
   work();
   for (std::future<void>& other : others) other.get();

@@ -25,8 +25,8 @@ std::string SelectorError(std::string_view text) {
   const bool is_number =
       !index.empty() && index.find_first_not_of("0123456789") == std::string_view::npos;
   const bool valid =
-      text == "auto" || text == "host" || ((backend == "vulkan" || backend == "cuda") && is_number);
-  return valid ? "" : fmt::format("{} is not auto, vulkan[:N], cuda[:N] or host", text);
+      text == "auto" || text == "cpu" || text == "host" || ((backend == "vulkan" || backend == "cuda") && is_number);
+  return valid ? "" : fmt::format("{} is not auto, vulkan[:N], cuda[:N], cpu or host", text);
 }
 
 /// Refuses an empty path, so that an unset shell variable is not taken for an omitted option.
@@ -128,9 +128,13 @@ class CommandLine {
                                                            {"tiled", RML_SCHEDULE_TILED},
                                                            {"lanes", RML_SCHEDULE_LANES}};
     sub.add_option("--device", common_.context.device,
-                   "auto, vulkan[:N], cuda[:N] or host; RML_DEVICE stands in for auto")
+                   "auto, vulkan[:N], cuda[:N], cpu or host; RML_DEVICE stands in for auto")
         ->type_name("DEVICE")
         ->check(SelectorError);
+    sub.add_option("--threads", common_.context.library.max_threads,
+                   "The most threads for the cpu device; by default, all that the process may use")
+        ->type_name("N")
+        ->check(CLI::Range(1, INT32_MAX).description(""));
     sub.add_option_function<std::string>(
            "--schedule",
            [this, schedules](const auto& name) {

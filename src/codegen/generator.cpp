@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/error.h"
+#include "codegen/cpu/generator.h"
 #include "codegen/families/families.h"
 #include "ir/bounds.h"
 #include "ir/traverse.h"
@@ -105,6 +106,11 @@ std::vector<Config> Configs(const passes::FusedGroup& group, const passes::Layou
 
 Kernel Generate(const passes::FusedGroup& group, const passes::Layouts& layouts,
                 const Target& target, const std::optional<Config>& config) {
+  if (target.is_cpu) {
+    Kernel kernel = cpu::Generate(group, layouts, target);
+    kernel.work = Work(group);
+    return kernel;
+  }
   if (group.gemm) return Emit(Gemm(group, target), kGemmFamilies, layouts, target, config);
   return Emit(LoopNest(group, layouts, target), kLoopFamilies, layouts, target, config);
 }

@@ -11,6 +11,7 @@ struct Target {
   Schedule schedule = Schedule::kTiled;  ///< Never `kAuto`.
   bool is_software = false;
   bool float16_operands = false;  ///< For float32 GEMMs.
+  bool is_cpu = false;  ///< The CPU device has kernels of its own, and ignores the schedule.
 };
 
 }  // namespace radeonml::codegen

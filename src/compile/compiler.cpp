@@ -4,11 +4,12 @@
 
 #include "codegen/template.h"
 #include "compile/link.h"
-#include "ir/interpreter.h"
+#include "executable/cpu_kernel.h"
 
 namespace radeonml::compile {
 
 void Compiler::ChooseKernels(Plan& plan, const codegen::Target& target) {
+  if (target.is_cpu) return;  // Its kernels have no configurations.
   // The autotuner checks its candidates against the plan's own kernels, so those are tested first.
   // The second self-test covers the configurations that it brings in.
   self_test_.Apply(plan, target);
@@ -25,7 +26,7 @@ void Compiler::Load(const Plan& plan, runtime::Program& program, runtime::Arena&
   for (size_t i = 0, next = 0; i < plan.steps.size(); ++i) {
     if (plan.steps[i].kernel) program.executable.dispatches[i].kernel = kernels[next++];
   }
-  arena.Load(program, [&](size_t i) { return ir::Interpret(plan.constants[i]); });
+  arena.Load(program, [&](size_t i) { return toolchain_->Fold(plan.constants[i]); });
 }
 
 std::shared_ptr<runtime::Program> Compiler::LoadAsPlanned(const Plan& plan, runtime::Arena& arena) {
@@ -89,7 +90,10 @@ runtime::CompiledKernels Compiler::CompileSetWords() {
                                      {"copy", kCopy}}) {
     text.Set(name, static_cast<int>(action));
   }
-  const KernelSource source{text.Text(), sizeof(SetWords), SetWords::kThreads};
+  const KernelSource source{.text = text.Text(),
+                            .argument_bytes = sizeof(SetWords),
+                            .threads = SetWords::kThreads,
+                            .for_cpu = executable::cpu::NativeKernel(runtime::ApplyOnHost)};
   return Compile({&source, 1});
 }
 

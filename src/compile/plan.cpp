@@ -95,20 +95,23 @@ void Regenerate(Plan& plan, size_t step, const codegen::Target& target,
 
 Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const Addresses& wanted,
               const PlanOptions& options) {
+  const passes::Arithmetic arithmetic{
+      .has_matrix_units = options.target.schedule == codegen::Schedule::kMatrix,
+      .narrows_operands = options.target.float16_operands,
+      .is_cpu = options.target.is_cpu};
   std::vector<passes::FusedGroup> groups = passes::Fuse(
       results, [&](const ir::Tensor& tensor) { return known.contains(tensor.serial()); },
       [&](const ir::Tensor& tensor) {
         return options.on_host || !CanCompute(tensor->body, options.target);
       },
-      {.has_matrix_units = options.target.schedule == codegen::Schedule::kMatrix,
-       .narrows_operands = options.target.float16_operands});
+      arithmetic);
   CheckTensorSizes(results, groups, known, options);
   if (options.target.float16_operands) {
     passes::NarrowOperands(groups, [&](const ir::Tensor& tensor) {
       return std::ranges::count(results, tensor.serial(), &ir::Tensor::serial) > 0;
     });
   }
-  passes::PackBytes(groups);
+  passes::PackBytes(groups, arithmetic);
 
   Plan plan{.memory = RulesFor(options)};
   plan.layouts = passes::ChooseLayouts(

@@ -3,15 +3,20 @@
 #include <utility>
 
 #include "base/error.h"
+#include "compile/cpu_toolchain.h"
 #include "compile/nvrtc.h"
 #include "compile/spirv.h"
+#include "ir/interpreter.h"
 
 namespace radeonml::compile {
+
+HostTensor Toolchain::Fold(const ir::Tensor& constant) { return ir::Interpret(constant); }
 
 std::shared_ptr<Toolchain> ToolchainFor(device::Device& device) {
   switch (device.info().backend) {
     case device::Backend::kVulkan: return std::make_shared<SpirvToolchain>(device);
     case device::Backend::kCuda: return std::make_shared<NvrtcToolchain>(device.info());
+    case device::Backend::kCpu: return std::make_shared<CpuToolchain>();
     default: return nullptr;
   }
 }

@@ -9,6 +9,7 @@
 #include "codegen/kernel_source.h"
 #include "device/device.h"
 #include "executable/binary.h"
+#include "ir/tensor.h"
 
 namespace radeonml::compile {
 
@@ -21,6 +22,8 @@ class Toolchain {
 
   /// Gives a kernel for each source, and uses all cores.
   virtual std::vector<executable::Kernel> Compile(std::span<const KernelSource> sources) = 0;
+  /// Computes a constant, such as packed weights.
+  virtual HostTensor Fold(const ir::Tensor& constant);
   /// The compiled form, as text.
   virtual std::string Disassemble(const KernelSource& source) = 0;
   /// What the last compiler on the way to the card says of a kernel. It compiles it again.

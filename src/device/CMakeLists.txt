@@ -1,3 +1,4 @@
+find_package(hwy CONFIG REQUIRED)
 find_package(Vulkan 1.3 REQUIRED)
 find_path(VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
 
@@ -22,7 +23,11 @@ target_include_directories(rml_opencl_headers SYSTEM INTERFACE ${OPENCL_INCLUDE_
 target_compile_definitions(rml_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=120)
 
 rml_add_layer(device
-  SOURCES architectures.cpp disk_cache.cpp guarded.cpp host.cpp registry.cpp shared_library.cpp
+  SOURCES architectures.cpp disk_cache.cpp guarded.cpp host.cpp host_memory.cpp registry.cpp
+          shared_library.cpp
+          cpu/attention.cpp cpu/blocks.cpp cpu/convolution.cpp cpu/cpu_device.cpp cpu/evaluator.cpp
+          cpu/executor.cpp cpu/gemm.cpp cpu/kernel.cpp cpu/loops.cpp cpu/queue.cpp cpu/simd.cpp
+          cpu/thread_pool.cpp cpu/simd/elementwise.cpp cpu/simd/products.cpp
           cuda/api.cpp cuda/buffer.cpp cuda/copier.cpp cuda/cuda_device.cpp cuda/discovery.cpp
           cuda/exchange.cpp cuda/graph.cpp cuda/kernel.cpp cuda/nvrtc_search.cpp cuda/stream.cpp
           opencl/queue.cpp opencl/shared_buffer.cpp
@@ -33,7 +38,12 @@ rml_add_layer(device
           vulkan/validation.cpp vulkan/vma.cpp vulkan/vulkan_device.cpp
   USES base)
 target_link_libraries(rml_device PRIVATE rml_cuda_headers rml_opencl_headers rml_vulkan_headers
-  Threads::Threads)
+  hwy::hwy Threads::Threads)
+if(NOT MSVC)
+  # These have plain loops over a block's elements, which only this level vectorises.
+  set_source_files_properties(cpu/blocks.cpp cpu/evaluator.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<NOT:$<BOOL:${RML_SANITIZE}>>:-O3> SKIP_PRECOMPILE_HEADERS ON)
+endif()
 # Windows has Vulkan's loader only once a driver has brought it, so there it is opened at run time.
 if(NOT WIN32)
   target_link_libraries(rml_device PRIVATE Vulkan::Vulkan)

@@ -26,8 +26,9 @@ namespace cuda {
 struct Nvrtc;
 }
 
-enum class Backend : uint8_t { kHost, kVulkan, kCuda };
-enum class Kind : uint8_t { kDiscrete, kIntegrated, kVirtual, kSoftware };
+enum class Backend : uint8_t { kHost, kVulkan, kCuda, kCpu };
+/// From the most capable to the least. A software device is a GPU's driver that runs on the CPU.
+enum class Kind : uint8_t { kDiscrete, kIntegrated, kVirtual, kCpu, kSoftware };
 
 /// The GEMM tile that one matrix instruction computes, from float16 operands into float32
 /// accumulators. M, N and K are each 8 or 16.
@@ -80,6 +81,8 @@ struct Info {
   std::string name;
   std::string driver;
   uint64_t memory_bytes = 0;
+  /// How many threads the CPU device uses, for loading too. 0 for any other.
+  int threads = 0;
   /// The same in each back end that offers this card. Zeros if it is not known.
   std::array<uint8_t, 16> uuid{};
   std::array<uint8_t, 16> driver_uuid{};  ///< Zeros but for Vulkan.
@@ -232,6 +235,9 @@ class Device {
   virtual std::shared_ptr<Buffer> Allocate(size_t bytes) = 0;
   /// Host memory that kernels can reach. Its `HostView` shows what they wrote once they finish.
   virtual std::shared_ptr<Buffer> AllocateReadBack(size_t bytes) = 0;
+  /// The caller's memory as a buffer of any alignment, if kernels can reach it there. Otherwise
+  /// null.
+  virtual std::shared_ptr<Buffer> Borrow(std::span<std::byte> /*memory*/) { return nullptr; }
   /// Lets `fill` write `total_bytes` to buffers that no work has used yet, in one batch. The copies
   /// overlap with `fill`, and are complete on return.
   virtual void Upload(size_t /*total_bytes*/, const std::function<void(const Uploader&)>& fill) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "device/cpu/cpu_device.h"
 #include "device/cuda/discovery.h"
 #include "device/host.h"
 #include "device/vulkan/discovery.h"
@@ -35,19 +36,22 @@ std::optional<int> ParseIndex(std::string_view text) {
 Selector Parse(std::string_view text) {
   if (text == "auto") return {};
   if (text == Name(Backend::kHost)) return {Backend::kHost};
+  if (text == Name(Backend::kCpu)) return {Backend::kCpu};
   const size_t colon = text.find(':');
   for (const Backend backend : {Backend::kVulkan, Backend::kCuda}) {
     if (text.substr(0, colon) != Name(backend)) continue;
     if (colon == std::string_view::npos) return {backend};
     if (const auto index = ParseIndex(text.substr(colon + 1))) return {backend, index};
   }
-  Fail(Status::kBadParameter, "{:?} names no device: use auto, vulkan[:N], cuda[:N] or host", text);
+  Fail(Status::kBadParameter, "{:?} names no device: use auto, vulkan[:N], cuda[:N], cpu or host",
+       text);
 }
 
 std::vector<Candidate> Discover(Backend backend) {
   switch (backend) {
     case Backend::kVulkan: return vulkan::Discover();
     case Backend::kCuda: return cuda::Discover();
+    case Backend::kCpu: return {cpu::Discover()};
     case Backend::kHost: break;
   }
   return {HostCandidate()};
@@ -61,7 +65,7 @@ struct Survey {
 /// Loading a driver takes time, so with `only` the other back ends are not loaded.
 Survey TakeSurvey(std::optional<Backend> only) {
   Survey survey;
-  for (const Backend backend : {Backend::kVulkan, Backend::kCuda, Backend::kHost}) {
+  for (const Backend backend : {Backend::kVulkan, Backend::kCuda, Backend::kCpu, Backend::kHost}) {
     if (only && backend != *only) continue;
     try {
       for (Candidate& candidate : Discover(backend)) {
@@ -76,7 +80,6 @@ Survey TakeSurvey(std::optional<Backend> only) {
   return survey;
 }
 
-/// `Kind` is declared from the most capable to the least.
 bool IsBetter(const Info& a, const Info& b) {
   return a.kind != b.kind ? a.kind < b.kind : a.memory_bytes > b.memory_bytes;
 }
@@ -109,6 +112,7 @@ std::string_view Name(Backend backend) {
   switch (backend) {
     case Backend::kVulkan: return "vulkan";
     case Backend::kCuda: return "cuda";
+    case Backend::kCpu: return "cpu";
     case Backend::kHost: break;
   }
   return "host";
@@ -119,13 +123,15 @@ std::string_view Name(Kind kind) {
     case Kind::kDiscrete: return "discrete";
     case Kind::kIntegrated: return "integrated";
     case Kind::kVirtual: return "virtual";
+    case Kind::kCpu: return "cpu";
     case Kind::kSoftware: break;
   }
   return "software";
 }
 
 std::string SelectorOf(const Info& info) {
-  if (info.backend == Backend::kHost) return std::string(Name(info.backend));
+  if (info.backend == Backend::kHost || info.backend == Backend::kCpu)
+    return std::string(Name(info.backend));
   return fmt::format("{}:{}", Name(info.backend), info.index);
 }
 

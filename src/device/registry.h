@@ -27,6 +27,8 @@ struct Inventory {
 struct OpenOptions {
   /// Lets kernels give their statistics, which a driver may keep at some cost.
   bool keeps_statistics = false;
+  /// For the CPU device. With 0, it takes as many as the process may use.
+  int most_threads = 0;
 };
 
 /// A device that a back end has found, and the means to open it.
@@ -39,11 +41,11 @@ Inventory ListDevices();
 
 std::string_view Name(Backend backend);
 std::string_view Name(Kind kind);
-/// The selector that opens this device: "vulkan:0", "host".
+/// The selector that opens this device: "vulkan:0", "cpu", "host".
 std::string SelectorOf(const Info& info);
 
-/// Opens "auto", "vulkan[:N]", "cuda[:N]" or "host". Without an index it takes the best usable
-/// device: never a software one over a GPU, never the host, and CUDA for a card that both back ends
+/// Opens "auto", "vulkan[:N]", "cuda[:N]", "cpu" or "host". Without an index it takes the best
+/// usable device: a GPU, or else the CPU, never the host, and CUDA for a card that both back ends
 /// can use. Throws `kBadParameter` for a selector of another form, and `kDeviceNotFound` with the
 /// reason.
 std::shared_ptr<Device> OpenDevice(std::string_view selector, const OpenOptions& options = {});

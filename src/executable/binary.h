@@ -8,6 +8,10 @@
 
 namespace radeonml::executable {
 
+namespace cpu {
+struct Kernel;
+}
+
 struct EntryPoint {
   std::string name;
   /// The size of each dispatch's arguments. It is 8 for a kernel that takes their address instead.
@@ -16,10 +20,11 @@ struct EntryPoint {
   bool needs_full_subgroups = false;
 };
 
-/// A SPIR-V module, a cubin, or PTX.
+/// A SPIR-V module, a cubin, PTX, or one kernel of the CPU device.
 struct Binary {
   std::string image;
   std::vector<EntryPoint> entry_points;
+  std::shared_ptr<const cpu::Kernel> for_cpu;  ///< In place of an image.
 };
 
 struct Kernel {

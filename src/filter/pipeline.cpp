@@ -84,7 +84,8 @@ void Pipeline::EncodeWhole(const Frame& frame, runtime::Destination::Kind kind) 
   std::vector<runtime::DeviceTensor> inputs;
   for (auto& [role, buffer] : inputs_) {
     const Image& image = frame.inputs.at(role);
-    const std::optional<runtime::DeviceTensor> direct = in_place(image);
+    const std::optional<runtime::DeviceTensor> direct =
+        in_place(Borrowed(image, context_->device()));
     inputs.push_back(direct ? *direct : buffer.Load(image, commands_));
     if (!direct) continue;
     direct->buffer->TakeContents();

@@ -6,6 +6,7 @@
 
 #include "codegen/template.h"
 #include "device/accounting.h"
+#include "executable/cpu_kernel.h"
 
 namespace radeonml::filter {
 namespace {
@@ -25,6 +26,7 @@ struct CopyArguments {
   uint32_t row_groups;
   uint32_t pixel_units;
   uint32_t height;
+  uint64_t unit_bytes;
 };
 
 CopyArguments::Side SideOf(const Image& image) {
@@ -51,7 +53,33 @@ void CopyOnHost(const Image& from, const Image& to) {
   }
 }
 
+/// copy_pixels.k for the CPU device.
+void CopyOnCpu(const std::byte* arguments) {
+  CopyArguments copy{};
+  std::memcpy(&copy, arguments, sizeof copy);
+  const auto image = [&](const CopyArguments::Side& side) {
+    return Image{
+        .format = {DType::kUInt8, static_cast<int64_t>(copy.pixel_units * copy.unit_bytes)},
+        .extent = {copy.row_units / copy.pixel_units, copy.height},
+        .host = reinterpret_cast<std::byte*>(side.address),
+        .pixel_stride = side.pixel_stride,
+        .row_stride = side.row_stride};
+  };
+  CopyOnHost(image(copy.source), image(copy.target));
+}
+
 }  // namespace
+
+Image Borrowed(const Image& image, device::Device& device) {
+  const Image dense = Image::Dense(image.format, image.extent);
+  if (image.host == nullptr || image.pixel_stride != dense.pixel_stride ||
+      image.row_stride != dense.row_stride)
+    return image;
+  Image borrowed = dense;
+  borrowed.buffer = device.Borrow(
+      {image.host + image.offset, static_cast<size_t>(dense.row_stride * dense.extent.height)});
+  return borrowed.buffer ? borrowed : image;
+}
 
 std::optional<runtime::DeviceTensor> AsTensor(const Image& image) {
   const Image dense = Image::Dense(image.format, image.extent);
@@ -116,14 +144,21 @@ void TileBuffer::CopyOnDevice(const Image& from, const Image& to, runtime::Comma
   const int64_t unit = UnitOf(from, to);
   const auto pixel_units = static_cast<uint32_t>(format_.PixelBytes() / unit);
   const auto row_units = static_cast<uint32_t>(from.extent.width * pixel_units);
-  const CopyArguments copy{SideOf(from), SideOf(to),
-                           row_units,    static_cast<uint32_t>(CeilDiv(row_units, kThreads)),
-                           pixel_units,  static_cast<uint32_t>(from.extent.height)};
+  const CopyArguments copy{SideOf(from),
+                           SideOf(to),
+                           row_units,
+                           static_cast<uint32_t>(CeilDiv(row_units, kThreads)),
+                           pixel_units,
+                           static_cast<uint32_t>(from.extent.height),
+                           static_cast<uint64_t>(unit)};
   std::shared_ptr<device::Kernel>& kernel = kernels_.at(unit / 2);
   if (!kernel) {
     codegen::Template text("copy_pixels.k");
     text.Set("threads", kThreads).Set("unit", fmt::format("u{}", 8 * unit));
-    const codegen::KernelSource source{text.Text(), sizeof copy, kThreads};
+    const codegen::KernelSource source{.text = text.Text(),
+                                       .argument_bytes = sizeof copy,
+                                       .threads = kThreads,
+                                       .for_cpu = executable::cpu::NativeKernel(CopyOnCpu)};
     kernel = context_.compiler().Load({&source, 1}).front();
   }
   from.buffer->TakeContents();

@@ -10,6 +10,10 @@
 
 namespace radeonml::filter {
 
+/// The same pixels in a buffer, if they lie densely in host memory that the device can read in
+/// place.
+Image Borrowed(const Image& image, device::Device& device);
+
 /// The image as a tensor of [1, height, width, channels], if it lies on the device as one does.
 std::optional<runtime::DeviceTensor> AsTensor(const Image& image);
 

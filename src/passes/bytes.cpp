@@ -10,7 +10,6 @@
 
 #include "ir/interpreter.h"
 #include "ir/traverse.h"
-#include "passes/fusion.h"
 
 namespace radeonml::passes {
 namespace {
@@ -68,14 +67,14 @@ bool IsSymmetric(const Centred& weight) {
                              [&](double zero) { return zero == weight.Middle(); });
 }
 
-/// Packs four bytes, each less the middle of its type, as int8 into an int32. The first is lowest.
-Expr Word(const Centred& side, const std::function<Expr(int i)>& byte) {
+/// Packs four bytes, each less `origin`, into an int32. The first is lowest.
+Expr Word(int origin, const std::function<Expr(int i)>& byte) {
   Expr word;
   for (int i = 0; i < kWord; ++i) {
     const Expr bits = Cast(Cast(byte(i), DType::kUInt8), DType::kUInt32);
     word = i == 0 ? bits : Binary(Op::kOr, word, Binary(Op::kShl, bits, 8 * i));
   }
-  return Bitcast(side.Middle() == 0 ? word : Binary(Op::kXor, word, 0x80808080U), DType::kInt32);
+  return Bitcast(origin == 0 ? word : Binary(Op::kXor, word, 0x80808080U), DType::kInt32);
 }
 
 /// The same values from a tensor of their own, which the host computes.
@@ -84,7 +83,7 @@ Expr Tabulated(const Expr& value, const Index& variables) {
   return Map(Extents(used), [&](const Index& at) { return Substitute(value, used, at); })[used];
 }
 
-void Pack(FusedGroup& group, const Centred& left, const Centred& right) {
+void Pack(FusedGroup& group, const Centred& left, const Centred& right, bool is_left_unsigned) {
   Gemm& gemm = *group.gemm;
   const Index depth = gemm.k;
   const Size run(depth.back()->extent);
@@ -95,15 +94,17 @@ void Pack(FusedGroup& group, const Centred& left, const Centred& right) {
   };
 
   const auto padding = [&](int /*i*/) { return Cast(left.zero, left.byte.dtype()); };
+  const int origin = left.Middle() - (is_left_unsigned ? 128 : 0);
   gemm.left =
-      If(left.is_inside, Word(left, [&](int i) { return at(left, i); }), Word(left, padding));
-  const Expr weights =
-      Word(right, [&](int i) { return Select(channel(i) < run, at(right, i), right.Middle()); });
+      If(left.is_inside, Word(origin, [&](int i) { return at(left, i); }), Word(origin, padding));
+  const Expr weights = Word(right.Middle(), [&](int i) {
+    return Select(channel(i) < run, at(right, i), right.Middle());
+  });
   const Index columns = gemm.batch.Joined(gemm.n);
   gemm.right = Tabulated(weights, columns.Joined(gemm.k));
   gemm.is_of_bytes = true;
 
-  const Expr offset = left.zero - left.Middle();
+  const Expr offset = left.zero - origin;
   if (offset.Is(Literal(DType::kInt32, 0))) return;
   const Expr total = Reduce(Op::kAdd, Extents(depth), [&](const Index& k) {
     return Cast(Substitute(right.byte, depth, k), DType::kInt32) - right.Middle();
@@ -117,7 +118,7 @@ void Pack(FusedGroup& group, const Centred& left, const Centred& right) {
 
 }  // namespace
 
-void PackBytes(std::span<FusedGroup> groups) {
+void PackBytes(std::span<FusedGroup> groups, const Arithmetic& arithmetic) {
   for (FusedGroup& group : groups) {
     if (!group.gemm || group.gemm->right.dtype() != DType::kInt32) continue;
     const Gemm& gemm = *group.gemm;
@@ -132,7 +133,7 @@ void PackBytes(std::span<FusedGroup> groups) {
     if (left && right && right->is_inside.IsLiteral() && IsSymmetric(*right) &&
         !left->is_inside.Uses(depth.back()) &&
         UsedBy(left->zero, depth.Joined(gemm.window)).empty()) {
-      Pack(group, *left, *right);
+      Pack(group, *left, *right, arithmetic.is_cpu);
     }
   }
 }

@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "passes/fused_group.h"
+#include "passes/fusion.h"
 
 namespace radeonml::passes {
 
 /// Restates each GEMM of 8-bit values and symmetric 8-bit weights over words of four bytes, which a
 /// GPU multiplies and adds in one instruction. The results stay exact.
-void PackBytes(std::span<FusedGroup> groups);
+void PackBytes(std::span<FusedGroup> groups, const Arithmetic& arithmetic = {});
 
 }  // namespace radeonml::passes

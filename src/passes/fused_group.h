@@ -52,7 +52,8 @@ struct Gemm {
   /// Placeholders in the fused group's value, one for each position of the window.
   std::vector<ir::Expr> accumulators;
   std::optional<Attention> attention;
-  /// Whether each operand is four int8 in an int32, and `*` is their dot product.
+  /// Whether each operand is four int8 in an int32, and `*` is their dot product. For the CPU
+  /// device, those on the left are uint8.
   bool is_of_bytes = false;
 
   /// Its two operands, and all that an attention computes the left one from.

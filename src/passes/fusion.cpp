@@ -37,7 +37,7 @@ std::vector<FusedGroup> Fuse(std::span<const ir::Tensor> results, const TensorPr
   FindAttention(worklist);
   MergeProjections(worklist);
   SplitIntoPhases(worklist, arithmetic);
-  ShapeReductions(worklist);
+  ShapeReductions(worklist, arithmetic);
   FuseEpilogues(worklist);
   InlineProducers(worklist);
 

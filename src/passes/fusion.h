@@ -14,6 +14,9 @@ using TensorPredicate = std::function<bool(const ir::Tensor&)>;
 struct Arithmetic {
   bool has_matrix_units = false;
   bool narrows_operands = false;  ///< Whether float32 operands become float16.
+  /// The CPU device has Winograd's convolution, GEMMs of a single row, and dot products of unsigned
+  /// bytes with signed ones.
+  bool is_cpu = false;
 };
 
 /// Whether the host folds this tensor, so that kernels find it in memory.

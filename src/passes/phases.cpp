@@ -255,6 +255,10 @@ class Phased {
 std::optional<Phased> PhasesThatPay(const Work& work, const Arithmetic& arithmetic) {
   std::optional<Convolution> convolution = ConvolutionOf(work);
   if (!convolution) return std::nullopt;
+  // Winograd's convolution saves more, and skips what vanishes in an enlarged image.
+  const auto has_three_taps = [](const Slide& slide) { return slide.Taps() == 3; };
+  if (arithmetic.is_cpu && std::ranges::count_if(convolution->slides, has_three_taps) == 2)
+    return std::nullopt;
   // A sum of 16-bit weights needs more bits than they have, so it cannot be a float16 operand.
   const DType dtype = convolution->load.dtype();
   const bool takes_float16 =

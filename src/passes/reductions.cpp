@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ir/traverse.h"
 #include "passes/worklist.h"
 
@@ -19,6 +21,15 @@ Expr AsReduction(const Expr& dot) {
     const Expr term = Cast(dot.arg(0), dot.dtype()) * Cast(dot.arg(1), dot.dtype());
     return Substitute(term, BoundBy(dot), k);
   });
+}
+
+/// As a GEMM, it shares its packed weights with the same product of more rows.
+bool IsRowByWeights(const Work& work) {
+  const Expr& weights = work.body.arg(1);
+  const Index columns = UsedBy(weights, work.tensor->variables);
+  const Size n = Extents(columns).Count();
+  return UsedBy(work.body.arg(0), work.tensor->variables).empty() && !n.symbolic() &&
+         n >= kSmallestN && !weights->symbolic && std::ranges::all_of(Operands(weights), IsFolded);
 }
 
 /// Appends the map of partial results to `worklist`, and returns the reduction of those.
@@ -59,11 +70,11 @@ bool IsThin(const Expr& dot, const Index& variables) {
   return m.empty() || n.empty() || (has_batch && !width.symbolic() && width < kSmallestN);
 }
 
-void ShapeReductions(Worklist& worklist) {
+void ShapeReductions(Worklist& worklist, const Arithmetic& arithmetic) {
   Worklist shaped;
   for (Work& work : worklist) {
     if (!work.IsDecided() && !work.attention && work.body.op() == Op::kDot &&
-        IsThin(work.body, work.tensor->variables)) {
+        IsThin(work.body, work.tensor->variables) && !(arithmetic.is_cpu && IsRowByWeights(work))) {
       work.body = AsReduction(work.body);
     }
     for (const Expr& reduction : OuterReductions(work.body)) {

@@ -54,7 +54,7 @@ bool IsThin(const ir::Expr& dot, const ir::Index& variables);
 
 /// Gives each sum a form that a kernel suits: a GEMM too thin for tiles becomes a reduction, and a
 /// reduction too long for one workgroup becomes two.
-void ShapeReductions(Worklist& worklist);
+void ShapeReductions(Worklist& worklist, const Arithmetic& arithmetic);
 
 /// Fuses the GEMM of `work` into `consumer`, a plain fused group whose value loads from it.
 ///

@@ -29,7 +29,7 @@ Buffers Constants::Upload(std::span<const executable::Constant> constants,
   device_.Upload(fresh_bytes, [&](const device::Uploader& upload) {
     const auto fill = [&](size_t i) { upload(*buffers[i], source(i).bytes()); };
     std::ranges::for_each(small, fill);
-    ParallelFor(large.size(), [&](size_t i) { fill(large[i]); });
+    ParallelFor(large.size(), [&](size_t i) { fill(large[i]); }, device_.info().threads);
   });
   for (const auto& [digest, buffer] : fresh) buffers_[digest] = buffer;
   return buffers;

@@ -18,7 +18,9 @@ Kernels Runtime::Load(const CompiledKernels& kernels) {
     std::erase_if(loaded_, [](const auto& entry) { return entry.first.expired(); });
     lock.unlock();  // Other models go on meanwhile.
     std::vector<Kernels> fresh(missing.size());
-    ParallelFor(missing.size(), [&](size_t i) { fresh[i] = device_.Load(*missing[i]); });
+    ParallelFor(
+        missing.size(), [&](size_t i) { fresh[i] = device_.Load(*missing[i]); },
+        device_.info().threads);
     lock.lock();
     for (size_t i = 0; i < missing.size(); ++i) loaded_.emplace(missing[i], std::move(fresh[i]));
   }

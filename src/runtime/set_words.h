@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace radeonml::runtime {
@@ -32,5 +33,8 @@ struct SetWords {
   uint32_t count = 0;
   std::array<uint32_t, 26> words{};
 };
+
+/// That kernel for the CPU device, whose addresses are the host's.
+void ApplyOnHost(const std::byte* arguments);
 
 }  // namespace radeonml::runtime

@@ -14,7 +14,8 @@ using codegen::Schedule;
 
 codegen::Target TargetOf(const device::Info& info, const ContextOptions& options) {
   codegen::Target target{info.capabilities, options.schedule, info.kind == device::Kind::kSoftware,
-                         options.precision == Precision::kFloat16};
+                         options.precision == Precision::kFloat16,
+                         info.backend == device::Backend::kCpu};
   if (options.schedule == Schedule::kMatrix && !info.capabilities.matrix) {
     Fail(Status::kBadParameter, "{} has no matrix units", info.name);
   }

@@ -23,6 +23,14 @@ char PathListSeparator();
 /// Where the user's programs keep their caches. Empty if there is no such place.
 std::filesystem::path CacheFolder();
 uint64_t PhysicalMemoryBytes();
+/// How many threads can run at once, within this thread's affinity and the process's CPU quota.
+int UsableCores();
+/// The physical memory, or the process's limit if that is lower.
+uint64_t UsableMemoryBytes();
+/// Such as "AMD Ryzen 9 7950X". Empty if the system does not say.
+std::string ProcessorName();
+/// Asks for large pages under that memory, which then takes fewer faults and misses of the TLB.
+void PreferLargePages(void* memory, size_t bytes) noexcept;
 
 /// What other users may do with a file or a folder.
 enum class Exposure : uint8_t { kNone, kReadable, kWritable, kOwned };

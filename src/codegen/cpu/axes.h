@@ -1,0 +1,30 @@
+// Choosing which variables run along the rows and the columns of a block.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ir/traverse.h"
+#include "passes/layout.h"
+
+namespace radeonml::codegen::cpu {
+
+/// Whether a variable has enough values to fill a vector.
+bool IsLong(const ir::Expr& variable);
+
+/// One variable that counts through all of `variables`, and replaces them in `exprs`.
+ir::Expr Flattened(const ir::Index& variables, std::span<ir::Expr> exprs);
+
+/// Removes the last of `variables`, and as many more as it takes to be long, and flattens those.
+ir::Expr TakeLong(ir::Index& variables, std::span<ir::Expr> exprs);
+
+/// Flattens neighbours among `variables` wherever that brings in no division, as it does not for
+/// the axes of a dense tensor. Returns the variables that are left.
+ir::Index Merged(const ir::Index& variables, std::span<ir::Expr> exprs,
+                 const passes::Layouts& layouts);
+
+/// The one of `variables` along which the largest operand of `expr` is contiguous, or else null.
+ir::Expr ContiguousVariable(const ir::Expr& expr, const ir::Index& variables,
+                            const passes::Layouts& layouts);
+
+}  // namespace radeonml::codegen::cpu

@@ -1,0 +1,260 @@
+// A task is a rectangle of outputs. The pixels that it reads are first fetched into a patch, with
+// all that is fused into them, so the microkernels meet a dense image that is in the cache.
+
+#include <algorithm>
+#include <cmath>
+
+#include "device/cpu/launches.h"
+
+namespace radeonml::device::cpu {
+namespace {
+
+using code::kLanes;
+using Method = code::Convolution::Method;
+
+constexpr int64_t kTileSide = 4;
+constexpr int64_t kPoints = 36;
+
+int64_t Knob(const char* name, int64_t usual) {
+  const char* v = getenv(name);
+  return v ? atoi(v) : usual;
+}
+
+/// An odd number of cache lines, so that rows and planes fall in different sets.
+int64_t Skewed(int64_t floats) { return (CeilDiv(floats, kLanes) | 1) * kLanes; }
+
+}  // namespace
+
+ConvolutionLaunch::ConvolutionLaunch(const Launch& launch, const code::Convolution& nest)
+    : Launch(launch), nest_(nest) {
+  CutIntoBlocks();
+  const int64_t pixels = down_.length * across_.length;
+  // In a direct convolution, the taps of a row are one run of K if the pixels have no padding.
+  pixel_stride_ = KeepsChannels() ? columns_.length
+                  : IsWinograd()  ? RoundUp(nest.channels, kLanes)
+                                  : nest.channels;
+  row_stride_ = Skewed(nest.across.Span(across_.length) * pixel_stride_);
+  pitch_ = IsWinograd() ? std::min<int64_t>(RoundUp(columns_.length, kLanes), 4 * kLanes)
+                        : RoundUp(columns_.length, kLanes);
+  patch_ = Reserve(nest.down.Span(down_.length) * row_stride_);
+  sums_ = Reserve(pixels * pitch_);
+  pixel_offsets_ = Reserve<int64_t>(pixels);
+  tap_offsets_ = Reserve<int64_t>(nest.down.taps * nest.across.taps);
+  if (!IsWinograd()) return;
+  const int64_t tiles = pixels / (kTileSide * kTileSide);
+  points_ = Reserve(kPoints * Skewed(tiles * pixel_stride_));
+  products_ = Reserve(kPoints * Skewed(tiles * simd_.tile_columns));
+  tile_offsets_ = Reserve<int64_t>(tiles);
+}
+
+void ConvolutionLaunch::CutIntoBlocks() {
+  const int64_t unit = IsWinograd() ? kTileSide : nest_.pooled;
+  const int64_t reads = nest_.down.stride * nest_.across.stride;  // Pixels for each output.
+  int64_t pixels = 0;
+  int64_t widest = 48;
+  if (KeepsChannels()) {
+    // These wait for memory, so the patch and the accumulators should stay in the L1 cache.
+    static const int64_t kColumns = Knob("DC", 96), kFloats = Knob("DF", 8192),
+                         kWide = Knob("DW", 28);
+    columns_ = Partition::Of(nest_.n, kColumns, kLanes);
+    pixels = kFloats / (columns_.length * reads);
+    widest = kWide;
+  } else {
+    columns_ = Partition::Of(nest_.n, IsWinograd() ? nest_.n : 256,
+                             std::min<int64_t>(simd_.tile_columns, RoundUp(nest_.n, kLanes)));
+    // The patch, or Winograd's points, should stay in the L2 cache. But the more weights there are,
+    // the more pixels it takes to pay for fetching them.
+    static const int64_t kTiles = Knob("WT", 24), kMany = Knob("WM", 36), kWide = Knob("WW", 48),
+                         kPixels = Knob("CP", 192);
+    const bool has_many_weights = nest_.channels * nest_.n > 128 * 96;
+    pixels = IsWinograd()
+                 ? 16 * (has_many_weights ? kMany : kTiles)
+                 : std::clamp<int64_t>((128 << 10) / (nest_.channels * reads), 48, kPixels);
+    widest = kWide;
+  }
+  const int64_t height = Number(nest_.down.extent);
+  across_ = Partition::Of(Number(nest_.across.extent), std::max(widest, pixels / height), unit);
+  down_ = Partition::Of(height, pixels / across_.length / unit * unit, unit);
+
+  const int64_t images = Number(nest_.batch) * Number(nest_.images);
+  const auto refine = [&](Partition& side, int64_t least, int64_t wanted) {
+    tasks_ = images * down_.parts * across_.parts * columns_.parts;
+    side.Refine(CeilDiv(wanted, tasks_), least);
+    tasks_ = images * down_.parts * across_.parts * columns_.parts;
+  };
+  // Each part of the columns transforms the same pixels again.
+  refine(columns_, 4 * kLanes, IsWinograd() ? CeilDiv(wanted_tasks_, 2) : wanted_tasks_);
+  refine(down_, 2 * unit, CeilDiv(wanted_tasks_, 4));
+}
+
+void ConvolutionLaunch::Run(int64_t task, std::byte* workspace) const {
+  // A thread takes neighbouring tasks, so each reads its own part of the larger operand.
+  const bool has_more_pixels = KeepsChannels() || down_.extent * across_.extent > nest_.n * 2;
+  Task own{.workspace = workspace};
+  if (has_more_pixels) own.columns = columns_.Take(task);
+  own.across = across_.Take(task);
+  own.down = down_.Take(task);
+  if (!has_more_pixels) own.columns = columns_.Take(task);
+  own.image = {task % Number(nest_.images)};
+  own.batch = {task / Number(nest_.images)};
+
+  FetchPatch(own);
+  if (IsWinograd()) return RunWinograd(own);
+  const Product product = DirectProduct(own, own.across.count, own.columns);
+  switch (nest_.method) {
+    case Method::kBytes: simd_.multiply_bytes(product); break;
+    case Method::kDepthwise: simd_.depthwise(product); break;
+    case Method::kSum: simd_.window_sum(product); break;
+    case Method::kMax: simd_.window_max(product); break;
+    default: simd_.multiply(product); break;
+  }
+  Finish(own, own.across.count, own.columns);
+}
+
+void ConvolutionLaunch::FetchPatch(const Task& task) const {
+  float* const patch = patch_.In(task.workspace);
+  // A tile that reaches past the image mixes what lies there into its sums, and cancels it again.
+  if (IsWinograd() && (task.down.count % kTileSide != 0 || task.across.count % kTileSide != 0)) {
+    std::fill_n(patch, nest_.down.Span(RoundUp(task.down.count, kTileSide)) * row_stride_, 0.0F);
+  }
+  const Range wanted = KeepsChannels() ? task.columns : Range{0, nest_.channels};
+  for (const code::Convolution::Band& band : nest_.bands) {
+    const int64_t first = std::max(band.first, wanted.first);
+    const int64_t count = std::min(band.first + band.count, wanted.first + wanted.count) - first;
+    if (count <= 0) continue;
+    Evaluate(band.program,
+             {task.batch,
+              task.image,
+              {task.down.first * nest_.down.stride, nest_.down.Span(task.down.count)},
+              {task.across.first * nest_.across.stride, nest_.across.Span(task.across.count)},
+              {first - band.first, count}},
+             {patch + (first - wanted.first), {0, 0, row_stride_, pixel_stride_, 1}},
+             task.workspace);
+  }
+}
+
+Product ConvolutionLaunch::DirectProduct(const Task& task, int64_t width, Range columns) const {
+  const code::Convolution::Axis& down = nest_.down;
+  const code::Convolution::Axis& across = nest_.across;
+  const auto grid = [&](int64_t* offsets, int64_t rows, int64_t row_step, int64_t count,
+                        int64_t step) {
+    for (int64_t y = 0; y < rows; ++y) {
+      for (int64_t x = 0; x < count; ++x)
+        offsets[y * count + x] = y * row_step * row_stride_ + x * step * pixel_stride_;
+    }
+    return std::span<const int64_t>(offsets, rows * count);
+  };
+  const bool joins_taps =
+      !KeepsChannels() && across.dilation == 1 && pixel_stride_ == nest_.channels;
+  const int64_t steps = down.taps * across.taps * (KeepsChannels() ? 1 : nest_.channels);
+  const int64_t panel = task.batch.first * CeilDiv(nest_.n, kLanes) + columns.first / kLanes;
+  return {.left = patch_.In(task.workspace),
+          .rows = grid(pixel_offsets_.In(task.workspace), task.down.count, down.stride, width,
+                       across.stride),
+          .runs = grid(tap_offsets_.In(task.workspace), down.taps, down.dilation,
+                       joins_taps ? 1 : across.taps, across.dilation),
+          .run_length = nest_.channels * (joins_taps ? across.taps : 1),
+          .right = nest_.method <= Method::kDepthwise
+                       ? Pointer(nest_.weights) + panel * steps * kLanes
+                       : nullptr,
+          .panel_stride = steps * kLanes,
+          .columns = columns.count,
+          .result = sums_.In(task.workspace),
+          .pitch = pitch_};
+}
+
+void ConvolutionLaunch::RunWinograd(const Task& task) const {
+  const int64_t down = CeilDiv(task.down.count, kTileSide);
+  const int64_t across = CeilDiv(task.across.count, kTileSide);
+  const int64_t width = across * kTileSide;
+  const Tiles inputs{down,
+                     across,
+                     nest_.channels,
+                     patch_.In(task.workspace),
+                     row_stride_,
+                     pixel_stride_,
+                     points_.In(task.workspace),
+                     Skewed(down * across * pixel_stride_),
+                     pixel_stride_};
+  const std::array<int64_t, 2> live = simd_.to_points(inputs);
+  EvenOffsets(tile_offsets_.In(task.workspace), down * across, pixel_stride_);
+
+  const int64_t tile_columns = simd_.tile_columns;
+  const int64_t end = task.columns.first + task.columns.count;
+  for (int64_t first = task.columns.first; first < end; first += pitch_) {
+    const int64_t count = std::min(pitch_, end - first);
+    for (int64_t column = 0; column < count; column += tile_columns) {
+      const Range columns{first + column, std::min(tile_columns, count - column)};
+      const Tiles outputs{down,
+                          across,
+                          columns.count,
+                          sums_.In(task.workspace) + column,
+                          width * pitch_,
+                          pitch_,
+                          products_.In(task.workspace),
+                          Skewed(down * across * tile_columns),
+                          tile_columns};
+      MultiplyPoints(task, inputs, outputs, live, columns.first);
+      if (!simd_.to_pixels(outputs)) MendNonFinite(task, width, columns, outputs.pixels);
+    }
+    Finish(task, width, {first, count});
+  }
+}
+
+void ConvolutionLaunch::MultiplyPoints(const Task& task, const Tiles& inputs, const Tiles& outputs,
+                                       std::array<int64_t, 2> live, int64_t column) const {
+  const int64_t tiles = inputs.down * inputs.across;
+  const int64_t plane = nest_.channels * kLanes;
+  const int64_t panel = task.batch.first * CeilDiv(nest_.n, kLanes) + column / kLanes;
+  Product product{.rows = {tile_offsets_.In(task.workspace), static_cast<size_t>(tiles)},
+                  .runs = kOneRun,
+                  .panel_stride = kPoints * plane,
+                  .columns = outputs.channels,
+                  .pitch = outputs.tile_stride};
+  for (int point = 0; point < kPoints; ++point) {
+    const auto [first, end] =
+        VanishesIfEnlarged(point) ? live : std::array<int64_t, 2>{0, nest_.channels};
+    product.result = outputs.points + point * outputs.plane_stride;
+    if (first >= end) {
+      std::fill_n(product.result, tiles * outputs.tile_stride, 0.0F);
+      continue;
+    }
+    product.left = inputs.points + point * inputs.plane_stride + first;
+    product.run_length = end - first;
+    product.right = Pointer(nest_.transformed) + (panel * kPoints + point) * plane + first * kLanes;
+    simd_.multiply(product);
+  }
+}
+
+/// The transforms spread a NaN or an infinity over their whole tile, so those sums are made
+/// directly.
+void ConvolutionLaunch::MendNonFinite(const Task& task, int64_t width, Range columns,
+                                      float* sums) const {
+  Product direct = DirectProduct(task, width, columns);
+  direct.result = products_.In(task.workspace);
+  direct.pitch = simd_.tile_columns;
+  simd_.multiply(direct);
+  for (int64_t pixel = 0; pixel < std::ssize(direct.rows); ++pixel) {
+    for (int64_t column = 0; column < columns.count; ++column) {
+      float& sum = sums[pixel * pitch_ + column];
+      if (!std::isfinite(sum)) sum = direct.result[pixel * direct.pitch + column];
+    }
+  }
+}
+
+void ConvolutionLaunch::Finish(const Task& task, int64_t width, Range columns) const {
+  const int64_t pooled = nest_.pooled;
+  std::array<Array, 4> sums;
+  for (int64_t i = 0; i < pooled * pooled; ++i) {
+    sums.at(i) = {sums_.In(task.workspace) + (i / pooled * width + i % pooled) * pitch_,
+                  {0, 0, pooled * width * pitch_, pooled * pitch_, 1}};
+  }
+  const auto after_pooling = [&](Range range) {
+    return Range{range.first / pooled, range.count / pooled};
+  };
+  Evaluate(nest_.epilogue,
+           {task.batch, task.image, after_pooling(task.down), after_pooling(task.across), columns},
+           sums, task.workspace);
+}
+
+}  // namespace radeonml::device::cpu

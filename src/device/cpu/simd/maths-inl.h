@@ -1,0 +1,76 @@
+// The float32 functions that have vector forms. Each says for which operands it holds.
+#if defined(RML_MATHS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RML_MATHS_INL_H
+#undef RML_MATHS_INL_H
+#else
+#define RML_MATHS_INL_H
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include <limits>
+
+#include "device/cpu/simd/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace radeonml::device::cpu::HWY_NAMESPACE {
+
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+template <typename... Rest>
+HWY_INLINE Vector Horner(Vector x, float first, Rest... rest) {
+  Vector sum = hn::Set(Floats(), first);
+  ((sum = hn::MulAdd(sum, x, hn::Set(Floats(), rest))), ...);
+  return sum;
+}
+
+HWY_INLINE hn::Mask<Floats> IsBelow(Vector x, float limit) {
+  return hn::Lt(x, hn::Set(Floats(), limit));
+}
+
+/// For all operands.
+HWY_INLINE Vector Exponential(Vector x) {
+  const Vector y = hn::Exp(Floats(), hn::Min(x, hn::Set(Floats(), 100.0F)));
+  return hn::IfThenElse(hn::IsNaN(x), x, y);
+}
+
+/// For all operands.
+HWY_INLINE Vector Logarithm(Vector x) {
+  const Vector zero = hn::Zero(Floats());
+  const Vector outside =
+      hn::IfThenElse(hn::Eq(x, zero), hn::Set(Floats(), -kInfinity), hn::NaN(Floats()));
+  const Vector y = hn::IfThenElse(hn::Gt(x, zero), hn::Log(Floats(), x), outside);
+  return hn::IfThenElse(hn::Eq(x, hn::Set(Floats(), kInfinity)), x, y);
+}
+
+/// For all operands. The series are those of shaders/maths.
+HWY_INLINE Vector Erf(Vector x) {
+  const Vector one = hn::Set(Floats(), 1.0F);
+  const Vector a = hn::Abs(x);
+  const Vector small = hn::MulAdd(a,
+                                  Horner(hn::Mul(a, a), -0.00056600786F, 0.0049247704F,
+                                         -0.02671769F, 0.11280411F, -0.37612355F, 0.12837912F),
+                                  a);
+  const Vector root =
+      Horner(hn::Sub(hn::Min(a, hn::Set(Floats(), 4.0F)), one), -0.00015710543F, 0.0018283714F,
+             -0.006191502F, -0.0032091544F, 0.050608728F, 0.004361167F, -0.41548797F, 0.62976956F);
+  const Vector square = hn::Mul(root, root);
+  return hn::CopySign(hn::IfThenElse(hn::Ge(a, one), hn::NegMulAdd(square, square, one), small), x);
+}
+
+/// For a finite base above 0 and a finite exponent. In float64, the logarithm keeps enough bits.
+HWY_INLINE Vector Power(Vector base, Vector exponent) {
+  const hn::Repartition<double, Floats> wide;
+  const hn::Half<Floats> half;
+  const auto part = [&](auto x, auto y) HWY_ATTR {
+    const auto product = hn::Mul(hn::PromoteTo(wide, y), hn::Log(wide, hn::PromoteTo(wide, x)));
+    return hn::DemoteTo(half, hn::Exp(wide, hn::Min(product, hn::Set(wide, 100.0))));
+  };
+  return hn::Combine(Floats(), part(hn::UpperHalf(half, base), hn::UpperHalf(half, exponent)),
+                     part(hn::LowerHalf(half, base), hn::LowerHalf(half, exponent)));
+}
+
+}  // namespace radeonml::device::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
