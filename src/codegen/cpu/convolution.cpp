@@ -65,14 +65,14 @@ code::Convolution NestOf(const passes::FusedGroup& group, const Stencil& stencil
     first = end;
   }
 
-  std::array exprs = {group.result[group.at], value, group.guard};
+  Effect exprs = EffectOf(group, value, context);
   const Index variables = {Flattened(batch, exprs), Flattened(stencil.images, exprs),
                            stencil.down.position, stencil.across.position,
                            Flattened(columns, exprs)};
   Translator translator(context);
   translator.Loops(variables, 3, 4);
   for (int array = 0; const Expr& sum : accumulators) translator.BindArray(sum, array++, variables);
-  nest.epilogue = translator.Store(exprs[0], exprs[1], exprs[2]);
+  nest.epilogue = translator.Store(group.result, exprs);
   return nest;
 }
 

@@ -48,9 +48,9 @@ Translator OverBlock(Context& context, const std::array<Index, 3>& axes, std::sp
 code::ProgramId Epilogue(const passes::FusedGroup& group, const Expr& value, Context& context,
                          std::span<const Expr> per_row = {}) {
   const passes::Gemm& gemm = *group.gemm;
-  std::array exprs = {group.result[group.at], value, group.guard};
+  Effect exprs = EffectOf(group, value, context);
   return OverBlock(context, {gemm.batch, gemm.m, gemm.n}, exprs, gemm.accumulators, per_row)
-      .Store(exprs[0], exprs[1], exprs[2]);
+      .Store(group.result, exprs);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ bool RunsAlongSteps(const Expr& reduction, const Index& outer, const passes::Lay
 
 code::Loops LoopNest(const passes::FusedGroup& group, Context& context) {
   const passes::Layouts& layouts = context.layouts();
-  std::array exprs = {group.result[group.at], ValueOf(group), group.guard};
+  Effect exprs = EffectOf(group, ValueOf(group), context);
   const std::vector<Expr> reductions = OuterReductions(exprs[1]);
   Index outer = reductions.empty() ? group.variables : UsedBy(reductions, group.variables);
   Index inner = group.variables;
@@ -85,7 +85,7 @@ code::Loops LoopNest(const passes::FusedGroup& group, Context& context) {
   const auto extent = [&](Number number) { return context.Uniform(Extents(variables)[number]); };
   return {{extent(kOuter), extent(kRow), extent(kColumn)},
           {extent(kInner), extent(kInnerColumn)},
-          translator.Store(exprs[0], exprs[1], exprs[2])};
+          translator.Store(group.result, exprs)};
 }
 
 }  // namespace radeonml::codegen::cpu

@@ -42,9 +42,8 @@ void Translator::BindArray(const Expr& placeholder, int array, const ir::Index& 
   arrays_[placeholder->serial] = array;
 }
 
-Address Translator::AddressOf(const Expr& load) {
-  const ir::Tensor tensor(load->tensor);
-  const ir::Polynomial offset = ir::Polynomial::Of(context_.layouts().Offset(load));
+Address Translator::AddressOf(const ir::Tensor& tensor, const Expr& position) {
+  const ir::Polynomial offset = ir::Polynomial::Of(position);
   std::array<ir::Polynomial, 4> parts = {{{.constant = offset.constant}}};  // By how they vary.
   for (const ir::Term& term : offset.terms) {
     parts.at(static_cast<size_t>(VariesOf(term.ToExpr()))).terms.push_back(term);
@@ -64,18 +63,19 @@ Address Translator::AddressOf(const Expr& load) {
 
 ValueId Translator::Load(const Expr& load) {
   return assembler_.Emit(
-      {.code = Code::kLoad, .varies = VariesOf(load), .address = AddressOf(load)},
+      {.code = Code::kLoad, .varies = VariesOf(load), .address = AddressOf(ir::Tensor(load->tensor), context_.layouts().Offset(load))},
       BitWidth(load.dtype()) / 8);
 }
 
-ProgramId Translator::Store(const Expr& element, const Expr& value, const Expr& guard) {
-  const Address address = AddressOf(element);
+ProgramId Translator::Store(const ir::Tensor& result, const Effect& effect) {
+  const auto& [offset, value, guard] = effect;
+  const Address address = AddressOf(result, offset);
   const ValueId holds = guard.Is(ir::Bool(true)) ? kNone : (*this)(guard);
   if (holds != kNone) assembler_.Restrict(guard);
   // What is only moved keeps its bits.
-  const bool is_moved = value.op() == Op::kLoad && value.dtype() == element.dtype();
+  const bool is_moved = value.op() == Op::kLoad && value.dtype() == result.dtype();
   return Finish(address,
-                is_moved ? Load(value) : EmitNarrow(assembler_, element.dtype(), (*this)(value)),
+                is_moved ? Load(value) : EmitNarrow(assembler_, result.dtype(), (*this)(value)),
                 holds);
 }
 

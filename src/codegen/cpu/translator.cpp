@@ -96,7 +96,7 @@ ValueId Translator::Sum(const Expr& sum) {
   ir::Polynomial rest = ir::Polynomial::Of(sum);
   const ir::Term last = varying(std::ranges::max(rest.terms, {}, [&](const ir::Term& term) {
     const auto [scope, varies] = assembler_.BindingOf(term.ToExpr());
-    return std::tuple(varies, scope);
+    return std::tuple(varies, scope, !varying(term).factors.empty());
   }));
   Expr coefficient = ir::IndexLiteral(0);
   std::erase_if(rest.terms, [&](ir::Term term) {

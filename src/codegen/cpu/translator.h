@@ -1,11 +1,20 @@
 #pragma once
 
+#include <array>
 #include <unordered_map>
 
 #include "codegen/cpu/arithmetic.h"
 #include "codegen/cpu/context.h"
 
 namespace radeonml::codegen::cpu {
+
+/// What a fused group stores: an element's offset, its value, and its guard. The variables of a
+/// program replace the group's own in all three together.
+using Effect = std::array<ir::Expr, 3>;
+
+inline Effect EffectOf(const passes::FusedGroup& group, const ir::Expr& value, const Context& context) {
+  return {context.layouts().Offset(group.result, group.at), value, group.guard};
+}
 
 /// Translates expressions into one program. Open its loops, store one value, and finish.
 class Translator {
@@ -20,8 +29,7 @@ class Translator {
   void BindArray(const ir::Expr& placeholder, int array, const ir::Index& variables);
 
   // Each of these finishes the program.
-  /// `element` is a load from the place.
-  code::ProgramId Store(const ir::Expr& element, const ir::Expr& value, const ir::Expr& guard);
+  code::ProgramId Store(const ir::Tensor& result, const Effect& effect);
   code::ProgramId StoreInArray(int array, const ir::Expr& value);
 
  private:
@@ -37,7 +45,7 @@ class Translator {
   ValueId Branches(const ir::Expr& choice);
 
   // In translate_memory.cpp.
-  code::Address AddressOf(const ir::Expr& load);
+  code::Address AddressOf(const ir::Tensor& tensor, const ir::Expr& position);
   /// Its stored bits.
   ValueId Load(const ir::Expr& load);
   code::ProgramId Finish(const code::Address& address, ValueId value, ValueId guard);
