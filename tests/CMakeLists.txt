@@ -20,15 +20,17 @@ target_link_libraries(rml_test_main PUBLIC rml_test_options)
 
 include(Devices.cmake)
 
-# rml_add_test(NAME [ON_DEVICES] SOURCES file... LINKS target...) makes the program NAME_test, and its
-# CTest entry: with ON_DEVICES, one for each back end.
+# rml_add_test(NAME [ON_DEVICES|ON_GPUS] SOURCES file... LINKS target...) makes the program NAME_test, and its
+# CTest entry: with ON_DEVICES, one for each back end, and with ON_GPUS, for all but the CPU.
 function(rml_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg ON_DEVICES "" "SOURCES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ON_DEVICES;ON_GPUS" "" "SOURCES;LINKS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE rml_test_main ${arg_LINKS})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   if(arg_ON_DEVICES)
     rml_add_device_test(${name} COMMAND ${name}_test)
+  elseif(arg_ON_GPUS)
+    rml_add_device_test(${name} GPU_ONLY COMMAND ${name}_test)
   else()
     add_test(NAME ${name} COMMAND ${name}_test)
     set_property(TEST ${name} PROPERTY SKIP_RETURN_CODE 77)

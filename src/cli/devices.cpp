@@ -25,11 +25,13 @@ void Print(const rml_device_info& device) {
     return;
   }
   PrintLine("{:<10}{}", device.selector, device.name);
-  std::string traits = IsGpu(device) ? "GPU" : "device, not a GPU";
+  std::string traits = IsCpu(device) ? "the processor itself"
+                                     : fmt::format("{} {}", KindName(device.kind),
+                                                   IsGpu(device) ? "GPU" : "device, not a GPU");
   if (device.memory_bytes > 0) traits += "; " + DescribeBytes(device.memory_bytes);
   if (device.has_matrix_units) traits += "; matrix units";
   if (*device.driver != '\0') traits += fmt::format("; {}", device.driver);
-  PrintLine("{:<10}{} {}", "", KindName(device.kind), traits);
+  PrintLine("{:<10}{}", "", traits);
   if (*device.unavailable != '\0') PrintLine("{:<10}unavailable: {}", "", device.unavailable);
 }
 

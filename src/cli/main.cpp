@@ -24,8 +24,8 @@ std::string SelectorError(std::string_view text) {
   const std::string_view index = colon == std::string_view::npos ? "0" : text.substr(colon + 1);
   const bool is_number =
       !index.empty() && index.find_first_not_of("0123456789") == std::string_view::npos;
-  const bool valid =
-      text == "auto" || text == "cpu" || text == "host" || ((backend == "vulkan" || backend == "cuda") && is_number);
+  const bool valid = text == "auto" || text == "cpu" || text == "host" ||
+                     ((backend == "vulkan" || backend == "cuda") && is_number);
   return valid ? "" : fmt::format("{} is not auto, vulkan[:N], cuda[:N], cpu or host", text);
 }
 

@@ -42,10 +42,14 @@ bool IsGpu(const rml_device_info& device) {
   return device.kind != RML_DEVICE_KIND_SOFTWARE && device.kind != RML_DEVICE_KIND_UNKNOWN;
 }
 
+bool IsCpu(const rml_device_info& device) { return std::string_view(device.selector) == "cpu"; }
+
 std::string DescribeDevice(rml_context context) {
   const auto device = Get<rml_device_info>(rmlGetContextDeviceInfo, context);
   return fmt::format("{} ({}){}", device.name, device.selector,
-                     IsGpu(device) ? "" : ", a software device, not a GPU");
+                     IsGpu(device)   ? ""
+                     : IsCpu(device) ? fmt::format(", the processor, with {}", device.driver)
+                                     : ", a software device, not a GPU");
 }
 
 Json DeviceJson(rml_context context) {

@@ -55,6 +55,7 @@ std::string DescribeDevice(rml_context context);
 /// The members that name the device in a subcommand's JSON.
 Json DeviceJson(rml_context context);
 bool IsGpu(const rml_device_info& device);
+bool IsCpu(const rml_device_info& device);
 
 /// "512 B", "1.5 MiB"
 std::string DescribeBytes(uint64_t bytes);

@@ -12,6 +12,7 @@ struct Target {
   bool is_software = false;
   bool float16_operands = false;  ///< For float32 GEMMs.
   bool is_cpu = false;  ///< The CPU device has kernels of its own, and ignores the schedule.
+  int threads = 0;      ///< As `device::Info` has them, for the compiler's own work.
 };
 
 }  // namespace radeonml::codegen

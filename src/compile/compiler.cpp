@@ -26,7 +26,9 @@ void Compiler::Load(const Plan& plan, runtime::Program& program, runtime::Arena&
   for (size_t i = 0, next = 0; i < plan.steps.size(); ++i) {
     if (plan.steps[i].kernel) program.executable.dispatches[i].kernel = kernels[next++];
   }
-  arena.Load(program, [&](size_t i) { return toolchain_->Fold(plan.constants[i]); });
+  arena.Load(program, [&](size_t i, std::span<std::byte> room) {
+    return toolchain_->Fold(plan.constants[i], room);
+  });
 }
 
 std::shared_ptr<runtime::Program> Compiler::LoadAsPlanned(const Plan& plan, runtime::Arena& arena) {

@@ -15,15 +15,15 @@ namespace {
 /// For fewer, generating a kernel takes longer than interpreting.
 constexpr int64_t kFewestElements = 2048;
 
-/// Adds the map to `values`, which has its operands.
-void Compute(const ir::Tensor& map, ir::Bindings& values) {
+/// Adds the map to `values`, which has its operands. Without `room`, it allocates.
+void Compute(const ir::Tensor& map, ir::Bindings& values, std::span<std::byte> room) {
   const codegen::Kernel kernel = codegen::cpu::Generate(
       {.result = map, .variables = map->variables, .at = map->variables, .value = map->body}, {},
       {});
   const size_t bytes = map.Bytes().value();
-  const std::shared_ptr<std::byte> memory = device::AllocateOnHost(bytes);
-  values.emplace(map.serial(),
-                 HostTensor(map.dtype(), map.shape().dims(), {memory.get(), bytes}, memory));
+  const std::shared_ptr<std::byte> memory = room.empty() ? device::AllocateOnHost(bytes) : nullptr;
+  if (memory) room = {memory.get(), bytes};
+  values.emplace(map.serial(), HostTensor(map.dtype(), map.shape().dims(), room, memory));
 
   std::vector<std::byte> arguments(kernel.source.argument_bytes);
   const auto put = [&](size_t offset, uint64_t word) {
@@ -47,7 +47,7 @@ std::vector<executable::Kernel> CpuToolchain::Compile(std::span<const KernelSour
   return kernels;
 }
 
-HostTensor CpuToolchain::Fold(const ir::Tensor& constant) {
+HostTensor CpuToolchain::Fold(const ir::Tensor& constant, std::span<std::byte> room) {
   const std::vector<ir::Tensor> tensors =
       ir::Reachable({&constant, 1}, [](const ir::Tensor&) { return false; });
   std::unordered_map<uint64_t, int> readers;
@@ -62,7 +62,7 @@ HostTensor CpuToolchain::Fold(const ir::Tensor& constant) {
     };
     if (tensor->IsMap() && tensor.shape().Count() >= kFewestElements && !Raises(tensor->body) &&
         Find(tensor->body, needs_interpreter).empty()) {
-      Compute(tensor, values);
+      Compute(tensor, values, tensor.serial() == constant.serial() ? room : std::span<std::byte>());
     } else {
       values.emplace(tensor.serial(), ir::Interpret({&tensor, 1}, values).front());
     }

@@ -10,7 +10,7 @@ class CpuToolchain final : public Toolchain {
   std::vector<executable::Kernel> Compile(std::span<const KernelSource> sources) override;
   /// Computes large maps with the device's own kernels, which are many times as fast as the
   /// interpreter.
-  HostTensor Fold(const ir::Tensor& constant) override;
+  HostTensor Fold(const ir::Tensor& constant, std::span<std::byte> room) override;
   std::string Disassemble(const KernelSource& source) override { return source.text; }
   device::KernelStatistics Statistics(const KernelSource& /*source*/) override { return {}; }
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/digest.h"
+#include "base/parallel.h"
 #include "compile/formula_builder.h"
 #include "ir/interpreter.h"
 #include "ir/printer.h"
@@ -19,9 +20,20 @@ static_assert(ir::kNoOrigin == executable::kNoFault);
 
 /// By serial, for `tensors` and all behind them. A digest covers what a tensor is computed from,
 /// and how, so it is known before any weight is packed.
-std::unordered_map<uint64_t, Digest> Digests(std::span<const ir::Tensor> tensors) {
+std::unordered_map<uint64_t, Digest> Digests(std::span<const ir::Tensor> tensors, int threads) {
+  constexpr int64_t kWorthAThread = 1 << 16;
+  const std::vector<ir::Tensor> all =
+      ir::Reachable(tensors, [](const ir::Tensor&) { return false; });
+  std::vector<HostTensor> large;
+  for (const ir::Tensor& tensor : all) {
+    if (tensor->constant && tensor->constant->count() >= kWorthAThread)
+      large.push_back(*tensor->constant);
+  }
+  ParallelFor(
+      large.size(), [&](size_t i) { large[i].ContentDigest(); }, threads);  // Each keeps its own.
+
   std::unordered_map<uint64_t, Digest> digests;
-  for (const ir::Tensor& tensor : ir::Reachable(tensors, [](const ir::Tensor&) { return false; })) {
+  for (const ir::Tensor& tensor : all) {
     Digester digester;
     digester.Add(static_cast<uint64_t>(tensor.dtype())).Add(tensor.Rank());
     for (const ir::Size& size : tensor.shape()) digester.Add(size.value());
@@ -54,7 +66,7 @@ class Linker {
     for (const ir::Expr& guard : plan_.guards) formulas_.Guard(guard);
     for (const Step& step : plan_.steps) AddDispatch(step);
     for (const ir::Expr& value : plan_.exports) linked_.exports.push_back(formulas_(value));
-    const std::unordered_map<uint64_t, Digest> digests = Digests(plan_.constants);
+    const std::unordered_map<uint64_t, Digest> digests = Digests(plan_.constants, plan_.threads);
     for (const ir::Tensor& constant : plan_.constants) {
       linked_.constants.push_back({digests.at(constant.serial()), ByteSize(constant)});
     }

@@ -113,7 +113,7 @@ Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const
   }
   passes::PackBytes(groups, arithmetic);
 
-  Plan plan{.memory = RulesFor(options)};
+  Plan plan{.memory = RulesFor(options), .threads = options.target.threads};
   plan.layouts = passes::ChooseLayouts(
       groups, [&](const ir::Tensor& tensor) { return wanted.contains(tensor.serial()); });
   passes::ShareOffsets(groups);

@@ -48,6 +48,7 @@ struct Plan {
   std::vector<ir::Expr> guards;   ///< Its maker's to fill in. See ir/guards.h.
   std::vector<ir::Expr> exports;  ///< Likewise. See `executable::Executable`.
   int revision = 0;               ///< Counts the changes to its kernels.
+  int threads = 0;                ///< See `codegen::Target`.
 
   Address AddressOf(const codegen::Pointer& pointer) const;
   size_t ConstantBytes() const;

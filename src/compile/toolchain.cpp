@@ -10,7 +10,9 @@
 
 namespace radeonml::compile {
 
-HostTensor Toolchain::Fold(const ir::Tensor& constant) { return ir::Interpret(constant); }
+HostTensor Toolchain::Fold(const ir::Tensor& constant, std::span<std::byte> /*room*/) {
+  return ir::Interpret(constant);
+}
 
 std::shared_ptr<Toolchain> ToolchainFor(device::Device& device) {
   switch (device.info().backend) {

@@ -22,8 +22,8 @@ class Toolchain {
 
   /// Gives a kernel for each source, and uses all cores.
   virtual std::vector<executable::Kernel> Compile(std::span<const KernelSource> sources) = 0;
-  /// Computes a constant, such as packed weights.
-  virtual HostTensor Fold(const ir::Tensor& constant);
+  /// Computes a constant, such as packed weights. See `runtime::ConstantSource`.
+  virtual HostTensor Fold(const ir::Tensor& constant, std::span<std::byte> room);
   /// The compiled form, as text.
   virtual std::string Disassemble(const KernelSource& source) = 0;
   /// What the last compiler on the way to the card says of a kernel. It compiles it again.

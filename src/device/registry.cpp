@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "device/cpu/cpu_device.h"
 #include "device/cuda/discovery.h"
 #include "device/host.h"
@@ -168,8 +169,20 @@ std::string SelectorOfUuid(Inventory inventory, const std::array<uint8_t, 16>& u
 }
 
 std::shared_ptr<Device> OpenDevice(std::string_view selector, const OpenOptions& options) {
-  const Survey survey = TakeSurvey(Parse(selector).backend);
-  return survey.candidates[Choose(survey.inventory, selector)].open(options);
+  const std::optional<Backend> backend = Parse(selector).backend;
+  Survey survey = TakeSurvey(backend);
+  while (true) {
+    const size_t chosen = Choose(survey.inventory, selector);
+    Info& info = survey.inventory.devices[chosen];
+    try {
+      return survey.candidates[chosen].open(options);
+    } catch (const Error& error) {
+      if (backend || info.backend == Backend::kCpu) throw;
+      Warn(fmt::format("{} ({}) cannot be opened, so the next best device is taken: {}", info.name,
+                       SelectorOf(info), error.what()));
+      info.unusable = error.what();
+    }
+  }
 }
 
 }  // namespace radeonml::device

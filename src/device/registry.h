@@ -46,8 +46,8 @@ std::string SelectorOf(const Info& info);
 
 /// Opens "auto", "vulkan[:N]", "cuda[:N]", "cpu" or "host". Without an index it takes the best
 /// usable device: a GPU, or else the CPU, never the host, and CUDA for a card that both back ends
-/// can use. Throws `kBadParameter` for a selector of another form, and `kDeviceNotFound` with the
-/// reason.
+/// can use. "auto" passes over a GPU whose driver fails to open it, with a warning. Throws
+/// `kBadParameter` for a selector of another form, and `kDeviceNotFound` with the reason.
 std::shared_ptr<Device> OpenDevice(std::string_view selector, const OpenOptions& options = {});
 
 /// The position in `inventory.devices` of the device that `OpenDevice` takes. Throws as it does.

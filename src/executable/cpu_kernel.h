@@ -80,6 +80,9 @@ struct Convolution {
   };
   struct Axis {
     Argument extent = 0;  ///< Of the output, before any pooling.
+    // The pixels before `first`, and from `end` on, are padding. No program computes those.
+    Argument first = 0;
+    Argument end = 0;
     int taps = 1;
     int stride = 1;
     int dilation = 1;
@@ -105,6 +108,7 @@ struct Convolution {
   int64_t channels = 0;
   int64_t n = 0;
   std::vector<Band> bands;
+  uint32_t padding = 0;      ///< Its bits.
   Argument weights = 0;      ///< As words, with K as [tap][channel].
   Argument transformed = 0;  ///< For Winograd, the same with 36 taps.
   ProgramId epilogue = 0;    ///< batch, image, [y, x, column], with arrays as in a GEMM.

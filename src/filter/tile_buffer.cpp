@@ -75,6 +75,9 @@ Image Borrowed(const Image& image, device::Device& device) {
   if (image.host == nullptr || image.pixel_stride != dense.pixel_stride ||
       image.row_stride != dense.row_stride)
     return image;
+  if (reinterpret_cast<uintptr_t>(image.host + image.offset) % (BitWidth(image.format.dtype) / 8) !=
+      0)
+    return image;
   Image borrowed = dense;
   borrowed.buffer = device.Borrow(
       {image.host + image.offset, static_cast<size_t>(dense.row_stride * dense.extent.height)});

@@ -27,7 +27,13 @@ Buffers Constants::Upload(std::span<const executable::Constant> constants,
   }
   if (fresh.empty()) return buffers;
   device_.Upload(fresh_bytes, [&](const device::Uploader& upload) {
-    const auto fill = [&](size_t i) { upload(*buffers[i], source(i).bytes()); };
+    const auto fill = [&](size_t i) {
+      const bool is_on_host = device_.info().backend == device::Backend::kCpu;
+      const std::span<std::byte> room =
+          is_on_host ? buffers[i]->HostView() : std::span<std::byte>();
+      const HostTensor tensor = source(i, room);
+      if (!is_on_host || tensor.bytes().data() != room.data()) upload(*buffers[i], tensor.bytes());
+    };
     std::ranges::for_each(small, fill);
     ParallelFor(large.size(), [&](size_t i) { fill(large[i]); }, device_.info().threads);
   });

@@ -17,7 +17,8 @@ namespace radeonml::runtime {
 using Buffers = std::vector<std::shared_ptr<device::Buffer>>;
 
 /// Gives the bytes of an executable's constant, by its index. Several threads may call it at once.
-using ConstantSource = std::function<HostTensor(size_t index)>;
+/// `room` is the buffer itself, if that is the host's memory. The source may make the tensor there.
+using ConstantSource = std::function<HostTensor(size_t index, std::span<std::byte> room)>;
 
 /// The constants that are on a device, by their digests.
 class Constants {

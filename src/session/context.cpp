@@ -13,9 +13,12 @@ using codegen::Precision;
 using codegen::Schedule;
 
 codegen::Target TargetOf(const device::Info& info, const ContextOptions& options) {
-  codegen::Target target{info.capabilities, options.schedule, info.kind == device::Kind::kSoftware,
+  codegen::Target target{info.capabilities,
+                         options.schedule,
+                         info.kind == device::Kind::kSoftware,
                          options.precision == Precision::kFloat16,
-                         info.backend == device::Backend::kCpu};
+                         info.backend == device::Backend::kCpu,
+                         info.threads};
   if (options.schedule == Schedule::kMatrix && !info.capabilities.matrix) {
     Fail(Status::kBadParameter, "{} has no matrix units", info.name);
   }

@@ -1,2 +1,2 @@
-rml_add_test(base SOURCES digest_test.cpp dims_test.cpp escape_test.cpp scalar_test.cpp system_test.cpp
+rml_add_test(base SOURCES cgroups_test.cpp digest_test.cpp dims_test.cpp escape_test.cpp scalar_test.cpp system_test.cpp
   LINKS rml_base)

@@ -1,4 +1,4 @@
-rml_add_test(codegen ON_DEVICES SOURCES generator_test.cpp LINKS rml_test_harness rml_device_test_support)
+rml_add_test(codegen ON_GPUS SOURCES generator_test.cpp LINKS rml_test_harness rml_device_test_support)
 
 if(NOT RML_BUILD_CLI)
   return()
@@ -11,14 +11,15 @@ set(matrix_options ON_SM_75)
 set(tiled_options CUDA_PART 4)
 set(lanes_options CUDA_PART 4)
 foreach(schedule IN ITEMS matrix tiled lanes)
-  rml_add_device_test(float16_products_${schedule} CASES float16_products ${${schedule}_options}
+  rml_add_device_test(float16_products_${schedule} GPU_ONLY CASES float16_products ${${schedule}_options}
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/expect_schedule.py $<TARGET_FILE:rml>
             ${schedule} ${cases})
 endforeach()
+rml_add_cpu_test(float16_products CASES float16_products COMMAND rml test ${cases} --guard-bytes)
 
 set(cases ${CMAKE_CURRENT_BINARY_DIR}/float16_tiles)
 rml_write_cases(float16_tiles ${PROJECT_SOURCE_DIR}/tests/ops/seeded/write_cases.py float16_tiles ${cases})
-rml_add_device_test(float16_tiles FULL ON_SM_75 CASES float16_tiles
+rml_add_device_test(float16_tiles GPU_ONLY FULL ON_SM_75 CASES float16_tiles
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/expect_schedule.py $<TARGET_FILE:rml>
           matrix ${cases})
 

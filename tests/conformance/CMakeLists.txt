@@ -7,7 +7,7 @@ endif()
 function(rml_add_conformance name part)
   set(command rml test ${ARGN} --exclude ${CMAKE_CURRENT_SOURCE_DIR}/excluded.txt)
   rml_add_device_test(conformance_${name} ON_HOST CUDA_PART ${part} COMMAND ${command})
-  rml_add_device_test(conformance_${name}_tiled CUDA_PART ${part} COMMAND ${command} --schedule tiled)
+  rml_add_device_test(conformance_${name}_tiled GPU_ONLY CUDA_PART ${part} COMMAND ${command} --schedule tiled)
 endfunction()
 
 set(onnx_folders node simple pytorch-converted pytorch-operator)

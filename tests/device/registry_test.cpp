@@ -31,10 +31,10 @@ TEST_CASE("a selector takes its device, or else the best usable one") {
 
 TEST_CASE("auto takes a card that both back ends offer through CUDA, if that is usable") {
   // The two back ends count a card's memory differently.
-  Inventory inventory{{{Backend::kVulkan, 0, Kind::kSoftware, "llvmpipe", "", 64, {1}},
-                       {Backend::kVulkan, 1, Kind::kDiscrete, "green", "", 16, {2}},
-                       {Backend::kVulkan, 2, Kind::kDiscrete, "red", "", 8, {3}},
-                       {Backend::kCuda, 0, Kind::kDiscrete, "green", "", 15, {2}}}};
+  Inventory inventory{{{Backend::kVulkan, 0, Kind::kSoftware, "llvmpipe", "", 64, 0, {1}},
+                       {Backend::kVulkan, 1, Kind::kDiscrete, "green", "", 16, 0, {2}},
+                       {Backend::kVulkan, 2, Kind::kDiscrete, "red", "", 8, 0, {3}},
+                       {Backend::kCuda, 0, Kind::kDiscrete, "green", "", 15, 0, {2}}}};
   CHECK(Choose(inventory, "auto") == 3);
   CHECK(Choose(inventory, "vulkan") == 1);
   SUBCASE("not over a better card") {
@@ -52,12 +52,15 @@ TEST_CASE("auto takes a card that both back ends offer through CUDA, if that is 
 }
 
 TEST_CASE("a UUID leads to the best way to its card, and an unknown one to auto") {
-  const Inventory inventory{
-      {{Backend::kVulkan, 0, Kind::kDiscrete, "nameless", "", 64},
-       {Backend::kVulkan, 1, Kind::kDiscrete, "green", "", 16, {2}},
-       {Backend::kVulkan, 2, Kind::kIntegrated, "red", "", 8, {3}},
-       {Backend::kVulkan, 3, Kind::kDiscrete, "old", "", 8, {4}, {}, {}, {}, false, "too old"},
-       {Backend::kCuda, 0, Kind::kDiscrete, "green", "", 15, {2}}}};
+  const Inventory inventory{{{Backend::kVulkan, 0, Kind::kDiscrete, "nameless", "", 64},
+                             {Backend::kVulkan, 1, Kind::kDiscrete, "green", "", 16, 0, {2}},
+                             {Backend::kVulkan, 2, Kind::kIntegrated, "red", "", 8, 0, {3}},
+                             {.backend = Backend::kVulkan,
+                              .index = 3,
+                              .kind = Kind::kDiscrete,
+                              .uuid = {4},
+                              .unusable = "too old"},
+                             {Backend::kCuda, 0, Kind::kDiscrete, "green", "", 15, 0, {2}}}};
   CHECK(SelectorOfUuid(inventory, {2}) == "cuda:0");
   CHECK(SelectorOfUuid(inventory, {3}) == "vulkan:2");
   for (const uint8_t other : {0, 4, 5}) CHECK(SelectorOfUuid(inventory, {other}) == "auto");
@@ -68,6 +71,17 @@ TEST_CASE("auto never takes the host, and says why each device will not do") {
   inventory.devices = {inventory.devices[2], inventory.devices[5]};
   CheckFails(Status::kDeviceNotFound, "vulkan:2 is old: it lacks shaderInt64\n  cuda: no driver",
              [&] { Choose(inventory, "auto"); });
+}
+
+TEST_CASE("auto takes the CPU over a software device, and any GPU over the CPU") {
+  Inventory inventory = Workstation();
+  inventory.devices.push_back({Backend::kCpu, 0, Kind::kCpu, "processor", "", 1});
+  CHECK(Choose(inventory, "auto") == 4);
+  for (const size_t card : {3, 4}) inventory.devices[card].unusable = "its driver is broken";
+  CHECK(Choose(inventory, "auto") == 1);
+  inventory.devices[1].unusable = "its driver is broken";
+  CHECK(Choose(inventory, "auto") == 6);
+  CHECK(Choose(inventory, "vulkan") == 0);
 }
 
 TEST_CASE("a missing or unusable device is refused with the reason") {

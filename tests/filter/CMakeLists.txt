@@ -24,3 +24,6 @@ rml_add_device_test(light COMMAND ${python} ${here}/light_test.py $<TARGET_FILE:
 set_property(TEST light_vulkan PROPERTY LABELS slow)
 set_property(TEST light_cuda PROPERTY LABELS full)
 add_test(NAME filter_models COMMAND ${python} ${here}/models_test.py $<TARGET_FILE:rml>)
+rml_run_on(filter_models vulkan)
+add_test(NAME filter_models_cpu COMMAND ${python} ${here}/models_test.py $<TARGET_FILE:rml>)
+rml_run_on(filter_models_cpu cpu)

@@ -45,6 +45,8 @@ void Use(rml_context context, rml_graph graph, size_t seed, bool runs) try {
 void Exercise(rml_graph graph, size_t seed) {
   static const rml_context kHost = SmallContext("host");
   static const rml_context kVulkan = SmallContext("vulkan");
+  static const rml_context kCpu = SmallContext("cpu");
+  Use(kCpu, graph, seed, /*runs=*/true);
   Use(kHost, graph, seed, /*runs=*/true);
   Use(kVulkan, graph, seed, /*runs=*/false);
 }

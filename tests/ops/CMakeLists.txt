@@ -14,9 +14,11 @@ foreach(module IN ITEMS algorithms attention contrib contrib_attention control_f
   rml_write_cases(ops_${module} ${CMAKE_CURRENT_SOURCE_DIR}/seeded/write_cases.py ${module} ${cases})
   rml_add_device_test(ops_${module} ON_HOST CUDA_PART 4 CASES ops_${module} COMMAND rml test ${cases})
 endforeach()
-rml_add_device_test(ops_attention_matrix FULL ON_SM_75 CASES ops_attention
+rml_add_cpu_test(ops_element_types CASES ops_element_types
+  COMMAND rml test ${CMAKE_CURRENT_BINARY_DIR}/cases/element_types --guard-bytes)
+rml_add_device_test(ops_attention_matrix GPU_ONLY FULL ON_SM_75 CASES ops_attention
   COMMAND rml test ${CMAKE_CURRENT_BINARY_DIR}/cases/attention --schedule matrix)
-rml_add_device_test(ops_attention_tiled CUDA_PART 4 CASES ops_attention
+rml_add_device_test(ops_attention_tiled GPU_ONLY CUDA_PART 4 CASES ops_attention
   COMMAND rml test ${CMAKE_CURRENT_BINARY_DIR}/cases/attention --schedule tiled)
 
 # The type matrix: every operator, version and type, on each device against the host interpreter.

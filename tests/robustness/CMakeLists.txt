@@ -6,7 +6,7 @@ rml_add_test(threads ON_DEVICES SOURCES threads_test.cpp LINKS rml_robustness_su
 rml_add_test(run_faults ON_DEVICES SOURCES run_faults_test.cpp LINKS rml_robustness_support)
 rml_add_test(allocation_faults ON_DEVICES SOURCES allocation_faults_test.cpp LINKS rml_robustness_support)
 rml_add_device_test(every_allocation_fault FULL COMMAND allocation_faults_test "-tc=a load*")
-set_property(TEST every_allocation_fault_vulkan every_allocation_fault_cuda
+set_property(TEST every_allocation_fault_vulkan every_allocation_fault_cuda every_allocation_fault_cpu
              APPEND PROPERTY ENVIRONMENT EVERY_ALLOCATION=1)
 
 rml_add_test(vulkan_faults SOURCES vulkan_faults_test.cpp LINKS rml_robustness_support rml_vulkan_headers)

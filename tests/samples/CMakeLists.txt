@@ -18,5 +18,9 @@ set_property(TEST samples_plugin PROPERTY LABELS slow)
 add_test(NAME samples_graphs
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/graphs_test.py ${PROJECT_BINARY_DIR}/samples)
 
+foreach(name IN ITEMS detect plugin graphs)
+  rml_run_on(samples_${name} vulkan)
+endforeach()
+
 add_test(NAME samples_files
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/files_test.py $<TARGET_FILE:upscale>)

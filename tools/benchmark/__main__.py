@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .chart import draw_chart
 from .environments import CHECKOUT
+from .frames import SIZES, compare_frame
 from .measuring import Budget, compare, with_scaling
 from .peers import NCNN, ONNX_RUNTIME, PEERS, TORCH, WEBGPU
 from .results import BenchmarkError, Result, from_json, to_json
@@ -20,13 +21,15 @@ from .workloads import AMD, DEFAULT, OURS
 
 def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
-    add, names = parser.add_argument, [*OURS, *AMD, "all"]
+    add, names = parser.add_argument, [*OURS, *AMD, *SIZES, "all"]
     add("--rml", type=Path, required=True, help="the rml program")
     add("--device", default="auto", help="as for rml")
     add("--precision", choices=["fp32", "fp16"], default="fp32", help="as for rml")
+    add("--threads", type=int, metavar="N", help="as for rml; the peers keep all the cores")
     add("--tune", type=float, metavar="SECONDS", help="as for rml, once for each workload")
     add("--only", nargs="+", choices=names, metavar="WORKLOAD", help=", ".join(names))
     add("--amd-models", type=Path, metavar="DIR", help="a folder with AMD's models, to add them")
+    add("--oidn-weights", type=Path, metavar="TZA", help="rt_hdr_alb_nrm.tza, to add whole frames")
     add("--peers", nargs="+", choices=PEERS, help="ONNX Runtime on the CPU always runs")
     add("--rounds", type=int, default=Budget.rounds, help="turns that each engine takes")
     add("--runs", type=int, default=Budget.runs, help="timed runs in a turn")
@@ -46,8 +49,11 @@ def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
         parser.error("--tune must be 0 or more")
 
     amd = list(AMD) if args.amd_models else []
-    chosen = args.only or [*DEFAULT, *amd]
-    args.only = [*OURS, *amd] if "all" in chosen else list(dict.fromkeys(chosen))
+    frames = list(SIZES) if args.oidn_weights else []
+    chosen = args.only or [*DEFAULT, *amd, *frames[:1]]
+    args.only = [*OURS, *amd, *frames] if "all" in chosen else list(dict.fromkeys(chosen))
+    if not SIZES.keys().isdisjoint(args.only) and not (frames and args.oidn_weights.is_file()):
+        parser.error("a frame needs --oidn-weights, with the path of rt_hdr_alb_nrm.tza")
     for name in (name for name in args.only if name in AMD):
         if not args.amd_models:
             parser.error(f"{name} needs --amd-models")
@@ -58,7 +64,7 @@ def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
 
 def run(args: argparse.Namespace) -> tuple[list[Result], list[str]]:
     """A workload that cannot be measured is reported as a problem, and the others go on."""
-    rml = Rml(args.rml, args.device, args.precision, args.tune)
+    rml = Rml(args.rml, args.device, args.precision, args.tune, args.threads)
     usual = [NCNN.name, WEBGPU.name, *([TORCH.name] if rml.has_cuda() else [])]
     peers = [p for p in PEERS.values() if p is ONNX_RUNTIME or p.name in (args.peers or usual)]
     budget = Budget(args.rounds, args.runs, args.seconds, args.timeout)
@@ -66,6 +72,10 @@ def run(args: argparse.Namespace) -> tuple[list[Result], list[str]]:
     results, problems = [], []
     for name in args.only:
         try:
+            if name in SIZES:
+                results.append(compare_frame(name, rml, args.oidn_weights.resolve(), budget))
+                problems += results[-1].problems()
+                continue
             if name in OURS:
                 workload = OURS[name](cache)
             else:

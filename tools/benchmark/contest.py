@@ -45,6 +45,7 @@ class Contestant:
 
     def __post_init__(self) -> None:
         self.turns: list[Turn] = []
+        self.outputs: list[Tensor] = []
         self.error: float | None = None
         self.reason: str | None = None
 
@@ -86,6 +87,7 @@ class Contestant:
             version=best.version,
             device=best.device,
             on_host=best.on_host,
+            peak_bytes=best.peak_bytes,
         )
 
     def _key(self) -> str:
@@ -99,6 +101,7 @@ class Contestant:
 
     def _checked_turn(self, job: Job) -> Turn:
         turn, outputs = self.peer.take_turn(job, self.timeout)
+        self.outputs = outputs
         self.error = largest_error(self.ours, outputs)
         if self.tolerance is not None and not self.error <= PEERS_SLACK * self.tolerance:
             if [y.shape for y in outputs] != [y.shape for y in self.ours]:

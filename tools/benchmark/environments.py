@@ -57,12 +57,22 @@ VULKAN_PEERS = Environment(
 PYTORCH = Environment("pytorch", ("numpy==2.4.6", "torch==2.16.0"))
 
 
+def _run_function(*words: str) -> bool:
+    """One of tools/dev/bench.sh, in a shell of its own."""
+    script = 'root=$0; source "$root/tools/dev/bench.sh"; "$@"'
+    return not subprocess.call(["bash", "-euc", script, str(CHECKOUT), *words], stdout=sys.stderr)
+
+
 def full_size_model(name: str) -> Path:
     """The file that `./dev full-size` checks."""
-    folder = CHECKOUT / "build" / "full-size" / name
-    if not (folder / "model.onnx").exists():
-        script = 'root=$0; source "$root/tools/dev/bench.sh"; export_full_size "$@"'
-        command = ["bash", "-euc", script, str(CHECKOUT), name, str(folder)]
-        if subprocess.run(command, stdout=sys.stderr).returncode != 0:
-            raise BenchmarkError(f"{name} could not be exported")
-    return folder / "model.onnx"
+    path = CHECKOUT / "build" / "full-size" / name / "model.onnx"
+    if not path.exists() and not _run_function("export_full_size", name, str(path.parent)):
+        raise BenchmarkError(f"{name} could not be exported")
+    return path
+
+
+def open_image_denoise() -> Path:
+    """Its library, from conda-forge."""
+    if not _run_function("install_open_image_denoise"):
+        raise BenchmarkError("Open Image Denoise could not be installed")
+    return CHECKOUT / ".deps/peers/oidn/lib/libOpenImageDenoise.so.2"

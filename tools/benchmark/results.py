@@ -29,6 +29,7 @@ class Cell:
     version: str = ""
     device: str = ""
     on_host: list[str] = field(default_factory=list)  # Operators that it leaves to the CPU.
+    peak_bytes: int = 0  # Of its process.
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,15 @@ class Scaling:
     device_bytes: int
     time_ratio: float
     memory_ratio: float
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What only a whole frame has. It has no count of kernels or of device memory."""
+
+    peak_bytes: int  # Of our process.
+    decibels: float | None  # Against Open Image Denoise.
+    least_decibels: float
 
 
 @dataclass(frozen=True)
@@ -62,12 +72,15 @@ class Result:
     tolerance: float
     peers: list[Cell]
     scaling: Scaling | None = None
+    frame: Frame | None = None
 
     def problems(self) -> list[str]:
         problems = []
         # In this form NaN is a problem too.
         if self.largest_error is not None and not self.largest_error <= self.tolerance:
             problems.append(f"{self.network} is {self.largest_error:.1e} off ONNX Runtime's answer")
+        if (frame := self.frame) and not (frame.decibels or 0) >= frame.least_decibels:
+            problems.append(f"{self.network} is {frame.decibels} dB from Open Image Denoise's")
         if self.host_nodes:
             problems.append(f"{self.network} computes on the host: {self.host_nodes}")
         return problems
@@ -89,6 +102,7 @@ def from_json(text: str) -> list[Result]:
     def read(members: dict[str, Any]) -> Result:
         members["peers"] = [Cell(**cell) for cell in members["peers"]]
         members["scaling"] = members["scaling"] and Scaling(**members["scaling"])
+        members["frame"] = members.get("frame") and Frame(**members["frame"])
         return Result(**members)
 
     try:

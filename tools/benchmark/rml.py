@@ -21,6 +21,7 @@ class Rml:
     device: str
     precision: str = "fp32"
     tuning_seconds: float | None = None
+    threads: int | None = None
 
     def _json(self, *arguments: str | Path) -> Any:
         """A model's warnings would come again with every turn, so only a failure shows them."""
@@ -34,6 +35,7 @@ class Rml:
     def call(self, *arguments: str | Path) -> Any:
         tuning = [] if self.tuning_seconds is None else [f"--tune={self.tuning_seconds}"]
         options = ["--device", self.device, "--precision", self.precision, *tuning]
+        options += [f"--threads={self.threads}"] if self.threads else []
         return self._json(*arguments, *options)
 
     def tuned_for(self, model: Path, shapes: Shapes) -> "Rml":
@@ -43,9 +45,11 @@ class Rml:
         self.bench(model, shapes, runs=1, seconds=self.tuning_seconds)
         return replace(self, tuning_seconds=0)
 
+    def devices(self) -> Any:
+        return self._json("devices")["devices"]
+
     def has_cuda(self) -> bool:
-        devices = self._json("devices")["devices"]
-        return any(d["available"] and d["selector"].startswith("cuda") for d in devices)
+        return any(d["available"] and d["selector"].startswith("cuda") for d in self.devices())
 
     def run(self, model: Path, feeds: Feeds) -> tuple[list[Tensor], Any]:
         """The outputs, and the report that names the device."""

@@ -45,10 +45,16 @@ def format_tables(results: Sequence[Result]) -> str:
 
     runs = [["A run, ms", "RadeonML", *titles.values(), "Kernels", "MB", "Largest error"]]
     loads = [["First result, ms", "RadeonML, less a run", *titles.values()]]
+    peaks = [["Peak memory, MB", "RadeonML", *titles.values()]]
     scalings = [["Ten times", "Of", "ms", "Time", "MB", "Memory"]]
     for r in results:
         error = "no reference" if r.largest_error is None else f"{r.largest_error:.1e}"
         facts = [str(r.kernels), f"{r.device_bytes / 1e6:.1f}", error]
+        if r.frame:
+            facts = ["-", "-", "-" if r.frame.decibels is None else f"{r.frame.decibels:.0f} dB"]
+            theirs = {cell.peer: cell.peak_bytes for cell in r.peers}
+            sizes = r.frame.peak_bytes, *map(theirs.get, titles)
+            peaks.append([r.network, *(figure(size / 1e6) if size else "-" for size in sizes)])
         runs.append([r.network, figure(r.rml_ms), *(entry(r, p, False) for p in titles), *facts])
         loads.append([r.network, figure(r.load_ms), *(entry(r, p, True) for p in titles)])
         if s := r.scaling:
@@ -59,6 +65,7 @@ def format_tables(results: Sequence[Result]) -> str:
         _markdown(runs),
         "\n".join(f"[{number}] {note}" for note, number in notes.items()),
         _markdown(loads),
+        _markdown(peaks) if peaks[1:] else "",
         _markdown(scalings) if scalings[1:] else "",
     ]
     return "\n\n".join(filter(None, parts))

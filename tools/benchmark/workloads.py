@@ -13,6 +13,7 @@ from PIL import Image
 import networks
 from networks import INPUT, Builder, Network
 
+from . import models
 from .environments import CHECKOUT, full_size_model
 from .repairs import write_valid_copy
 
@@ -23,6 +24,7 @@ Shapes = dict[str, tuple[int, ...]]
 # The largest error, as a share of the largest output. Engines accumulate in different orders.
 IN_FLOAT32 = 1e-4
 IN_FLOAT16 = 1e-2
+IN_INT8 = 3e-2  # A value near a tie rounds either way, and an output has 255 steps.
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,24 @@ def _network(name: str, folder: Path) -> Workload:
     return of_network(getattr(networks, name)(Builder(folder / f"{name}.onnx", filled=True)))
 
 
+def _compact(folder: Path) -> Workload:
+    network = models.compact(Builder(folder / "compact.onnx", filled=True))
+    feeds = _uniform({INPUT: network.shape})
+    return Workload("compact", "Real-ESRGAN Compact, 256x256", network.path, feeds, PIXELS)
+
+
+def _resnet18_int8(folder: Path) -> Workload:
+    feeds, path = _uniform({INPUT: (1, 3, 224, 224)}), folder / "resnet18_int8.onnx"
+    models.write_resnet18_int8(path, feeds[INPUT])
+    return Workload("resnet18_int8", "ResNet-18, int8 QDQ", path, feeds, BATCH, IN_INT8)
+
+
+def _lstm(folder: Path) -> Workload:
+    network = models.lstm(Builder(folder / "lstm.onnx", filled=True))
+    feeds, steps = _uniform({INPUT: network.shape}), Growth("steps", {0: 10})
+    return Workload("lstm", "LSTM, 64 units, 3,000 steps", network.path, feeds, steps)
+
+
 def _denoise(_: Path) -> Workload:
     feeds = _uniform(dict.fromkeys(("color", "albedo", "normal"), (1, 3, 256, 256)))
     path = CHECKOUT / "models/denoise.onnx"
@@ -127,6 +147,9 @@ def _decode(_: Path) -> Workload:
 # Each takes a folder that it may write to.
 OURS: dict[str, Callable[[Path], Workload]] = {
     **{name: partial(_network, name) for name in _NETWORKS},
+    "compact": _compact,
+    "resnet18_int8": _resnet18_int8,
+    "lstm": _lstm,
     "denoise": _denoise,
     "upscale": _upscale,
     "decode": _decode,

@@ -7,7 +7,7 @@ command_bench() {
   if [[ ${1:-} == sizes ]]; then
     PYTHONPATH=$root/tools:$build/python python -B -m benchmark.sizes "${@:2}"
   else
-    PYTHONPATH=$root/tools python -B -m benchmark --rml "$build/bin/rml" "$@"
+    PYTHONPATH=$root/tools:$build/python python -B -m benchmark --rml "$build/bin/rml" "$@"
   fi
 }
 
@@ -21,4 +21,10 @@ export_full_size() {
   source "$root/tools/dev/setup.sh"
   set_up_full_size
   "$deps/full-size/bin/python" -B "$root/tools/full_size/export.py" "$@"
+}
+
+# The benchmark calls this in the same way.
+install_open_image_denoise() {
+  source "$root/tools/dev/setup.sh"
+  ensure_environment "$deps/peers/oidn" openimagedenoise=2.5
 }

@@ -56,9 +56,13 @@ run_sanitized_tests() {
 }
 
 run_thread_tests() {
-  build_sanitized "$build/threads" thread threads_test
+  local device
+  build_sanitized "$build/threads" thread threads_test cpu_threads_test
   # GCC 12's runtime cannot start where the kernel randomises addresses widely.
-  with_sanitizers setarch --addr-no-randomize "$build/threads/tests/threads_test"
+  for device in vulkan cpu; do
+    RML_DEVICE=$device with_sanitizers setarch --addr-no-randomize "$build/threads/tests/threads_test"
+  done
+  with_sanitizers setarch --addr-no-randomize "$build/threads/tests/cpu_threads_test"
 }
 
 # run_fuzzers SECONDS [NAME...]: each keeps its corpus in build/fuzz/corpus, and its finds beside it.

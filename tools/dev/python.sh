@@ -43,7 +43,8 @@ test_wheel() (
   export PYTHONPATH=$installed CC CXX
   LD_LIBRARY_PATH=$build/cuda-sim:$LD_LIBRARY_PATH RML_DEVICE=vulkan RML_VALIDATE=1 \
     python -B -m unittest discover --start-directory "$tests" --pattern '*_test.py'
-  python -B "$tests/onnx_suite.py" --one-in "$one_in"
+  RML_DEVICE=vulkan python -B "$tests/onnx_suite.py" --one-in "$one_in"
+  RML_DEVICE=cpu python -B "$tests/onnx_suite.py" --one-in "$one_in"
 )
 
 # run_python_tests quick|full

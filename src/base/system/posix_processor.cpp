@@ -1,5 +1,6 @@
 #include <sched.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -11,11 +12,25 @@
 
 namespace radeonml::system {
 
+namespace {
+
+using CoreSets = std::array<cpu_set_t, 8>;  // Linux supports up to 8,192 cores.
+
+/// Each thread has an affinity of its own, and `taskset` shows the main thread's as the process's.
+bool ReadProcessAffinity(CoreSets& sets) {
+  return sched_getaffinity(getpid(), sizeof sets, sets.data()) == 0;
+}
+
+}  // namespace
+
+void TakeProcessAffinity() noexcept {
+  CoreSets sets{};
+  if (ReadProcessAffinity(sets)) sched_setaffinity(0, sizeof sets, sets.data());
+}
+
 int UsableCores() {
-  std::array<cpu_set_t, 8> sets{};  // Linux supports up to 8,192 cores.
-  const int cores = sched_getaffinity(0, sizeof sets, sets.data()) == 0
-                        ? CPU_COUNT_S(sizeof sets, sets.data())
-                        : 1;
+  CoreSets sets{};
+  const int cores = ReadProcessAffinity(sets) ? CPU_COUNT_S(sizeof sets, sets.data()) : 1;
   return static_cast<int>(
       std::min<double>(cores, std::ceil(ReadCgroupLimits("/").cores.value_or(cores))));
 }

@@ -23,8 +23,10 @@ char PathListSeparator();
 /// Where the user's programs keep their caches. Empty if there is no such place.
 std::filesystem::path CacheFolder();
 uint64_t PhysicalMemoryBytes();
-/// How many threads can run at once, within this thread's affinity and the process's CPU quota.
+/// How many threads can run at once, within the process's affinity and CPU quota.
 int UsableCores();
+/// For a thread of ours, whose creator the application may have pinned to one core.
+void TakeProcessAffinity() noexcept;
 /// The physical memory, or the process's limit if that is lower.
 uint64_t UsableMemoryBytes();
 /// Such as "AMD Ryzen 9 7950X". Empty if the system does not say.

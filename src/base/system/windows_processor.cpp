@@ -8,6 +8,9 @@
 
 namespace radeonml::system {
 
+// A new thread has it already.
+void TakeProcessAffinity() noexcept {}
+
 int UsableCores() {
   const auto all = static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
   DWORD_PTR own = 0;

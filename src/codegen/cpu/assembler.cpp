@@ -61,7 +61,8 @@ ValueId Assembler::Place(const ir::Expr& expr, bool needs_mask,
   while (home + 1 < scopes_.size() && scopes_[home + 1].counter == kNone) ++home;
 
   const auto first_inner = scopes_.begin() + static_cast<ptrdiff_t>(home) + 1;
-  std::vector<Scope> inner(std::make_move_iterator(first_inner), std::make_move_iterator(scopes_.end()));
+  std::vector<Scope> inner(std::make_move_iterator(first_inner),
+                           std::make_move_iterator(scopes_.end()));
   scopes_.resize(home + 1);
   const ValueId value = emit();
   scopes_.back().known.emplace(expr.id(), value);

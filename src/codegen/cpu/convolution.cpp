@@ -16,7 +16,8 @@ namespace {
 using namespace ir;
 using Method = code::Convolution::Method;
 
-constexpr int64_t kMostChannels = 8192;
+/// That each output adds to a patch. Beyond it, a GEMM serves better, since it takes K in chunks.
+constexpr int64_t kMostElements = 8192;
 constexpr size_t kMostBands = 16;
 
 /// The channels at which a condition changes, as one of a Concat does.
@@ -41,7 +42,11 @@ code::Convolution NestOf(const passes::FusedGroup& group, const Stencil& stencil
                          const Index& batch, const Expr& channel, const Index& columns,
                          const Expr& value, std::span<const Expr> accumulators, Context& context) {
   const auto axis = [&](const Stencil::Axis& own) {
-    return code::Convolution::Axis{context.Uniform(own.Outputs()), own.Taps(), own.stride,
+    return code::Convolution::Axis{context.Uniform(own.Outputs()),
+                                   context.Uniform(own.first),
+                                   context.Uniform(own.end),
+                                   own.Taps(),
+                                   own.stride,
                                    own.dilation};
   };
   code::Convolution nest{.batch = context.Uniform(Extents(batch).Count()),
@@ -50,7 +55,8 @@ code::Convolution NestOf(const passes::FusedGroup& group, const Stencil& stencil
                          .across = axis(stencil.across),
                          .pooled = accumulators.size() == 1 ? 1 : 2,
                          .channels = Extents({channel}).Count().value(),
-                         .n = Extents(columns).Count().value()};
+                         .n = Extents(columns).Count().value(),
+                         .padding = stencil.padding};
   for (int64_t first = 0; const int64_t end : BandEnds(stencil.value, channel, nest.channels)) {
     const Expr own = Variable(end - first);
     Expr pixel = Substitute(stencil.value, {channel}, {first + own});
@@ -106,7 +112,9 @@ std::optional<code::Convolution> ConvolutionNest(const passes::FusedGroup& group
     stencil = of_one_channel;
     channel = IndexLiteral(0);
   }
-  if (!stencil || Extents({channel}).Count() > kMostChannels) return std::nullopt;
+  if (!stencil ||
+      Extents({channel}).Count() * stencil->down.stride * stencil->across.stride > kMostElements)
+    return std::nullopt;
 
   code::Convolution nest =
       NestOf(group, *stencil, gemm.batch, channel, gemm.n, group.value, gemm.accumulators, context);

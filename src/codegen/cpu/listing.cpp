@@ -38,12 +38,13 @@ std::string Header(const Gemm& nest) {
 
 std::string Header(const Convolution& nest) {
   std::string text = fmt::format(
-      "{} window from {} channels to {}, pooled by {}, over arguments {}",
+      "{} window from {} channels to {}, padded with {:#x}, pooled by {}, over arguments {}",
       NameOf(nest.method, "direct", "byte", "winograd", "depthwise", "sum", "max"), nest.channels,
-      nest.n, nest.pooled, std::array{nest.batch, nest.images, nest.weights, nest.transformed});
-  for (const auto& [extent, taps, stride, dilation] : {nest.down, nest.across}) {
-    text += fmt::format("\n{} taps, stride {}, dilation {}, over argument {}", taps, stride,
-                        dilation, extent);
+      nest.n, nest.padding, nest.pooled,
+      std::array{nest.batch, nest.images, nest.weights, nest.transformed});
+  for (const auto& [extent, first, end, taps, stride, dilation] : {nest.down, nest.across}) {
+    text += fmt::format("\n{} taps, stride {}, dilation {}, over arguments {}", taps, stride,
+                        dilation, std::array{extent, first, end});
   }
   for (const auto& [first, count, program] : nest.bands) {
     text += fmt::format("\n{} channels from {} by program {}", count, first, program);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ir/rounding.h"
 #include "ir/traverse.h"
 
 namespace radeonml::codegen::cpu {
@@ -54,6 +55,36 @@ Expr InPixels(const Expr& operand, Stencil::Axis& axis) {
   return Substitute(operand, {axis.tap}, {axis.pixel - output * axis.stride});
 }
 
+/// Moves the bounds on a pixel from `condition` to its axis, and returns the rest.
+Expr TakeBounds(const Expr& condition, Stencil::Axis& axis) {
+  if (condition.op() == Op::kAnd)
+    return TakeBounds(condition.arg(0), axis) && TakeBounds(condition.arg(1), axis);
+  if (condition.op() != Op::kLessEqual || condition.arg(0).dtype() != DType::kIndex ||
+      !condition.Uses(axis.pixel)) {
+    return condition;
+  }
+  // It may be `0 <= pixel - first`, or `0 <= last - pixel`.
+  if (const Expr first = axis.pixel - condition.arg(1); first.IsUniform()) {
+    axis.first = Max(axis.first, Size(first));
+  } else if (const Expr last = axis.pixel + condition.arg(1); last.IsUniform()) {
+    axis.end = Min(axis.end, Size(last) + 1);
+  } else {
+    return condition;
+  }
+  return Bool(true);
+}
+
+void SeparatePadding(Stencil& stencil) {
+  for (Stencil::Axis* axis : {&stencil.down, &stencil.across})
+    axis->end = Extents({axis->pixel}).Count();
+  Expr value = stencil.value;
+  while (KeepsValue(value)) value = Expr(value.arg(0));
+  if (value.op() != Op::kIf || !value.arg(2).IsLiteral()) return;
+  const Expr rest = TakeBounds(TakeBounds(value.arg(0), stencil.down), stencil.across);
+  stencil.padding = static_cast<uint32_t>(Encode(stencil.value.dtype(), value.arg(2).Value()));
+  stencil.value = Widen(If(rest, value.arg(1), value.arg(2)));
+}
+
 }  // namespace
 
 std::optional<Stencil> FindStencil(const Expr& operand, Index positions, const Index& window,
@@ -83,13 +114,14 @@ std::optional<Stencil> FindStencil(const Expr& operand, Index positions, const I
     axes.insert(is_last ? axes.begin() : axes.end(), other);
   }
 
-  Stencil stencil{axes[0], axes[1], positions, operand};
+  Stencil stencil{.down = axes[0], .across = axes[1], .images = positions, .value = operand};
   for (Stencil::Axis* axis : {&stencil.down, &stencil.across}) {
     stencil.value = InPixels(stencil.value, *axis);
     if (axis->tap.IsLiteral()) continue;
     if (!UsedBy(stencil.value, {axis->position, axis->in_window, axis->tap}).empty())
       return std::nullopt;
   }
+  SeparatePadding(stencil);
   return stencil;
 }
 

@@ -17,6 +17,9 @@ struct Stencil {
     int dilation = 1;
     /// Counts from the first tap of the first output, so the padding has pixels too.
     ir::Expr pixel;
+    // The pixels between these are inside the image.
+    ir::Size first;
+    ir::Size end;
 
     ir::Size Outputs() const { return ir::Extents({position, in_window}).Count(); }
     int Taps() const { return static_cast<int>(ir::Extents({tap}).Count().value()); }
@@ -24,8 +27,9 @@ struct Stencil {
 
   Axis down;
   Axis across;
-  ir::Index images;  ///< The positions that no tap slides along.
-  ir::Expr value;    ///< The operand, in terms of the pixel.
+  ir::Index images;      ///< The positions that no tap slides along.
+  uint32_t padding = 0;  ///< The bits of the pixels outside.
+  ir::Expr value;        ///< The operand, in terms of a pixel that is inside.
 };
 
 /// It goes by the index arithmetic alone, so any padding, resizing or joining may be fused in.

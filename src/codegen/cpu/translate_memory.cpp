@@ -63,7 +63,9 @@ Address Translator::AddressOf(const ir::Tensor& tensor, const Expr& position) {
 
 ValueId Translator::Load(const Expr& load) {
   return assembler_.Emit(
-      {.code = Code::kLoad, .varies = VariesOf(load), .address = AddressOf(ir::Tensor(load->tensor), context_.layouts().Offset(load))},
+      {.code = Code::kLoad,
+       .varies = VariesOf(load),
+       .address = AddressOf(ir::Tensor(load->tensor), context_.layouts().Offset(load))},
       BitWidth(load.dtype()) / 8);
 }
 

@@ -12,7 +12,8 @@ namespace radeonml::codegen::cpu {
 /// program replace the group's own in all three together.
 using Effect = std::array<ir::Expr, 3>;
 
-inline Effect EffectOf(const passes::FusedGroup& group, const ir::Expr& value, const Context& context) {
+inline Effect EffectOf(const passes::FusedGroup& group, const ir::Expr& value,
+                       const Context& context) {
   return {context.layouts().Offset(group.result, group.at), value, group.guard};
 }
 

@@ -1,5 +1,4 @@
-// A task stages the keys and values of one head, and then takes its queries a block at a time. Only
-// that block's scores exist.
+// A task takes the queries of one head a block at a time. Only that block's scores exist.
 
 #include <algorithm>
 
@@ -16,21 +15,30 @@ AttentionLaunch::AttentionLaunch(const Launch& launch, const code::Attention& ne
       keys_(Number(nest.keys)),
       channels_(Number(nest.channels)),
       n_(Number(nest.n)),
-      key_pitch_((CeilDiv(keys_, kLanes) | 1) * kLanes),
+      score_pitch_(Skewed(keys_)),
       value_pitch_(RoundUp(n_, kLanes)) {
   constexpr int64_t kRowUnit = 6;
-  constexpr int64_t kMostScores = 64 << 10;
-  block_ = std::clamp<int64_t>(kMostScores / keys_ / kRowUnit, 2, 8) * kRowUnit;
+  // These three are in elements.
+  constexpr int64_t kMostStaged = 1 << 20;
+  constexpr int64_t kChunk = 64 << 10;
+  constexpr int64_t kNearScores = 64 << 10;
+  const int64_t width = channels_ + value_pitch_;
+  chunks_ = Partition::Of(keys_, keys_ <= kMostStaged / width ? keys_ : kChunk / width, kLanes);
+  key_pitch_ = Skewed(chunks_.length);
+  // It takes many queries to pay for staging the keys again.
+  const int64_t most_rows = chunks_.parts == 1 ? std::min<int64_t>(kNearScores / keys_, 48)
+                                               : std::min<int64_t>(2 * kMostStaged / keys_, 144);
+  block_ = std::max<int64_t>(most_rows / kRowUnit, 2) * kRowUnit;
   const int64_t batch = Number(nest.batch);
   queries_ = Partition::Of(Number(nest.queries), Number(nest.queries), kRowUnit);
   queries_.Refine(CeilDiv(wanted_tasks_, batch), block_);
   tasks_ = batch * queries_.parts;
 
   query_ = Reserve(block_ * channels_);
-  key_ = Reserve(CheckedMul(channels_, key_pitch_));
-  value_ = Reserve(CheckedMul(keys_, value_pitch_));
-  scores_ = Reserve(block_ * key_pitch_);
-  terms_ = Reserve(nest.weight ? key_pitch_ : 0);
+  key_ = Reserve(channels_ * key_pitch_);
+  value_ = Reserve(chunks_.length * value_pitch_);
+  scores_ = Reserve(block_ * score_pitch_);
+  terms_ = Reserve(nest.weight ? score_pitch_ : 0);
   greatest_ = Reserve(block_);
   totals_ = Reserve(block_);
   sums_ = Reserve(block_ * value_pitch_);
@@ -40,42 +48,55 @@ AttentionLaunch::AttentionLaunch(const Launch& launch, const code::Attention& ne
 void AttentionLaunch::Run(int64_t task, std::byte* workspace) const {
   const Range queries = queries_.Take(task);
   const Range batch{task};
-  Evaluate(nest_.key, {batch, {0, channels_}, {0, keys_}}, {key_.In(workspace), {0, key_pitch_, 1}},
-           workspace);
-  Evaluate(nest_.value, {batch, {0, keys_}, {0, n_}}, {value_.In(workspace), {0, value_pitch_, 1}},
-           workspace);
+  if (chunks_.parts == 1) {
+    StageKeys(batch, {0, keys_}, workspace);
+    StageValues(batch, {0, keys_}, workspace);
+  }
   for (int64_t i = 0; i < queries.count; i += block_) {
     ThrowIfCancelled();
     Attend(batch, {queries.first + i, std::min(block_, queries.count - i)}, workspace);
   }
 }
 
+void AttentionLaunch::StageKeys(Range batch, Range keys, std::byte* workspace) const {
+  Evaluate(nest_.key, {batch, {0, channels_}, keys}, {key_.In(workspace), {0, key_pitch_, 1}},
+           workspace);
+}
+
+void AttentionLaunch::StageValues(Range batch, Range keys, std::byte* workspace) const {
+  Evaluate(nest_.value, {batch, keys, {0, n_}}, {value_.In(workspace), {0, value_pitch_, 1}},
+           workspace);
+}
+
 void AttentionLaunch::Attend(Range batch, Range queries, std::byte* workspace) const {
-  const auto multiply = [&](const Array& left, int64_t steps, const float* right, int64_t columns,
-                            const Array& result) {
-    simd_.multiply({.left = static_cast<float*>(left.data),
-                    .rows = EvenOffsets(row_offsets_.In(workspace), queries.count, left.strides[1]),
-                    .runs = kOneRun,
-                    .run_length = steps,
-                    .right = right,
-                    .panel_stride = kLanes,
-                    .step_stride = result.strides[1],
-                    .columns = columns,
-                    .result = static_cast<float*>(result.data),
-                    .pitch = result.strides[1]});
+  const auto rows_of = [&](int64_t pitch) {
+    return EvenOffsets(row_offsets_.In(workspace), queries.count, pitch);
   };
-  const Array query{query_.In(workspace), {0, channels_, 1}};
-  const Array scores{scores_.In(workspace), {0, key_pitch_, 1}};
-  const Array sums{sums_.In(workspace), {0, value_pitch_, 1}};
+  const Array scores{scores_.In(workspace), {0, score_pitch_, 1}};
   const Array greatest{greatest_.In(workspace), {0, 1}};
   const Array totals{totals_.In(workspace), {0, 1}};
   const Box over_keys = {batch, queries, {0, keys_}};
 
-  Evaluate(nest_.query, {batch, queries, {0, channels_}}, query, workspace);
-  multiply(query, channels_, key_.In(workspace), keys_, scores);
+  Evaluate(nest_.query, {batch, queries, {0, channels_}}, {query_.In(workspace), {0, channels_, 1}},
+           workspace);
+  for (int64_t i = 0; i < chunks_.parts; ++i) {
+    const Range keys = chunks_[i];
+    if (chunks_.parts > 1) StageKeys(batch, keys, workspace);
+    simd_.multiply({.left = query_.In(workspace),
+                    .rows = rows_of(channels_),
+                    .runs = kOneRun,
+                    .run_length = channels_,
+                    .right = key_.In(workspace),
+                    .panel_stride = kLanes,
+                    .step_stride = key_pitch_,
+                    .columns = keys.count,
+                    .result = scores_.In(workspace) + keys.first,
+                    .pitch = score_pitch_});
+  }
+
   Evaluate(nest_.score, over_keys, scores, workspace);
   for (int64_t i = 0; i < queries.count; ++i) {
-    float* row = scores_.In(workspace) + i * key_pitch_;
+    float* row = scores_.In(workspace) + i * score_pitch_;
     const auto [most, total] =
         simd_.exponentials(row, keys_, nest_.weight ? terms_.In(workspace) : row);
     greatest_.In(workspace)[i] = most;
@@ -83,7 +104,23 @@ void AttentionLaunch::Attend(Range batch, Range queries, std::byte* workspace) c
   }
   if (nest_.weight)
     Evaluate(*nest_.weight, over_keys, std::array{scores, greatest, totals}, workspace);
-  multiply(scores, keys_, value_.In(workspace), n_, sums);
+
+  for (int64_t i = 0; i < chunks_.parts; ++i) {
+    const Range keys = chunks_[i];
+    if (chunks_.parts > 1) StageValues(batch, keys, workspace);
+    simd_.multiply({.left = scores_.In(workspace) + keys.first,
+                    .rows = rows_of(score_pitch_),
+                    .runs = kOneRun,
+                    .run_length = keys.count,
+                    .right = value_.In(workspace),
+                    .panel_stride = kLanes,
+                    .step_stride = value_pitch_,
+                    .columns = n_,
+                    .result = sums_.In(workspace),
+                    .pitch = value_pitch_,
+                    .accumulates = i > 0});
+  }
+  const Array sums{sums_.In(workspace), {0, value_pitch_, 1}};
   Evaluate(nest_.epilogue, {batch, queries, {0, n_}}, std::array{sums, greatest, totals},
            workspace);
 }

@@ -2,7 +2,9 @@
 // all that is fused into them, so the microkernels meet a dense image that is in the cache.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <tuple>
 
 #include "device/cpu/launches.h"
 
@@ -14,14 +16,12 @@ using Method = code::Convolution::Method;
 
 constexpr int64_t kTileSide = 4;
 constexpr int64_t kPoints = 36;
-
-int64_t Knob(const char* name, int64_t usual) {
-  const char* v = getenv(name);
-  return v ? atoi(v) : usual;
-}
-
-/// An odd number of cache lines, so that rows and planes fall in different sets.
-int64_t Skewed(int64_t floats) { return (CeilDiv(floats, kLanes) | 1) * kLanes; }
+constexpr int64_t kTilesInBlock = 36;
+constexpr int64_t kWidest = 72;
+constexpr int64_t kMostColumns = 256;
+// These two are in elements.
+constexpr int64_t kDirectPatch = 128 << 10;
+constexpr int64_t kDepthwisePatch = 48 << 10;
 
 }  // namespace
 
@@ -50,30 +50,21 @@ ConvolutionLaunch::ConvolutionLaunch(const Launch& launch, const code::Convoluti
 void ConvolutionLaunch::CutIntoBlocks() {
   const int64_t unit = IsWinograd() ? kTileSide : nest_.pooled;
   const int64_t reads = nest_.down.stride * nest_.across.stride;  // Pixels for each output.
-  int64_t pixels = 0;
-  int64_t widest = 48;
+  // The patch and Winograd's points should stay in the L2 cache, but it takes many pixels to pay
+  // for fetching the weights. Long rows of a block stream well.
+  int64_t pixels = kTilesInBlock * kTileSide * kTileSide;
   if (KeepsChannels()) {
-    // These wait for memory, so the patch and the accumulators should stay in the L1 cache.
-    static const int64_t kColumns = Knob("DC", 96), kFloats = Knob("DF", 8192),
-                         kWide = Knob("DW", 28);
-    columns_ = Partition::Of(nest_.n, kColumns, kLanes);
-    pixels = kFloats / (columns_.length * reads);
-    widest = kWide;
+    columns_ = Partition::Of(nest_.n, 2 * kMostColumns, kLanes);
+    pixels = kDepthwisePatch / (columns_.length * reads);
   } else {
-    columns_ = Partition::Of(nest_.n, IsWinograd() ? nest_.n : 256,
-                             std::min<int64_t>(simd_.tile_columns, RoundUp(nest_.n, kLanes)));
-    // The patch, or Winograd's points, should stay in the L2 cache. But the more weights there are,
-    // the more pixels it takes to pay for fetching them.
-    static const int64_t kTiles = Knob("WT", 24), kMany = Knob("WM", 36), kWide = Knob("WW", 48),
-                         kPixels = Knob("CP", 192);
-    const bool has_many_weights = nest_.channels * nest_.n > 128 * 96;
-    pixels = IsWinograd()
-                 ? 16 * (has_many_weights ? kMany : kTiles)
-                 : std::clamp<int64_t>((128 << 10) / (nest_.channels * reads), 48, kPixels);
-    widest = kWide;
+    const int64_t column_unit = std::min<int64_t>(simd_.tile_columns, RoundUp(nest_.n, kLanes));
+    columns_ = Partition::Of(nest_.n, IsWinograd() ? nest_.n : kMostColumns, column_unit);
+    if (!IsWinograd())
+      pixels = std::clamp<int64_t>(kDirectPatch / (nest_.channels * reads), 48, 192);
   }
   const int64_t height = Number(nest_.down.extent);
-  across_ = Partition::Of(Number(nest_.across.extent), std::max(widest, pixels / height), unit);
+  across_ = Partition::Of(Number(nest_.across.extent),
+                          std::clamp(kWidest, pixels / height, std::max<int64_t>(pixels, 1)), unit);
   down_ = Partition::Of(height, pixels / across_.length / unit * unit, unit);
 
   const int64_t images = Number(nest_.batch) * Number(nest_.images);
@@ -113,22 +104,38 @@ void ConvolutionLaunch::Run(int64_t task, std::byte* workspace) const {
 
 void ConvolutionLaunch::FetchPatch(const Task& task) const {
   float* const patch = patch_.In(task.workspace);
-  // A tile that reaches past the image mixes what lies there into its sums, and cancels it again.
-  if (IsWinograd() && (task.down.count % kTileSide != 0 || task.across.count % kTileSide != 0)) {
-    std::fill_n(patch, nest_.down.Span(RoundUp(task.down.count, kTileSide)) * row_stride_, 0.0F);
+  const auto pixels_of = [&](const code::Convolution::Axis& axis, Range outputs) {
+    // The rest of a tile that reaches past the outputs counts as padding.
+    const int64_t first = outputs.first * axis.stride;
+    const int64_t count = axis.Span(RoundUp(outputs.count, IsWinograd() ? kTileSide : 1));
+    const int64_t before = std::clamp<int64_t>(Number(axis.first) - first, 0, count);
+    const int64_t end = std::clamp(Number(axis.end) - first, before, count);
+    return std::tuple(count, before, Range{first + before, end - before});
+  };
+  const auto [height, top, rows] = pixels_of(nest_.down, task.down);
+  const auto [width, left, columns] = pixels_of(nest_.across, task.across);
+  const auto pad = [&](int64_t y, int64_t first, int64_t end) {
+    float* row = patch + y * row_stride_;
+    if (nest_.padding != 0)
+      return std::fill(row + first * pixel_stride_, row + end * pixel_stride_,
+                       std::bit_cast<float>(nest_.padding));
+    if (first < end)
+      std::memset(row + first * pixel_stride_, 0, (end - first) * pixel_stride_ * sizeof(float));
+  };
+  for (int64_t y = 0; y < height; ++y) {
+    const bool is_inside = y >= top && y < top + rows.count;
+    pad(y, 0, is_inside ? left : width);
+    if (is_inside) pad(y, left + columns.count, width);
   }
+
+  float* const inside = patch + top * row_stride_ + left * pixel_stride_;
   const Range wanted = KeepsChannels() ? task.columns : Range{0, nest_.channels};
   for (const code::Convolution::Band& band : nest_.bands) {
     const int64_t first = std::max(band.first, wanted.first);
     const int64_t count = std::min(band.first + band.count, wanted.first + wanted.count) - first;
-    if (count <= 0) continue;
-    Evaluate(band.program,
-             {task.batch,
-              task.image,
-              {task.down.first * nest_.down.stride, nest_.down.Span(task.down.count)},
-              {task.across.first * nest_.across.stride, nest_.across.Span(task.across.count)},
-              {first - band.first, count}},
-             {patch + (first - wanted.first), {0, 0, row_stride_, pixel_stride_, 1}},
+    if (count <= 0 || rows.count == 0 || columns.count == 0) continue;
+    Evaluate(band.program, {task.batch, task.image, rows, columns, {first - band.first, count}},
+             {inside + (first - wanted.first), {0, 0, row_stride_, pixel_stride_, 1}},
              task.workspace);
   }
 }

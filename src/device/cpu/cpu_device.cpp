@@ -39,7 +39,9 @@ class SubmittedRun final : public Work {
   SubmittedRun& operator=(const SubmittedRun&) = delete;
 
   bool WaitFor(std::chrono::nanoseconds timeout) override {
-    return queue_->WaitFor(number_, timeout);
+    const bool has_finished = queue_->WaitFor(number_, timeout);
+    queue_->ThrowIfFailed();
+    return has_finished;
   }
 
  private:
@@ -113,10 +115,8 @@ class CpuDevice final : public Device {
   std::shared_ptr<Queue> queue_ = std::make_shared<Queue>(info_.threads);
 };
 
-Info Describe(const Simd& simd, int most_threads) {
+Info Describe(const Simd& simd, int threads) {
   const std::string name = system::ProcessorName();
-  const int cores = system::UsableCores();
-  const int threads = most_threads == 0 ? cores : std::min(most_threads, cores);
   return {.backend = Backend::kCpu,
           .kind = Kind::kCpu,
           .name = name.empty() ? "processor" : name,
@@ -131,10 +131,15 @@ Info Describe(const Simd& simd, int most_threads) {
 }  // namespace
 
 Candidate Discover() {
-  const Simd simd = ChooseSimd();
-  return {Describe(simd, 0), [simd](const OpenOptions& options) {
-            return std::make_shared<CpuDevice>(Describe(simd, options.most_threads), simd);
+  const int cores = system::UsableCores();
+  return {Describe(ChooseSimd(), cores), [cores](const OpenOptions& options) {
+            return Open(options.most_threads == 0 ? cores : std::min(options.most_threads, cores));
           }};
+}
+
+std::shared_ptr<Device> Open(int threads) {
+  const Simd simd = ChooseSimd();
+  return std::make_shared<CpuDevice>(Describe(simd, threads), simd);
 }
 
 void RunAlone(const std::shared_ptr<const code::Kernel>& kernel, std::vector<std::byte> arguments) {

@@ -117,7 +117,7 @@ struct Machine {
   void Report(const Instruction& report) const;
   int64_t Greatest(ValueId value) const;
   bool StartLoop(const Instruction& loop);
-  bool Enter(const Instruction& loop);
+  bool Enter(const Instruction& loop, Counter& counter, int64_t at);
 
   const Program& program;
   const Routine* routines;
@@ -261,18 +261,19 @@ bool Machine::StartLoop(const Instruction& loop) {
     counter.step = std::clamp<int64_t>(program.block_elements / PadToLanes(width), 1,
                                        std::min(kMostRows, program.block_elements / kLanes));
   }
-  return Enter(loop);
+  return Enter(loop, counter, counter.at);
 }
 
-/// Moves to the loop's present position, and returns whether that is before its end.
-bool Machine::Enter(const Instruction& loop) {
-  const auto [at, end, step] = *reinterpret_cast<const Counter*>(RegisterOf(loop.result));
-  const bool goes_on = at < end;
+/// Moves to that position of the loop, and returns whether it is before the end.
+bool Machine::Enter(const Instruction& loop, Counter& counter, int64_t at) {
+  counter.at = at;
+  const bool goes_on = at < counter.end;
   if (loop.number >= 0) advances[loop.number] = goes_on ? at - box[loop.number].first : 0;
-  if (loop.varies != Varies::kNot) {
-    (loop.varies == Varies::kByRow ? row : column) =
-        goes_on ? Side{at, std::min(step, end - at), step, static_cast<int>(loop.number)} : Side();
-  }
+  if (loop.varies == Varies::kNot) return goes_on;
+  Side& side = loop.varies == Varies::kByRow ? row : column;
+  side = goes_on ? Side{at, std::min(counter.step, counter.end - at), counter.step,
+                        static_cast<int>(loop.number)}
+                 : Side();
   return goes_on;
 }
 
@@ -304,8 +305,8 @@ void Machine::Run() {
       case Code::kEnd: {
         if (++trips % kTripsBetweenChecks == 0) ThrowIfCancelled();
         auto& counter = *reinterpret_cast<Counter*>(RegisterOf(result));
-        counter.at += counter.step;
-        if (Enter(instructions[at - instruction.number])) at -= instruction.number;
+        if (Enter(instructions[at - instruction.number], counter, counter.at + counter.step))
+          at -= instruction.number;
         break;
       }
       case Code::kPositions: {

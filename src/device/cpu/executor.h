@@ -17,7 +17,7 @@ class Executor {
 
   /// Makes the workspaces large enough for the commands. Any thread may call it.
   void Prepare(std::span<const Command> commands);
-  /// Runs prepared commands in order, for one caller at a time. It fails only if it is cancelled.
+  /// Runs prepared commands in order, for one caller at a time. It allocates nothing.
   void Execute(std::span<const Command> commands);
 
  private:

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "base/dims.h"
@@ -32,12 +34,11 @@ struct Partition {
     if (times > 1 && length > least)
       *this = Of(extent, std::max(CeilDiv(length, times), least), unit);
   }
-  /// The part that the lowest digit of a task's number names. It removes that digit.
-  Range Take(int64_t& task) const {
-    const int64_t first = task % parts * length;
-    task /= parts;
-    return {first, std::min(length, extent - first)};
+  Range operator[](int64_t part) const {
+    return {part * length, std::min(length, extent - part * length)};
   }
+  /// The part that the lowest digit of a task's number names. It removes that digit.
+  Range Take(int64_t& task) const { return (*this)[std::exchange(task, task / parts) % parts]; }
 
   int64_t extent = 0;
   int64_t length = 0;

@@ -102,6 +102,8 @@ class AttentionLaunch : public Launch {
   void Run(int64_t task, std::byte* workspace) const;
 
  private:
+  void StageKeys(Range batch, Range keys, std::byte* workspace) const;
+  void StageValues(Range batch, Range keys, std::byte* workspace) const;
   void Attend(Range batch, Range queries, std::byte* workspace) const;
 
   const code::Attention& nest_;
@@ -110,7 +112,10 @@ class AttentionLaunch : public Launch {
   int64_t n_;
   Partition queries_;
   int64_t block_ = 0;  ///< How many queries have their scores at once.
-  int64_t key_pitch_;
+  Partition
+      chunks_;  ///< Of the keys. If there is only one, a task stages it once for all its blocks.
+  int64_t score_pitch_;
+  int64_t key_pitch_ = 0;
   int64_t value_pitch_;
   Region<float> query_;
   Region<float> key_;
@@ -151,6 +156,9 @@ inline std::span<const int64_t> EvenOffsets(int64_t* offsets, int64_t count, int
   for (int64_t i = 0; i < count; ++i) offsets[i] = i * stride;
   return {offsets, offsets + count};
 }
+
+/// Rounds up to an odd number of cache lines, so that rows and planes fall in different sets.
+inline int64_t Skewed(int64_t floats) { return (CeilDiv(floats, code::kLanes) | 1) * code::kLanes; }
 
 /// For a product whose K is one run.
 inline constexpr std::array<int64_t, 1> kOneRun = {0};

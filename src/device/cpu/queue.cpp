@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "base/system/system.h"
+
 namespace radeonml::device::cpu {
 
 using Clock = std::chrono::steady_clock;
@@ -55,14 +57,21 @@ bool Queue::WaitFor(uint64_t number, std::chrono::nanoseconds timeout) {
   return changed_.wait_for(lock, std::min(timeout, kLongest), [&] { return finished_ >= number; });
 }
 
+void Queue::ThrowIfFailed() {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
 void Queue::Drain() {
   std::unique_lock lock(mutex_);
   const uint64_t number = submitted_;
   lock.unlock();
   WaitFor(number, kForever);
+  ThrowIfFailed();
 }
 
 void Queue::Serve() {
+  system::TakeProcessAffinity();
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [&] { return waiting_.empty() ? is_ending_ : !is_busy_; });
@@ -71,8 +80,14 @@ void Queue::Serve() {
     waiting_.pop_front();
     is_busy_ = true;
     lock.unlock();
-    executor_.Execute(commands);
+    std::exception_ptr failure;
+    try {
+      executor_.Execute(commands);
+    } catch (...) {
+      failure = std::current_exception();
+    }
     lock.lock();
+    if (failure) failure_ = failure;
     is_busy_ = false;
     ++finished_;
     changed_.notify_all();

@@ -31,6 +31,8 @@ class Queue {
   bool WaitFor(uint64_t number, std::chrono::nanoseconds timeout);
   /// Waits for all that was submitted so far.
   void Drain();
+  /// Only an internal error fails a submitted run. The device then counts as lost.
+  void ThrowIfFailed();
 
   Counters counters;
 
@@ -45,6 +47,7 @@ class Queue {
   uint64_t finished_ = 0;
   bool is_busy_ = false;
   bool is_ending_ = false;
+  std::exception_ptr failure_;
   std::thread thread_;
 };
 

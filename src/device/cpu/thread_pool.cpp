@@ -3,9 +3,9 @@
 #include <hwy/cache_control.h>
 
 #include <chrono>
-#include <exception>
+#include <utility>
 
-#include "base/error.h"
+#include "base/system/system.h"
 
 namespace radeonml::device::cpu {
 namespace {
@@ -50,8 +50,10 @@ void ThreadPool::Share(int64_t tasks, const void* closure, Thunk thunk) {
   } catch (...) {
     epoch_ += epoch_ % 2;
     for (unsigned round = 0; joined_ > 0; Relax(round++)) canceller_.Cancel();
+    failure_ = nullptr;
     throw;
   }
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void ThreadPool::StartThreads() {
@@ -73,12 +75,15 @@ void ThreadPool::Work(int thread) {
 }
 
 void ThreadPool::Serve(int thread) {
+  system::TakeProcessAffinity();
   for (uint64_t epoch = AwaitJob(0); epoch != 0; epoch = AwaitJob(epoch)) {
     const Canceller::Scope scope(canceller_);
     ++joined_;
     try {
       if (epoch_ == epoch) Work(thread);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the caller throws its own.
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      failure_ = std::current_exception();
     }
     --joined_;
   }

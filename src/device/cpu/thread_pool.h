@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
+#include <exception>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -23,8 +24,7 @@ class ThreadPool {
 
   int threads() const { return static_cast<int>(shares_.size()); }
 
-  /// Calls `run(task, thread)` for each task. It may throw only from `ThrowIfCancelled`. If the
-  /// caller is cancelled, so are the other threads.
+  /// Calls `run(task, thread)` for each task. If the caller is cancelled, so are the other threads.
   template <typename Run>
   void ForEach(int64_t tasks, const Run& run) {
     Share(tasks, &run, [](const void* closure, int64_t task, int thread) {
@@ -53,6 +53,7 @@ class ThreadPool {
   const void* closure_ = nullptr;
   Thunk thunk_ = nullptr;
   Canceller canceller_;
+  std::exception_ptr failure_;  ///< Of another thread, in this job.
   /// Odd while a job is open. The caller waits only for threads that have joined it, and never for
   /// one that the system has yet to wake.
   std::atomic<uint64_t> epoch_ = 0;

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -53,6 +54,7 @@ class Turn:
     version: str
     device: str
     on_host: list[str]
+    peak_bytes: int = 0  # Of the whole process, with its inputs and outputs.
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,11 @@ def use_our_vulkan(job: Job) -> None:
         ctypes.CDLL(str(loader))
     if job.device.startswith("llvmpipe"):
         os.environ["VK_LOADER_DRIVERS_SELECT"] = "lvp_icd*"
+
+
+def _peak_bytes() -> int:
+    """Not `getrusage`, which counts the peak of the parent too."""
+    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def serve(job: Job, load: Callable[[Job, Feeds], Loaded]) -> None:
@@ -98,9 +105,11 @@ def serve(job: Job, load: Callable[[Job, Feeds], Loaded]) -> None:
             result = timed_run()
             if sum(times[1:]) >= job.seconds:
                 break
+        peak_bytes = _peak_bytes()
         np.savez(job.outputs, *loaded.to_arrays(result))
     except Exception as error:  # Each engine has its own types. The last line is the reason.
         sys.exit("\n" + " ".join(str(error).split()))
     best, least = 1e3 * min(times), 1e3 * min(processor_times)
-    turn = Turn(best, least, load_ms, len(times) - 1, loaded.version, loaded.device, loaded.on_host)
+    engine = loaded.version, loaded.device, loaded.on_host
+    turn = Turn(best, least, load_ms, len(times) - 1, *engine, peak_bytes)
     Path(job.report).write_text(json.dumps(asdict(turn)))
