@@ -48,6 +48,7 @@ dependencies:
   - pillow=12
   # Benchmarking: the reference for answers and times
   - onnxruntime=1.26.*=*cpu
+  - sympy  # For its quantiser
   # Linting
   - clang-tools=22
   - clang-22  # The compiler's own headers, which clang-tidy needs

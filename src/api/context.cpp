@@ -84,7 +84,8 @@ rml_status rmlCreateContext(const rml_context_options* options, rml_context* con
     }
     const device::OpenOptions opening{
         .keeps_statistics = (given.debug_flags & RML_DEBUG_KERNEL_STATISTICS) != 0,
-        .most_threads = static_cast<int>(std::min<uint64_t>(given.max_threads, INT32_MAX))};
+        .most_threads = static_cast<int>(std::min<uint64_t>(given.max_threads, INT32_MAX)),
+        .has_schedule = ours.schedule != codegen::Schedule::kAuto};
     return new _rml_context(session::OpenChosenDevice(selector, opening), ours);
   });
 }

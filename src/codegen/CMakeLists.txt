@@ -3,7 +3,8 @@ rml_add_layer(codegen
           generator.cpp spelling.cpp template.cpp
           cpu/arithmetic.cpp cpu/assembler.cpp cpu/axes.cpp cpu/context.cpp cpu/convolution.cpp cpu/gemm.cpp
           cpu/generator.cpp cpu/listing.cpp cpu/loops.cpp cpu/registers.cpp cpu/stencil.cpp
-          cpu/translate_loops.cpp cpu/translate_memory.cpp cpu/translator.cpp cpu/weights.cpp
+          cpu/translate_fused.cpp cpu/translate_loops.cpp cpu/translate_memory.cpp cpu/translator.cpp
+          cpu/weights.cpp
           families/attention.cpp families/gemm.cpp families/halo.cpp families/loops.cpp families/split_k.cpp
           gemm/epilogue.cpp gemm/gemm.cpp gemm/operands.cpp gemm/writer.cpp
   USES passes shaders)

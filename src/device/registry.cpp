@@ -171,6 +171,11 @@ std::string SelectorOfUuid(Inventory inventory, const std::array<uint8_t, 16>& u
 std::shared_ptr<Device> OpenDevice(std::string_view selector, const OpenOptions& options) {
   const std::optional<Backend> backend = Parse(selector).backend;
   Survey survey = TakeSurvey(backend);
+  for (Info& info : survey.inventory.devices) {
+    if (!options.has_schedule || info.kind != Kind::kCpu) continue;
+    info.kind = Kind::kSoftware;  // And the least of those.
+    info.memory_bytes = 0;
+  }
   while (true) {
     const size_t chosen = Choose(survey.inventory, selector);
     Info& info = survey.inventory.devices[chosen];

@@ -29,6 +29,9 @@ struct OpenOptions {
   bool keeps_statistics = false;
   /// For the CPU device. With 0, it takes as many as the process may use.
   int most_threads = 0;
+  /// Whether the caller forces a GPU's schedule. "auto" then takes even a software device over the
+  /// CPU.
+  bool has_schedule = false;
 };
 
 /// A device that a back end has found, and the means to open it.

@@ -73,7 +73,8 @@ struct Convolution {
     kDirect,
     kBytes,
     kWinograd,  ///< F(4 x 4, 3 x 3)
-    // In the rest, each channel keeps to itself.
+    // In the rest, each channel keeps to itself. With only one, the pixels of a row fill the
+    // vectors, and each weight fills its panel.
     kDepthwise,
     kSum,
     kMax,

@@ -55,6 +55,9 @@ struct Function {
     /// Adds all but the last two operands, from the left, and clamps the sum between those.
     kAddClamp,
     kAddAddClamp,
+    kSigmoid,
+    kQuantize,    ///< round(a / b) + c as an integer, between the last two operands.
+    kDequantize,  ///< (a - b) * c, where the first two are integers.
     kReduceRows,  ///< Combines each row into its element of the result, with `op`.
     kDotRows,     ///< The same for a sum of products.
   };

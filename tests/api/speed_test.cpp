@@ -43,7 +43,8 @@ TEST_CASE("a second context runs the kernels that the first left on disk") {
   const fs::path folder = temporary.Path("kernels");
   Check(rmlSetKernelCache(folder.c_str(), uint64_t{64} << 20U));
   const auto run = [] {
-    const auto context = ContextHandle::From(rmlCreateDefaultContext, nullptr);
+    const rml_context_options options{sizeof options, GpuBackend()};
+    const auto context = ContextHandle::From(rmlCreateContext, &options);
     CHECK(Contents(InferResult(BoundModel(context))) == Floats(64, 5));
   };
   run();

@@ -25,6 +25,12 @@ using Floats = std::vector<float>;
 using Shape = std::vector<int64_t>;
 using Strings = std::vector<std::string>;
 
+/// For a test of what the CPU device lacks: "cuda" if RML_DEVICE says so, and otherwise "vulkan".
+inline const char* GpuBackend() {
+  const char* chosen = std::getenv("RML_DEVICE");
+  return chosen != nullptr && std::string_view(chosen).starts_with("cuda") ? "cuda" : "vulkan";
+}
+
 /// `role` is "input" or "output". `dims` is like "N 3", where a word is a named dimension.
 std::string Declare(const std::string& role, const std::string& name, const std::string& dims,
                     rml_element_type type = RML_ELEMENT_FLOAT32);

@@ -20,7 +20,8 @@ rml_value_info TypeOf(rml_value_kind kind, const rml_value_info* element = nullp
 }
 
 TEST_CASE("a context takes a schedule, and refuses a schedule or a debug flag that is unknown") {
-  rml_context_options options{.struct_size = sizeof options, .schedule = RML_SCHEDULE_TILED};
+  rml_context_options options{
+      .struct_size = sizeof options, .device = GpuBackend(), .schedule = RML_SCHEDULE_TILED};
   const ModelHandle model =
       MakeModel(ModelText(Declare("input", "x", "32 32") + Declare("output", "y", "32 32") +
                           Node("MatMul", {"x", "x"}, "y")),

@@ -1,4 +1,4 @@
-rml_add_test(compile ON_DEVICES SOURCES plan_test.cpp tuner_test.cpp LINKS rml_test_harness)
+rml_add_test(compile ON_GPUS SOURCES plan_test.cpp tuner_test.cpp LINKS rml_test_harness)
 rml_add_test(self_test ON_GPUS SOURCES self_test_test.cpp LINKS rml_test_harness rml_device_test_support)
 
 find_library(NVRTC_LIBRARY nvrtc HINTS ${NVRTC_INCLUDE_DIR}/../lib ${NVRTC_INCLUDE_DIR}/../lib64 REQUIRED)

@@ -18,7 +18,7 @@ add_test(NAME pictures COMMAND ${python} ${here}/pictures_test.py $<TARGET_FILE:
 rml_add_device_test(tza COMMAND ${python} ${here}/tza_test.py $<TARGET_FILE:rml>)
 set_property(TEST tza_vulkan tza_cuda PROPERTY LABELS slow)
 rml_add_device_test(built_in COMMAND ${python} ${here}/built_in_test.py $<TARGET_FILE:rml>)
-set_property(TEST built_in_vulkan PROPERTY LABELS slow)
+set_property(TEST built_in_vulkan built_in_cpu PROPERTY LABELS slow)
 set_property(TEST built_in_cuda PROPERTY LABELS full)
 rml_add_device_test(light COMMAND ${python} ${here}/light_test.py $<TARGET_FILE:rml>)
 set_property(TEST light_vulkan PROPERTY LABELS slow)

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import parser
 from PIL import Image
-from support import FilterTest, from_srgb, main, noise, psnr, read_pfm, to_srgb, tone_mapped
+from support import FilterTest, from_srgb, main, needs_matrix_units, noise, psnr, read_pfm, to_srgb, tone_mapped
 
 HERE = Path(__file__).resolve().parent
 AMD_DENOISER = {"interior": 33.24, "textures": 33.21}
@@ -69,6 +69,7 @@ class BuiltIn(FilterTest):
     def test_tiles_leave_no_seam(self):
         self.assert_tiles_agree("denoise", noise(21, 901) * 4, "--precision", "fp32", share=0.8)
 
+    @needs_matrix_units
     def test_matrix_units_are_the_default_and_stay_within_60_db(self):
         color, albedo = (
             self.read("interior", name)[64:112, 96:160] for name in ("noisy", "albedo")

@@ -1,6 +1,7 @@
 """Runs `rml denoise` and `rml upscale` on arrays. The program is the first argument of a test."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -39,6 +40,9 @@ def psnr(a, b):
 
 def noise(height, width, seed=0):
     return np.random.default_rng(seed).random((height, width, 3), np.float32)
+
+
+needs_matrix_units = unittest.skipIf(os.environ.get("RML_DEVICE") == "cpu", "the CPU has none")
 
 
 class FilterTest(unittest.TestCase):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import tza
-from support import FilterTest, from_srgb, main, noise, psnr, to_srgb, write_pfm
+from support import FilterTest, from_srgb, main, needs_matrix_units, noise, psnr, to_srgb, write_pfm
 
 # Matrix units would take float16.
 FLOAT32 = ("--model", "net.tza", "--schedule", "tiled")
@@ -28,6 +28,7 @@ class TzaTest(FilterTest):
             np.testing.assert_allclose(ours, tza.denoised(weights, color, **guides), rtol=1e-3)
         self.assertEqual((self.model["alignment"], self.model["overlap"]), (16, 80))
 
+    @needs_matrix_units
     def test_matrix_units_stay_within_50_db(self):
         weights = self.save(tza.made_up(9))
         color, guides = frame(37, 50)
@@ -37,6 +38,7 @@ class TzaTest(FilterTest):
         self.assertGreater(psnr(ours, tza.denoised(weights, color, **guides)), 50)
         self.assertIn("matrix", self.frame["schedules"])
 
+    @needs_matrix_units
     def test_fp32_keeps_the_weights_off_matrix_units(self):
         weights = self.save(tza.made_up(9))
         color, guides = frame(37, 50)

@@ -1,4 +1,4 @@
-rml_add_test(passes ON_DEVICES SOURCES bytes_test.cpp fusion_test.cpp phases_test.cpp
+rml_add_test(passes ON_GPUS SOURCES bytes_test.cpp fusion_test.cpp phases_test.cpp
              precision_test.cpp rounding_test.cpp
              LINKS rml_test_harness)
 

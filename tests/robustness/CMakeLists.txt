@@ -17,7 +17,7 @@ rml_run_on(cuda_faults cuda)
 
 # What these measure, a sanitizer would distort.
 rml_add_test(endurance ON_DEVICES SOURCES endurance_test.cpp LINKS rml_robustness_support)
-set_property(TEST endurance_vulkan PROPERTY LABELS slow)
+set_property(TEST endurance_vulkan endurance_cpu PROPERTY LABELS slow)
 set_property(TEST endurance_cuda PROPERTY LABELS full)
 if(RML_BUILD_CLI)
   add_test(NAME limits COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/limits_test.py $<TARGET_FILE:rml>)

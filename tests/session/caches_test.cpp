@@ -108,7 +108,8 @@ TEST_CASE("sizes that change in every run build no CUDA graph") {
 TEST_CASE("weights that other sizes have packed go once they fill half of the device") {
   constexpr int64_t kSide = 128;
   constexpr uint64_t kWeightBytes = kSide * kSide * sizeof(float);
-  // One row makes a reduction, and more make a GEMM. Each lays the weights out in its own way.
+  // On a GPU, one row makes a reduction, and more make a GEMM. Each lays the weights out in its own
+  // way.
   const std::string graph = fmt::format("(float[N,{}] x) => (y) <{}> {{ y = MatMul(x, w) }}", kSide,
                                         Weights("w", {kSide, kSide}));
   const auto plans_to_return = [&](uint64_t memory_bytes) {
@@ -123,8 +124,9 @@ TEST_CASE("weights that other sizes have packed go once they fill half of the de
     return model.context().plans - plans;
   };
   CHECK(plans_to_return(100 * kWeightBytes) == 0);
-  CHECK(plans_to_return(3 * kWeightBytes) ==
-        (SharedDevice()->info().backend == device::Backend::kHost ? 0 : 1));
+  const device::Backend backend = SharedDevice()->info().backend;
+  const bool packs_twice = backend == device::Backend::kVulkan || backend == device::Backend::kCuda;
+  CHECK(plans_to_return(3 * kWeightBytes) == (packs_twice ? 1 : 0));
 }
 
 }  // namespace

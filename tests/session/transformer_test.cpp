@@ -22,7 +22,9 @@ TEST_CASE("4-bit weights stay packed on the device") {
     const HostTensor y = model.Run({Floats({rows, 64}, std::vector(rows * 64, 1.0))}).front();
     CHECK(y.ToFloats() == std::vector(rows * 32, 64.0));
     CHECK(model.Summary().steps.size() == 1);
-    CHECK(model.Summary().constant_bytes == 1024 + 64 * sizeof(float));
+    // The CPU device keeps a zero point beside each scale.
+    CHECK(model.Summary().constant_bytes ==
+          1024 + (model.context().target().is_cpu ? 128 : 64) * sizeof(float));
   }
 }
 

@@ -66,7 +66,11 @@ code::Convolution NestOf(const passes::FusedGroup& group, const Stencil& stencil
     const Expr contiguous = ContiguousVariable(pixel, {variables[3]}, context.layouts());
     const bool is_planar = !contiguous.IsNull() && IsLong(contiguous);
     Translator translator(context);
-    translator.Loops(variables, is_planar ? 4 : 3, is_planar ? 3 : 4);
+    translator.Loops(variables,
+                     own.IsLiteral() ? 2
+                     : is_planar     ? 4
+                                     : 3,
+                     own.IsLiteral() || is_planar ? 3 : 4);
     nest.bands.push_back({first, end - first, translator.StoreInArray(0, pixel)});
     first = end;
   }
@@ -76,7 +80,8 @@ code::Convolution NestOf(const passes::FusedGroup& group, const Stencil& stencil
                            stencil.down.position, stencil.across.position,
                            Flattened(columns, exprs)};
   Translator translator(context);
-  translator.Loops(variables, 3, 4);
+  const int column = variables[4].IsLiteral() ? 3 : 4;
+  translator.Loops(variables, column - 1, column);
   for (int array = 0; const Expr& sum : accumulators) translator.BindArray(sum, array++, variables);
   nest.epilogue = translator.Store(group.result, exprs);
   return nest;
@@ -135,31 +140,47 @@ std::optional<code::Convolution> DepthwiseNest(const passes::FusedGroup& group, 
   if (group.gemm || reductions.size() != 1) return std::nullopt;
   const Expr& reduction = reductions.front();
   Index positions = UsedBy(reduction, group.variables);
-  if (positions.size() < 2 || Extents(positions).Count() != Extents(group.variables).Count() ||
+  if (positions.empty() || Extents(positions).Count() != Extents(group.variables).Count() ||
       ComputeType(reduction.dtype()) != DType::kFloat32 || reduction.arg(0)->loops ||
       (reduction->combiner != Op::kAdd && reduction->combiner != Op::kMax)) {
     return std::nullopt;
   }
-  const Expr channel = positions.back();
-  positions.pop_back();
-  if (!IsLong(channel) || channel->extent->symbolic) return std::nullopt;
 
+  const Expr last = positions.back();
   const Index taps = BoundBy(reduction);
   const Expr& term = reduction.arg(0);
-  const bool has_weights = reduction->combiner == Op::kAdd && term.op() == Op::kMul &&
-                           IsWeight(term.arg(1), taps.Joined({channel}));
-  const auto stencil = FindStencil(Widen(has_weights ? term.arg(0) : term), positions, {}, taps);
-  if (!stencil) return std::nullopt;
+  const bool is_product = reduction->combiner == Op::kAdd && term.op() == Op::kMul;
+  const Index filters = is_product ? UsedBy(term.arg(1), positions) : Index();
+  const bool has_weights = is_product && IsWeight(term.arg(1), taps.Joined(filters));
+  const Expr operand = Widen(has_weights ? term.arg(0) : term);
+  Expr channel = last;
+  Index batch;
+  std::optional<Stencil> stencil;
+  if (IsLong(last) && !last->extent->symbolic &&
+      (!has_weights || UsedBy(last, filters).size() == filters.size())) {
+    stencil = FindStencil(operand, positions.Without(positions.Rank() - 1), {}, taps);
+  }
+  if (!stencil) {
+    // A few channels, or channels that lie in planes, count as so many images.
+    channel = IndexLiteral(0);
+    if (has_weights) batch = filters;
+    std::erase_if(positions, [&](const Expr& x) { return !UsedBy(x, batch).empty(); });
+    stencil = FindStencil(operand, positions, {}, taps);
+    if (!stencil || stencil->across.stride != 1 || !IsLong(stencil->across.position))
+      return std::nullopt;
+  }
 
   const Expr total = Placeholder(reduction.dtype());
-  code::Convolution nest = NestOf(group, *stencil, {}, channel, {channel},
+  code::Convolution nest = NestOf(group, *stencil, batch, channel, {channel},
                                   Replaced(group.value, reduction, total), {&total, 1}, context);
-  nest.method = has_weights                       ? Method::kDepthwise
-                : reduction->combiner == Op::kAdd ? Method::kSum
-                                                  : Method::kMax;
+  nest.method = reduction->combiner == Op::kAdd ? Method::kSum : Method::kMax;
   if (has_weights) {
-    const passes::Gemm packing{
-        .n = {channel}, .k = taps, .right = Widen(term.arg(1)), .accumulators = {Widen(total)}};
+    const passes::Gemm packing{.batch = batch,
+                               .n = {channel.IsLiteral() ? Variable(code::kLanes) : channel},
+                               .k = taps,
+                               .right = Widen(term.arg(1)),
+                               .accumulators = {Widen(total)}};
+    nest.method = Method::kDepthwise;
     nest.weights = context.PointerTo(PackWords(packing, context.target()));
   }
   return nest;

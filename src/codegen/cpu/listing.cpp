@@ -68,11 +68,11 @@ void Append(std::string& text, const Program& program, const Instruction& instru
                         "positions", "survey", "skip", "choose", "greatest", "report"),
                  NameOf(varies, "", " rows", " columns", " block"));
   if (function.to != DType::kUndefined) {
-    fmt::format_to(out, " {}{} {}>{}",
-                   NameOf(function.form, "", "copy", "select", "widen", "narrow", "mul_add",
-                          "add_clamp", "add_add_clamp", "reduce_", "dot_"),
-                   function.op == Op::kLiteral ? "" : Name(function.op), function.from,
-                   function.to);
+    fmt::format_to(
+        out, " {}{} {}>{}",
+        NameOf(function.form, "", "copy", "select", "widen", "narrow", "mul_add", "add_clamp",
+               "add_add_clamp", "sigmoid", "quantize", "dequantize", "reduce_", "dot_"),
+        function.op == Op::kLiteral ? "" : Name(function.op), function.from, function.to);
   }
   for (const ValueId operand : operands) {
     if (operand != kNone) fmt::format_to(out, " v{}", operand);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
+#include "codegen/cpu/axes.h"
 #include "ir/rounding.h"
 #include "ir/traverse.h"
 
@@ -105,13 +107,17 @@ std::optional<Stencil> FindStencil(const Expr& operand, Index positions, const I
   }
   if (axes.size() == 1) {
     // The other axis has one tap. Of the two, the later one runs across.
-    const bool is_last = axes.front().position.Is(all.back());
     Stencil::Axis other;
-    if (!positions.empty()) {
-      other.position = positions.back();
-      positions.pop_back();
+    const auto last_long = std::ranges::find_if(positions | std::views::reverse, IsLong).base();
+    if (last_long != positions.begin()) {
+      other.position = *(last_long - 1);
+      positions.erase(last_long - 1);
     }
-    axes.insert(is_last ? axes.begin() : axes.end(), other);
+    const auto place = [&](const Stencil::Axis& axis) {
+      return std::ranges::find(all, axis.position.id(), &Expr::id);
+    };
+    const bool is_first = other.position.IsLiteral() || place(other) < place(axes.front());
+    axes.insert(is_first ? axes.begin() : axes.end(), other);
   }
 
   Stencil stencil{.down = axes[0], .across = axes[1], .images = positions, .value = operand};

@@ -1,8 +1,6 @@
 #include "codegen/cpu/translator.h"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <tuple>
 
 #include "codegen/cpu/axes.h"
@@ -76,7 +74,7 @@ ValueId Translator::Translate(const Expr& expr) {
     case Op::kFold: return Fold(expr);
     default: break;
   }
-  if (const ValueId fused = ClampedSum(expr); fused != kNone) return fused;
+  if (const ValueId fused = Fused(expr); fused != kNone) return fused;
   const DType from = expr.arg(0).dtype();
   const ValueId a = (*this)(expr.arg(0));
   if (IsUnary(expr.op())) {
@@ -131,37 +129,6 @@ ValueId Translator::ClampedIndex(const Expr& expr) {
          .address = {.tensor = context_.PointerTo({})}});
   }
   return (*this)(Max(Min(whole, extent - 1), 0));
-}
-
-/// The usual epilogue in one pass: a bias, perhaps a residual, and perhaps a ReLU or a Clip.
-ValueId Translator::ClampedSum(const Expr& expr) {
-  if (expr.dtype() != DType::kFloat32) return kNone;
-  Expr sum = expr;
-  const auto take_bound = [&](Op op, double otherwise) {
-    if (sum.op() != op || !sum.arg(1).IsLiteral() || std::isnan(sum.arg(1).Value().AsFloat())) {
-      return ir::Literal(DType::kFloat32, otherwise);
-    }
-    return std::exchange(sum, Expr(sum.arg(0))).arg(1);
-  };
-  const Expr high = take_bound(Op::kMin, std::numeric_limits<double>::infinity());
-  const Expr low = take_bound(Op::kMax, -std::numeric_limits<double>::infinity());
-  // A part that varies less than the whole is better hoisted.
-  const auto is_part = [&](const Expr& x) {
-    return x.op() == Op::kAdd && VariesOf(x) == VariesOf(expr);
-  };
-  if (!is_part(sum)) return kNone;
-  const size_t inner = is_part(sum.arg(0)) ? 0 : 1;
-  if (is_part(sum.arg(inner))) {
-    const Expr& first = sum.arg(inner);
-    return assembler_.Compute(FunctionOf(Form::kAddAddClamp, DType::kFloat32),
-                              {(*this)(first.arg(0)), (*this)(first.arg(1)),
-                               (*this)(sum.arg(1 - inner)), (*this)(low), (*this)(high)},
-                              4);
-  }
-  if (sum.Is(expr)) return kNone;
-  return assembler_.Compute(FunctionOf(Form::kAddClamp, DType::kFloat32),
-                            {(*this)(sum.arg(0)), (*this)(sum.arg(1)), (*this)(low), (*this)(high)},
-                            4);
 }
 
 ValueId Translator::Survey(const Expr& condition) {

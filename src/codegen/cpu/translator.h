@@ -41,9 +41,12 @@ class Translator {
 
   ValueId Sum(const ir::Expr& sum);
   ValueId ClampedIndex(const ir::Expr& expr);
-  ValueId ClampedSum(const ir::Expr& expr);
   ValueId Survey(const ir::Expr& condition);
   ValueId Branches(const ir::Expr& choice);
+
+  // In translate_fused.cpp. Each gives `kNone` for an expression that it does not suit.
+  ValueId Fused(const ir::Expr& expr);
+  ValueId ClampedSum(const ir::Expr& expr);
 
   // In translate_memory.cpp.
   code::Address AddressOf(const ir::Tensor& tensor, const ir::Expr& position);

@@ -18,6 +18,7 @@ constexpr int64_t kTileSide = 4;
 constexpr int64_t kPoints = 36;
 constexpr int64_t kTilesInBlock = 36;
 constexpr int64_t kWidest = 72;
+constexpr int64_t kWidestPlane = 512;
 constexpr int64_t kMostColumns = 256;
 // These two are in elements.
 constexpr int64_t kDirectPatch = 128 << 10;
@@ -36,6 +37,7 @@ ConvolutionLaunch::ConvolutionLaunch(const Launch& launch, const code::Convoluti
   row_stride_ = Skewed(nest.across.Span(across_.length) * pixel_stride_);
   pitch_ = IsWinograd() ? std::min<int64_t>(RoundUp(columns_.length, kLanes), 4 * kLanes)
                         : RoundUp(columns_.length, kLanes);
+  if (IsPlanar()) pitch_ = 1;
   patch_ = Reserve(nest.down.Span(down_.length) * row_stride_);
   sums_ = Reserve(pixels * pitch_);
   pixel_offsets_ = Reserve<int64_t>(pixels);
@@ -54,7 +56,7 @@ void ConvolutionLaunch::CutIntoBlocks() {
   // for fetching the weights. Long rows of a block stream well.
   int64_t pixels = kTilesInBlock * kTileSide * kTileSide;
   if (KeepsChannels()) {
-    columns_ = Partition::Of(nest_.n, 2 * kMostColumns, kLanes);
+    columns_ = Partition::Of(nest_.n, 2 * kMostColumns, IsPlanar() ? 1 : kLanes);
     pixels = kDepthwisePatch / (columns_.length * reads);
   } else {
     const int64_t column_unit = std::min<int64_t>(simd_.tile_columns, RoundUp(nest_.n, kLanes));
@@ -64,7 +66,9 @@ void ConvolutionLaunch::CutIntoBlocks() {
   }
   const int64_t height = Number(nest_.down.extent);
   across_ = Partition::Of(Number(nest_.across.extent),
-                          std::clamp(kWidest, pixels / height, std::max<int64_t>(pixels, 1)), unit);
+                          std::clamp(IsPlanar() ? kWidestPlane : kWidest, pixels / height,
+                                     std::max<int64_t>(pixels, 1)),
+                          IsPlanar() ? kLanes : unit);
   down_ = Partition::Of(height, pixels / across_.length / unit * unit, unit);
 
   const int64_t images = Number(nest_.batch) * Number(nest_.images);
@@ -91,15 +95,28 @@ void ConvolutionLaunch::Run(int64_t task, std::byte* workspace) const {
 
   FetchPatch(own);
   if (IsWinograd()) return RunWinograd(own);
-  const Product product = DirectProduct(own, own.across.count, own.columns);
-  switch (nest_.method) {
-    case Method::kBytes: simd_.multiply_bytes(product); break;
-    case Method::kDepthwise: simd_.depthwise(product); break;
-    case Method::kSum: simd_.window_sum(product); break;
-    case Method::kMax: simd_.window_max(product); break;
-    default: simd_.multiply(product); break;
-  }
+  if (IsPlanar()) return RunPlanar(own);
+  Slide(DirectProduct(own, own.across.count, own.columns));
   Finish(own, own.across.count, own.columns);
+}
+
+void ConvolutionLaunch::RunPlanar(const Task& task) const {
+  Product product = DirectProduct(task, 1, task.columns);
+  product.panel_stride = 0;
+  product.columns = task.across.count;
+  product.pitch = across_.length;
+  Slide(product);
+  Finish(task, across_.length, task.columns);
+}
+
+void ConvolutionLaunch::Slide(const Product& product) const {
+  switch (nest_.method) {
+    case Method::kBytes: return simd_.multiply_bytes(product);
+    case Method::kDepthwise: return simd_.depthwise(product);
+    case Method::kSum: return simd_.window_sum(product);
+    case Method::kMax: return simd_.window_max(product);
+    default: return simd_.multiply(product);
+  }
 }
 
 void ConvolutionLaunch::FetchPatch(const Task& task) const {

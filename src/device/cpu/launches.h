@@ -69,10 +69,13 @@ class ConvolutionLaunch : public Launch {
 
   bool IsWinograd() const { return nest_.method == code::Convolution::Method::kWinograd; }
   bool KeepsChannels() const { return nest_.method >= code::Convolution::Method::kDepthwise; }
+  bool IsPlanar() const { return KeepsChannels() && nest_.n == 1; }
   void CutIntoBlocks();
   void FetchPatch(const Task& task) const;
   /// For all the outputs of a rectangle that is `width` wide, and these columns.
   Product DirectProduct(const Task& task, int64_t width, Range columns) const;
+  void RunPlanar(const Task& task) const;
+  void Slide(const Product& product) const;
   void RunWinograd(const Task& task) const;
   void MultiplyPoints(const Task& task, const Tiles& inputs, const Tiles& outputs,
                       std::array<int64_t, 2> live, int64_t column) const;

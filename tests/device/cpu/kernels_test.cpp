@@ -62,7 +62,7 @@ TEST_CASE("Winograd's convolution holds for any channels, sides and padding") {
   for (const auto& [inputs, outputs, height, width, pad] : {std::array<int64_t, 5>{8, 3, 13, 17, 1},
                                                             {9, 17, 6, 81, 0},
                                                             {24, 70, 15, 14, 2},
-                                                            {17, 33, 2, 2, 1}}) {
+                                                            {17, 33, 4, 5, 1}}) {
     const std::string pads = fmt::format("pads=[{0},{0},{0},{0}]", pad);
     const std::string image = fmt::format("N,{},H,W", inputs);
     const HostTensor x = Seeded(kFloat, {2, inputs, height, width});
@@ -112,7 +112,9 @@ TEST_CASE("a direct convolution is exact with any taps, strides, dilations and g
     Check(ConvGraph(weights, attributes, i % 4 == 0 ? kPool : "y = Relu(c)",
                     fmt::format("2,{},H,W", groups * weights[1])),
           {Seeded(kFloat, {2, groups * weights[1], 15, pick({14, 19})})},
-          i % 4 == 0 && weights[2] == 1 ? "gemm" : "direct");
+
+          // With one axis of taps, a convolution that is pooled or has one channel is a plain GEMM.
+          weights[2] == 1 && (i % 4 == 0 || weights[1] == 1) ? "gemm" : "direct");
   }
   Check(ConvGraph({9, 5, 7}, "pads=[3,1], strides=[2]", "y = Relu(c)", "1,5,T"),
         {Seeded(kFloat, {1, 5, 333})}, "direct");
@@ -133,6 +135,33 @@ TEST_CASE("depthwise convolutions and pools between convolutions slide over patc
       Check(graph, {Seeded(kFloat, {1, 2, 9, 10})}, "depthwise",
             window.starts_with("Average") ? 1e-5 : 0);
     }
+  }
+}
+
+TEST_CASE("windows over planes, and over a few interleaved channels, slide along their rows") {
+  for (const char* window : {"Conv<group=3, pads=[2,1,2,1]>(p, d)",
+                             "Conv<group=3, strides=[2,1], dilations=[1,2]>(p, d)",
+                             "MaxPool<kernel_shape=[5,5], pads=[2,2,2,2]>(p)",
+                             "AveragePool<kernel_shape=[1,9], pads=[0,4,0,4]>(p)"}) {
+    const std::string weights = Weights("d", {3, 1, 5, 3});
+    const double share = window[0] == 'A' ? 1e-6 : 0;
+    Check(fmt::format("(float[2,3,H,W] p) => (y) <{}> {{ y = {} }}", weights, window),
+          {Seeded(kFloat, {2, 3, 9, 530})}, "depthwise", share);
+    Check(fmt::format("(float[1,H,W,3] x) => (y) <{}> {{ p = Transpose<perm=[0,3,1,2]>(x)  s = {}  "
+                      "y = Transpose<perm=[0,2,3,1]>(s) }}",
+                      weights, window),
+          {Seeded(kFloat, {1, 17, 21, 3})}, "depthwise", share);
+  }
+}
+
+TEST_CASE("quantising rounds ties to even, saturates, and takes NaN to 0") {
+  const HostTensor x =
+      WithElements(Seeded(kFloat, {99}), {{0, std::nan("")}, {1, 1e30}, {2, -1e30}});
+  for (const char* type : {"uint8", "int8"}) {
+    Check(fmt::format("(float[N] x) => (y) <float s = {{0.5}}, {} z = {{3}}> {{ q = "
+                      "QuantizeLinear(x, s, z)  y = DequantizeLinear(q, s, z) }}",
+                      type),
+          {x}, "map");
   }
 }
 

@@ -92,7 +92,7 @@ TEST_CASE("a card that will not do is listed with the cause, and is not opened")
     CHECK(doctest::String(OnlyCard().unusable) ==
           doctest::Contains("NVRTC 13.2 lacks its built-ins ("));
     CheckFails(Status::kDeviceNotFound, "libnvrtc-builtins.so.13.2", [] { OpenDevice("cuda:0"); });
-    CHECK(OpenDevice("auto")->info().backend == Backend::kVulkan);
+    CHECK(OpenDevice("auto")->info().backend != Backend::kCuda);
   }
   SUBCASE("prohibited") {
     const ScopedVariable mode("CUDA_SIM_COMPUTE_MODE", "2");

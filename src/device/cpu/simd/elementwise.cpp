@@ -66,15 +66,6 @@ void Select(const Call& call) {
   });
 }
 
-/// The bounds are not NaN.
-HWY_INLINE Vector Clamped(Vector x, Vector low, Vector high) {
-#if HWY_ARCH_X86  // Its instructions return their second operand if either is NaN.
-  return hn::Min(high, hn::Max(low, x));
-#else
-  return Lesser(Greater(x, low), high);
-#endif
-}
-
 template <typename... In>
 void AddClamp(const Call& call) {
   const Vector low = hn::Set(Floats(), ReadElement<float>(call.operands[sizeof...(In)].data));
@@ -82,6 +73,22 @@ void AddClamp(const Call& call) {
   Map<float, In...>(call, [low, high](Vector sum, auto... terms) HWY_ATTR {
     ((sum = hn::Add(sum, terms)), ...);
     return Clamped(sum, low, high);
+  });
+}
+
+void Quantize(const Call& call) {
+  const Vector low = hn::Set(Floats(), ReadElement<float>(call.operands[3].data));
+  const Vector high = hn::Set(Floats(), ReadElement<float>(call.operands[4].data));
+  Map<int32_t, float, float, float>(
+      call, [low, high](Vector x, Vector scale, Vector zero) HWY_ATTR {
+        const Vector steps = Clamped(hn::Add(hn::Round(hn::Div(x, scale)), zero), low, high);
+        return hn::ConvertTo(Ints(), hn::IfThenZeroElse(hn::IsNaN(steps), steps));
+      });
+}
+
+void Dequantize(const Call& call) {
+  Map<float, int32_t, int32_t, float>(call, [](auto steps, auto zero, Vector scale) HWY_ATTR {
+    return hn::Mul(hn::ConvertTo(Floats(), hn::Sub(steps, zero)), scale);
   });
 }
 
@@ -202,7 +209,7 @@ Routine OfFloats(const code::Function& function) {
     case Op::kLog1p:
       return RML_WHERE(1, hn::Log1p(Floats(), a),
                        hn::And(hn::Ge(a, hn::Zero(Floats())), IsBelow(a, 1e30F)));
-    case Op::kSin: return RML_WHERE(1, hn::Sin(Floats(), a), IsBelow(hn::Abs(a), kLargestAngle));
+    case Op::kSin: return RML_WHERE(1, Sine(a), IsBelow(hn::Abs(a), kLargestAngle));
     case Op::kCos: return RML_WHERE(1, hn::Cos(Floats(), a), IsBelow(hn::Abs(a), kLargestAngle));
     case Op::kPow:
       return RML_WHERE(
@@ -280,6 +287,9 @@ Routine Find(const code::Function& function) {
     case Form::kSelect: return BitWidth(function.to) == 64 ? Select<uint64_t> : Select<uint32_t>;
     case Form::kWiden: return Widening(function.from);
     case Form::kNarrow: return Narrowing(function.to);
+    case Form::kSigmoid: return RML_UNARY(float, float, Sigmoid(a));
+    case Form::kQuantize: return Quantize;
+    case Form::kDequantize: return Dequantize;
     case Form::kAddClamp: return AddClamp<float, float>;
     case Form::kAddAddClamp: return AddClamp<float, float, float>;
     default: break;

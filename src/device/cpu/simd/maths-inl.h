@@ -9,6 +9,7 @@
 #include <hwy/contrib/math/math-inl.h>
 
 #include <limits>
+#include <numbers>
 
 #include "device/cpu/simd/lanes-inl.h"
 
@@ -28,10 +29,38 @@ HWY_INLINE hn::Mask<Floats> IsBelow(Vector x, float limit) {
   return hn::Lt(x, hn::Set(Floats(), limit));
 }
 
-/// For all operands.
+/// The bounds are not NaN.
+HWY_INLINE Vector Clamped(Vector x, Vector low, Vector high) {
+#if HWY_ARCH_X86  // Its instructions return their second operand if either is NaN.
+  return hn::Min(high, hn::Max(low, x));
+#else
+  return Lesser(Greater(x, low), high);
+#endif
+}
+
+/// For all operands. Highway's own loses NaN, and has more steps.
 HWY_INLINE Vector Exponential(Vector x) {
-  const Vector y = hn::Exp(Floats(), hn::Min(x, hn::Set(Floats(), 100.0F)));
-  return hn::IfThenElse(hn::IsNaN(x), x, y);
+  x = Clamped(x, hn::Set(Floats(), -104.0F), hn::Set(Floats(), 89.0F));
+  // Adding this leaves the nearest whole number in the lowest bits.
+  const Vector shifter = hn::Set(Floats(), 0x1.8p23F);
+  const Vector shifted = hn::MulAdd(x, hn::Set(Floats(), std::numbers::log2e_v<float>), shifter);
+  const Vector n = hn::Sub(shifted, shifter);
+  // ln 2 in two parts, the first of which is so short that its product is exact.
+  const Vector r = hn::NegMulAdd(n, hn::Set(Floats(), 3.1946183e-05F),
+                                 hn::NegMulAdd(n, hn::Set(Floats(), 0.69311523F), x));
+  const Vector series =
+      Horner(r, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F);
+  // 2^n as two factors, since it may be subnormal or too large by itself.
+  const auto biased = hn::Add(hn::BitCast(Words(), shifted), hn::Set(Words(), 254U - 0x4B400000U));
+  const auto half = hn::ShiftRight<1>(biased);
+  const auto power = [](auto exponent)
+                         HWY_ATTR { return hn::BitCast(Floats(), hn::ShiftLeft<23>(exponent)); };
+  return hn::Mul(hn::Mul(series, power(half)), power(hn::Sub(biased, half)));
+}
+
+HWY_INLINE Vector Sigmoid(Vector x) {
+  const Vector one = hn::Set(Floats(), 1.0F);
+  return hn::Div(one, hn::Add(one, Exponential(hn::Neg(x))));
 }
 
 /// For all operands.
@@ -56,6 +85,11 @@ HWY_INLINE Vector Erf(Vector x) {
              -0.006191502F, -0.0032091544F, 0.050608728F, 0.004361167F, -0.41548797F, 0.62976956F);
   const Vector square = hn::Mul(root, root);
   return hn::CopySign(hn::IfThenElse(hn::Ge(a, one), hn::NegMulAdd(square, square, one), small), x);
+}
+
+/// For angles up to 39,000.
+HWY_INLINE Vector Sine(Vector x) {
+  return hn::IfThenElse(hn::Eq(x, hn::Zero(Floats())), x, hn::Sin(Floats(), x));
 }
 
 /// For a finite base above 0 and a finite exponent. In float64, the logarithm keeps enough bits.

@@ -60,7 +60,8 @@ struct Tile {
 
 template <typename Arithmetic, int kRows, int kVectors>
 void MultiplyTile(const Tile& tile) {
-  constexpr int kPanels = CeilDiv(kVectors * kWidth, code::kLanes);
+  // A single row has no time to spare for prefetching.
+  constexpr int kPanels = kRows == 1 ? 0 : CeilDiv(kVectors * kWidth, code::kLanes);
   Vector sums[kRows][kVectors];
   HWY_UNROLL(8)
   for (int row = 0; row < kRows; ++row) {
