@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "ir/polynomial.h"
+
 namespace radeonml::codegen::cpu {
 namespace {
 
@@ -47,6 +49,27 @@ Expr TakeLong(Index& variables, std::span<Expr> exprs) {
   const Expr taken = Flattened(variables.From(first), exprs);
   variables.resize(first);
   return taken;
+}
+
+Index Split(Index variables, std::span<Expr> exprs) {
+  for (int i = variables.Rank() - 1; i >= 0; --i) {
+    const Expr whole = variables[i];
+    const auto is_part = [&](const Expr& x) {
+      return x.op() == Op::kRem && x.arg(0).Is(whole) && x.arg(1).IsLiteral() &&
+             FillsVector(Size(x.arg(1))) &&
+             KnownDivisor(whole->extent) % x.arg(1).Value().AsInt() == 0;
+    };
+    std::vector<Expr> found;
+    for (const Expr& expr : exprs)
+      std::ranges::copy(Find(expr, is_part), std::back_inserter(found));
+    if (found.empty()) continue;
+    const Size length(found.front().arg(1));
+    const Index parts = Variables({Size(whole->extent) / length, length});
+    Rewriter substitute = Substitution({whole}, {parts[0] * length + parts[1]});
+    for (Expr& expr : exprs) expr = substitute(expr);
+    variables = variables.Spliced(i, 1, parts);
+  }
+  return variables;
 }
 
 Index Merged(const Index& variables, std::span<Expr> exprs, const passes::Layouts& layouts) {

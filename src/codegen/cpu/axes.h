@@ -18,6 +18,10 @@ ir::Expr Flattened(const ir::Index& variables, std::span<ir::Expr> exprs);
 /// Removes the last of `variables`, and as many more as it takes to be long, and flattens those.
 ir::Expr TakeLong(ir::Index& variables, std::span<ir::Expr> exprs);
 
+/// Where a fused reshape left `x / k` and `x % k` of a variable, and `k` is long, makes those two
+/// the variables. What was gathered is then contiguous.
+ir::Index Split(ir::Index variables, std::span<ir::Expr> exprs);
+
 /// Flattens neighbours among `variables` wherever that brings in no division, as it does not for
 /// the axes of a dense tensor. Returns the variables that are left.
 ir::Index Merged(const ir::Index& variables, std::span<ir::Expr> exprs,

@@ -43,9 +43,9 @@ bool RunsAlongSteps(const Expr& reduction, const Index& outer, const passes::Lay
 code::Loops LoopNest(const passes::FusedGroup& group, Context& context) {
   const passes::Layouts& layouts = context.layouts();
   Effect exprs = EffectOf(group, ValueOf(group), context);
+  Index inner = Split(group.variables, exprs);
   const std::vector<Expr> reductions = OuterReductions(exprs[1]);
-  Index outer = reductions.empty() ? group.variables : UsedBy(reductions, group.variables);
-  Index inner = group.variables;
+  Index outer = reductions.empty() ? inner : UsedBy(reductions, inner);
   std::erase_if(inner,
                 [&](const Expr& x) { return std::ranges::count(outer, x.id(), &Expr::id) > 0; });
   Size width = Extents(inner).Count();

@@ -28,6 +28,7 @@ Launch::Launch(const Command& command, int threads)
     : kernel_(static_cast<const Kernel&>(*command.kernel)),
       simd_(kernel_.simd),
       arguments_(command.arguments.data()),
+      threads_(threads),
       wanted_tasks_(WantedTasks(command.work, threads)),
       workspace_bytes_(
           RoundUp(static_cast<int64_t>(kernel_.register_bytes), code::kLanes * sizeof(float))) {}

@@ -92,6 +92,7 @@ class Launch {
   const Kernel& kernel_;
   const Simd& simd_;
   const std::byte* arguments_;
+  int64_t threads_;
   /// How many would keep the threads busy to the end. 1 if the work is too little to share.
   int64_t wanted_tasks_;
   int64_t tasks_ = 1;

@@ -10,6 +10,13 @@ LoopsLaunch::LoopsLaunch(const Launch& launch, const code::Loops& nest)
   outer_ = whole(0, 1);
   rows_ = whole(1, 1);
   columns_ = whole(2, code::kLanes);
+  // Where each step of a reduction is applied to a block, a small block would take as long as a
+  // large one.
+  constexpr int64_t kFullBlock = 2048;
+  if (columns_.extent > 1) {
+    const int64_t blocks = outer_.extent * CeilDiv(rows_.extent * columns_.extent, kFullBlock);
+    wanted_tasks_ = std::min(wanted_tasks_, std::max(blocks, threads_));
+  }
   const auto refine = [&](Partition& side, int64_t least) {
     side.Refine(CeilDiv(wanted_tasks_, tasks_), least);
     tasks_ = outer_.parts * rows_.parts * columns_.parts;

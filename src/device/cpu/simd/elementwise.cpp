@@ -211,10 +211,7 @@ Routine OfFloats(const code::Function& function) {
                        hn::And(hn::Ge(a, hn::Zero(Floats())), IsBelow(a, 1e30F)));
     case Op::kSin: return RML_WHERE(1, Sine(a), IsBelow(hn::Abs(a), kLargestAngle));
     case Op::kCos: return RML_WHERE(1, hn::Cos(Floats(), a), IsBelow(hn::Abs(a), kLargestAngle));
-    case Op::kPow:
-      return RML_WHERE(
-          2, Power(a, b),
-          hn::And(hn::Gt(a, hn::Zero(Floats())), hn::And(hn::IsFinite(a), hn::IsFinite(b))));
+    case Op::kPow: return RML_WHERE(2, Power(a, b), hn::And(hn::IsFinite(a), hn::IsFinite(b)));
     default: return Arithmetic<float>(function);
   }
 }

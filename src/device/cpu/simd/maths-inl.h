@@ -93,7 +93,7 @@ HWY_INLINE Vector Sine(Vector x) {
 }
 
 /// For a finite base above 0 and a finite exponent. In float64, the logarithm keeps enough bits.
-HWY_INLINE Vector Power(Vector base, Vector exponent) {
+HWY_INLINE Vector PowerOfPositive(Vector base, Vector exponent) {
   const hn::Repartition<double, Floats> wide;
   const hn::Half<Floats> half;
   const auto part = [&](auto x, auto y) HWY_ATTR {
@@ -102,6 +102,23 @@ HWY_INLINE Vector Power(Vector base, Vector exponent) {
   };
   return hn::Combine(Floats(), part(hn::UpperHalf(half, base), hn::UpperHalf(half, exponent)),
                      part(hn::LowerHalf(half, base), hn::LowerHalf(half, exponent)));
+}
+
+HWY_INLINE hn::Mask<Floats> IsWhole(Vector x) { return hn::Eq(hn::Floor(x), x); }
+
+/// For finite operands.
+HWY_INLINE Vector Power(Vector base, Vector exponent) {
+  const Vector zero = hn::Zero(Floats());
+  const Vector of_zero =
+      hn::IfThenElse(hn::Eq(exponent, zero), hn::Set(Floats(), 1.0F),
+                     hn::IfThenElseZero(hn::Lt(exponent, zero), hn::Inf(Floats())));
+  const Vector magnitude =
+      hn::IfThenElse(hn::Eq(base, zero), of_zero, PowerOfPositive(hn::Abs(base), exponent));
+  const auto is_odd =
+      hn::AndNot(IsWhole(hn::Mul(exponent, hn::Set(Floats(), 0.5F))), IsWhole(exponent));
+  const Vector power = hn::IfThenElse(is_odd, hn::CopySign(magnitude, base), magnitude);
+  return hn::IfThenElse(hn::AndNot(IsWhole(exponent), hn::Lt(base, zero)), hn::NaN(Floats()),
+                        power);
 }
 
 }  // namespace radeonml::device::cpu::HWY_NAMESPACE
