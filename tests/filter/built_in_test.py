@@ -7,7 +7,17 @@ import numpy as np
 import onnx
 from onnx import parser
 from PIL import Image
-from support import FilterTest, from_srgb, main, needs_matrix_units, noise, psnr, read_pfm, to_srgb, tone_mapped
+from support import (
+    FilterTest,
+    from_srgb,
+    main,
+    needs_matrix_units,
+    noise,
+    psnr,
+    read_pfm,
+    to_srgb,
+    tone_mapped,
+)
 
 HERE = Path(__file__).resolve().parent
 AMD_DENOISER = {"interior": 33.24, "textures": 33.21}

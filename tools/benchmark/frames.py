@@ -44,7 +44,9 @@ def decibels(ours: Tensor, theirs: Tensor) -> float:
 def compare_frame(name: str, rml: Rml, weights: Path, budget: Budget) -> Result:
     print(f"bench: {name}", file=sys.stderr)
     height, width = SIZES[name]
-    workload = Workload(name, f"A frame, {width}x{height}", weights, noisy_frame(height, width), None)
+    workload = Workload(
+        name, f"A frame, {width}x{height}", weights, noisy_frame(height, width), None
+    )
     with tempfile.TemporaryDirectory() as folder:
         job = Job(
             model=str(weights),
