@@ -79,7 +79,7 @@ class Context(Owner):
     convolutions and matrix products round their operands, and so run on matrix units. The filters
     do so by default on a device that has them, and `float32_operands` turns that off. With a
     `cuda_stream`, the address of a stream that outlives the context, all work goes to that stream.
-    `threads` limits the "cpu" device, which otherwise takes all that the process may use.
+    `threads` limits the "cpu" device, which with 0 takes all that the process may use.
     """
 
     def __init__(
@@ -89,18 +89,16 @@ class Context(Owner):
         float16_operands: bool = False,
         float32_operands: bool = False,
         cuda_stream: int | None = None,
-        threads: int | None = None,
+        threads: int = 0,
     ) -> None:
         _require_selector(device)
-        if threads is not None and threads < 1:
-            raise ValueError(f"threads is {threads}, and must be at least 1")
+        if not 0 <= threads < 2**64:
+            raise ValueError(f"threads is {threads}, and must be 0 or more")
         flags = _abi.RML_CONTEXT_FLOAT16_OPERANDS if float16_operands else 0
         flags |= _abi.RML_CONTEXT_FLOAT32_OPERANDS if float32_operands else 0
         handle = Handle(lib.rmlReleaseContext)
         if cuda_stream is None:
-            options = _abi.ContextOptions(
-                device=c_name(device), flags=flags, max_threads=threads or 0
-            )
+            options = _abi.ContextOptions(device=c_name(device), flags=flags, max_threads=threads)
             lib.rmlCreateContext(options, handle.out)
         elif device in ("auto", "cuda"):
             lib.rmlCreateContextFromCudaStream(cuda_stream, flags, handle.out)

@@ -67,7 +67,7 @@ $T erf_$T($T x) {
 // erfc(x) for x >= 1, as closely as 1 - erfc(x) shows it.
 f32 erfc_from_1_f32(f32 x) {
   f32 root = erfc_series_f32(min(x, 4.0f) - 1.0f);
-  return (root * root) * (root * root);
+  return x < 4.0f ? (root * root) * (root * root) : 0.0f;
 }
 f64 erfc_from_1_f64(f64 x) {
   f64 a = min(x, F64(6.0));

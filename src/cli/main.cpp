@@ -131,10 +131,11 @@ class CommandLine {
                    "auto, vulkan[:N], cuda[:N], cpu or host; RML_DEVICE stands in for auto")
         ->type_name("DEVICE")
         ->check(SelectorError);
-    sub.add_option("--threads", common_.context.library.max_threads,
-                   "The most threads for the cpu device; by default, all that the process may use")
+    sub.add_option(
+           "--threads", common_.context.library.max_threads,
+           "The most threads for the cpu device; 0, the default, is all that the process may use")
         ->type_name("N")
-        ->check(CLI::Range(1, INT32_MAX).description(""));
+        ->check(CLI::Range(0, INT32_MAX).description(""));
     sub.add_option_function<std::string>(
            "--schedule",
            [this, schedules](const auto& name) {

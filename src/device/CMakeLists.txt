@@ -27,7 +27,7 @@ rml_add_layer(device
           shared_library.cpp
           cpu/attention.cpp cpu/blocks.cpp cpu/convolution.cpp cpu/cpu_device.cpp cpu/evaluator.cpp
           cpu/executor.cpp cpu/gemm.cpp cpu/kernel.cpp cpu/loops.cpp cpu/queue.cpp cpu/simd.cpp
-          cpu/thread_pool.cpp cpu/simd/elementwise.cpp cpu/simd/products.cpp
+          cpu/thread_pool.cpp cpu/winograd.cpp cpu/simd/elementwise.cpp cpu/simd/products.cpp
           cuda/api.cpp cuda/buffer.cpp cuda/copier.cpp cuda/cuda_device.cpp cuda/discovery.cpp
           cuda/exchange.cpp cuda/graph.cpp cuda/kernel.cpp cuda/nvrtc_search.cpp cuda/stream.cpp
           opencl/queue.cpp opencl/shared_buffer.cpp

@@ -44,7 +44,7 @@ Size Size::OpaqueOf(const Expr& whole) {
 // that are equal by construction cancel.
 Expr Size::AsIndex(const Expr& uniform) {
   constexpr int kDeepest = 12;
-  const Expr whole = uniform.dtype() == DType::kIndex ? uniform : Cast(uniform, DType::kInt64);
+  Expr whole = uniform.dtype() == DType::kIndex ? uniform : Cast(uniform, DType::kInt64);
   if (Compare(Op::kLess, Literal(2 * kLargestSymbolic), whole))
     return Literal(2 * kLargestSymbolic);
   if (Compare(Op::kLess, whole, Literal(-2 * kLargestSymbolic)))

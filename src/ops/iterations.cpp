@@ -49,6 +49,7 @@ void Iterations::Add(std::span<const Value> results) {
   if (!repeater_) return Unroll(states, pieces);
 
   std::vector<Form> forms;
+  forms.reserve(states.size());
   for (size_t i = 0; i < states.size(); ++i)
     forms.push_back(FormAfter(i, states[i].tensor(), pieces));
   const bool fits = std::exchange(has_begun_, true) && forms == forms_;

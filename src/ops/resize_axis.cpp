@@ -24,7 +24,7 @@ Fraction Simplified(const Fraction& scale) {
   const auto& [up, down] = scale;
   // The hints only suggest a fraction, which must then hold for all sizes.
   const int64_t common = std::gcd(up.hint(), down.hint());
-  const Fraction lowest = {up.hint() / common, down.hint() / common};
+  Fraction lowest = {up.hint() / common, down.hint() / common};
   if (AreIdentical({up * lowest.denominator}, {down * lowest.numerator})) return lowest;
   return up == down ? Fraction{} : scale;
 }

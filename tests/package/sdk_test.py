@@ -117,9 +117,21 @@ class SdkTest(ConsumerTest):
     def test_a_host_with_an_old_protobuf_opens_it_again_and_again(self) -> None:
         self.assert_host_works(RML_DEVICE="vulkan")
 
+    def test_the_same_holds_on_the_cpu(self) -> None:
+        self.assert_host_works(RML_DEVICE="cpu")
+
     def test_the_same_holds_on_cuda(self) -> None:
         search = f"{BUILD}/cuda-sim:{self.variables['LD_LIBRARY_PATH']}"
         self.assert_host_works(RML_DEVICE="cuda", LD_LIBRARY_PATH=search, PATH=os.environ["PATH"])
+
+    def test_it_denoises_with_no_driver_and_no_option(self) -> None:
+        frame = CHECKOUT / "tests/filter/frames/interior/noisy.exr"
+        no_driver = self.variables | {"VK_DRIVER_FILES": str(self.project / "none.json")}
+        del no_driver["VK_ADD_DRIVER_FILES"]
+        command = self.sdk / "bin/rml", "denoise", frame, "-o", "clean.exr", "--json"
+        printed = run(*command, cwd=self.project, env=no_driver | {"CUDA_VISIBLE_DEVICES": ""})
+        self.assertIn('"selector": "cpu"', printed)
+        self.assertTrue((self.project / "clean.exr").is_file())
 
     def test_a_host_may_have_the_very_libraries_that_are_bundled(self) -> None:
         # A second ONNX in one protobuf would abort. LD_PRELOAD cannot take a path with a space.

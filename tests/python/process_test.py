@@ -41,6 +41,18 @@ class ProcessTest(unittest.TestCase):
     def test_other_copies_of_onnx_and_protobuf_come_after(self) -> None:
         self.assert_runs_silently(RUN + OTHERS + COMPARE)
 
+    def test_it_denoises_with_no_driver_and_no_option(self) -> None:
+        self.assert_runs_silently("""
+import os
+del os.environ["RML_DEVICE"], os.environ["VK_ADD_DRIVER_FILES"]
+os.environ.update(VK_DRIVER_FILES="/no/such/driver.json", CUDA_VISIBLE_DEVICES="")
+import numpy, radeonml
+noisy = numpy.random.default_rng(0).normal(0.5, 0.05, (32, 32, 3)).astype(numpy.float32)
+assert radeonml.denoise(noisy).std() < noisy.std()
+assert radeonml.Context().device.selector == "cpu"
+assert radeonml.Context(threads=1).device.driver.endswith(" 1 thread")
+""")
+
     def test_a_forked_child_is_refused_and_does_not_hang(self) -> None:
         self.assert_runs_silently(f"""{RUN}
 import os, unittest, warnings

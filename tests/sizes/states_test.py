@@ -177,7 +177,8 @@ class Quick(CountingTest):
                 name: normal(2, 1, width, seed=total)
                 for name, width in [("q", 32), ("k", 16), ("v", 16)]
             }
-            feed |= {"last": np.int32([total - 1, total - 4]), "total": np.int32([total])}
+            feed["last"] = np.array([total - 1, total - 4], np.int32)
+            feed["total"] = np.array([total], np.int32)
             model.bind(feed)
             model.infer()
             y, past["past_k"], past["past_v"] = fed.run(None, feed | past)
@@ -188,7 +189,7 @@ class Quick(CountingTest):
         source = parse("""(float[1, 1, 32] q, float[1, 1, 16] k, float[1, 1, 16] v,
                            float[1, 2, 64, 8] past_k, float[1, 2, 64, 8] past_v,
                            int32[1] last, int32[1] total)
-                          => (float[1, 1, 32] y, float[1, 2, 64, 8] keys, float[1, 2, 64, 8] values) {
+                          => (float[1, 1, 32] y, float[1, 2, ?, 8] keys, float[1, 2, ?, 8] values) {
             y, keys, values = com.microsoft.GroupQueryAttention<num_heads = 4, kv_num_heads = 2>(
                 q, k, v, past_k, past_v, last, total) }""")
         model = BoundModel(source, self.context)
@@ -197,7 +198,7 @@ class Quick(CountingTest):
         model.request("y")
         model.bind({name: normal(1, 2, 64, 8) for name in ("past_k", "past_v")})
         model.bind({"q": normal(1, 1, 32), "k": normal(1, 1, 16), "v": normal(1, 1, 16)})
-        model.bind({"last": np.int32([9]), "total": np.int32([10])})
+        model.bind({"last": np.array([9], np.int32), "total": np.array([10], np.int32)})
         self.work(lambda _: model.infer(), range(6))
         self.assertEqual(self.work(lambda _: model.infer(), range(10)).recordings, 0)
 

@@ -22,6 +22,7 @@ from benchmark.__main__ import parse
 from benchmark.chart import draw_chart
 from benchmark.contest import largest_error
 from benchmark.engines.turn import Job
+from benchmark.frames import decibels, noisy_frame
 from benchmark.measuring import Budget, compare, take_turns, with_scaling
 from benchmark.peers import ONNX_RUNTIME, Peer, Setting
 from benchmark.results import Cell, PeerError, Result, from_json, to_json
@@ -158,6 +159,19 @@ class MethodTest(unittest.TestCase):
         self.assertTrue(math.isnan(largest_error([x * math.nan, x + 1], [x, x])))
 
 
+class FrameTest(unittest.TestCase):
+    def test_a_score_is_taken_after_the_tone_curve(self) -> None:
+        self.assertAlmostEqual(decibels(np.zeros(4), np.full(4, 1 / 9)), 20)
+        self.assertGreater(decibels(np.full(4, 1e4), np.full(4, 2e4)), 80)
+
+    def test_a_frame_is_what_a_renderer_would_hand_over(self) -> None:
+        frame = noisy_frame(20, 30)
+        for image in frame.values():
+            self.assertEqual((image.shape, image.dtype), ((20, 30, 3), np.float32))
+            self.assertTrue(image.flags.c_contiguous)
+        self.assertGreater(frame["color"].max(), 1)
+
+
 class OptionsTest(unittest.TestCase):
     def test_the_released_options_hold(self) -> None:
         self.assertEqual(parse(["--rml=rml"]).only, ["unet", "resnet50", "encoder"])
@@ -173,7 +187,13 @@ class OptionsTest(unittest.TestCase):
         self.assertEqual(args.only, [*OURS, *AMD])
 
     def test_wrong_usage_is_refused_before_any_work(self) -> None:
-        for option in ("--rounds=0", "--tune=-1", "--only=amd_esrgan", "--amd-models=missing"):
+        for option in (
+            "--rounds=0",
+            "--tune=-1",
+            "--only=amd_esrgan",
+            "--amd-models=missing",
+            "--only=frame",
+        ):
             with self.subTest(option), self.assertRaises(SystemExit) as ending:
                 parse(["--rml=rml", option])
             self.assertEqual(ending.exception.code, 2)

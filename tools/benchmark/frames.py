@@ -52,7 +52,7 @@ def compare_frame(name: str, rml: Rml, weights: Path, budget: Budget) -> Result:
             model=str(weights),
             folder=folder,
             output_shapes=[],
-            setting={"device": rml.device, "threads": rml.threads},
+            setting={"device": rml.device, "threads": rml.threads or 0},
             precision=rml.precision,
             device="",
             is_gpu=False,

@@ -15,7 +15,7 @@ from package.bundle import Bundle
 from package.licences import copy_licences
 from package.pages import fit_pages
 
-MOST_BYTES = 44 << 20
+MOST_BYTES = 46 << 20
 
 
 def files_in(folder: Path) -> list[Path]:

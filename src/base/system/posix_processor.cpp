@@ -23,9 +23,10 @@ bool ReadProcessAffinity(CoreSets& sets) {
 
 }  // namespace
 
-void TakeProcessAffinity() noexcept {
+std::function<void()> ProcessAffinity() {
   CoreSets sets{};
-  if (ReadProcessAffinity(sets)) sched_setaffinity(0, sizeof sets, sets.data());
+  if (!ReadProcessAffinity(sets)) return [] {};
+  return [sets] { sched_setaffinity(0, sizeof sets, sets.data()); };
 }
 
 int UsableCores() {

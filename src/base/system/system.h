@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,8 +26,9 @@ std::filesystem::path CacheFolder();
 uint64_t PhysicalMemoryBytes();
 /// How many threads can run at once, within the process's affinity and CPU quota.
 int UsableCores();
-/// For a thread of ours, whose creator the application may have pinned to one core.
-void TakeProcessAffinity() noexcept;
+/// Returns what gives the thread that calls it the affinity that the process has now. A new thread
+/// would take that of its creator, which the application may have pinned to one core.
+std::function<void()> ProcessAffinity();
 /// The physical memory, or the process's limit if that is lower.
 uint64_t UsableMemoryBytes();
 /// Such as "AMD Ryzen 9 7950X". Empty if the system does not say.

@@ -9,7 +9,9 @@
 namespace radeonml::system {
 
 // A new thread has it already.
-void TakeProcessAffinity() noexcept {}
+std::function<void()> ProcessAffinity() {
+  return [] {};
+}
 
 int UsableCores() {
   const auto all = static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));

@@ -1,5 +1,6 @@
 #include "codegen/cpu/registers.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 #include <vector>

@@ -35,8 +35,8 @@ std::optional<Stencil::Axis> AxisOf(const Expr& operand, const Expr& tap, const 
     const int64_t unit = std::gcd(stride, dilation);
     const int64_t reach = (Size(tap->extent).value() - 1) * (dilation / unit);
     if (stride <= 0 || std::max(reach, stride / unit) > kLongestReach) return std::nullopt;
-    const Stencil::Axis axis{*position, in_window, tap, static_cast<int>(stride / unit),
-                             static_cast<int>(dilation / unit)};
+    Stencil::Axis axis{*position, in_window, tap, static_cast<int>(stride / unit),
+                       static_cast<int>(dilation / unit)};
     positions.erase(position);
     return axis;
   }

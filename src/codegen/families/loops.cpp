@@ -67,6 +67,7 @@ void StoreRow(const LoopNest& nest, Emitter& emitter, const Expr& value, const I
 void StoreGuarded(const LoopNest& nest, Emitter& emitter, const Expr& first,
                   std::span<const Index> places, std::span<const Expr> values) {
   std::vector<Expr> guards;
+  guards.reserve(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     guards.push_back(
         Substitute(nest.group.guard, nest.outer, Unflatten(first + i, Extents(nest.outer))));

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <tuple>
 
 #include "device/cpu/launches.h"
@@ -14,8 +13,6 @@ namespace {
 using code::kLanes;
 using Method = code::Convolution::Method;
 
-constexpr int64_t kTileSide = 4;
-constexpr int64_t kPoints = 36;
 constexpr int64_t kTilesInBlock = 36;
 constexpr int64_t kWidest = 72;
 constexpr int64_t kWidestPlane = 512;
@@ -42,11 +39,7 @@ ConvolutionLaunch::ConvolutionLaunch(const Launch& launch, const code::Convoluti
   sums_ = Reserve(pixels * pitch_);
   pixel_offsets_ = Reserve<int64_t>(pixels);
   tap_offsets_ = Reserve<int64_t>(nest.down.taps * nest.across.taps);
-  if (!IsWinograd()) return;
-  const int64_t tiles = pixels / (kTileSide * kTileSide);
-  points_ = Reserve(kPoints * Skewed(tiles * pixel_stride_));
-  products_ = Reserve(kPoints * Skewed(tiles * simd_.tile_columns));
-  tile_offsets_ = Reserve<int64_t>(tiles);
+  if (IsWinograd()) ReserveForWinograd();
 }
 
 void ConvolutionLaunch::CutIntoBlocks() {
@@ -185,85 +178,6 @@ Product ConvolutionLaunch::DirectProduct(const Task& task, int64_t width, Range 
           .columns = columns.count,
           .result = sums_.In(task.workspace),
           .pitch = pitch_};
-}
-
-void ConvolutionLaunch::RunWinograd(const Task& task) const {
-  const int64_t down = CeilDiv(task.down.count, kTileSide);
-  const int64_t across = CeilDiv(task.across.count, kTileSide);
-  const int64_t width = across * kTileSide;
-  const Tiles inputs{down,
-                     across,
-                     nest_.channels,
-                     patch_.In(task.workspace),
-                     row_stride_,
-                     pixel_stride_,
-                     points_.In(task.workspace),
-                     Skewed(down * across * pixel_stride_),
-                     pixel_stride_};
-  const std::array<int64_t, 2> live = simd_.to_points(inputs);
-  EvenOffsets(tile_offsets_.In(task.workspace), down * across, pixel_stride_);
-
-  const int64_t tile_columns = simd_.tile_columns;
-  const int64_t end = task.columns.first + task.columns.count;
-  for (int64_t first = task.columns.first; first < end; first += pitch_) {
-    const int64_t count = std::min(pitch_, end - first);
-    for (int64_t column = 0; column < count; column += tile_columns) {
-      const Range columns{first + column, std::min(tile_columns, count - column)};
-      const Tiles outputs{down,
-                          across,
-                          columns.count,
-                          sums_.In(task.workspace) + column,
-                          width * pitch_,
-                          pitch_,
-                          products_.In(task.workspace),
-                          Skewed(down * across * tile_columns),
-                          tile_columns};
-      MultiplyPoints(task, inputs, outputs, live, columns.first);
-      if (!simd_.to_pixels(outputs)) MendNonFinite(task, width, columns, outputs.pixels);
-    }
-    Finish(task, width, {first, count});
-  }
-}
-
-void ConvolutionLaunch::MultiplyPoints(const Task& task, const Tiles& inputs, const Tiles& outputs,
-                                       std::array<int64_t, 2> live, int64_t column) const {
-  const int64_t tiles = inputs.down * inputs.across;
-  const int64_t plane = nest_.channels * kLanes;
-  const int64_t panel = task.batch.first * CeilDiv(nest_.n, kLanes) + column / kLanes;
-  Product product{.rows = {tile_offsets_.In(task.workspace), static_cast<size_t>(tiles)},
-                  .runs = kOneRun,
-                  .panel_stride = kPoints * plane,
-                  .columns = outputs.channels,
-                  .pitch = outputs.tile_stride};
-  for (int point = 0; point < kPoints; ++point) {
-    const auto [first, end] =
-        VanishesIfEnlarged(point) ? live : std::array<int64_t, 2>{0, nest_.channels};
-    product.result = outputs.points + point * outputs.plane_stride;
-    if (first >= end) {
-      std::fill_n(product.result, tiles * outputs.tile_stride, 0.0F);
-      continue;
-    }
-    product.left = inputs.points + point * inputs.plane_stride + first;
-    product.run_length = end - first;
-    product.right = Pointer(nest_.transformed) + (panel * kPoints + point) * plane + first * kLanes;
-    simd_.multiply(product);
-  }
-}
-
-/// The transforms spread a NaN or an infinity over their whole tile, so those sums are made
-/// directly.
-void ConvolutionLaunch::MendNonFinite(const Task& task, int64_t width, Range columns,
-                                      float* sums) const {
-  Product direct = DirectProduct(task, width, columns);
-  direct.result = products_.In(task.workspace);
-  direct.pitch = simd_.tile_columns;
-  simd_.multiply(direct);
-  for (int64_t pixel = 0; pixel < std::ssize(direct.rows); ++pixel) {
-    for (int64_t column = 0; column < columns.count; ++column) {
-      float& sum = sums[pixel * pitch_ + column];
-      if (!std::isfinite(sum)) sum = direct.result[pixel * direct.pitch + column];
-    }
-  }
 }
 
 void ConvolutionLaunch::Finish(const Task& task, int64_t width, Range columns) const {

@@ -76,11 +76,18 @@ class ConvolutionLaunch : public Launch {
   Product DirectProduct(const Task& task, int64_t width, Range columns) const;
   void RunPlanar(const Task& task) const;
   void Slide(const Product& product) const;
+  void Finish(const Task& task, int64_t width, Range columns) const;
+
+  // In winograd.cpp. An output is numbered as in a rectangle of whole tiles, which is `width` wide.
+  static constexpr int64_t kTileSide = 4;
+  void ReserveForWinograd();
   void RunWinograd(const Task& task) const;
   void MultiplyPoints(const Task& task, const Tiles& inputs, const Tiles& outputs,
                       std::array<int64_t, 2> live, int64_t column) const;
-  void MendNonFinite(const Task& task, int64_t width, Range columns, float* sums) const;
-  void Finish(const Task& task, int64_t width, Range columns) const;
+  std::span<const int64_t> FindDimOutputs(const Task& task, const Tiles& inputs) const;
+  void MendDimOutputs(const Task& task, std::span<const int64_t> dim, const Tiles& outputs,
+                      Range columns) const;
+  void MendNonFinite(const Task& task, const Tiles& outputs, Range columns) const;
 
   const code::Convolution& nest_;
   Partition down_;
@@ -97,6 +104,8 @@ class ConvolutionLaunch : public Launch {
   Region<float> points_;
   Region<float> products_;
   Region<int64_t> tile_offsets_;
+  Region<float> energies_;
+  Region<int64_t> dim_outputs_;
 };
 
 class AttentionLaunch : public Launch {

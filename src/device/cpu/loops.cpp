@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "device/cpu/launches.h"
 
 namespace radeonml::device::cpu {

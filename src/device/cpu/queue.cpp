@@ -1,8 +1,7 @@
 #include "device/cpu/queue.h"
 
+#include <algorithm>
 #include <chrono>
-
-#include "base/system/system.h"
 
 namespace radeonml::device::cpu {
 
@@ -71,7 +70,7 @@ void Queue::Drain() {
 }
 
 void Queue::Serve() {
-  system::TakeProcessAffinity();
+  take_affinity_();
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [&] { return waiting_.empty() ? is_ending_ : !is_busy_; });

@@ -40,6 +40,7 @@ class Queue {
   void Serve();
 
   Executor executor_;
+  std::function<void()> take_affinity_ = system::ProcessAffinity();
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::span<const Command>> waiting_;

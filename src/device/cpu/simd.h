@@ -101,6 +101,9 @@ struct Simd {
   /// Returns the channels from which on, and up to which, not all of the points vanish that would
   /// in an enlarged image.
   std::array<int64_t, 2> (*to_points)(const Tiles&) = nullptr;
+  /// Gives each of `count` pixels the sum of its channels' squares.
+  void (*sum_squares)(const float* pixels, int64_t count, int64_t stride, int64_t channels,
+                      float* sums) = nullptr;
   /// Returns whether all of the pixels are finite.
   bool (*to_pixels)(const Tiles&) = nullptr;
 

@@ -5,8 +5,6 @@
 #include <chrono>
 #include <utility>
 
-#include "base/system/system.h"
-
 namespace radeonml::device::cpu {
 namespace {
 
@@ -75,7 +73,7 @@ void ThreadPool::Work(int thread) {
 }
 
 void ThreadPool::Serve(int thread) {
-  system::TakeProcessAffinity();
+  take_affinity_();
   for (uint64_t epoch = AwaitJob(0); epoch != 0; epoch = AwaitJob(epoch)) {
     const Canceller::Scope scope(canceller_);
     ++joined_;

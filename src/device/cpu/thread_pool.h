@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/cancellation.h"
+#include "base/system/system.h"
 
 namespace radeonml::device::cpu {
 
@@ -50,6 +51,7 @@ class ThreadPool {
   uint64_t AwaitJob(uint64_t last);
 
   std::vector<Tasks> shares_;
+  std::function<void()> take_affinity_ = system::ProcessAffinity();
   const void* closure_ = nullptr;
   Thunk thunk_ = nullptr;
   Canceller canceller_;

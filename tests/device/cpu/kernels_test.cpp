@@ -2,9 +2,12 @@
 #include <doctest/doctest.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <random>
+#include <ranges>
 
 #include "device/cpu/support.h"
 
@@ -83,6 +86,32 @@ TEST_CASE("Winograd's convolution spreads a NaN or an infinity no further than t
                                                     {8 * 210 - 1, kInfinity}});
   Check(ConvGraph({20, 8, 3, 3}, "pads=[1,1,1,1]", "y = Neg(c)", "1,8,H,W"), {x}, "winograd",
         kWinogradError);
+}
+
+TEST_CASE("Winograd's convolution keeps a bright pixel's rounding error out of other windows") {
+  const std::string graph =
+      fmt::format("(float[1,9,H,W] x) => (y) <{}> {{ v = Abs(w)  y = Conv<pads=[1,1,1,1]>(x, v) }}",
+                  Weights("w", {20, 9, 3, 3}));
+  for (const double background : {0.0, 0.05}) {
+    const HostTensor x =
+        WithElements(Floats({1, 9, 14, 15}, std::vector(size_t{9} * 210, background)),
+                     {{0, 3},
+                      {5 * 15 + 6, 6e4},
+                      {3 * 210 + 9 * 15 + 11, 1e6},
+                      {9 * 210 - 1, 1e30},
+                      {210 + 12 * 15 + 2, 20}});
+    const std::vector<double> actual = Harness(graph, {}, Cpu()).Run({x}).front().ToFloats();
+    const std::vector<double> expected =
+        Harness(graph, {}, Interpreter()).Run({x}).front().ToFloats();
+    // A window that holds a bright pixel may have a weight of 0 for it.
+    const auto is_near = [&](size_t i) {
+      double brightest = 0;
+      for (size_t filter = 0; filter < 20; ++filter)
+        brightest = std::max(brightest, expected[filter * 210 + i % 210]);
+      return std::abs(actual[i] - expected[i]) <= 1e-4 * brightest;
+    };
+    CHECK(std::ranges::all_of(std::views::iota(size_t{0}, actual.size()), is_near));
+  }
 }
 
 TEST_CASE("Winograd's convolution of an enlarged image may have a skip connection on either side") {

@@ -146,9 +146,11 @@ TEST_CASE("every 16-bit float widens exactly, and floats round to the nearest of
       floats.push_back(exact(bits) / 2 + exact(bits + 1U) / 2);  // The ties.
     const code::Function narrow{Form::kNarrow, Op::kLiteral, DType::kFloat32, dtype};
     const auto rounded = Apply<uint16_t>(ChooseSimd().find(narrow), narrow, floats, floats);
-    CHECK(std::ranges::equal(floats, rounded, [&](float x, uint16_t bits) {
+    const auto wrong = std::ranges::mismatch(floats, rounded, [&](float x, uint16_t bits) {
       return UlpsBetween(exact(bits), exact(Encode(dtype, Scalar::FromFloat(x)))) == 0;
-    }));
+    });
+    CHECK_MESSAGE(wrong.in1 == floats.end(), *wrong.in1, " in ", std::string(Name(dtype)), " is ",
+                  exact(*wrong.in2));
   }
 }
 

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -90,6 +91,7 @@ TEST_CASE("a device starts no more threads than it may, they fall asleep, and th
 
 struct Pinning {
   Pinning() { sched_getaffinity(0, sizeof all, &all); }
+  ~Pinning() { sched_setaffinity(0, sizeof all, &all); }
   static void PinThisThread() {
     cpu_set_t one;
     CPU_ZERO(&one);
@@ -103,20 +105,18 @@ struct Pinning {
 TEST_CASE_FIXTURE(Pinning, "the process's affinity limits the threads") {
   PinThisThread();
   CHECK(Cpu()->info().threads == 1);
-  sched_setaffinity(0, sizeof all, &all);
 }
 
 TEST_CASE_FIXTURE(Pinning, "a caller that is pinned to a core does not pin the other threads") {
   std::atomic<int> cores = 0;
-  std::thread([&] {
-    PinThisThread();
-    ThreadPool(2).ForEach(2, [&](int64_t /*task*/, int thread) {
-      cpu_set_t own{};
-      sched_getaffinity(0, sizeof own, &own);
-      if (thread != 0) cores = CPU_COUNT(&own);
-      while (cores == 0) std::this_thread::yield();
-    });
-  }).join();
+  ThreadPool pool(2);
+  PinThisThread();
+  pool.ForEach(2, [&](int64_t /*task*/, int thread) {
+    cpu_set_t own{};
+    sched_getaffinity(0, sizeof own, &own);
+    if (thread != 0) cores = CPU_COUNT(&own);
+    while (cores == 0) std::this_thread::yield();
+  });
   CHECK(cores == CPU_COUNT(&all));
 }
 

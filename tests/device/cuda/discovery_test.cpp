@@ -54,8 +54,16 @@ TEST_CASE_FIXTURE(StandIn, "a Turing card without tensor cores has no matrix uni
 }
 
 TEST_CASE("auto takes a card over a software device") {
-  CHECK(OpenDevice("auto")->info().kind != Kind::kSoftware);
+  CHECK(OpenDevice("auto")->info().kind < Kind::kCpu);
   CHECK(OpenDevice("cuda")->info().backend == Backend::kCuda);
+}
+
+TEST_CASE_FIXTURE(StandIn,
+                  "auto passes over a card that fails to open, and its own selector does not") {
+  Fail("cuDevicePrimaryCtxRetain", 1, CUDA_ERROR_UNKNOWN);
+  CHECK(OpenDevice("auto")->info().backend != Backend::kCuda);
+  Fail("cuDevicePrimaryCtxRetain", 1, CUDA_ERROR_UNKNOWN);
+  CHECK_THROWS(OpenDevice("cuda"));
 }
 
 TEST_CASE_FIXTURE(StandIn, "a driver that will not do is named as the cause") {

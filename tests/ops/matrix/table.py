@@ -20,7 +20,7 @@ the choices that RadeonML makes where ONNX is silent.
 
 For example, Acos has 7 *cells* below: version 7 allows three types, and version 22 allows four.
 A cell is one type of one type variable, in one version of an operator. `./dev test --full` runs
-all {cells:,} cells on both back ends, and compares them with the host interpreter. It also compares
+all {cells:,} cells on each back end, and compares them with the host interpreter. It also compares
 each version with ONNX Runtime or ONNX's reference implementation, except for random operators.
 
 The last column lists the types of the first type variable in the operator's newest version.

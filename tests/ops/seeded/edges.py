@@ -135,3 +135,8 @@ def bad_sizes_are_refused(case: Suite) -> None:
 
 def the_mean_of_nothing_is_zero(case: Suite) -> None:
     case("ReduceMean", case.normal(0, 3), ints(0)).gives(np.zeros((1, 3), np.float32))
+
+
+def erf_reaches_one_so_that_gelu_reaches_zero(case: Suite) -> None:
+    x = np.array([-6, -9, -20, -1e10, -3e38], np.float32)
+    case("Gelu", x).gives(np.zeros(5, np.float32))

@@ -83,7 +83,7 @@ HWY_INLINE Vector Erf(Vector x) {
   const Vector root =
       Horner(hn::Sub(hn::Min(a, hn::Set(Floats(), 4.0F)), one), -0.00015710543F, 0.0018283714F,
              -0.006191502F, -0.0032091544F, 0.050608728F, 0.004361167F, -0.41548797F, 0.62976956F);
-  const Vector square = hn::Mul(root, root);
+  const Vector square = hn::IfThenElseZero(IsBelow(a, 4.0F), hn::Mul(root, root));
   return hn::CopySign(hn::IfThenElse(hn::Ge(a, one), hn::NegMulAdd(square, square, one), small), x);
 }
 

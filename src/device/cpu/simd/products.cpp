@@ -24,6 +24,7 @@ void Add(Simd& simd) {
   simd.window_sum = Slide<Window::kSum>;
   simd.window_max = Slide<Window::kMax>;
   simd.to_points = TilesToPoints;
+  simd.sum_squares = SumSquares;
   simd.to_pixels = TilesToPixels;
 }
 

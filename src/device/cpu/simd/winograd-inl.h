@@ -91,6 +91,23 @@ inline std::array<int64_t, 2> TilesToPoints(const Tiles& given) {
   return live;
 }
 
+inline void SumSquares(const float* pixels, int64_t count, int64_t stride, int64_t channels,
+                       float* sums) {
+  const int64_t last = (channels - 1) / kWidth * kWidth;
+  const auto is_channel = hn::FirstN(Floats(), channels - last);
+  const auto squares = [&](const float* pixel) HWY_ATTR {
+    const Vector tail = hn::IfThenElseZero(is_channel, hn::LoadU(Floats(), pixel + last));
+    Vector sum = hn::Mul(tail, tail);
+    for (int64_t channel = 0; channel < last; channel += kWidth) {
+      const Vector x = hn::LoadU(Floats(), pixel + channel);
+      sum = hn::MulAdd(x, x, sum);
+    }
+    return sum;
+  };
+  for (int64_t i = 0; i < count; ++i)
+    sums[i] = hn::ReduceSum(Floats(), squares(pixels + i * stride));
+}
+
 inline bool TilesToPixels(const Tiles& given) {
   const Tiles tiles = given;
   Vector all = hn::Zero(Floats());  // Stays 0 while all are finite.
