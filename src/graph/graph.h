@@ -118,6 +118,7 @@ struct CheckedModel {
   /// The values that the main graph names, which are those that a user may ask for.
   std::map<std::string, ValueId, std::less<>> names;
   RunRepairs run_repairs;
+  std::map<std::string, std::string, std::less<>> metadata;  ///< An ONNX file's `metadata_props`.
 };
 
 }  // namespace radeonml::graph

@@ -99,6 +99,11 @@ fs::path LibraryFile(void* library) {
   return dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
 }
 
+fs::path OwnFile() {
+  Dl_info info{};
+  return dladdr(reinterpret_cast<void*>(&OpenStream), &info) != 0 ? info.dli_fname : "";
+}
+
 std::string CudaDriverFile() { return "libcuda.so.1"; }
 std::string NvrtcFile(int major_version) { return fmt::format("libnvrtc.so.{}", major_version); }
 std::string NvrtcBuiltinsFile(int major_version, int minor_version) {

@@ -55,6 +55,8 @@ void* OpenLibrary(const std::filesystem::path& file, std::string& reason);
 void* FindSymbol(void* library, const char* name);
 /// The file that an open library came from. Empty if the system does not say.
 std::filesystem::path LibraryFile(void* library);
+/// The file that this code was loaded from, as the host named it: perhaps by a relative path.
+std::filesystem::path OwnFile();
 
 /// The files of the libraries that come with a GPU.
 std::string CudaDriverFile();

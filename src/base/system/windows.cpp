@@ -186,6 +186,14 @@ fs::path LibraryFile(void* library) {
   });
 }
 
+fs::path OwnFile() {
+  HMODULE module = nullptr;
+  GetModuleHandleExW(
+      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+      reinterpret_cast<LPCWSTR>(&OwnFile), &module);
+  return LibraryFile(module);
+}
+
 std::string CudaDriverFile() { return "nvcuda.dll"; }
 std::string NvrtcFile(int major_version) { return fmt::format("nvrtc64_{}0_0.dll", major_version); }
 std::string NvrtcBuiltinsFile(int major_version, int minor_version) {

@@ -21,6 +21,7 @@ CheckedModel Checker::Run(const Source& source) && {
     if (IsKnown(values_[id].type)) checked.names.emplace(name, id);
   }
   checked.values = std::move(values_).Release();
+  for (const auto& entry : model_.metadata_props()) checked.metadata[entry.key()] = entry.value();
   return checked;
 }
 
