@@ -32,6 +32,18 @@ if(RML_BUILD_CLI)
   install(TARGETS rml)
 endif()
 
+install(DIRECTORY ${rml_weights_folder} DESTINATION ${CMAKE_INSTALL_LIBDIR}/radeonml)
+if(RML_BUILD_OIDN)
+  # Apart from the system's libraries, where it would replace Intel's for every program.
+  foreach(target IN ITEMS OpenImageDenoise oidnDenoise)
+    if(TARGET ${target})
+      set_property(TARGET ${target} PROPERTY INSTALL_RPATH $ORIGIN)
+      rml_find_libraries_from(${target} ${CMAKE_INSTALL_FULL_LIBDIR}/radeonml-oidn)
+      install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/radeonml-oidn)
+    endif()
+  endforeach()
+endif()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/RadeonML)
 install(EXPORT RadeonML NAMESPACE RadeonML:: FILE RadeonMLConfig.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(RadeonMLConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -44,6 +44,6 @@ function(rml_write_cases fixture)
   set_tests_properties(${fixture}_write PROPERTIES FIXTURES_SETUP ${fixture})
 endfunction()
 
-foreach(folder cuda_sim base frontend graph ir ops passes executable device codegen drivers compile session sizes api cli filter interop conformance fuzz robustness samples docs package tools)
+foreach(folder cuda_sim base frontend graph ir ops passes executable device codegen drivers compile session sizes api cli filter oidn interop conformance fuzz robustness samples docs package tools)
   add_subdirectory(${folder})
 endforeach()

@@ -23,6 +23,7 @@ BELOW = {
     "shaders": ["base"],
     "text": ["base"],
     "base": [],
+    "oidn": ["cli"],
     "cli": ["base", "rml"],
     "rml": [],  # The public headers.
 }
@@ -31,7 +32,7 @@ PROTOBUF = r"(google|onnx)/.*|.*\.pb\.h"
 # Where the headers of each dependency may be seen. Any others but the standard's are a system's.
 HOMES = {
     r"(fmt|nlohmann)/.*": ("src/", "shaders/"),
-    r"sodium/.*": ("src/base/digest.cpp",),
+    r"sodium/.*": ("src/base/digest.cpp", "src/base/sha256.cpp"),
     PROTOBUF: ("src/frontend/",),
     r"re2/.*": ("src/frontend/", "src/text/"),
     r"absl/.*|utf8proc\.h": ("src/text/",),
@@ -41,7 +42,7 @@ HOMES = {
     r"cuda\w*\.h|nvrtc\.h": ("src/device/cuda/",),
     r"hwy/.*": ("src/device/cpu/",),
     r"CL/.*": ("src/device/opencl/",),
-    r"CLI/.*|zip\.h": ("src/cli/",),
+    r"CLI/.*|zip\.h": ("src/cli/", "src/oidn/program/"),
     r"(Imf\w+|half|jerror|jpeglib|lcms2|png|tiffio|zlib)\.h": ("src/cli/images/",),
 }
 STANDARD = r"[a-z_]+|stddef\.h|stdint\.h"

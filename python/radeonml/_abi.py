@@ -30,6 +30,9 @@ RML_CONTEXT_FLOAT16_OPERANDS = 1
 RML_CONTEXT_FLOAT32_OPERANDS = 2
 RML_LOAD_STRICT = 1
 RML_FILTER_LDR = 1
+RML_FILTER_CLEAN_GUIDES = 2
+RML_FILTER_PREFILTER_GUIDES = 4
+RML_FILTER_DENOISE_ALPHA = 8
 RML_SEVERITY_WARNING = 1
 RML_REPORT_FORMAT_TEXT = 0
 RML_ELEMENT_STRING = 8
@@ -161,7 +164,32 @@ class Image(Sized):
 
 
 class FilterOptions(Sized):
-    _fields_ = (("model", rml_path), ("max_memory_bytes", c_uint64), ("flags", c_uint64))
+    _fields_ = (
+        ("model", rml_path),
+        ("max_memory_bytes", c_uint64),
+        ("flags", c_uint64),
+        ("model_data", c_void_p),
+        ("model_size", c_size_t),
+        ("quality", c_int),
+        ("content", c_int),
+        ("transfer", c_int),
+        ("reserved", c_uint32),
+    )
+
+
+class Region(ctypes.Structure):
+    _fields_ = (("x", c_uint32), ("y", c_uint32), ("width", c_uint32), ("height", c_uint32))
+
+
+class Layer(Sized):
+    _fields_ = (
+        ("color", POINTER(Image)),
+        ("albedo", POINTER(Image)),
+        ("normal", POINTER(Image)),
+        ("output", POINTER(Image)),
+        ("part_of", POINTER(Image)),
+        ("sum", c_uint64),
+    )
 
 
 class Frame(Sized):
@@ -173,6 +201,9 @@ class Frame(Sized):
         ("exposure", c_float),
         ("progress", rml_progress_callback),
         ("user_data", c_void_p),
+        ("region", Region),
+        ("num_layers", c_size_t),
+        ("layers", POINTER(Layer)),
     )
 
 
@@ -189,6 +220,7 @@ class FilterInfo(Sized):
         ("device_bytes", c_uint64),
         ("uses_matrix_units", c_int),
         ("reserved", c_uint32),
+        ("weights", c_char_p),
     )
 
 

@@ -3,9 +3,9 @@
 import ctypes
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,17 @@ from ._tensor import Tensor, allocate
 
 Image: TypeAlias = ArrayLike | SupportsDLPack
 Progress: TypeAlias = Callable[[float], object]
+Model: TypeAlias = str | os.PathLike[str] | bytes | None
+# In the order of the C enumerations.
+Quality: TypeAlias = Literal["fast", "balanced", "high"]
+Content: TypeAlias = Literal["color", "albedo", "normal", "lightmap", "directional"]
+Transfer: TypeAlias = Literal["linear", "srgb", "tone_map", "pu", "log", "signed"]
+
+
+def _position(name: str, value: str, choices: object) -> int:
+    if value not in get_args(choices):
+        raise ValueError(f"{name} is {value!r}, and not one of {get_args(choices)}")
+    return get_args(choices).index(value)
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,8 @@ class FilterInfo:
     """That the last frame needed."""
     uses_matrix_units: bool
     """Whether the last frame's convolutions ran on them."""
+    weights: str
+    """Intel's name for those that the last frame took, if they are Intel's."""
 
 
 class _Reporter:
@@ -57,6 +70,27 @@ class _Reporter:
         return self.error is None
 
 
+def _pointer(image: Tensor | Array) -> Any:
+    return ctypes.pointer(_images.describe(image))
+
+
+def _options(
+    model: Model, transfer: Transfer | None, max_memory_bytes: int, ldr: bool
+) -> _abi.FilterOptions:
+    if not 0 <= max_memory_bytes < 2**64:
+        raise ValueError(f"max_memory_bytes is {max_memory_bytes}")
+    options = _abi.FilterOptions(
+        max_memory_bytes=max_memory_bytes,
+        flags=_abi.RML_FILTER_LDR if ldr else 0,
+        transfer=0 if transfer is None else 1 + _position("transfer", transfer, Transfer),
+    )
+    if isinstance(model, bytes):
+        options.model_data, options.model_size = ctypes.cast(model, ctypes.c_void_p), len(model)
+    elif model is not None:
+        options.model = c_path(model)
+    return options
+
+
 class _Filter(Owner):
     _create: Any
 
@@ -64,19 +98,17 @@ class _Filter(Owner):
         self,
         device: str | Context = "auto",
         *,
-        model: str | os.PathLike[str] | None = None,
+        model: Model = None,
+        transfer: Transfer | None = None,
         max_memory_bytes: int = 0,
         ldr: bool = False,
     ) -> None:
-        """`model` is a network in place of the built-in one. A frame that needs more than
-        `max_memory_bytes` runs in tiles. `ldr` says that colours lie between 0 and 1."""
-        if not 0 <= max_memory_bytes < 2**64:
-            raise ValueError(f"max_memory_bytes is {max_memory_bytes}")
-        options = _abi.FilterOptions(
-            model=None if model is None else c_path(model),
-            max_memory_bytes=max_memory_bytes,
-            flags=_abi.RML_FILTER_LDR if ldr else 0,
-        )
+        """`model` is a network in place of the default one, as a path or as a file's bytes, and
+        `transfer` how it takes colour. A frame that needs more than `max_memory_bytes` runs in
+        tiles. `ldr` says that colours lie between 0 and 1."""
+        self._open(device, _options(model, transfer, max_memory_bytes, ldr))
+
+    def _open(self, device: str | Context, options: _abi.FilterOptions) -> None:
         self._place = place_of(device)
         handle = Handle(lib.rmlReleaseFilter)
         self._create(self._place.handle, options, handle.out)
@@ -104,6 +136,7 @@ class _Filter(Owner):
             num_tiles=info.num_tiles,
             device_bytes=info.device_bytes,
             uses_matrix_units=bool(info.uses_matrix_units),
+            weights=decode(info.weights),
         )
 
     def __call__(
@@ -114,31 +147,80 @@ class _Filter(Owner):
         *,
         out: Image | None = None,
         exposure: float = 0,
+        region: tuple[int, int, int, int] | None = None,
         progress: Progress | None = None,
     ) -> Any:
         """Filters an image of shape (height, width[, channels]) into `out`, which may be `color`.
 
         Without `out`, the result is a new array, or a `Tensor` if `color` is on the device. An
-        `exposure` of 0 is measured. `progress` is told the part that is done, and may raise an
-        exception to stop the run.
+        `exposure` of 0 is measured. A `region` of (x, y, width, height) is all that is written to
+        `out`. `progress` is told the part that is done, and may raise an exception to stop the run.
         """
+        frame = _abi.Frame(exposure=exposure)
+        if region is not None:
+            if out is None or min(region) < 0 or max(region) >= 2**32 or 0 in region[2:]:
+                raise ValueError("a region needs `out`, and must be a part of the image")
+            frame.region = _abi.Region(*region)
+        return self._filter(frame, [color], [out], albedo, normal, progress)[0]
+
+    def layers(
+        self,
+        colors: Sequence[Image],
+        albedo: Image | None = None,
+        normal: Image | None = None,
+        *,
+        add_up: bool = False,
+        exposure: float = 0,
+        progress: Progress | None = None,
+    ) -> list[Any]:
+        """Filters several images that share their guides. With `add_up`, the others are parts of
+        the first, such as its light groups, and their results add up to its result."""
+        if len(colors) == 0:
+            return []
+        frame, outs = _abi.Frame(exposure=exposure), [None] * len(colors)
+        return self._filter(frame, colors, outs, albedo, normal, progress, add_up)
+
+    def _filter(
+        self,
+        frame: _abi.Frame,
+        colors: Sequence[Image],
+        outs: Sequence[Image | None],
+        albedo: Image | None,
+        normal: Image | None,
+        progress: Progress | None,
+        add_up: bool = False,
+    ) -> list[Any]:
         scale = self.info.scale
-        given = {"color": color, "albedo": albedo, "normal": normal}
-        images = {
+        sources = [_images.input_image(self._place, "color", color) for color in colors]
+        guides = {
             name: _images.input_image(self._place, name, value)
-            for name, value in given.items()
-            if value is not None or name == "color"
+            for name, value in {"albedo": albedo, "normal": normal}.items()
+            if value is not None
         }
-        if out is None:
-            out = self._enlarged(images["color"], scale)
-        target = _images.output_image(self._place, out)
-        if isinstance(target, Tensor) or _images.is_addressable(target):
-            self._run({**images, "output": target}, exposure, progress)
-        else:
-            dense = _images.dense_copy(target)
-            self._run({**images, "output": dense}, exposure, progress)
-            target[...] = dense
-        return out
+        results = [
+            self._enlarged(source, scale) if out is None else out
+            for source, out in zip(sources, outs, strict=True)
+        ]
+        targets = [_images.output_image(self._place, result) for result in results]
+        written = [
+            x if isinstance(x, Tensor) or _images.is_addressable(x) else _images.dense_copy(x)
+            for x in targets
+        ]
+        first, *others = (
+            _abi.Layer(color=_pointer(source), output=_pointer(target))
+            for source, target in zip(sources, written, strict=True)
+        )
+        for name, guide in guides.items():
+            setattr(frame, name, _pointer(guide))
+        for layer in others:
+            layer.part_of = first.color if add_up else None
+        frame.color, frame.output = first.color, first.output
+        frame.num_layers, frame.layers = len(others), (_abi.Layer * len(others))(*others)
+        self._run(frame, progress)
+        for target, dense in zip(targets, written, strict=True):
+            if dense is not target and not isinstance(target, Tensor):
+                target[...] = dense
+        return results
 
     def _enlarged(self, like: Tensor | Array, scale: int) -> Tensor | Array:
         shape = (like.shape[0] * scale, like.shape[1] * scale, *like.shape[2:])
@@ -146,11 +228,7 @@ class _Filter(Owner):
             return allocate(self._place, like._element, shape)
         return np.empty(shape, like.dtype)
 
-    def _run(
-        self, images: dict[str, Tensor | Array], exposure: float, progress: Progress | None
-    ) -> None:
-        pointers = {name: ctypes.pointer(_images.describe(each)) for name, each in images.items()}
-        frame = _abi.Frame(exposure=exposure, **pointers)
+    def _run(self, frame: _abi.Frame, progress: Progress | None) -> None:
         reporter = _Reporter(progress) if progress else None
         if reporter:
             frame.progress = _abi.rml_progress_callback(reporter)
@@ -171,6 +249,32 @@ class Denoiser(_Filter):
 
     _create = lib.rmlCreateDenoiser
 
+    def __init__(
+        self,
+        device: str | Context = "auto",
+        *,
+        model: Model = None,
+        transfer: Transfer | None = None,
+        max_memory_bytes: int = 0,
+        ldr: bool = False,
+        quality: Quality = "high",
+        content: Content = "color",
+        clean_guides: bool = False,
+        prefilter: bool = False,
+        denoise_alpha: bool = False,
+    ) -> None:
+        """The first four keywords are as an `Upscaler`'s. `content` is what the images hold.
+        `clean_guides` says that the guides have no noise, and `prefilter` denoises them first."""
+        options = _options(model, transfer, max_memory_bytes, ldr)
+        options.quality = 1 + _position("quality", quality, Quality)
+        options.content = _position("content", content, Content)
+        options.flags |= (
+            _abi.RML_FILTER_CLEAN_GUIDES * bool(clean_guides)
+            | _abi.RML_FILTER_PREFILTER_GUIDES * bool(prefilter)
+            | _abi.RML_FILTER_DENOISE_ALPHA * bool(denoise_alpha)
+        )
+        self._open(device, options)
+
 
 class Upscaler(_Filter):
     """Call it on each frame to enlarge it, twice with the built-in model. Any thread may; calls
@@ -185,13 +289,11 @@ def denoise(
     normal: Image | None = None,
     *,
     device: str | Context = "auto",
-    model: str | os.PathLike[str] | None = None,
-    max_memory_bytes: int = 0,
-    ldr: bool = False,
     exposure: float = 0,
+    **options: Any,
 ) -> Any:
-    """Denoises one frame. For several, keep a `Denoiser`."""
-    with Denoiser(device, model=model, max_memory_bytes=max_memory_bytes, ldr=ldr) as denoiser:
+    """Denoises one frame, with the options of a `Denoiser`. For several, keep one."""
+    with Denoiser(device, **options) as denoiser:
         return denoiser(color, albedo, normal, exposure=exposure)
 
 
@@ -199,11 +301,9 @@ def upscale(
     color: Image,
     *,
     device: str | Context = "auto",
-    model: str | os.PathLike[str] | None = None,
-    max_memory_bytes: int = 0,
-    ldr: bool = False,
     exposure: float = 0,
+    **options: Any,
 ) -> Any:
-    """Enlarges one frame. For several, keep an `Upscaler`."""
-    with Upscaler(device, model=model, max_memory_bytes=max_memory_bytes, ldr=ldr) as upscaler:
+    """Enlarges one frame, with the options of an `Upscaler`. For several, keep one."""
+    with Upscaler(device, **options) as upscaler:
         return upscaler(color, exposure=exposure)

@@ -50,8 +50,8 @@ static uint64_t Stalls(rml_context context) {
 }
 
 static int AgreesWithHost(rml_filter denoiser, int number) {
-  const rml_image image = {sizeof image, kWidth, kHeight, .data = noisy[number]};
-  const rml_frame frame = {sizeof frame, &image, .output = &image};
+  const rml_image image = rmlImage(kWidth, kHeight, 3, noisy[number]);
+  const rml_frame frame = rmlFrame(&image, NULL, NULL, &image);
   Check(rmlRunFilter(denoiser, &frame));
   int agrees = 1;
   for (int i = 0; i < kValues; ++i) agrees &= noisy[number][i] == denoised[number][i];
@@ -73,8 +73,9 @@ int main(void) {
   rml_filter denoiser;
   Check(rmlCreateContextFromCudaStream(stream, 0, &context));
   Check(rmlCreateDenoiser(context, NULL, &denoiser));
-  const rml_image image = {sizeof image, kWidth, kHeight, .tensor = Wrap(context, pixels)};
-  const rml_frame frame = {sizeof frame, &image, .output = &image};
+  rml_image image = rmlImage(kWidth, kHeight, 3, NULL);
+  image.tensor = Wrap(context, pixels);
+  const rml_frame frame = rmlFrame(&image, NULL, NULL, &image);
   Check(rmlPrepareFilter(denoiser, &frame));
 
   rml_run captured;

@@ -1,4 +1,4 @@
-// A shared module that denoises the renderer's film with the built-in model.
+// A shared module that denoises the renderer's film with the default model.
 #include "RadeonML_filter.h"
 #include "plugin.h"
 
@@ -20,11 +20,9 @@ static const char* Open(void** state) {
 
 // A stride picks each image out of the film, so nothing is repacked.
 static rml_image View(int width, int height, Vector* first, int64_t stride) {
-  return (rml_image){.struct_size = sizeof(rml_image),
-                     .width = width,
-                     .height = height,
-                     .data = first,
-                     .pixel_stride = stride};
+  rml_image image = rmlImage(width, height, 3, first);
+  image.pixel_stride = stride;
+  return image;
 }
 
 static const char* Denoise(void* state, int width, int height, Pixel* film, Vector* result) {
@@ -32,11 +30,7 @@ static const char* Denoise(void* state, int width, int height, Pixel* film, Vect
   const rml_image albedo = View(width, height, &film->albedo, sizeof *film);
   const rml_image normal = View(width, height, &film->normal, sizeof *film);
   const rml_image output = View(width, height, result, sizeof *result);
-  const rml_frame frame = {.struct_size = sizeof frame,
-                           .color = &color,
-                           .albedo = &albedo,
-                           .normal = &normal,
-                           .output = &output};
+  const rml_frame frame = rmlFrame(&color, &albedo, &normal, &output);
   return Cause(rmlRunFilter(state, &frame));
 }
 

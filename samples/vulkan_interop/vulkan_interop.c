@@ -45,18 +45,14 @@ static void Describe(const Viewport* viewport, const Buffer* copies, rml_image i
                      rml_frame jobs[kFilters]) {
   for (int i = 0; i < kImages; ++i) {
     const Image* own = &viewport->images[i];
-    images[i] = (rml_image){sizeof(rml_image),
-                            own->extent.width,
-                            own->extent.height,
-                            4,
-                            kTypes[i],
-                            i == kShown ? RML_ENCODING_SRGB : RML_ENCODING_LINEAR,
-                            .data = copies ? copies[i].data : NULL,
-                            .vk_image = copies ? NULL : &own->vk};
+    images[i] = rmlImage(own->extent.width, own->extent.height, 4, copies ? copies[i].data : NULL);
+    images[i].type = kTypes[i];
+    images[i].encoding = i == kShown ? RML_ENCODING_SRGB : RML_ENCODING_LINEAR;
+    images[i].vk_image = copies ? NULL : &own->vk;
   }
-  jobs[kDenoiser] = (rml_frame){sizeof(rml_frame), &images[kColor], &images[kAlbedo],
-                                &images[kNormal], &images[kDenoised]};
-  jobs[kUpscaler] = (rml_frame){sizeof(rml_frame), &images[kDenoised], .output = &images[kShown]};
+  jobs[kDenoiser] =
+      rmlFrame(&images[kColor], &images[kAlbedo], &images[kNormal], &images[kDenoised]);
+  jobs[kUpscaler] = rmlFrame(&images[kDenoised], NULL, NULL, &images[kShown]);
 }
 
 static void Resize(const App* app, const rml_filter* filters, VkExtent2D extent,

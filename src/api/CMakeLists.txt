@@ -1,6 +1,6 @@
 add_library(RadeonML SHARED
-  building.cpp context.cpp convert.cpp cuda.cpp external.cpp filter.cpp graph.cpp guard.cpp model.cpp
-  opencl.cpp profile.cpp report.cpp run.cpp tensor.cpp tools.cpp value.cpp vulkan.cpp)
+  building.cpp context.cpp convert.cpp cuda.cpp external.cpp filter.cpp filter_options.cpp graph.cpp
+  guard.cpp model.cpp opencl.cpp profile.cpp report.cpp run.cpp tensor.cpp tools.cpp value.cpp vulkan.cpp)
 add_library(RadeonML::RadeonML ALIAS RadeonML)
 set_target_properties(RadeonML PROPERTIES
   VERSION ${PROJECT_VERSION}

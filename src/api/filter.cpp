@@ -1,6 +1,9 @@
 #include "api/filter.h"
 
 #include <cmath>
+#include <map>
+
+#include "api/filter_options.h"
 
 using namespace radeonml;
 using namespace radeonml::api;
@@ -9,8 +12,6 @@ using filter::Role;
 static_assert(filter::kMaxSide == RML_IMAGE_MAX_SIDE && filter::kMaxPixels == RML_IMAGE_MAX_PIXELS);
 
 namespace {
-
-constexpr std::string_view kOutput = "frame->output";
 
 filter::Format ToFormat(const rml_image& image, std::string_view name) {
   const int type = NumberOf(image.type);
@@ -28,7 +29,8 @@ filter::Format ToFormat(const rml_image& image, std::string_view name) {
           .is_srgb = encoding == RML_ENCODING_USUAL ? is_integer : encoding == RML_ENCODING_SRGB};
 }
 
-filter::Image ToImage(const rml_image* given, std::string_view name, const filter::Filter& user) {
+filter::Image ToImage(const rml_image* given, std::string_view name, const filter::Filter& user,
+                      bool is_written) {
   rml_image image = Read(given, name);
   const std::array<const void*, 3> places = {image.data, image.tensor, image.vk_image};
   if (std::ranges::count(places, nullptr) != 2) {
@@ -36,9 +38,10 @@ filter::Image ToImage(const rml_image* given, std::string_view name, const filte
   }
   std::optional<device::Texture> texture;
   if (image.vk_image != nullptr) {
-    texture = ToTexture(user.context().device(), image, name, /*is_written=*/name == kOutput);
+    texture = ToTexture(user.context().device(), image, name, is_written);
   }
   filter::Image ours = filter::Image::Dense(ToFormat(image, name), {image.width, image.height});
+  ours.format.is_pair = user.options().has_oidn_pixels && image.channels == 2;
   ours.texture = texture;
   ours.host = static_cast<std::byte*>(image.data);
   if (image.tensor != nullptr) {
@@ -51,13 +54,61 @@ filter::Image ToImage(const rml_image* given, std::string_view name, const filte
   return ours;
 }
 
+/// Gathers the layers of a frame. An image that several of them name is read once.
+class LayerReader {
+ public:
+  LayerReader(const filter::Filter& user, filter::Frame& frame) : user_(user), frame_(frame) {}
+
+  /// `prefix` goes before the name of a field in messages.
+  void Add(const rml_layer& given, const std::string& prefix) {
+    filter::Frame::Layer layer;
+    layer.inputs[Role::kColor] = Input(given.color, prefix + "color");
+    if (given.albedo != nullptr)
+      layer.inputs[Role::kAlbedo] = Input(given.albedo, prefix + "albedo");
+    if (given.normal != nullptr)
+      layer.inputs[Role::kNormal] = Input(given.normal, prefix + "normal");
+    layer.output = ToImage(given.output, prefix + "output", user_, /*is_written=*/true);
+    if (given.part_of != nullptr) {
+      const auto whole = layer_of_color_.find(given.part_of);
+      if (whole == layer_of_color_.end())
+        Refuse("{}part_of is not the color of the frame or of an earlier layer", prefix);
+      layer.part_of = {whole->second, given.sum};
+    }
+    layer_of_color_.try_emplace(given.color, frame_.layers.size());
+    frame_.layers.push_back(std::move(layer));
+  }
+
+ private:
+  size_t Input(const rml_image* image, std::string_view name) {
+    const auto [entry, is_new] = positions_.try_emplace(image, frame_.inputs.size());
+    if (is_new) frame_.inputs.push_back(ToImage(image, name, user_, /*is_written=*/false));
+    return entry->second;
+  }
+
+  const filter::Filter& user_;
+  filter::Frame& frame_;
+  std::map<const rml_image*, size_t> positions_;
+  std::map<const rml_image*, size_t> layer_of_color_;
+};
+
 filter::Frame ToFrame(const rml_frame& given, const filter::Filter& user) {
-  filter::Frame frame{.inputs = {{Role::kColor, ToImage(given.color, "frame->color", user)}}};
-  if (given.albedo != nullptr)
-    frame.inputs[Role::kAlbedo] = ToImage(given.albedo, "frame->albedo", user);
-  if (given.normal != nullptr)
-    frame.inputs[Role::kNormal] = ToImage(given.normal, "frame->normal", user);
-  frame.output = ToImage(given.output, kOutput, user);
+  filter::Frame frame;
+  LayerReader reader(user, frame);
+  reader.Add({sizeof(rml_layer), given.color, given.albedo, given.normal, given.output}, "frame->");
+  // The caller's array has items of the caller's version.
+  const auto* item = reinterpret_cast<const std::byte*>(given.layers);
+  for (size_t i = 0; i < given.num_layers; ++i, item += given.layers->struct_size) {
+    const std::string name = fmt::format("frame->layers[{}]", i);
+    rml_layer layer = Read(reinterpret_cast<const rml_layer*>(item), name);
+    if (layer.albedo == nullptr && layer.normal == nullptr) {
+      layer.albedo = given.albedo;
+      layer.normal = given.normal;
+    }
+    reader.Add(layer, name + ".");
+  }
+  if (const auto [x, y, width, height] = given.region; (x | y | width | height) != 0) {
+    frame.region = {{x, y}, {width, height}};
+  }
   if (given.exposure != 0) {
     if (!std::isnormal(given.exposure) || given.exposure < 0) {
       Refuse("frame->exposure is {}, and must be positive, or 0 to have it measured",
@@ -77,21 +128,8 @@ filter::Frame ToFrame(const rml_frame& given, const filter::Filter& user) {
 rml_filter NewFilter(rml_context handle, const rml_filter_options* given, bool enlarges) {
   const std::shared_ptr<session::Context>& context = NotNull(handle, "context")->context;
   const rml_filter_options options = ReadOptions(given);
-  RequireKnownFlags(options.flags, RML_FILTER_LDR, "filter");
-  const auto built_in = enlarges ? filter::BuiltInUpscaler : filter::BuiltInDenoiser;
-  const DType dtype = context->PrefersFloat16() ? DType::kFloat16 : DType::kFloat32;
-  filter::Network network =
-      options.model != nullptr ? filter::LoadNetwork(options.model, dtype) : built_in();
-  const int64_t scale = network.geometry.scale;
-  if (enlarges && scale == 1)
-    Fail(Status::kUnsupportedData, "the model keeps an image's size, so it is no upscaler");
-  if (!enlarges && scale > 1) {
-    Fail(Status::kUnsupportedData, "the model enlarges an image {} times, so it is no denoiser",
-         scale);
-  }
-  filter::Options ours{.is_ldr = (options.flags & RML_FILTER_LDR) != 0};
-  if (options.max_memory_bytes != 0) ours.max_bytes = options.max_memory_bytes;
-  return new _rml_filter{{context, std::move(network), ours}};
+  const filter::Options ours = ToFilterOptions(options, enlarges);
+  return new _rml_filter{{context, NetworksOf(options, *context, enlarges), ours}};
 }
 
 }  // namespace
@@ -127,19 +165,23 @@ rml_status rmlCreateUpscaler(rml_context context, const rml_filter_options* opti
 rml_status rmlGetFilterInfo(rml_filter filter, rml_filter_info* info) {
   return Guard(__func__, [&] {
     const std::scoped_lock lock(NotNull(filter, "filter")->mutex);
-    const auto& [model, declared, ports, geometry] = filter->filter.network();
+    const filter::NetworkPointer network = filter->filter.network();
+    const auto& [model, declared, ports, geometry] = *network;
+    const bool chooses = filter->filter.chooses_by_guides();
     const bool uses_matrix_units = filter->filter.schedules().contains("matrix");
     Write(
-        rml_filter_info{.scale = static_cast<uint32_t>(geometry.scale),
-                        .takes_albedo = ports.Takes(Role::kAlbedo) ? RML_TRUE : RML_FALSE,
-                        .takes_normal = ports.Takes(Role::kNormal) ? RML_TRUE : RML_FALSE,
-                        .guides_are_optional = declared.are_guides_optional ? RML_TRUE : RML_FALSE,
-                        .overlap = static_cast<uint32_t>(geometry.overlap),
-                        .alignment = static_cast<uint32_t>(geometry.alignment),
-                        .untileable = geometry.untileable.c_str(),
-                        .num_tiles = static_cast<uint64_t>(filter->filter.tile_count()),
-                        .device_bytes = filter->filter.device_bytes(),
-                        .uses_matrix_units = uses_matrix_units ? RML_TRUE : RML_FALSE},
+        rml_filter_info{
+            .scale = static_cast<uint32_t>(geometry.scale),
+            .takes_albedo = chooses || ports.Takes(Role::kAlbedo) ? RML_TRUE : RML_FALSE,
+            .takes_normal = chooses || ports.Takes(Role::kNormal) ? RML_TRUE : RML_FALSE,
+            .guides_are_optional = chooses ? RML_TRUE : RML_FALSE,
+            .overlap = static_cast<uint32_t>(geometry.overlap),
+            .alignment = static_cast<uint32_t>(geometry.alignment),
+            .untileable = filter->untileable.emplace(geometry.untileable).first->c_str(),
+            .num_tiles = static_cast<uint64_t>(filter->filter.tile_count()),
+            .device_bytes = filter->filter.device_bytes(),
+            .uses_matrix_units = uses_matrix_units ? RML_TRUE : RML_FALSE,
+            .weights = declared.weights},
         info, "info");
   });
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <mutex>
+#include <set>
+#include <string>
 #include <string_view>
 
 #include "RadeonML_filter.h"
@@ -11,6 +13,7 @@
 struct _rml_filter {  // NOLINT(bugprone-reserved-identifier): named like AMD's handles.
   radeonml::filter::Filter filter;
   std::mutex mutex;
+  std::set<std::string> untileable;  ///< Each text that was given out, for its network may go.
 };
 
 namespace radeonml::api {

@@ -3,7 +3,7 @@ find_path(SODIUM_INCLUDE_DIR sodium.h REQUIRED)
 find_library(SODIUM_LIBRARY NAMES sodium libsodium REQUIRED)
 
 rml_add_layer(base SOURCES axis_names.cpp cancellation.cpp digest.cpp dims.cpp dtype.cpp escape.cpp fork.cpp
-  host_tensor.cpp log.cpp op.cpp scalar.cpp)
+  host_tensor.cpp log.cpp op.cpp scalar.cpp sha256.cpp)
 target_include_directories(rml_base SYSTEM PRIVATE ${SODIUM_INCLUDE_DIR})
 target_link_libraries(rml_base PRIVATE ${SODIUM_LIBRARY})
 if(WIN32)

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "RadeonML_filter.h"
 #include "cli/cases.h"
 #include "cli/session.h"
 #include "cli/shapes.h"
@@ -77,12 +78,15 @@ struct FilterOptions {
   bool enlarges = false;
   std::vector<std::filesystem::path> images;
   std::filesystem::path output;
-  std::string layer;
+  std::vector<std::string> layers;  ///< Names or patterns.
   Guide albedo;
   Guide normal;
   double max_mebibytes = 0;
   float exposure = 0;
-  bool is_ldr = false;
+  uint64_t flags = 0;  ///< Of rml_filter_options, as are the next three.
+  rml_quality quality = RML_QUALITY_USUAL;
+  rml_content content = RML_CONTENT_COLOR;
+  rml_transfer transfer = RML_TRANSFER_USUAL;
   int bits = 0;
   bool skips_existing = false;
 };

@@ -8,6 +8,7 @@
 #include <sstream>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/escape.h"
 #include "base/system/system.h"
@@ -34,9 +35,23 @@ std::string PathError(std::string_view text) { return text.empty() ? "the path i
 
 /// A flag that sets a bit of one of the C interface's masks.
 template <typename Mask>
-void AddBit(CLI::App& sub, const std::string& name, Mask& mask, unsigned bit,
-            const std::string& help) {
-  sub.add_flag_callback(name, [&mask, bit] { mask |= bit; }, help);
+CLI::Option* AddBit(CLI::App& sub, const std::string& name, Mask& mask, unsigned bit,
+                    const std::string& help) {
+  return sub.add_flag_callback(name, [&mask, bit] { mask |= bit; }, help);
+}
+
+/// An option whose words stand for values of one of the C interface's enumerations.
+template <typename Enum>
+CLI::Option* AddChoice(CLI::App& sub, const std::string& name, Enum& value,
+                       const std::vector<std::pair<std::string, Enum>>& choices,
+                       const std::string& help) {
+  std::string words;
+  for (const auto& [word, meaning] : choices) words += (words.empty() ? "" : "|") + word;
+  const std::map<std::string, Enum> meanings(choices.begin(), choices.end());
+  const auto take = [&value, meanings](const std::string& word) { value = meanings.at(word); };
+  return sub.add_option_function<std::string>(name, take, help)
+      ->type_name(words)
+      ->check(CLI::IsMember(choices).description(""));
 }
 
 /// Prints the library's log, except for the error of a failed call, which the caller reports.
@@ -123,10 +138,6 @@ class CommandLine {
   }
 
   void AddDeviceOptions(CLI::App& sub) {
-    const std::map<std::string, rml_schedule> schedules = {{"auto", RML_SCHEDULE_AUTO},
-                                                           {"matrix", RML_SCHEDULE_MATRIX},
-                                                           {"tiled", RML_SCHEDULE_TILED},
-                                                           {"lanes", RML_SCHEDULE_LANES}};
     sub.add_option("--device", common_.context.device,
                    "auto, vulkan[:N], cuda[:N], cpu or host; RML_DEVICE stands in for auto")
         ->type_name("DEVICE")
@@ -136,14 +147,12 @@ class CommandLine {
            "The most threads for the cpu device; 0, the default, is all that the process may use")
         ->type_name("N")
         ->check(CLI::Range(0, INT32_MAX).description(""));
-    sub.add_option_function<std::string>(
-           "--schedule",
-           [this, schedules](const auto& name) {
-             common_.context.library.schedule = schedules.at(name);
-           },
-           "How convolutions and matrix products run")
-        ->type_name("auto|matrix|tiled|lanes")
-        ->check(CLI::IsMember(schedules).description(""));
+    AddChoice(sub, "--schedule", common_.context.library.schedule,
+              {{"auto", RML_SCHEDULE_AUTO},
+               {"matrix", RML_SCHEDULE_MATRIX},
+               {"tiled", RML_SCHEDULE_TILED},
+               {"lanes", RML_SCHEDULE_LANES}},
+              "How convolutions and matrix products run");
     sub.add_option_function<std::string>(
            "--precision",
            [this](const auto& name) {
@@ -270,6 +279,26 @@ class CommandLine {
     AddDeviceOptions(sub);
   }
 
+  static void AddDenoiserOptions(CLI::App& sub, FilterOptions& options) {
+    AddChoice(sub, "--quality", options.quality,
+              {{"fast", RML_QUALITY_FAST},
+               {"balanced", RML_QUALITY_BALANCED},
+               {"high", RML_QUALITY_HIGH}},
+              "Which of the default networks to take; high by default");
+    AddChoice(sub, "--content", options.content,
+              {{"color", RML_CONTENT_COLOR},
+               {"albedo", RML_CONTENT_ALBEDO},
+               {"normal", RML_CONTENT_NORMAL},
+               {"lightmap", RML_CONTENT_LIGHTMAP},
+               {"directional", RML_CONTENT_DIRECTIONAL_LIGHTMAP}},
+              "What the images hold; color by default");
+    AddBit(sub, "--clean-guides", options.flags, RML_FILTER_CLEAN_GUIDES,
+           "The guides have no noise");
+    AddBit(sub, "--prefilter", options.flags, RML_FILTER_PREFILTER_GUIDES,
+           "Denoise the guides first");
+    AddBit(sub, "--denoise-alpha", options.flags, RML_FILTER_DENOISE_ALPHA, "Denoise alpha too");
+  }
+
   void AddFilter(const std::string& command, const std::string& summary, const std::string& example,
                  FilterOptions& options) {
     CLI::App& sub = Add(command, summary, example,
@@ -282,10 +311,24 @@ class CommandLine {
         ->required()
         ->type_name("OUT")
         ->check(PathError);
-    sub.add_option("--model", common_.model, "An ONNX or TensorFlow network, or .tza weights")
-        ->type_name("FILE")
-        ->check(PathError);
-    sub.add_option("--layer", options.layer, "The OpenEXR layer to filter")->type_name("NAME");
+    CLI::Option* model =
+        sub.add_option("--model", common_.model, "An ONNX or TensorFlow network, or .tza weights")
+            ->type_name("FILE")
+            ->check(PathError);
+    AddChoice(sub, "--transfer", options.transfer,
+              {{"linear", RML_TRANSFER_LINEAR},
+               {"srgb", RML_TRANSFER_SRGB},
+               {"tone_map", RML_TRANSFER_TONE_MAP},
+               {"pu", RML_TRANSFER_PU},
+               {"log", RML_TRANSFER_LOG},
+               {"signed", RML_TRANSFER_SIGNED}},
+              "How that model takes colour, if its file does not say")
+        ->needs(model);
+    if (!options.enlarges) AddDenoiserOptions(sub, options);
+    sub.add_option("--layer", options.layers,
+                   "An OpenEXR layer to filter, or a pattern; may repeat")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     for (const auto& [name, guide] :
          {std::pair<std::string, FilterOptions::Guide*>{"albedo", &options.albedo},
           {"normal", &options.normal}}) {
@@ -296,8 +339,8 @@ class CommandLine {
           ->allow_extra_args(false);
       sub.add_option("--" + name + "-layer", guide->layer, "Its OpenEXR layer")->type_name("NAME");
     }
-    CLI::Option* ldr = sub.add_flag("--ldr", options.is_ldr,
-                                    "Colours lie from 0 to 1, and .tza weights are for such");
+    CLI::Option* ldr = AddBit(sub, "--ldr", options.flags, RML_FILTER_LDR,
+                              "Colours lie from 0 to 1, and unknown .tza weights are for such");
     sub.add_option("--exposure", options.exposure,
                    "What brings middle grey to 0.18; by default it is measured")
         ->check(CLI::PositiveNumber.description(""))

@@ -39,10 +39,10 @@ rml_add_layer(device
   USES base)
 target_link_libraries(rml_device PRIVATE rml_cuda_headers rml_opencl_headers rml_vulkan_headers
   hwy::hwy Threads::Threads)
-if(NOT MSVC)
+if(NOT MSVC AND NOT RML_SANITIZE)
   # These have plain loops over a block's elements, which only this level vectorises.
   set_source_files_properties(cpu/blocks.cpp cpu/evaluator.cpp PROPERTIES
-    COMPILE_OPTIONS $<$<NOT:$<BOOL:${RML_SANITIZE}>>:-O3> SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 endif()
 # Windows has Vulkan's loader only once a driver has brought it, so there it is opened at run time.
 if(NOT WIN32)

@@ -67,4 +67,9 @@ Rgba WithEnlargedAlpha(const Rgba& image, Term rgb, int64_t scale) {
   return {Where(Apply("Greater", {spread(span), span.Scalar(0)}), at_edge, rgb), alpha};
 }
 
+Term WithinNeighbours(Term denoised, Term noisy) {
+  const Range range = Window::Around(2).RangeOf(noisy);
+  return Min(Max(denoised, range.smallest), range.largest);
+}
+
 }  // namespace radeonml::filter

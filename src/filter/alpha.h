@@ -1,4 +1,4 @@
-// Enlarging alpha to match a colour that a network has sharpened.
+// What a filter does to alpha, beyond its network.
 #pragma once
 
 #include <cstdint>
@@ -16,5 +16,9 @@ struct Rgba {
 /// were correlated in `image`, as they are for premultiplied colour but not for straight colour, so
 /// neither gains an outline. Each result depends on the pixels within a radius of two.
 Rgba WithEnlargedAlpha(const Rgba& image, Term rgb, int64_t scale);
+
+/// Clamps denoised alpha to the range of the noisy pixels within a radius of two, so that what was
+/// opaque or empty throughout stays exactly so.
+Term WithinNeighbours(Term denoised, Term noisy);
 
 }  // namespace radeonml::filter

@@ -60,9 +60,16 @@ Term Ramp(Term x, double low, double high) { return Clipped((x - low) / (high - 
 
 Term Mix(Term a, Term b, Term share) { return a * (share.Scalar(1) - share) + b * share; }
 
+Term Saturated(Term pixels) {
+  if (pixels.dtype() != DType::kFloat32) return pixels;
+  return Min(pixels, pixels.Scalar(std::numeric_limits<float>::max()));
+}
+
+Term Repeated(Term grey) { return Apply("Expand", {grey, grey.Ints({3})}); }
+
 Term Rgb(Term pixels, const Format& format) {
-  const Term rgb = format.IsGrey() ? Apply("Expand", {Channel(pixels, 0), pixels.Ints({3})})
-                                   : Sliced(pixels, -1, 0, 3);
+  if (format.is_pair) pixels = frontend::Joined({pixels, Channel(pixels, 1)}, -1);
+  const Term rgb = format.IsGrey() ? Repeated(Channel(pixels, 0)) : Sliced(pixels, -1, 0, 3);
   // A sun overflows float16 when it is stored, and is still a highlight.
   return Decoded(format.dtype == DType::kFloat16 ? Min(rgb, rgb.Scalar(kBrightest)) : rgb);
 }
@@ -112,5 +119,9 @@ Term FromPerceptual(Term encoded) {
   return Where(IsAtMost(x, kLineEnd * kLineSlope), x / kLineSlope,
                Where(IsAtMost(x, LogPiece(kPowerEnd)), power, logarithm));
 }
+
+Term ToLogarithmic(Term linear) { return Apply("Log", linear + 1) / std::log(kBrightest + 1); }
+
+Term FromLogarithmic(Term encoded) { return Apply("Exp", encoded * std::log(kBrightest + 1)) - 1; }
 
 }  // namespace radeonml::filter

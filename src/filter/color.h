@@ -30,9 +30,12 @@ Term Ramp(Term x, double low, double high);
 /// Exact at both ends, however far apart `a` and `b` are.
 Term Mix(Term a, Term b, Term share);
 
+/// Makes +infinity the largest finite value, where `Decoded` would make it 0.
+Term Saturated(Term pixels);
 /// Three channels, without alpha.
 Term Rgb(Term pixels, const Format& format);
 Term LinearRgb(Term pixels, const Format& format);
+Term Repeated(Term grey);
 Term Luminance(Term rgb);
 Term LargestChannel(Term rgb);
 Term ChannelSum(Term rgb);
@@ -44,5 +47,7 @@ Term ToneMapped(Term linear);
 Term FromToneMapped(Term mapped);
 Term ToPerceptual(Term linear);
 Term FromPerceptual(Term encoded);
+Term ToLogarithmic(Term linear);
+Term FromLogarithmic(Term encoded);
 
 }  // namespace radeonml::filter

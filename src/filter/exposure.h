@@ -16,34 +16,42 @@ namespace radeonml::filter {
 
 constexpr int64_t kBinSide = 16;
 
-/// Adds an input for a meter's reading, and gives the exposure that follows from it.
-Term ExposureInput(frontend::Builder& builder);
+struct Exposure {
+  Term factor;
+  Term is_black;  ///< Whether it was measured, and every bin was black.
+};
 
-/// Keeps its reading on the device.
+/// Adds an input for a meter's reading, and gives what follows from it.
+Exposure ExposureInput(frontend::Builder& builder);
+
+/// Measures the images of a frame, and keeps the readings on the device.
 class ExposureMeter {
  public:
-  ExposureMeter(const std::shared_ptr<session::Context>& context, const Format& format);
+  using Load = std::function<runtime::DeviceTensor(const Rectangle&)>;
+
+  /// The images are numbered as their formats are here.
+  ExposureMeter(const std::shared_ptr<session::Context>& context, std::vector<Format> formats);
 
   /// The device memory that measuring takes.
   uint64_t Bytes(const Extent& frame, const Extent& tile);
   void Shrink() { session_.Shrink(); }
-  /// Measures a whole frame, in pieces no larger than `tile`. `load` gives the colour of each.
-  runtime::DeviceTensor Measure(const Extent& frame, const Extent& tile,
-                                const std::function<runtime::DeviceTensor(const Rectangle&)>& load,
-                                runtime::CommandList& list);
-  runtime::DeviceTensor Given(double exposure, runtime::CommandList& list);
+  /// Measures a whole image, in pieces no larger than `tile`. `load` gives the colour of each.
+  runtime::DeviceTensor Measure(size_t image, const Extent& frame, const Extent& tile,
+                                const Load& load, runtime::CommandList& list);
+  /// Once in a list.
+  runtime::DeviceTensor Given(size_t image, double exposure, runtime::CommandList& list);
 
  private:
-  compile::Signature SignatureOf(const Extent& piece, const Extent& bins) const;
+  compile::Signature SignatureOf(size_t image, const Extent& piece, const Extent& bins) const;
   runtime::DeviceTensor Upload(size_t axis, const std::vector<int32_t>& edges,
                                runtime::CommandList& list);
 
   device::Device& device_;
-  int64_t channels_;
+  std::vector<Format> formats_;
   std::shared_ptr<const graph::CheckedModel> graph_;
   session::Session session_;
-  /// The sum of the bins' logarithms, and their number.
-  runtime::DeviceTensor reading_;
+  /// The sum of the bins' logarithms, and their number; or a given exposure, and -1.
+  std::vector<runtime::DeviceTensor> readings_;
   std::array<std::shared_ptr<device::Buffer>, 2> edges_;
 };
 

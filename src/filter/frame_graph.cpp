@@ -1,179 +1,222 @@
 #include "filter/frame_graph.h"
 
-#include <algorithm>
 #include <limits>
-#include <optional>
-#include <string>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "compile/import_options.h"
 #include "filter/alpha.h"
 #include "filter/color.h"
 #include "filter/exposure.h"
-#include "filter/neighbours.h"
+#include "filter/inference.h"
+#include "filter/parts.h"
 #include "filter/transfer.h"
-#include "filter/widen.h"
 
 namespace radeonml::filter {
 namespace {
 
 using frontend::Joined;
 using frontend::Terms;
+using Layer = Recipe::Layer;
 
 /// The limit on exposed light. It leaves float32 room to add up a window of pixels.
 constexpr double kMostLight = 1e30;
+constexpr double kLargestFloat = std::numeric_limits<float>::max();
 
 Term Reencoded(Term rgb, bool is_srgb, bool wants_srgb) {
   if (is_srgb == wants_srgb) return rgb;
   return wants_srgb ? ToSrgb(rgb) : FromSrgb(rgb);
 }
 
+Term AtMostOne(Term x) { return Min(x, x.Scalar(1)); }
+/// Between a vector's components, from -1 to 1, and the range from 0 to 1.
+Term Unsigned(Term vector) { return Clipped(vector, -1, 1) * 0.5 + 0.5; }
+Term Signed(Term encoded) { return encoded * 2 - 1; }
+
+TransferFunction TransferOf(const Layer& layer) { return layer.network->declared.transfer; }
+
 class FrameBuilder {
  public:
-  FrameBuilder(const Network& network, const Formats& formats)
-      : network_(network), geometry_(network.geometry), formats_(formats) {}
+  explicit FrameBuilder(const Recipe& recipe) : recipe_(recipe) {}
 
   graph::CheckedModel Build() {
     BeginStage(builder_, "before the network");
-    for (const auto& [role, format] : formats_.inputs) images_[role] = ImageInput(builder_, format);
-    if (formats_.is_hdr) exposure_ = ExposureInput(builder_);
-    size_ = ShapeOf(images_[Role::kColor], 1, 3);
-    const Term output = Encoded(Pixels(), formats_.output.dtype);
-    return builder_.Model({&output, 1});
+    for (const Format& format : recipe_.inputs) {
+      const Term image = ImageInput(builder_, format);
+      images_.push_back(recipe_.has_oidn_pixels ? Saturated(image) : image);
+    }
+    std::vector<Color> colors;
+    for (const Layer& layer : recipe_.layers) {
+      BeginStage(builder_, "before the network");
+      colors.push_back(Filtered(layer));
+    }
+    RestoreSums(colors);
+    Terms outputs;
+    for (const Layer& layer : recipe_.layers) {
+      outputs.push_back(Encoded(Pixels(layer, colors[outputs.size()]), layer.output.dtype));
+    }
+    return builder_.Model(outputs);
   }
 
  private:
-  const Format& ColorFormat() const { return formats_.inputs.at(Role::kColor); }
+  struct Color {
+    Term In(bool wants_srgb) const { return Reencoded(rgb, is_srgb, wants_srgb); }
+
+    Term rgb;
+    bool is_srgb = false;
+  };
+
+  Term ImageOf(const Layer& layer) const { return images_[layer.inputs.at(Role::kColor)]; }
+
+  /// A layer's colour as it was given, or its vectors with their signs.
+  Color Given(const Layer& layer) const {
+    const Format& format = recipe_.ColorOf(layer);
+    const Term rgb = Rgb(ImageOf(layer), format);
+    if (TransferOf(layer) != TransferFunction::kSigned) return {rgb, format.is_srgb};
+    return {IsInteger(format.dtype) ? Signed(rgb) : rgb};
+  }
+
+  Color Filtered(const Layer& layer) {
+    if (!recipe_.IsExposed(layer)) return Ldr(layer, Given(layer));
+    const Exposure exposure = ExposureInput(builder_);
+    const auto unexposed = [&](Term rgb) {
+      return Clipped(rgb / exposure.factor, -kLargestFloat, kLargestFloat);
+    };
+    Color color = Given(layer);
+    if (layer.is_hdr) {
+      const double most = recipe_.has_oidn_pixels ? kLargestFloat : kMostLight;
+      const Term light = LinearRgb(ImageOf(layer), recipe_.ColorOf(layer));
+      color = {unexposed(Hdr(layer, Clipped(light * exposure.factor, -most, most)))};
+      // A network's biases would put a haze on a layer that holds no light at all.
+      if (!recipe_.has_oidn_pixels && layer.network->geometry.scale == 1) {
+        color.rgb = Where(Apply("And", {exposure.is_black, Equals(light, 0)}), light, color.rgb);
+      }
+    } else {
+      color = Ldr(layer, {color.rgb * exposure.factor, color.is_srgb});
+      color = {color.In(layer.output.is_srgb), layer.output.is_srgb};
+      color.rgb = unexposed(color.rgb);
+    }
+    if (!recipe_.has_oidn_pixels) return color;
+    // The least exposure stands for that library's scale of 0, which gives black.
+    const Term least = exposure.factor.Scalar(std::numeric_limits<float>::min());
+    return {Where(Apply("Greater", {exposure.factor, least}), color.rgb, color.rgb.Scalar(0)),
+            color.is_srgb};
+  }
+
+  Color Ldr(const Layer& layer, const Color& color) {
+    const NetworkCall network = CallOf(layer);
+    if (TransferOf(layer) == TransferFunction::kSigned)
+      return {Signed(AtMostOne(network(Unsigned(color.rgb))))};
+    const bool takes_srgb = TransferOf(layer) != TransferFunction::kLinear;
+    const Color clamped = {Clipped(color.rgb, 0, 1), color.is_srgb};
+    return {AtMostOne(network(clamped.In(takes_srgb))), takes_srgb};
+  }
+
+  Term Hdr(const Layer& layer, Term light) {
+    const int64_t scale = layer.network->geometry.scale;
+    if (scale > 1) return UpscaledLight(light, scale, TransferOf(layer), CallOf(layer));
+    const auto denoised = recipe_.has_oidn_pixels ? ClampedLight : DenoisedLight;
+    return denoised(light, TransferOf(layer), CallOf(layer));
+  }
+
+  /// The layer's network, with its guides.
+  NetworkCall CallOf(const Layer& layer) {
+    return [this, &layer](Term color) {
+      std::map<Role, Term> images;
+      for (const auto& [role, position] : layer.inputs)
+        images[role] = role == Role::kColor ? color : Guide(role, position);
+      return Inferred(*layer.network, images);
+    };
+  }
+
+  /// Between 0 and 1. Layers that share a guide share its prefiltering too.
+  Term Guide(Role role, size_t position) {
+    Term& guide = guides_[{role, position}];
+    if (guide) return guide;
+    const Format& format = recipe_.inputs[position];
+    if (role == Role::kAlbedo) {
+      guide = Clipped(LinearRgb(images_[position], format), 0, 1);
+    } else {
+      const Term normal = Rgb(images_[position], format);
+      guide = IsInteger(format.dtype) ? normal : Unsigned(normal);
+    }
+    const auto prefilter = recipe_.prefilters.find(role);
+    if (prefilter == recipe_.prefilters.end()) return guide;
+    const bool takes_srgb = role == Role::kAlbedo;
+    const Term encoded = Color{guide}.In(takes_srgb);
+    const Term clean = AtMostOne(Inferred(*prefilter->second, {{Role::kColor, encoded}}));
+    return guide = Color{clean, takes_srgb}.In(/*wants_srgb=*/false);
+  }
+
+  void RestoreSums(std::vector<Color>& colors) const {
+    std::map<Sum, std::vector<size_t>> sums;
+    for (size_t i = 0; i < colors.size(); ++i) {
+      if (const std::optional<Sum>& sum = recipe_.layers[i].part_of) sums[*sum].push_back(i);
+    }
+    const auto light_of = [&](size_t i) {
+      return Light{Given(recipe_.layers[i]).In(false), colors[i].In(false)};
+    };
+    // A whole comes before its parts, so it is final even if it is a part of another.
+    for (const auto& [sum, members] : sums) {
+      std::vector<Light> parts;
+      for (const size_t i : members) parts.push_back(light_of(i));
+      RestoreSum(light_of(sum.whole), parts);
+      for (size_t i = 0; i < parts.size(); ++i) colors[members[i]] = {parts[i].denoised};
+    }
+  }
 
   /// The output's channels.
-  Term Pixels() {
-    const Format& format = formats_.output;
-    const auto shown = [&](Term rgb) { return format.IsGrey() ? Luminance(rgb) : rgb; };
-    if (!format.HasAlpha()) return shown(Filtered(format.is_srgb));
-    if (!ColorFormat().HasAlpha()) {
-      const Term color = shown(Filtered(format.is_srgb));
-      return Apply("Pad", {color, color.Ints({0, 1}), color.Scalar(1), color.Ints({3})});
+  Term Pixels(const Layer& layer, const Color& color) {
+    const Format& format = layer.output;
+    const Format& given = recipe_.ColorOf(layer);
+    if (!format.HasAlpha()) return Shown(layer, color);
+    if (!given.HasAlpha()) {
+      const Term shown = Shown(layer, color);
+      return Apply("Pad", {shown, shown.Ints({0, 1}), shown.Scalar(1), shown.Ints({3})});
     }
-    const Term pixels = images_[Role::kColor];
-    const Term alpha = Decoded(Sliced(pixels, -1, -1, frontend::kToEnd));
-    if (geometry_.scale == 1) return Joined({shown(Filtered(format.is_srgb)), alpha}, -1);
+    const Term alpha = Decoded(Sliced(ImageOf(layer), -1, -1, frontend::kToEnd));
+    const int64_t scale = layer.network->geometry.scale;
+    if (scale == 1) {
+      return Joined({Shown(layer, color), recipe_.denoises_alpha ? Alpha(layer, alpha) : alpha},
+                    -1);
+    }
     // Colour was premultiplied in the input's own encoding, so alpha is fitted in that encoding.
-    const bool is_srgb = ColorFormat().is_srgb;
-    const Rgba image = {Rgb(pixels, ColorFormat()), alpha};
-    const Rgba large = WithEnlargedAlpha(image, Filtered(is_srgb), geometry_.scale);
-    return Joined({shown(Reencoded(large.rgb, is_srgb, format.is_srgb)), large.alpha}, -1);
+    const Color small = Given(layer);
+    const Rgba large = WithEnlargedAlpha({small.rgb, alpha}, color.In(small.is_srgb), scale);
+    return Joined({Shown(layer, {large.rgb, small.is_srgb}), large.alpha}, -1);
   }
 
-  Term Filtered(bool wants_srgb) {
-    const Term pixels = images_[Role::kColor];
-    if (!formats_.is_hdr) {
-      const bool takes_srgb = network_.declared.transfer != TransferFunction::kLinear;
-      const Term color = Clipped(Rgb(pixels, ColorFormat()), 0, 1);
-      const Term result = Inferred(Reencoded(color, ColorFormat().is_srgb, takes_srgb));
-      return Reencoded(Min(result, result.Scalar(1)), takes_srgb, wants_srgb);
+  /// The output's channels but for alpha.
+  Term Shown(const Layer& layer, const Color& color) const {
+    const Format& format = layer.output;
+    Term rgb = color.rgb;
+    if (TransferOf(layer) != TransferFunction::kSigned) {
+      rgb = color.In(format.is_srgb);
+    } else if (IsInteger(format.dtype)) {
+      rgb = Unsigned(rgb);
     }
-    const Term light =
-        Clipped(LinearRgb(pixels, ColorFormat()) * exposure_, -kMostLight, kMostLight);
-    const NetworkCall network = [&](Term color) { return Inferred(color); };
-    const Term result = geometry_.scale == 1
-                            ? DenoisedLight(light, network_.declared.transfer, network)
-                            : UpscaledLight(light, geometry_.scale, network);
-    constexpr double kLargest = std::numeric_limits<float>::max();
-    return Reencoded(Clipped(result / exposure_, -kLargest, kLargest), false, wants_srgb);
+    if (format.is_pair) return Sliced(rgb, -1, 0, 2);
+    if (!format.IsGrey()) return rgb;
+    return recipe_.has_oidn_pixels ? ChannelSum(rgb / 3) : Luminance(rgb);
   }
 
-  /// Runs the network. Both `color` and the result are encoded by its transfer function.
-  Term Inferred(Term color) {
-    Terms inputs;
-    for (const Ports::Input& input : network_.ports.inputs)
-      inputs.push_back(NetworkInput(input, color));
-    const Term raw = builder_.Include(WithOverflowChecks(*network_.model), inputs).front();
-
-    BeginStage(builder_, "after the network");
-    const Term result = NetworkOutput(raw);
-    if (!network_.ports.is_grey) return Apply("Relu", result);
-    return Apply("Relu", result + Enlarged(color - Luminance(color), geometry_.scale, "linear"));
+  /// Alpha goes through the layer's own network, as grey light with an exposure of 1.
+  Term Alpha(const Layer& layer, Term alpha) {
+    const Term grey = Repeated(Clipped(alpha, 0, 1));
+    const Term result = layer.is_hdr ? ClampedLight(grey, TransferOf(layer), CallOf(layer))
+                                     : Ldr(layer, {grey}).In(false);
+    return WithinNeighbours(ChannelSum(result) / 3, alpha);
   }
 
-  Term Guide(Role role, Term color) {
-    if (!formats_.inputs.contains(role)) return color * 0;
-    const Format& format = formats_.inputs.at(role);
-    if (role == Role::kAlbedo) return Clipped(LinearRgb(images_[role], format), 0, 1);
-    const Term normal = Rgb(images_[role], format);
-    return IsInteger(format.dtype) ? normal : Clipped(normal, -1, 1) * 0.5 + 0.5;
-  }
-
-  Term NetworkInput(const Ports::Input& input, Term color) {
-    Terms parts;
-    for (const Role role : input.roles)
-      parts.push_back(role == Role::kColor ? color : Guide(role, color));
-    const Term joined = network_.ports.is_grey ? Luminance(color) : Joined(parts, -1);
-    const Term padded = Padded(Encoded(joined, input.dtype));
-    return network_.ports.is_channels_last ? padded : Transposed(padded, {0, 3, 1, 2});
-  }
-
-  Term Padded(Term image) const {
-    if (geometry_.alignment == 1 && geometry_.margin == 0 && !geometry_.fixed) return image;
-    const auto step = static_cast<double>(geometry_.alignment);
-    const Term wanted = geometry_.fixed
-                            ? image.Ints({geometry_.fixed->height, geometry_.fixed->width})
-                            : (size_ + (step - 1)) / step * step;
-    const Term margins = image.Ints({geometry_.margin, geometry_.margin});
-    const std::string mode = network_.declared.pads_with_zeros ? "constant" : "edge";
-    return Apply("Pad",
-                 {image, Joined({margins, wanted - size_ + margins}), {}, image.Ints({1, 2})},
-                 {{"mode", mode}});
-  }
-
-  Term NetworkOutput(Term raw) {
-    std::vector<graph::Dim>& shape = raw.value().type.shape.emplace(4);
-    shape[geometry_.gives_channels_last ? 3 : 1].size = network_.ports.is_grey ? 1 : 3;
-    const Term image = geometry_.gives_channels_last ? raw : Transposed(raw, {0, 2, 3, 1});
-    const Term cropped =
-        Apply("Slice", {image, image.Ints({0, 0}), size_ * static_cast<double>(geometry_.scale),
-                        image.Ints({1, 2})});
-    // Where the bounds are not constant, libonnx forgets the sizes of the other axes too.
-    cropped.value().type.shape = image.value().type.shape;
-    return IsInteger(cropped.dtype()) ? Decoded(cropped) : Finite(Cast(cropped, DType::kFloat32));
-  }
-
-  /// A run in which `result` is not finite fails, in the name of the network's last node.
-  Term Finite(Term result) {
-    const graph::Graph& graph = network_.model->graph;
-    const auto last = std::ranges::find_if(graph.nodes, [&](const graph::Node& node) {
-      return std::ranges::count(node.outputs, graph.outputs.front()) > 0;
-    });
-    return last == graph.nodes.end() ? result : builder_.RequireFinite(result, last->location);
-  }
-
-  const Network& network_;
-  const Geometry& geometry_;
-  const Formats& formats_;
+  const Recipe& recipe_;
   frontend::Builder builder_{compile::ImportOptions()};
-  std::map<Role, Term> images_;
-  Term exposure_;
-  Term size_;  ///< The height and the width.
+  Terms images_;
+  std::map<std::pair<Role, size_t>, Term> guides_;
 };
 
 }  // namespace
 
-Geometry FrameGeometry(const Network& network, const Formats& formats) {
-  Geometry geometry = network.geometry;
-  const bool has_alpha = formats.inputs.at(Role::kColor).HasAlpha() && formats.output.HasAlpha();
-  const bool enlarges = geometry.scale > 1;
-  int64_t reach = geometry.overlap + (enlarges && formats.is_hdr ? 1 : 0);
-  if (formats.is_hdr || (enlarges && has_alpha)) reach = std::max<int64_t>(reach, 2);
-  reach = RoundUp(reach, geometry.alignment);
-  const std::optional<Extent>& fixed = geometry.fixed;
-  // A fixed tile that has no room for more keeps the network's overlap.
-  if (!fixed || 2 * reach + geometry.alignment <= std::min(fixed->width, fixed->height)) {
-    geometry.overlap = reach;
-  }
-  return geometry;
-}
-
-graph::CheckedModel FrameGraph(const Network& network, const Formats& formats) {
-  return FrameBuilder(network, formats).Build();
-}
+graph::CheckedModel FrameGraph(const Recipe& recipe) { return FrameBuilder(recipe).Build(); }
 
 }  // namespace radeonml::filter

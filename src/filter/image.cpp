@@ -39,6 +39,13 @@ void ValidateStrides(const Image& image, std::string_view role) {
 
 }  // namespace
 
+Rectangle Intersection(const Rectangle& a, const Rectangle& b) {
+  const Point first = {std::max(a.corner.x, b.corner.x), std::max(a.corner.y, b.corner.y)};
+  const int64_t right = std::min(a.corner.x + a.extent.width, b.corner.x + b.extent.width);
+  const int64_t bottom = std::min(a.corner.y + a.extent.height, b.corner.y + b.extent.height);
+  return {first, {std::max<int64_t>(right - first.x, 0), std::max<int64_t>(bottom - first.y, 0)}};
+}
+
 Image Image::Dense(const Format& format, const Extent& extent) {
   return {.format = format,
           .extent = extent,

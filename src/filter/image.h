@@ -28,6 +28,7 @@ struct Point {
   int64_t x = 0;
   int64_t y = 0;
 
+  Point operator+(const Point& other) const { return {x + other.x, y + other.y}; }
   Point operator-(const Point& other) const { return {x - other.x, y - other.y}; }
   Point operator*(int64_t scale) const { return {x * scale, y * scale}; }
   bool operator==(const Point&) const = default;
@@ -41,14 +42,18 @@ struct Rectangle {
   bool operator==(const Rectangle&) const = default;
 };
 
+/// It has no area if they do not meet.
+Rectangle Intersection(const Rectangle& a, const Rectangle& b);
+
 /// The properties of an image that kernels depend on.
 struct Format {
   DType dtype = DType::kFloat32;
   int64_t channels = 3;
   bool is_srgb = false;
+  bool is_pair = false;  ///< Whether two channels are (x, y, y), and not grey and alpha.
 
-  bool IsGrey() const { return channels < 3; }
-  bool HasAlpha() const { return channels % 2 == 0; }
+  bool IsGrey() const { return channels < 3 && !is_pair; }
+  bool HasAlpha() const { return channels % 2 == 0 && !is_pair; }
   int64_t PixelBytes() const { return channels * BitWidth(dtype) / 8; }
   bool operator==(const Format&) const = default;
 };

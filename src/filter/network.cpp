@@ -1,7 +1,12 @@
 #include "filter/network.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
 #include <iterator>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "base/escape.h"
@@ -9,35 +14,59 @@
 #include "base/system/system.h"
 #include "compile/import_options.h"
 #include "filter/tza.h"
+#include "filter/weights.h"
 #include "frontend/files.h"
 #include "frontend/load.h"
+#include "graph/text.h"
 
 namespace radeonml::filter {
 namespace {
 
-constexpr unsigned char kDenoiser[] = {
-#include "filter/denoise.inc"
-};
 constexpr unsigned char kUpscaler[] = {
 #include "filter/upscale2x.inc"
 };
 
-constexpr Declaration kOpenImageDenoise = {
-    .transfer = TransferFunction::kPerceptual, .takes_only_hdr = true, .pads_with_zeros = true};
+using Model = std::shared_ptr<const graph::CheckedModel>;
 
-Network Analysed(std::shared_ptr<const graph::CheckedModel> model, const Declaration& declared) {
+Network Analysed(Model model, const Declaration& declared) {
   Network network{std::move(model), declared};
   network.ports = PortsOf(*network.model);
   network.geometry = GeometryOf(*network.model, network.ports);
   return network;
 }
 
-Network BuiltIn(std::span<const unsigned char> literal, const Declaration& declared) {
-  const auto bytes = std::as_bytes(literal.first(literal.size() - 1));
-  const auto [model, report] =
-      frontend::LoadBuffer(bytes, frontend::Format::kOnnx, compile::ImportOptions());
-  if (!model) throw Error(report.FailureStatus(), report.ToText());
-  return Analysed(model, declared);
+Model Accepted(const frontend::Result& result) {
+  if (!result.model) throw Error(result.report.FailureStatus(), result.report.ToText());
+  if (!result.report.entries().empty()) Warn(result.report.ToText());
+  return result.model;
+}
+
+Model OnnxFrom(std::span<const std::byte> bytes) {
+  return Accepted(frontend::LoadBuffer(bytes, frontend::Format::kOnnx, compile::ImportOptions()));
+}
+
+std::optional<TransferFunction> StatedTransfer(const graph::CheckedModel& model) {
+  constexpr std::string_view kKey = "radeonml.transfer";
+  constexpr std::array<std::string_view, 6> kNames = {"linear", "srgb", "tone_map",
+                                                      "pu",     "log",  "signed"};
+  const auto entry = model.metadata.find(kKey);
+  if (entry == model.metadata.end()) return std::nullopt;
+  const auto* name = std::ranges::find(kNames, entry->second);
+  if (name == kNames.end()) {
+    Fail(Status::kBadModel, "its metadata {} is {}, which is none of {}", kKey,
+         graph::Quote(entry->second), fmt::join(kNames, ", "));
+  }
+  return static_cast<TransferFunction>(name - kNames.begin());
+}
+
+Network FromGraph(const Model& model, const LoadOptions& options) {
+  const auto stated = options.transfer ? options.transfer : StatedTransfer(*model);
+  return Analysed(model, {.transfer = stated.value_or(options.graph_fallback)});
+}
+
+Network FromWeights(std::string bytes, DType dtype, TransferFunction transfer, const char* name) {
+  return Analysed(std::make_shared<graph::CheckedModel>(LoadTza(std::move(bytes), dtype)),
+                  {.transfer = transfer, .pads_with_zeros = true, .weights = name});
 }
 
 template <typename Function>
@@ -51,26 +80,30 @@ auto NamingFile(const std::filesystem::path& path, const Function& function) {
 
 }  // namespace
 
-Network LoadNetwork(const std::filesystem::path& path, DType dtype) {
+Network LoadNetwork(const std::filesystem::path& path, const LoadOptions& options) {
   std::ifstream file = NamingFile(path, [&] { return frontend::OpenFile(path); });
   if (IsTza(frontend::ReadHead(file))) {
-    return NamingFile(path, [&] {
-      graph::CheckedModel model = LoadTza({std::istreambuf_iterator(file), {}}, dtype);
-      return Analysed(std::make_shared<graph::CheckedModel>(std::move(model)), kOpenImageDenoise);
-    });
+    return NamingFile(
+        path, [&] { return NetworkFromBytes({std::istreambuf_iterator(file), {}}, options); });
   }
-  const auto [model, report] = frontend::LoadFile(path, compile::ImportOptions());
-  if (!model) throw Error(report.FailureStatus(), report.ToText());
-  if (!report.entries().empty()) Warn(report.ToText());
-  return NamingFile(path, [&model = model] { return Analysed(model, {}); });
+  const Model model = Accepted(frontend::LoadFile(path, compile::ImportOptions()));
+  return NamingFile(path, [&] { return FromGraph(model, options); });
 }
 
-Network BuiltInDenoiser() {
-  return BuiltIn(
-      kDenoiser,
-      {.transfer = TransferFunction::kLinear, .are_guides_optional = true, .bears_float16 = true});
+Network NetworkFromBytes(std::string bytes, const LoadOptions& options) {
+  if (!IsTza(bytes)) return FromGraph(OnnxFrom(std::as_bytes(std::span(bytes))), options);
+  const char* name = RecognizedWeights(bytes);
+  const TransferFunction known = *name != 0 ? TransferOfWeights(name) : options.weights_fallback;
+  return FromWeights(std::move(bytes), options.dtype, options.transfer.value_or(known), name);
 }
 
-Network BuiltInUpscaler() { return BuiltIn(kUpscaler, {.bears_float16 = true}); }
+Network PublishedNetwork(std::string bytes, const char* weights, DType dtype) {
+  return FromWeights(std::move(bytes), dtype, TransferOfWeights(weights), weights);
+}
+
+Network BuiltInUpscaler() {
+  const auto bytes = std::as_bytes(std::span(kUpscaler).first(std::size(kUpscaler) - 1));
+  return Analysed(OnnxFrom(bytes), {.bears_float16 = true});
+}
 
 }  // namespace radeonml::filter

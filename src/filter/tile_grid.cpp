@@ -74,6 +74,20 @@ int64_t TileGrid::Work() const {
   return total(across_) * total(down_);
 }
 
+Rectangle Surroundings(const Rectangle& region, const Extent& frame, const Geometry& geometry) {
+  if (!geometry.untileable.empty()) return {{}, frame};
+  // The exposure meter reads the frame in pieces of a tile's size, which must hold a bin.
+  const int64_t reach = RoundUp(std::max(geometry.overlap, kBinSide), geometry.alignment);
+  const auto first = [&](int64_t at) { return at - at % geometry.alignment - reach; };
+  const auto length = [&](int64_t at, int64_t size) {
+    return RoundUp(at + size, geometry.alignment) + reach - first(at);
+  };
+  const auto& [corner, extent] = region;
+  return Intersection({{first(corner.x), first(corner.y)},
+                       {length(corner.x, extent.width), length(corner.y, extent.height)}},
+                      {{}, frame});
+}
+
 TileGrid FitGrid(const Extent& frame, const Geometry& geometry, uint64_t bytes,
                  const std::function<GridCost(const TileGrid&)>& cost) {
   const Extent largest = geometry.fixed.value_or(frame);

@@ -44,6 +44,10 @@ class TileGrid {
   Axis down_;
 };
 
+/// The part of a frame that decides the result in `region`. It starts at an aligned pixel, so
+/// filtering it alone gives that result.
+Rectangle Surroundings(const Rectangle& region, const Extent& frame, const Geometry& geometry);
+
 /// The device memory that a grid needs.
 struct GridCost {
   uint64_t fixed_bytes = 0;

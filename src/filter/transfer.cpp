@@ -12,11 +12,12 @@ Term FromToneMappedWithin(Term result, Term given) {
   return FromToneMapped(Min(result, Max(Window::Around(1).Largest(given), given.Scalar(kSteep))));
 }
 
-Term ThroughCurve(Term light, TransferFunction curve, const NetworkCall& network) {
+/// The network's result is limited to `most`, where the curve's end is 1.
+Term ThroughCurve(Term light, TransferFunction curve, const NetworkCall& network, double most = 1) {
+  const auto limited = [&](Term encoded) { return Min(network(encoded), light.Scalar(most)); };
   if (curve == TransferFunction::kLinear) return network(light);
-  if (curve == TransferFunction::kPerceptual) {
-    return FromPerceptual(Min(network(ToPerceptual(light)), light.Scalar(1)));
-  }
+  if (curve == TransferFunction::kPerceptual) return FromPerceptual(limited(ToPerceptual(light)));
+  if (curve == TransferFunction::kLog) return FromLogarithmic(limited(ToLogarithmic(light)));
   const Term mapped = ToneMapped(light);
   return FromToneMappedWithin(network(mapped), mapped);
 }
@@ -69,7 +70,17 @@ Term DenoisedLight(Term light, TransferFunction curve, const NetworkCall& networ
   return denoised + DenoisedNegative(light, denoised);
 }
 
-Term UpscaledLight(Term light, int64_t scale, const NetworkCall& network) {
+Term ClampedLight(Term light, TransferFunction curve, const NetworkCall& network) {
+  // Beyond this, the inverse of either curve overflows.
+  constexpr double kMost = 8;
+  return ThroughCurve(Apply("Relu", light), curve, network, kMost);
+}
+
+Term UpscaledLight(Term light, int64_t scale, TransferFunction curve, const NetworkCall& network) {
+  if (curve != TransferFunction::kToneMap) {
+    const Term within = Clipped(light, 0, kBrightest);
+    return ThroughCurve(within, curve, network) + Enlarged(light - within, scale, "linear");
+  }
   // A highlight is dimmed to this for the network, where the tone map is not yet steep.
   constexpr double kHighlight = 2;
   // This avoids a division by zero in a block that the network leaves black.

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "filter/color.h"
-#include "filter/network.h"
+#include "filter/transfer_function.h"
 
 namespace radeonml::filter {
 
@@ -16,6 +16,8 @@ using NetworkCall = std::function<Term(Term)>;
 /// These take and give exposed linear RGB, of any sign and brightness.
 Term DenoisedLight(Term light, TransferFunction curve, const NetworkCall& network);
 /// It reads one pixel further than the network does.
-Term UpscaledLight(Term light, int64_t scale, const NetworkCall& network);
+Term UpscaledLight(Term light, int64_t scale, TransferFunction curve, const NetworkCall& network);
+/// As Open Image Denoise does it, where nothing bypasses the network. Negative light is dropped.
+Term ClampedLight(Term light, TransferFunction curve, const NetworkCall& network);
 
 }  // namespace radeonml::filter

@@ -1,4 +1,6 @@
-"""Compiles and runs each C example of the manual. tests/package has those of docs/sdk.md.
+"""Runs each C example of the manual, which must compile as C++20 too.
+
+tests/package has those of docs/sdk.md.
 
 c_examples_test.py COMPILER BUILD CUDA_HEADERS VULKAN_HEADERS VULKAN_LOADER
 """
@@ -31,11 +33,11 @@ def run(folder, example, scene):
     options = [f"-I{path}" for path in headers] + [
         f"-Wl,-rpath,{Path(x).parent}" for x in libraries
     ]
-    subprocess.run(
-        [COMPILER, "-std=c99", "-Wall", "-Werror", "example.c", *options, *libraries],
-        cwd=folder,
-        check=True,
-    )
+    for language in (
+        ["-xc++", "-std=c++20", "-pedantic-errors", "-Wno-unused", "-fsyntax-only", "example.c"],
+        ["-std=c99", "example.c", *libraries],
+    ):
+        subprocess.run([COMPILER, "-Wall", "-Werror", *options, *language], cwd=folder, check=True)
     return subprocess.run("./a.out", cwd=folder, env=environment, check=False).returncode
 
 

@@ -14,9 +14,6 @@ from pathlib import Path
 import numpy as np
 from manual import PAGES, ROOT, examples, write_models
 
-sys.path.insert(0, str(ROOT / "tests/filter"))
-import tza
-
 PROGRAMS = Path(sys.argv[1]).parent
 # These show a fault.
 FAILING = ("three_faults", "--find-nan")
@@ -27,10 +24,11 @@ def write_files(folder):
     for name in ("models", "tests"):
         (folder / name).symlink_to(ROOT / name)
     (folder / "small.png").symlink_to(ROOT / "samples/picture.png")
-    (folder / "rt_hdr_alb_nrm.tza").write_bytes(tza.encoded(tza.made_up(9)))
+    (folder / "render.exr").symlink_to(ROOT / "tests/filter/blender_multilayer.exr")
     (folder / "shot").mkdir()
     frame = ROOT / "tests/filter/frames/interior"
-    (folder / "frame.exr").symlink_to(frame / "noisy.exr")
+    for name in ("frame.exr", "baked.exr"):
+        (folder / name).symlink_to(frame / "noisy.exr")
     for plane, file in {"color": "noisy", "albedo": "albedo", "normal": "normal"}.items():
         (folder / f"shot/{plane}.0001.exr").symlink_to(frame / f"{file}.exr")
     for name in ("tokens", "mask"):

@@ -95,6 +95,22 @@ SCENES = {
             "normal_xyz[w * h * 3]; rgba[288] = 9; rgba[291] = 1;"
             "rmlCreateContext(NULL, &context);",
             "assert(rgba[288] < 9 && rgba[291] == 1);",
+        ),
+        Scene(
+            "enum { w = 16, h = 8 }; static float all[w * h * 3], one[w * h * 3], two[w * h * 3];"
+            "all[3] = 3; one[3] = 1; two[3] = 2; rml_filter denoiser;"
+            "rmlCreateContext(NULL, &context); rmlCreateDenoiser(context, NULL, &denoiser);"
+            "rml_image beauty = rmlImage(w, h, 3, all), key = rmlImage(w, h, 3, one),"
+            "sky = rmlImage(w, h, 3, two), albedo = key, normal = sky;",
+            "assert(all[3] != 3 && one[3] + two[3] < all[3] * 1.001f"
+            "&& one[3] + two[3] > all[3] * 0.999f);",
+        ),
+    ],
+    "docs/oidn.md": [
+        Scene(
+            "enum { w = 16, h = 8 }; static float rgb[w * h * 3], albedo_rgb[w * h * 3],"
+            "normal_xyz[w * h * 3]; rgb[216] = 9;",
+            "assert(rgb[216] != 9);",
         )
     ],
     "docs/interop.md": [
@@ -109,9 +125,9 @@ SCENES = {
         ),
         Scene(
             """
-            VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
+            VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                              .apiVersion = VK_API_VERSION_1_3};
-            VkInstanceCreateInfo start = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+            VkInstanceCreateInfo start = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                           .pApplicationInfo = &application};
             VkInstance instance;
             VkPhysicalDevice physical_device;
@@ -119,9 +135,9 @@ SCENES = {
             float priority = 1;
             vkCreateInstance(&start, NULL, &instance);
             vkEnumeratePhysicalDevices(instance, &count, &physical_device);
-            VkDeviceQueueCreateInfo queues = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+            VkDeviceQueueCreateInfo queues = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                               .queueCount = 1, .pQueuePriorities = &priority};
-            VkDeviceCreateInfo creation = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+            VkDeviceCreateInfo creation = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                            .queueCreateInfoCount = 1, .pQueueCreateInfos = &queues};
             """,
             BOUND + "rmlInfer(model);" + NEGATED,

@@ -1,5 +1,5 @@
 rml_add_test(tile_grid SOURCES tile_grid_test.cpp LINKS rml_filter)
-rml_add_test(frames ON_DEVICES SOURCES frames_test.cpp LINKS rml_api_support)
+rml_add_test(frames ON_DEVICES SOURCES frames_test.cpp layers_test.cpp LINKS rml_api_support)
 add_test(NAME frames_host COMMAND frames_test "--test-case=any layout*")
 rml_run_on(frames_host host)
 if(NOT RML_BUILD_CLI)
@@ -7,7 +7,7 @@ if(NOT RML_BUILD_CLI)
 endif()
 
 find_package(OpenEXR CONFIG REQUIRED)
-rml_add_test(exr SOURCES exr_test.cpp LINKS rml_images OpenEXR::OpenEXR)
+rml_add_test(exr SOURCES exr_test.cpp exr_layers_test.cpp LINKS rml_images OpenEXR::OpenEXR)
 target_compile_definitions(exr_test PRIVATE RML_PROGRAM="$<TARGET_FILE:rml>")
 add_dependencies(exr_test rml)
 

@@ -1,11 +1,9 @@
-"""The built-in models, on two scenes that Blender's Cycles rendered and that neither has seen."""
+"""The default models, on two scenes that Blender's Cycles rendered and that neither has seen."""
 
 import os
 from pathlib import Path
 
 import numpy as np
-import onnx
-from onnx import parser
 from PIL import Image
 from support import (
     FilterTest,
@@ -20,39 +18,63 @@ from support import (
 )
 
 HERE = Path(__file__).resolve().parent
-AMD_DENOISER = {"interior": 33.24, "textures": 33.21}
+# Open Image Denoise 2.5.1's scores, with both guides and with none.
+OIDN = {"interior": (38.26, 36.83), "textures": (36.87, 34.94)}
 AMD_FAST_UPSCALER = {"interior": 40.52, "textures": 30.33}
 # On lavapipe, which has matrix units, `auto` is the schedule for software devices.
 GPU = () if os.environ.get("RML_DEVICE") == "cuda" else ("--schedule", "matrix")
-SAME = """<ir_version: 9, opset_import: ["" : 19]>
-    same (float[1, 3, H, W] x) => (float[1, 3, H, W] y) {y = Identity(x)}"""
 
 
 class BuiltIn(FilterTest):
-    def read(self, scene, name):
-        onnx.save(parser.parse_model(SAME), self.folder / "same.onnx")
-        file = HERE / "frames" / scene / f"{name}.exr"
-        self.rml("denoise", file, "--model", "same.onnx", "--device", "host", "-o", "read.pfm")
-        return read_pfm(self.folder / "read.pfm")
-
     def denoised(self, scene, name, guides):
         folder = HERE / "frames" / scene
         options = [word for g in guides for word in (f"--{g}", folder / f"{g}.exr")]
         self.rml("denoise", folder / f"{name}.exr", *options, "-o", "denoised.pfm")
         return read_pfm(self.folder / "denoised.pfm")
 
-    def test_the_denoiser_beats_amds_and_does_no_harm(self):
-        for scene, amd in AMD_DENOISER.items():
+    def test_the_denoiser_is_level_with_open_image_denoise_and_does_no_harm(self):
+        for scene, scores in OIDN.items():
             reference = self.read(scene, "reference")
-            for guides, margin in ((("albedo", "normal"), 1.5), ((), 0)):
+            for guides, theirs in zip((("albedo", "normal"), ()), scores, strict=True):
                 noisy, clean = (
                     psnr(self.denoised(scene, name, guides), reference)
                     for name in ("noisy", "reference")
                 )
                 print(f"{scene}, {len(guides)} guides: {noisy:.2f} dB, and {clean:.2f} dB if clean")
                 with self.subTest(scene=scene, guides=guides):
-                    self.assertGreater(noisy, amd + margin)
+                    self.assertGreater(noisy, theirs - 0.05)
                     self.assertGreater(clean, 40)
+
+    def test_a_normal_without_an_albedo_is_left_out_with_a_note(self):
+        color = noise(16, 16)
+        ours = self.filtered("denoise", color, normal=noise(16, 16, 1))
+        self.assertIn("only together with an albedo", self.frame["notes"][0])
+        np.testing.assert_array_equal(ours, self.filtered("denoise", color))
+
+    def test_prefiltering_equals_denoising_each_guide_first(self):
+        color, *noisy = (
+            self.read("interior", x)[80:112, 96:144] for x in ("noisy", "albedo", "normal")
+        )
+        guides = dict(zip(("albedo", "normal"), noisy, strict=True))
+        options = "--quality", "balanced", "--precision", "fp32"
+        clean = {
+            name: self.filtered("denoise", x, "--content", name, *options)
+            for name, x in guides.items()
+        }
+        self.assertLess(clean["normal"].min(), -0.5)
+        wanted = self.filtered("denoise", color, "--clean-guides", *options, **clean)
+        ours = self.filtered("denoise", color, "--prefilter", *options, **guides)
+        self.assertEqual(self.frame["weights"], "rt_hdr_calb_cnrm")
+        self.assertGreater(psnr(ours, wanted), 80)
+
+    def test_alpha_is_denoised_on_request_and_stays_exact_where_it_was_flat(self):
+        clean = np.linspace(-1, 2, 64).clip(0, 1) * np.ones((32, 1))
+        alpha = np.random.default_rng(0).binomial(8, clean) / 8
+        rgba = np.dstack([alpha / 2] * 3 + [alpha]).astype(np.float32)
+        np.testing.assert_array_equal(self.filtered("denoise", rgba)[..., 3], rgba[..., 3])
+        ours = self.filtered("denoise", rgba, "--denoise-alpha")[..., 3]
+        self.assertLess(np.std(ours - clean), np.std(alpha - clean) / 2)
+        np.testing.assert_array_equal(ours[:, np.r_[:18, -18:0]], clean[:, np.r_[:18, -18:0]])
 
     def test_fireflies_leave_no_stain(self):
         color = noise(48, 64) + 0.5
@@ -74,7 +96,7 @@ class BuiltIn(FilterTest):
         self.assertIn("ViewLayer.Denoising Albedo", said)
         self.assertIn("ViewLayer.Denoising Normal", said)
         score = psnr(read_pfm(self.folder / "a.pfm"), self.read("interior", "reference"))
-        self.assertGreater(score, AMD_DENOISER["interior"] + 1.5)
+        self.assertGreater(score, OIDN["interior"][0] - 0.05)
 
     def test_tiles_leave_no_seam(self):
         self.assert_tiles_agree("denoise", noise(21, 901) * 4, "--precision", "fp32", share=0.8)

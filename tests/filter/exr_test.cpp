@@ -89,14 +89,14 @@ std::vector<float> Channel(const std::string& path, const std::string& name, int
 
 cli::Layer ColorOf(const cli::ImageFile& file, const std::string& name = "") {
   cli::Notes notes;
-  return file.Views(name, cli::ImageFormat::kExr, notes).at(0);
+  return file.Views({{name}}, cli::ImageFormat::kExr, notes).at(0);
 }
 
 /// Writes a copy whose colour is black.
 void Blacken(const std::string& from, const std::string& to) {
   cli::ImageFile file(from);
   cli::Notes notes;
-  const std::vector<cli::Layer> views = file.Views("", cli::ImageFormat::kExr, notes);
+  const std::vector<cli::Layer> views = file.Views({}, cli::ImageFormat::kExr, notes);
   std::vector<cli::Picture> pictures;
   pictures.reserve(views.size());
   for (const cli::Layer& view : views)

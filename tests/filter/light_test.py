@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 from onnx import numpy_helper, parser
-from support import FilterTest, main, noise, write_pfm
+from support import FilterTest, from_srgb, main, noise, to_srgb, write_pfm
 
 FLAME = np.float32([400, 170, 40])
 WIDE = np.float32([0.8, -0.05, 0.1])
@@ -22,11 +22,12 @@ def halved(image):
 
 
 class LightTest(FilterTest):
-    def save(self, body, element="float", result=None, **weights):
+    def save(self, body, element="float", result=None, transfer=None, **weights):
         graph = f"net ({element}[1, 3, H, W] x) => ({result or element}[1, 3, ?, ?] y) {{{body}}}"
         model = parser.parse_model('<ir_version: 9, opset_import: ["" : 19]> ' + graph)
         model.graph.initializer.extend(numpy_helper.from_array(v, k) for k, v in weights.items())
         model.graph.node[-1].name = "last"
+        onnx.helper.set_model_props(model, {"radeonml.transfer": transfer} if transfer else {})
         onnx.save(model, self.folder / "net.onnx")
         return ("--model", "net.onnx")
 
@@ -59,6 +60,26 @@ class LightTest(FilterTest):
         color = (noise(20, 30) - 0.2) * 10 ** (noise(20, 30, 1)[..., :1] * 14 - 3)
         ours = self.filtered("denoise", color, *self.save("y = Identity(x)"))
         np.testing.assert_allclose(ours, color, rtol=1e-3)
+
+    def test_a_network_takes_the_transfer_function_that_is_stated(self):
+        color = noise(8, 8) * 50
+        half = "k = Constant <value = float {0.5}> () y = Mul(x, k)"
+        for transfer, wanted in {
+            "linear": color / 2,
+            "log": np.sqrt(1 + color) - 1,
+            "srgb": from_srgb(to_srgb(color.clip(0, 1)) / 2),
+            "signed": color.clip(-1, 1) / 2 - 0.5,
+        }.items():
+            for stated, options in ((transfer, ()), ("pu", ("--transfer", transfer))):
+                model = self.save(half, transfer=stated)
+                ours = self.filtered("denoise", color, *model, *options, "--exposure", 1)
+                np.testing.assert_allclose(ours, wanted, atol=1e-5, rtol=1e-4, err_msg=transfer)
+        larger = self.save(f'{TWICE} y = Resize <mode = "linear"> (x, , s)', transfer="linear")
+        np.testing.assert_allclose(
+            self.filtered("upscale", color, *larger).mean(), color.mean(), rtol=1e-4
+        )
+        command = "denoise", "color.pfm", "-o", "b.pfm", *self.save(half, transfer="gamma")
+        self.assert_refused(["radeonml.transfer", '"gamma"', "tone_map"], *command)
 
     def test_both_keep_colour_outside_the_gamut(self):
         for command in ("denoise", "upscale"):

@@ -9,10 +9,17 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+import onnx
+from onnx import parser
+
+MAGICS = {1: "Pf", 3: "PF", 4: "PF4"}
+FRAMES = Path(__file__).resolve().with_name("frames")
+SAME = """<ir_version: 9, opset_import: ["" : 19]>
+    same (float[1, 3, H, W] x) => (float[1, 3, H, W] y) {y = Identity(x)}"""
 
 
 def write_pfm(path, image):
-    header = f"{'PF' if image.shape[2] == 3 else 'Pf'}\n{image.shape[1]} {image.shape[0]}\n-1\n"
+    header = f"{MAGICS[image.shape[2]]}\n{image.shape[1]} {image.shape[0]}\n-1\n"
     Path(path).write_bytes(header.encode() + image[::-1].astype("<f4").tobytes())
 
 
@@ -55,6 +62,27 @@ class FilterTest(unittest.TestCase):
         done = subprocess.run(command, capture_output=True, text=True, cwd=self.folder)
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stdout, done.stderr
+
+    def layer(self, file, name="", transfer="linear"):
+        """The colours of a file, by way of a network that changes nothing."""
+        onnx.save(parser.parse_model(SAME), self.folder / "same.onnx")
+        options = [
+            "--model",
+            "same.onnx",
+            "--transfer",
+            transfer,
+            "--exposure",
+            1,
+            "--device",
+            "cpu",
+        ]
+        self.rml("denoise", file, *options, *["--layer", name] * bool(name), "-o", "read.pfm")
+        return read_pfm(self.folder / "read.pfm")[..., :3]
+
+    def read(self, scene, name):
+        """An image of a rendered frame."""
+        transfer = "signed" if name == "normal" else "linear"
+        return self.layer(FRAMES / scene / f"{name}.exr", transfer=transfer)
 
     def filtered(self, command, color, *options, **guides):
         """The result. `self.model` and `self.frame` are then the JSON of its run."""

@@ -82,10 +82,12 @@ class TzaTest(FilterTest):
     def test_a_black_frame_has_an_exposure_of_one(self):
         weights = self.save(tza.made_up(9))
         color, guides = frame(37, 50)
-        wanted = tza.denoised(weights, 0 * color, **guides, scale=1)
+        dark = np.full_like(color, 1e-9)
+        wanted = tza.denoised(weights, dark, **guides, scale=1)
         np.testing.assert_allclose(
-            self.filtered("denoise", 0 * color, *FLOAT32, **guides), wanted, rtol=1e-3
+            self.filtered("denoise", dark, *FLOAT32, **guides), wanted, rtol=1e-3
         )
+        self.assertFalse(self.filtered("denoise", 0 * color, *FLOAT32, **guides).any())
 
     def test_a_faulty_file_is_refused_with_its_cause(self):
         write_pfm(self.folder / "a.pfm", noise(4, 4))

@@ -52,7 +52,7 @@ class SdkTest(ConsumerTest):
         run(os.environ["CXX"], Path(__file__).with_name("host.cpp"), "-o", cls.host, *options)
 
     def binaries(self) -> list[Path]:
-        bundled = sorted(self.sdk.glob("lib/radeonml/*"))
+        bundled = sorted(self.sdk.glob("lib/radeonml/*.so"))
         return [self.sdk / "bin/rml", self.sdk / "lib/libRadeonML.so.0", *bundled]
 
     def assert_host_works(self, **variables: str) -> None:
@@ -82,6 +82,32 @@ class SdkTest(ConsumerTest):
         folder = (self.project / "plugin").rename(self.project / "shipped")
         for path in needed_libraries(folder / "denoise.so").values():
             self.assertTrue(path.resolve().is_relative_to(folder.resolve()), path)
+        # The host names it by a relative path, and then changes its folder.
+        host = "import ctypes, os; x = ctypes.CDLL('shipped/denoise.so'); os.chdir('/'); x.main()"
+        command = sys.executable, "-c", host
+        self.assertIn("noise: ", run(*command, cwd=self.project, env=self.variables))
+
+        (folder / "radeonml/weights/rt_hdr.tza").write_bytes(b"")
+        with self.assertRaisesRegex(AssertionError, "rt_hdr.tza is damaged"):
+            run(*command, cwd=self.project, env=self.variables)
+        shutil.rmtree(folder / "radeonml/weights")
+        with self.assertRaisesRegex(AssertionError, r"shipped/radeonml/weights/\*.tza is missing"):
+            run(*command, cwd=self.project, env=self.variables)
+        printed = run(self.host, folder / "libRadeonML.so.0", env=self.variables)
+        self.assertIn("beside protobuf", printed)
+
+    def test_a_copy_of_the_drop_in_stands_alone(self) -> None:
+        run("cp", "-RL", self.sdk / "oidn", self.project)
+        program = self.project / "oidn/oidnDenoise"
+        for path in needed_libraries(program).values():
+            self.assertTrue(path.is_relative_to(self.project), path)
+        frame = CHECKOUT / "tests/filter/frames/interior/noisy.exr"
+        run(program, "--hdr", frame, "-o", "clean.pfm", cwd=self.project, env=self.variables)
+        self.assertTrue((self.project / "clean.pfm").is_file())
+        exports = dynamic_symbols("nm", "defined", [self.sdk / "oidn/libOpenImageDenoise.so.2"])
+        intels = Path(os.environ["RML_OIDN_PACKAGES"]) / "lib/libOpenImageDenoise.so.2"
+        theirs = {x for x in dynamic_symbols("nm", "defined", [intels]) if x[0].startswith("oidn")}
+        self.assertEqual(exports, theirs)
 
     def test_the_readme_starts_with_commands_that_the_archive_has(self) -> None:
         commands = (self.sdk / "README.md").read_text().split("```")[1].removeprefix("sh")
@@ -164,6 +190,7 @@ class SdkTest(ConsumerTest):
         self.assertEqual([f for f in files if any(map(f.read_bytes().__contains__, folders))], [])
 
     def test_each_bundled_package_has_the_text_of_its_licence(self) -> None:
+        self.assertIn("Intel", (self.sdk / "lib/radeonml/weights/NOTICE.txt").read_text())
         packages = {folder.name.rsplit("-", 2)[0]: folder for folder in self.sdk.glob("licences/*")}
         expected = {"libonnx", "libprotobuf", "glslang", "cli11", "libzip", "bzip2"}
         self.assertLessEqual(expected, packages.keys())

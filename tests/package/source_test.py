@@ -1,6 +1,7 @@
 """Programs also find the library through `cmake --install` and through FetchContent."""
 
 import os
+import shutil
 import sys
 import unittest
 
@@ -22,7 +23,11 @@ class SourceTest(ConsumerTest):
         commit = run("git", "rev-parse", "HEAD", cwd=CHECKOUT).strip()
         options = [f"-DRADEONML_URL={CHECKOUT.as_uri()}", f"-DRADEONML_COMMIT={commit}"]
         options += ["-GNinja", f"-DCMAKE_PREFIX_PATH={sys.prefix}"]
-        run("cmake", "-B", "build", *options, cwd=self.project)
+        printed = run("cmake", "-B", "build", *options, cwd=self.project)
+        self.assertIn("RML_DENOISER_WEIGHTS", printed)
+        weights = shutil.copytree(BUILD / "lib/radeonml/weights", self.project / "weights")
+        run("cmake", "-B", "build", f"-DRML_DENOISER_WEIGHTS={weights}", cwd=self.project)
+        self.assertEqual(len([*self.project.glob("build/**/lib/radeonml/weights/*.tza")]), 23)
 
         # The library takes minutes to compile. So the program alone is, and the rest only listed.
         build = self.project / "build"
@@ -33,3 +38,7 @@ class SourceTest(ConsumerTest):
         self.assertRegex(commands[-1], r"-o denoise .*libRadeonML\.so")
         for part in ("src/cli/", "samples/", "tests/"):
             self.assertEqual([line for line in commands if f"radeonml-src/{part}" in line], [])
+
+        (weights / "rt_ldr.tza").write_text("version https://git-lfs.github.com/spec/v1")
+        with self.assertRaisesRegex(AssertionError, r"rt_ldr.tza\s+does\s+not\s+have\s+Intel"):
+            run("cmake", "-B", "build", cwd=self.project)

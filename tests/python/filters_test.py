@@ -1,6 +1,7 @@
 """Denoising and upscaling of arrays."""
 
 import unittest
+from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
@@ -44,6 +45,23 @@ class FiltersTest(unittest.TestCase):
             self.assertEqual(upscaler.info.uses_matrix_units, not float32_operands)
         with self.assertRaises(radeonml.Error):
             radeonml.Context(float16_operands=True, float32_operands=True)
+
+    def test_layers_add_up_and_a_region_is_all_that_is_written(self) -> None:
+        denoiser = radeonml.Denoiser(quality="fast")
+        whole, *parts = denoiser.layers([NOISY + CLEAN, NOISY, CLEAN], CLEAN, add_up=True)
+        np.testing.assert_allclose(sum(parts), whole, rtol=1e-5)
+        self.assertEqual(denoiser.info.weights, "rt_hdr_alb_small")
+        out = denoiser(NOISY, out=np.zeros_like(NOISY), region=(2, 1, 5, 3))
+        np.testing.assert_allclose(out[1:4, 2:7], denoiser(NOISY)[1:4, 2:7], rtol=1e-4)
+        self.assertEqual(np.count_nonzero(out), 5 * 3 * 3)
+
+    def test_a_model_may_be_bytes_and_a_wrong_word_is_refused(self) -> None:
+        file = Path(radeonml.__file__).with_name("lib") / "radeonml/weights/rt_nrm.tza"
+        normal = NOISY - 0.5
+        wanted = radeonml.denoise(normal, content="normal", quality="balanced")
+        assert_array_equal(radeonml.denoise(normal, model=file.read_bytes()), wanted)
+        with self.assertRaisesRegex(ValueError, "quality is 'best'"):
+            radeonml.denoise(NOISY, quality="best")
 
     def test_float64_is_denoised_in_place(self) -> None:
         color = NOISY.astype(np.float64)

@@ -59,7 +59,7 @@ class FakeArchiveTest(unittest.TestCase):
         frame = {"filter": "denoiser", "height": 1, "is_small": False, "memory_bytes": 0}
         frames = [
             {**frame, "name": "hd", "weights": "", "width": 1920},
-            {**frame, "name": "tza", "weights": "made_up.tza", "width": 3840},
+            {**frame, "name": "tza", "weights": "small.tza", "width": 3840},
         ]
         contents: dict[str, Any] = {
             "commit": "c0ffee",

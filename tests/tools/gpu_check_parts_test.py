@@ -78,9 +78,9 @@ class FramesTest(PartTest):
                 self.assertIn(words, causes(results)["frames tza"])
                 self.assertRegex(self.printed, r"hd \| passed \| 3\.000 \| 2\.750")
 
-    def test_named_weights_replace_the_made_up_ones_and_not_the_built_in_model(self) -> None:
+    def test_named_weights_replace_the_small_ones_and_not_the_default_model(self) -> None:
         models = [one["model"] for one in self.check(0, "--part frames").values()]
-        self.assertEqual(models, ["", f"{self.root.resolve()}/made_up.tza"])
+        self.assertEqual(models, ["", f"{self.root.resolve()}/small.tza"])
         models = [one["model"] for one in self.check(0, "--part frames --tza /dev/null").values()]
         self.assertEqual(models, ["", "/dev/null"])
 

@@ -10,12 +10,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import numpy as np
-
-from networks import Builder, unet
 from pack import CHECKOUT, write_archive
 from pack_cases import is_packed, merge, suite_of
-from pack_frames import made_up_weights
+from pack_frames import FRAMES
 from pack_programs import PROGRAMS, keep_variant, pack_programs
 
 
@@ -55,11 +52,9 @@ class PackTest(unittest.TestCase):
             self.assertIn(variant.resolve() / "libRadeonML.so.0", loaded)
             self.assertIn(self.root.resolve() / "lib/libvulkan.so.1", loaded)
 
-    def test_the_made_up_weights_have_the_layers_of_the_timed_unet(self) -> None:
-        network = unet(Builder(self.folder / "unet.onnx", filled=False))
-        weights = made_up_weights().values()
-        self.assertEqual([x.shape for x in weights], [weight.shape for weight in network.weights])
-        self.assertEqual({x.dtype for x in weights}, {np.dtype(np.float16)})
+    def test_it_carries_the_weights_of_its_frames(self) -> None:
+        for weights in filter(None, (frame.weights for frame in FRAMES)):
+            self.assertTrue((self.root / weights).is_file(), weights)
 
     def test_long_tests_are_packed_only_if_they_force_matrix_units(self) -> None:
         long = {"name": "some_vulkan", "properties": [{"name": "LABELS", "value": ["full"]}]}

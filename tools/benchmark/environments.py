@@ -72,7 +72,5 @@ def full_size_model(name: str) -> Path:
 
 
 def open_image_denoise() -> Path:
-    """Its library, from conda-forge."""
-    if not _run_function("install_open_image_denoise"):
-        raise BenchmarkError("Open Image Denoise could not be installed")
+    """Its library, which ./dev installs for the weights."""
     return CHECKOUT / ".deps/peers/oidn/lib/libOpenImageDenoise.so.2"

@@ -117,12 +117,6 @@ def _lstm(folder: Path) -> Workload:
     return Workload("lstm", "LSTM, 64 units, 3,000 steps", network.path, feeds, steps)
 
 
-def _denoise(_: Path) -> Workload:
-    feeds = _uniform(dict.fromkeys(("color", "albedo", "normal"), (1, 3, 256, 256)))
-    path = CHECKOUT / "models/denoise.onnx"
-    return Workload("denoise", "Our denoiser, 256x256", path, feeds, PIXELS)
-
-
 def _upscale(_: Path) -> Workload:
     feeds, path = _uniform({"small": (1, 3, 256, 256)}), CHECKOUT / "models/upscale2x.onnx"
     return Workload("upscale", "Our upscaler, 256x256", path, feeds, PIXELS)
@@ -150,7 +144,6 @@ OURS: dict[str, Callable[[Path], Workload]] = {
     "compact": _compact,
     "resnet18_int8": _resnet18_int8,
     "lstm": _lstm,
-    "denoise": _denoise,
     "upscale": _upscale,
     "decode": _decode,
     "mask_rcnn": _mask_rcnn,

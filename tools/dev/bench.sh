@@ -22,9 +22,3 @@ export_full_size() {
   set_up_full_size
   "$deps/full-size/bin/python" -B "$root/tools/full_size/export.py" "$@"
 }
-
-# The benchmark calls this in the same way.
-install_open_image_denoise() {
-  source "$root/tools/dev/setup.sh"
-  ensure_environment "$deps/peers/oidn" openimagedenoise=2.5
-}

@@ -11,6 +11,7 @@ configure() {
   local options=(
     -G Ninja -DCMAKE_PREFIX_PATH="$env" -DPython3_ROOT_DIR="$env" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+    -DRML_DENOISER_WEIGHTS="$deps/weights"
     -DOpenCL_LIBRARY="$deps/opencl/loader/libOpenCL.so.1"
     -DRML_WARNINGS_AS_ERRORS="${RML_WARNINGS_AS_ERRORS:-ON}" "${@:2}"
   )

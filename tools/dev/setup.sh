@@ -112,6 +112,16 @@ set_up_opencl() {
   ln -sf ../lib/libOpenCL.so.1 "$deps/opencl/loader"
 }
 
+# The default denoiser's weights come out of Intel's library, which is also the tests' reference.
+set_up_weights() {
+  local table=$root/models/oidn_weights.txt
+  ensure_environment "$deps/peers/oidn" openimagedenoise=2.5.1
+  cmp --silent "$table" "$deps/weights/.installed" && return
+  "$env/bin/python" -B "$root/tools/extract_weights.py" \
+    "$deps/peers/oidn/lib/libOpenImageDenoise_core.so.2.5.1" "$deps/weights"
+  cp "$table" "$deps/weights/.installed"
+}
+
 # A libstdc++ or glibc that is too old for the environment's libraries fails at the link.
 compilers_are_suitable() {
   "$CC" -x c -fsyntax-only - <<<'#include <stdio.h>' &&
@@ -134,6 +144,7 @@ activate() {
   local lavapipe=("$env"/share/vulkan/icd.d/lvp_icd.*.json)
   export PATH=$env/bin:$PATH:$deps/abigail/usr/bin
   export RML_HOST_PACKAGES=$deps/host
+  export RML_OIDN_PACKAGES=$deps/peers/oidn
   export RML_MESA_DIR=$deps/mesa
   export PYTHONNOUSERSITE=1
   export VK_ADD_DRIVER_FILES=${VK_ADD_DRIVER_FILES:+$VK_ADD_DRIVER_FILES:}${lavapipe[0]}
@@ -152,6 +163,7 @@ set_up() {
   [[ $root != *[,:\;]* ]] || die "the tools cannot work in a path with , : or ; in it: $root"
   ensure_environment_of "$env" "$root/environment.yml"
   set_up_opencl
+  set_up_weights
   expose_validation_layer
   choose_compilers
   activate

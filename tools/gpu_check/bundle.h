@@ -36,7 +36,7 @@ struct Workload {
 struct Frame {
   std::string name;
   std::string filter;             ///< "denoiser" or "upscaler".
-  std::filesystem::path weights;  ///< A .tza file, or empty for the built-in model.
+  std::filesystem::path weights;  ///< A .tza file, or empty for the default model.
   uint32_t width = 0;             ///< Of the output.
   uint32_t height = 0;
   bool is_small = false;

@@ -47,7 +47,7 @@ void AddOptions(CLI::App& app, const Bundle& bundle, Options& options) {
   app.add_option("--jobs", options.jobs, "Processes at once; by default, what cores and card allow")
       ->check(CLI::PositiveNumber);
   app.add_option("--python", options.python, "The one that has PyTorch")->capture_default_str();
-  app.add_option("--tza", options.tza, "Open Image Denoise's weights, in place of made-up ones")
+  app.add_option("--tza", options.tza, "Weights for the tza frames, in place of the small ones")
       ->check(CLI::ExistingFile);
   app.add_option_function<std::vector<std::string>>(
          "--variant", [&options](const auto& texts) { TakeVariants(texts, options); },

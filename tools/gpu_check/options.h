@@ -22,7 +22,7 @@ struct Options {
   int jobs = 0;
   std::string python = "python3";
   std::filesystem::path stand_in;
-  std::filesystem::path tza;                  ///< In place of the made-up weights.
+  std::filesystem::path tza;                  ///< In place of the small weights.
   std::map<std::string, Variables> variants;  ///< The settings of each, by its name.
 };
 

@@ -18,13 +18,13 @@ import numpy as np
 from benchmark import Reference
 from networks import INPUT, Weight, write_networks
 from pack_cases import pack_cases
-from pack_frames import pack_frames
+from pack_frames import FRAMES
 from pack_programs import HERE, keep_variant, pack_programs
 from package.archive import write_tar_gz
 
 CHECKOUT = HERE.parents[1]
-MOST_BYTES = 30 << 20
-MOST_BYTES_WITH_VARIANTS = 56 << 20
+MOST_BYTES = 36 << 20
+MOST_BYTES_WITH_VARIANTS = 60 << 20
 FIRST_OF_INPUTS = 1 << 32  # In the seeded stream, far past every weight.
 
 
@@ -48,7 +48,6 @@ WORKLOADS = (
     Workload("unet-3840x2160", "unet", (1, 9, 2160, 3840), memory_bytes=11 << 29),
     Workload("unet", "unet", (1, 9, 256, 256)),
     Workload("unet-48x32", "unet", (1, 9, 32, 48), is_small=True),
-    Workload("denoise.onnx", "denoise", (1, 3, 1088, 1920), False, 1 << 30, True, "color"),
     Workload("upscale2x.onnx", "upscale2x", (1, 3, 540, 960), False, 1 << 30, True, "small"),
 )
 
@@ -156,11 +155,12 @@ def main() -> None:
         pack_networks(root / "networks")
         for name in variants:
             shutil.copytree(kept / name, root / "variants" / name)
+            (root / "variants" / name / "radeonml").symlink_to("../../lib/radeonml")
         contents: dict[str, Any] = {
             "commit": describe_commit(),
             "first_of_inputs": FIRST_OF_INPUTS,
             "workloads": [asdict(workload) for workload in WORKLOADS],
-            "frames": pack_frames(CHECKOUT, root),
+            "frames": [asdict(frame) for frame in FRAMES],
             "variants": variants,
             "interop": [asdict(program) for program in INTEROP],
             **pack_cases(args.build, root),

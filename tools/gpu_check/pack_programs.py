@@ -12,6 +12,14 @@ HERE = Path(__file__).resolve().parent
 OF_A_VARIANT = ("rml", "gpu-check-worker")
 PROGRAMS = ("gpu-check", *OF_A_VARIANT)
 OF_INTEROP = ("tests/interop_test", "samples/vulkan_interop", "samples/cuda_interop")
+# Those that the frames, the tests and the samples need.
+WEIGHTS = (
+    "rt_hdr.tza",
+    "rt_hdr_alb_nrm.tza",
+    "rt_hdr_alb_nrm_small.tza",
+    "LICENSE.txt",
+    "NOTICE.txt",
+)
 SPARE_EGL = ("libEGL.so.1", "libGLdispatch.so.0")
 
 
@@ -28,6 +36,9 @@ def pack_programs(build: Path, environment: Path, egl: Path | None, root: Path) 
     bundle = Bundle(build)
     bundle.copy_to(root / "lib")
     bundle.copy_user(build / "lib/libRadeonML.so.0", root / "lib/libRadeonML.so.0", "$ORIGIN")
+    (weights := root / "lib/radeonml/weights").mkdir(parents=True)
+    for name in WEIGHTS:
+        shutil.copyfile(build / "lib/radeonml/weights" / name, weights / name)
     for program in [*(f"bin/{name}" for name in PROGRAMS), *OF_INTEROP]:
         bundle.copy_user(build / program, root / "bin" / Path(program).name, "$ORIGIN/../lib")
 

@@ -1,4 +1,4 @@
-// What the driver's compiler says of the kernels of the networks and of the built-in models.
+// What the driver's compiler says of the kernels of the networks and of the built-in upscaler.
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -15,7 +15,7 @@ from package.bundle import Bundle
 from package.licences import copy_licences
 from package.pages import fit_pages
 
-MOST_BYTES = 46 << 20
+MOST_BYTES = 48 << 20  # Besides the weights, whose sizes are fixed.
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -26,6 +26,18 @@ def forget_folder(binary: Path, folder: Path) -> None:
     """Vulkan's loader would look for drivers and layers where it was installed on this machine."""
     known = os.fsencode(folder)
     binary.write_bytes(binary.read_bytes().replace(known, b"/dev/null".ljust(len(known), b"/")))
+
+
+def pack_drop_in(bundle: Bundle, build: Path, root: Path) -> list[Path]:
+    """Fills oidn/, whose links make a copy of it self-contained. Returns the binaries."""
+    shutil.rmtree(root / "lib/radeonml-oidn")
+    folder = root / "oidn"
+    binaries = [folder / "libOpenImageDenoise.so.2", folder / "oidnDenoise"]
+    for binary in binaries:
+        bundle.copy_user(build / "oidn" / binary.name, binary, "$ORIGIN:$ORIGIN/radeonml")
+    for name in ("libRadeonML.so.0", "radeonml"):
+        (folder / name).symlink_to(f"../lib/{name}")
+    return binaries
 
 
 def pack_sdk(build: Path, environment: Path, root: Path) -> list[Path]:
@@ -44,10 +56,12 @@ def pack_sdk(build: Path, environment: Path, root: Path) -> list[Path]:
     bundle.copy_to(root / "lib/radeonml")
     bundle.copy_user(build / "lib" / library.name, library, "$ORIGIN/radeonml")
     bundle.copy_user(build / "bin/rml", root / "bin/rml", "$ORIGIN/../lib:$ORIGIN/../lib/radeonml")
-    binaries = [root / "bin/rml", library, *files_in(root / "lib/radeonml")]
+    binaries = [root / "bin/rml", library, *sorted(root.glob("lib/radeonml/*.so"))]
+    binaries += pack_drop_in(bundle, build, root)
     for binary in binaries:
         forget_folder(binary, environment)
     copy_licences(bundle.libraries.values(), environment, root / "licences")
+    shutil.copytree(root / "models/oidn", root / "licences/oidn-weights")
     return binaries
 
 
@@ -66,8 +80,12 @@ def main() -> None:
         staged = Path(scratch).resolve() / name
         binaries = pack_sdk(args.build, args.environment, staged)
         glibc, libstdcxx = (newest_version(binaries, family) for family in ("GLIBC", "GLIBCXX"))
-        if (size := sum(path.stat().st_size for path in files_in(staged))) > MOST_BYTES:
-            sys.exit(f"the SDK would have {size} bytes, and may have {MOST_BYTES}")
+        size = sum(path.stat().st_size for path in files_in(staged))
+        own = size - sum(path.stat().st_size for path in staged.glob("lib/radeonml/weights/*.tza"))
+        if own > MOST_BYTES:
+            sys.exit(
+                f"the SDK would have {own} bytes besides the weights, and may have {MOST_BYTES}"
+            )
         write_tar_gz(staged, name, archive, level=6)
         shutil.rmtree(root, ignore_errors=True)
         staged.rename(root)

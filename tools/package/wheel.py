@@ -33,6 +33,7 @@ class SdkHook(BuildHookInterface[Any]):
         build_data["force_include"] |= {
             str(library): f"radeonml/lib/{LIBRARY}",
             **{str(path): f"radeonml/lib/radeonml/{path.name}" for path in needed},
+            str(sdk / "lib/radeonml/weights"): "radeonml/lib/radeonml/weights",
             str(sdk / "licences"): f"radeonml-{self.metadata.version}.dist-info/licenses",
         }
         build_data["pure_python"] = False

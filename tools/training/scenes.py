@@ -1,4 +1,4 @@
-"""Invents the scenes that the denoiser learns from, as Mitsuba's dictionaries."""
+"""Invents the scenes that the upscaler learns from, as Mitsuba's dictionaries."""
 
 import math
 from typing import Any

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import torch
 from onnx import helper, numpy_helper
 from PIL import Image
 from torch.nn import functional
 
 import pictures
+import radeonml
 import renders
-from train_denoiser import tone_mapped
 
 ROOT = Path(__file__).parents[2]
 TRAINING_SEEDS = range(160)
@@ -29,16 +28,12 @@ def load(seeds: range) -> torch.Tensor:
 
 
 def load_renders(folder: Path) -> torch.Tensor:
-    """The mean of all passes, cleaned by our denoiser and tone-mapped as the filter does."""
+    """The mean of all passes, denoised, and tone-mapped as the filter does."""
     passes = renders.load(renders.TRAINING_SEEDS, folder).astype(np.float32)
-    frames = np.average(passes, 1, renders.SAMPLES).astype(np.float32).transpose(0, 3, 1, 2)
-    denoiser = onnxruntime.InferenceSession(ROOT / "models/denoise.onnx")
-    clean = []
-    for frame in frames:
-        color, albedo, normal = np.split(frame[None], 3, 1)
-        feeds = {"color": color, "albedo": albedo.clip(0, 1), "normal": normal * 0.5 + 0.5}
-        clean += denoiser.run(None, feeds)
-    return tone_mapped(torch.from_numpy(np.concatenate(clean)))
+    frames = np.average(passes, 1, renders.SAMPLES).astype(np.float32)
+    with radeonml.Denoiser() as denoiser:
+        clean = np.stack([denoiser(*np.split(frame, 3, 2), exposure=1) for frame in frames])
+    return torch.from_numpy((clean / (1 + clean)) ** (1 / 2.2)).permute(0, 3, 1, 2)
 
 
 def halve(images: torch.Tensor) -> torch.Tensor:

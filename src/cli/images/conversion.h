@@ -22,6 +22,8 @@ class Conversion {
   Conversion(Picture source, ImageFormat from, const Target& target);
 
   const Picture& source() const { return source_; }
+  /// Whether floats stay floats, and integers integers.
+  bool KeepsKindOfNumber() const { return source_.format.IsInteger() == stored_.IsInteger(); }
   /// The filter reads `Input` and writes into a `Canvas`.
   Picture& Input() { return input_ ? *input_ : source_; }
   Picture Canvas();

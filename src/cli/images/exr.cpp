@@ -348,6 +348,10 @@ void ExrFile::ScaleLengths(const Layer& layer, Picture& picture, int64_t scale) 
   }
 }
 
+bool ExrFile::HaveOneWindow(const Layer& a, const Layer& b) const {
+  return source_->file.header(a.part).dataWindow() == source_->file.header(b.part).dataWindow();
+}
+
 std::string ExrFile::With(std::span<const Layer> layers, std::span<Picture> pictures) {
   Imf::MultiPartInputFile& input = source_->file;
   const auto scale =

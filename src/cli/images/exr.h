@@ -20,6 +20,7 @@ class ExrFile {
   const std::vector<Layer>& layers() const { return layers_; }
   /// Whether it has channels that are in none of `layers`.
   bool HasMoreThan(std::span<const Layer> layers) const;
+  bool HaveOneWindow(const Layer& a, const Layer& b) const;
   /// Reads the layer's data window, as float16 if all its channels are and otherwise as float32.
   Picture Read(const Layer& layer);
   /// The whole file with `pictures` in place of `layers`. If they are larger, so are the windows

@@ -2,20 +2,14 @@
 
 #include <fmt/ranges.h>
 
-#include <functional>
-#include <optional>
 #include <string>
 #include <system_error>
 #include <utility>
 
-#include "base/error.h"
-#include "base/escape.h"
 #include "base/system/system.h"
 #include "cli/commands.h"
-#include "cli/files.h"
-#include "cli/images/conversion.h"
-#include "cli/images/framing.h"
-#include "cli/images/image_file.h"
+#include "cli/images/frame_job.h"
+#include "cli/images/layer_choice.h"
 #include "cli/images/sequence.h"
 #include "cli/output.h"
 #include "cli/session.h"
@@ -24,7 +18,6 @@ namespace radeonml::cli {
 namespace {
 
 using FilterHandle = Owner<rml_filter, rmlReleaseFilter>;
-using Progress = std::function<void(double)>;
 
 /// Draws on standard error, if that is a terminal.
 class ProgressBar {
@@ -63,143 +56,13 @@ FilterHandle OpenFilter(rml_context context, const std::filesystem::path& model,
       .struct_size = sizeof given,
       .model = model.empty() ? nullptr : model.c_str(),
       .max_memory_bytes = static_cast<uint64_t>(options.max_mebibytes * (1 << 20)),
-      .flags = options.is_ldr ? RML_FILTER_LDR : 0};
+      .flags = options.flags,
+      .quality = options.quality,
+      .content = options.content,
+      .transfer = options.transfer};
   return FilterHandle::From(options.enlarges ? rmlCreateUpscaler : rmlCreateDenoiser, context,
                             &given);
 }
-
-/// One frame, from its files to its output.
-class FrameJob {
- public:
-  FrameJob(const FrameFiles& files, const FilterOptions& options, Json& record)
-      : files_(files),
-        options_(options),
-        record_(record),
-        file_(files.image),
-        format_(*FormatOfName(files.output)) {}
-
-  /// Returns notes for the user about the output.
-  Notes Run(rml_filter filter, const Progress& progress) {
-    const std::vector<Layer> views = file_.Views(options_.layer, format_, notes_);
-    record_["layers"]["color"] = views[0].name;
-    std::vector<Picture> pictures;
-    for (const Layer& view : views) {
-      if (views.size() > 1) record_["views"].push_back(view.view);
-      pictures.push_back(Filtered(view, pictures.empty(), filter, [&](double fraction) {
-        progress((pictures.size() + fraction) / views.size());
-      }));
-    }
-    ReplaceFile(files_.output, file_.Encode(views, pictures, format_));
-    for (Picture& picture : pictures) notes_.merge(picture.about.notes);
-    return notes_;
-  }
-
- private:
-  struct View {
-    const Layer& layer;
-    const Picture& color;
-    bool is_first;
-  };
-
-  Picture Filtered(const Layer& layer, bool is_first, rml_filter filter, Progress progress) {
-    const auto model = Get<rml_filter_info>(rmlGetFilterInfo, filter);
-    Conversion conversion(file_.Read(layer), file_.format(), {format_, model.scale, options_.bits});
-    const View view{layer, conversion.source(), is_first};
-    std::optional<Picture> albedo;
-    std::optional<Picture> normal;
-    const bool is_needed = model.guides_are_optional == RML_FALSE;
-    if (model.takes_albedo)
-      albedo = ReadGuide(view, Guide::kAlbedo, files_.albedo, options_.albedo.layer, is_needed);
-    if (model.takes_normal)
-      normal = ReadGuide(view, Guide::kNormal, files_.normal, options_.normal.layer, is_needed);
-    Picture canvas = file_.Naming([&] { return conversion.Canvas(); });
-
-    const rml_image color = conversion.Input().View();
-    const rml_image albedo_view = albedo ? albedo->View() : rml_image{};
-    const rml_image normal_view = normal ? normal->View() : rml_image{};
-    const rml_image output = canvas.View();
-    const auto report = [](double fraction, void* function) {
-      (*static_cast<Progress*>(function))(fraction);
-      return RML_TRUE;
-    };
-    const rml_frame frame{sizeof frame,
-                          &color,
-                          albedo ? &albedo_view : nullptr,
-                          normal ? &normal_view : nullptr,
-                          &output,
-                          options_.exposure,
-                          report,
-                          &progress};
-    const Stopwatch stopwatch;
-    if (const rml_status status = rmlRunFilter(filter, &frame); status != RML_OK) {
-      throw LibraryError(status, Escape(files_.image.string()));
-    }
-    const auto run = Get<rml_filter_info>(rmlGetFilterInfo, filter);
-    const double milliseconds = record_.value("ms", 0.0) + stopwatch.Milliseconds();
-    const Json plan = Json::parse(GetBytes(rmlDescribeFilterPlan, filter));
-    file_.ScaleLengths(layer, canvas, model.scale);
-    Picture result = file_.Naming([&] { return conversion.Finished(std::move(canvas)); });
-    record_.update({{"width", result.width},
-                    {"height", result.height},
-                    {"tiles", run.num_tiles},
-                    {"device_bytes", run.device_bytes},
-                    {"schedules", plan.at("schedules")},
-                    {"ms", milliseconds}});
-    return result;
-  }
-
-  std::optional<Picture> ReadGuide(const View& view, Guide guide, const std::filesystem::path& path,
-                                   const std::string& name, bool is_needed) {
-    std::optional<ImageFile> own;
-    ImageFile& file = path.empty() ? file_ : own.emplace(path);
-    std::optional<Layer> layer =
-        own ? own->AsGuide(view.layer, guide, name) : file_.GuideOf(view.layer, guide, name);
-    // A guide that names no view cannot line up with more than one.
-    if (layer && layer->view.empty() && !view.is_first) layer.reset();
-    if (!layer && record_["layers"].contains(NameOf(guide))) {
-      const std::string lack =
-          fmt::format("the view {:?} has no {} of its own", view.layer.view, NameOf(guide));
-      if (is_needed) Fail(Status::kBadParameter, "{}: {}", files_.image.string(), lack);
-      notes_.insert(lack + ", so it is filtered without one");
-    }
-    if (!layer && !is_needed) {
-      if (view.is_first) record_["missing_guides"].push_back(NameOf(guide));
-      return std::nullopt;
-    }
-    if (!layer) {
-      Fail(Status::kBadParameter,
-           "{0}: the model needs its {1}, and no layer has a usual name for that. Give --{1} FILE "
-           "or --{1}-layer NAME",
-           files_.image.string(), NameOf(guide));
-    }
-    const Picture& color = view.color;
-    Picture picture = LinedUp(file.Read(*layer), color);
-    if (picture.width != color.width || picture.height != color.height) {
-      Fail(Status::kBadParameter,
-           "{} is {}x{}, but its {}, {}, is {}x{}: a guide must have the image's size",
-           files_.image.string(), color.width, color.height, NameOf(guide),
-           own ? path.string() : fmt::format("layer {:?}", layer->name), picture.width,
-           picture.height);
-    }
-    const auto& ours = color.about.windows;
-    const auto& theirs = picture.about.windows;
-    if (ours && theirs && ours->data != theirs->data) {
-      Fail(Status::kBadParameter,
-           "the data window of {} starts at [{}, {}], but that of its {} at [{}, {}]",
-           files_.image.string(), ours->data.x, ours->data.y, NameOf(guide), theirs->data.x,
-           theirs->data.y);
-    }
-    if (view.is_first) record_["layers"][NameOf(guide)] = own ? path.string() : layer->name;
-    return guide == Guide::kAlbedo ? AsAlbedo(std::move(picture)) : std::move(picture);
-  }
-
-  const FrameFiles& files_;
-  const FilterOptions& options_;
-  Json& record_;
-  ImageFile file_;
-  ImageFormat format_;
-  Notes notes_;
-};
 
 void WarnOfUnusedGuides(rml_filter filter, const FilterOptions& options) {
   const auto model = Get<rml_filter_info>(rmlGetFilterInfo, filter);
@@ -228,6 +91,11 @@ std::string Summary(const Json& frame) {
   for (const auto& [role, source] : frame["layers"].items()) {
     const std::string name = source;
     if (!name.empty()) text += fmt::format(", {} from {:?}", role, name);
+  }
+  if (frame.contains("filtered")) text += fmt::format(", {} layers", frame["filtered"].size());
+  for (const Json& sum : frame.value("sums", Json::array())) {
+    text += fmt::format(", {} of which add up to {:?}", sum["parts"].size(),
+                        sum["whole"].get<std::string>());
   }
   if (frame.contains("views")) {
     text += fmt::format(", views {:?}",
@@ -261,7 +129,7 @@ int FilterCommand(const CommonOptions& common, const FilterOptions& options) {
                   {"status", skips ? "skipped" : "written"}};
     try {
       const auto show = [&](double fraction) { bar.Show(frames.size(), fraction); };
-      const Notes notes = skips ? Notes() : FrameJob(files, options, frame).Run(filter, show);
+      const Notes notes = skips ? Notes() : FilterFrame(filter, files, options, show, frame);
       bar.Clear();
       for (const std::string& note : notes) {
         frame["notes"].push_back(note);

@@ -37,9 +37,15 @@ ImageFile::ImageFile(const std::filesystem::path& path)
   });
 }
 
-std::vector<Layer> ImageFile::Views(const std::string& name, ImageFormat to, Notes& notes) const {
-  std::vector<Layer> views = Naming([&] { return ColorLayers(layers_, name); });
+std::vector<Layer> ImageFile::Views(const LayerChoice& choice, ImageFormat to, Notes& notes) const {
+  std::vector<Layer> views = Naming([&] { return ChosenLayers(layers_, choice, notes); });
   if (to == kExr && exr_) return views;
+  for (const Layer& other : views) {
+    if (!exr_ || other.view != views[0].view || other.name == views[0].name) continue;
+    Fail(Status::kBadParameter,
+         "{}: {} holds one layer, but {:?} and {:?} are chosen; write an .exr", path_.string(),
+         NameOf(to), views[0].name, other.name);
+  }
   if (exr_ && exr_->HasMoreThan(views)) {
     notes.insert(fmt::format("{} cannot hold other layers, so they are left out", NameOf(to)));
   }
@@ -84,15 +90,19 @@ void ImageFile::ScaleLengths(const Layer& layer, Picture& picture, int64_t scale
 std::string ImageFile::Encode(std::span<const Layer> views, std::span<Picture> pictures,
                               ImageFormat to) {
   return Naming([&] {
-    switch (to) {
-      case kExr: return exr_ ? exr_->With(views, pictures) : EncodeExr(pictures[0]);
-      case kJpeg: return EncodeJpeg(pictures[0]);
-      case kPfm: return EncodePfm(pictures[0]);
-      case kPng: return EncodePng(pictures[0]);
-      case kRadiance: return EncodeRadiance(pictures[0]);
-      default: return EncodeTiff(pictures);
-    }
+    return to == kExr && exr_ ? exr_->With(views, pictures) : EncodePictures(pictures, to);
   });
+}
+
+std::string EncodePictures(std::span<Picture> pictures, ImageFormat to) {
+  switch (to) {
+    case kExr: return EncodeExr(pictures[0]);
+    case kJpeg: return EncodeJpeg(pictures[0]);
+    case kPfm: return EncodePfm(pictures[0]);
+    case kPng: return EncodePng(pictures[0]);
+    case kRadiance: return EncodeRadiance(pictures[0]);
+    default: return EncodeTiff(pictures);
+  }
 }
 
 }  // namespace radeonml::cli

@@ -17,19 +17,26 @@
 
 namespace radeonml::cli {
 
+/// Only a TIFF holds more than the first.
+std::string EncodePictures(std::span<Picture> pictures, ImageFormat to);
+
 class ImageFile {
  public:
   /// Detects the format from the file's contents.
   explicit ImageFile(const std::filesystem::path& path);
 
   ImageFormat format() const { return format_; }
-  /// Returns the views of the colour layer that format `to` can hold, and notes what it cannot. An
-  /// empty `name` chooses by the usual names. A format without layers has one unnamed view.
-  std::vector<Layer> Views(const std::string& name, ImageFormat to, Notes& notes) const;
+  /// Returns the views of the chosen layers that format `to` can hold, and notes what it cannot. A
+  /// format without layers has one unnamed view.
+  std::vector<Layer> Views(const LayerChoice& choice, ImageFormat to, Notes& notes) const;
   /// Finds a guide in the same file as the colour.
   std::optional<Layer> GuideOf(const Layer& color, Guide guide, const std::string& name) const;
   /// Finds the guide in a separate file that was given for it.
   Layer AsGuide(const Layer& color, Guide guide, const std::string& name) const;
+  /// Whether two layers are known to cover the same pixels.
+  bool HaveOneWindow(const Layer& a, const Layer& b) const {
+    return a.part == b.part || (exr_ && exr_->HaveOneWindow(a, b));
+  }
   /// Reads the layer and turns it upright.
   Picture Read(const Layer& layer);
 

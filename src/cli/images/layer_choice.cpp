@@ -3,10 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <string_view>
 
 #include "base/error.h"
+#include "base/system/system.h"
+#include "cli/files.h"
 
 namespace radeonml::cli {
 namespace {
@@ -137,7 +140,94 @@ Layer InViewOf(const Layers& views, Guide guide, const Layer& color) {
        Listed(views), color.view);
 }
 
+bool HasUsualName(const Layer& layer, const Names& names) {
+  const std::string role = Words(layer.stem).role;
+  return std::ranges::any_of(names, [&](auto& tier) { return std::ranges::count(tier, role) > 0; });
+}
+
+/// Whether its name says that it holds something other than light, which a denoiser would spoil.
+bool HoldsData(const Layer& layer) {
+  const Names data = {{"denoisingdepth",
+                       "depth",
+                       "z",
+                       "zdepth",
+                       "mist",
+                       "p",
+                       "pref",
+                       "position",
+                       "worldposition",
+                       "uv",
+                       "st",
+                       "vector",
+                       "motion",
+                       "motionvector",
+                       "mv",
+                       "velocity",
+                       "forward",
+                       "backward",
+                       "disparity",
+                       "id",
+                       "objectid",
+                       "materialid",
+                       "indexob",
+                       "indexma",
+                       "debugsamplecount"}};
+  const std::string channel = LowerCase(layer.channels.front());
+  return HasUsualName(layer, data) || HasUsualName(layer, GuideNames(Guide::kAlbedo)) ||
+         HasUsualName(layer, GuideNames(Guide::kNormal)) ||
+         channel.find("crypto") != std::string::npos || channel == "z";
+}
+
+Layers Matching(std::span<const Layer> layers, const std::string& pattern, bool wants_light,
+                Notes& notes) {
+  const Layers found = Those(layers, [&](const Layer& layer) { return Matches(layer, pattern); });
+  const auto is_data = [&](const Layer& x) {
+    return wants_light && !x.channels.empty() && HoldsData(x);
+  };
+  Layers taken = Those(found, std::not_fn(is_data));
+  if (taken.empty()) {
+    Fail(Status::kBadParameter, "{:?} matches no layer{}; its layers are {}", pattern,
+         found.empty() ? "" : " that holds light", Listed(layers));
+  }
+  if (taken.size() < found.size()) {
+    notes.insert(fmt::format("{:?} leaves alone the layers that hold no light: {}", pattern,
+                             Listed(Those(found, is_data))));
+  }
+  return taken;
+}
+
 }  // namespace
+
+bool Matches(const Layer& layer, const std::string& pattern) {
+  const auto matches = [&](const std::string& name) {
+    return system::MatchesGlob(LowerCase(name), LowerCase(pattern)) ||
+           system::MatchesGlob(LowerCase(name), "*." + LowerCase(pattern));
+  };
+  return matches(layer.name) || matches(layer.stem);
+}
+
+Layers ChosenLayers(std::span<const Layer> layers, const LayerChoice& choice, Notes& notes) {
+  if (choice.names.empty() && choice.guide) {
+    const Layers firsts = OneOfEach(layers);
+    if (const auto found =
+            ByUsualName(firsts, GuideNames(*choice.guide), NameOf(*choice.guide), "--layer"))
+      return ViewsOf(layers, *found);
+  }
+  if (choice.names.empty()) return ColorLayers(layers, "");
+  Layers chosen;
+  for (const std::string& name : choice.names) {
+    const bool is_pattern = name.find_first_of("*?[") != std::string::npos &&
+                            std::ranges::count(layers, name, &Layer::name) == 0;
+    for (const Layer& layer :
+         is_pattern ? Matching(layers, name, !choice.guide, notes) : ColorLayers(layers, name)) {
+      const auto is_same = [&](const Layer& other) {
+        return other.part == layer.part && other.channels == layer.channels;
+      };
+      if (std::ranges::none_of(chosen, is_same)) chosen.push_back(layer);
+    }
+  }
+  return chosen;
+}
 
 const char* NameOf(Guide guide) { return guide == Guide::kAlbedo ? "albedo" : "normal"; }
 

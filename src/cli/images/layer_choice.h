@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/images/layers.h"
+#include "cli/images/picture.h"
 
 namespace radeonml::cli {
 
@@ -17,6 +18,17 @@ enum class Guide : uint8_t { kAlbedo, kNormal };
 /// "albedo" or "normal"
 const char* NameOf(Guide guide);
 
+struct LayerChoice {
+  std::vector<std::string> names;  ///< Or patterns, with the shell's wildcards.
+  std::optional<Guide> guide;      ///< What the layers hold, if that is not light.
+};
+
+/// Whether a pattern matches a layer's name, or the end of it after any dot.
+bool Matches(const Layer& layer, const std::string& pattern);
+/// Those of each name in turn, once each. A pattern for light passes over the layers that hold
+/// other data, with a note.
+std::vector<Layer> ChosenLayers(std::span<const Layer> layers, const LayerChoice& choice,
+                                Notes& notes);
 /// Returns all views of one layer, unless `name` picks one. If empty, the usual names decide.
 std::vector<Layer> ColorLayers(std::span<const Layer> layers, const std::string& name);
 /// Ignores guides that belong to a different view or view layer than `color`.

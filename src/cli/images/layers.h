@@ -15,6 +15,8 @@ struct Layer {
   std::string view;                   ///< An eye, or a TIFF's page. Empty if it names none.
   std::string stem;                   ///< The name without the view.
   bool has_chroma = false;            ///< Its channels are Y, RY and BY in place of RGB.
+
+  bool operator==(const Layer&) const = default;
 };
 
 struct PartNames {

@@ -4,6 +4,7 @@
 #include "rml/RadeonML.h"
 #include "rml/RadeonML_cl.h"
 #include "rml/RadeonML_ext.h"
+#include "rml/RadeonML_filter.h"
 #include "rml/RadeonML_graph.h"
 #include "rml/RadeonML_miopen.h"
 #include "rml/RadeonML_tools.h"
@@ -11,6 +12,7 @@
 #include <RadeonML.h>
 #include <RadeonML_cl.h>
 #include <RadeonML_ext.h>
+#include <RadeonML_filter.h>
 #include <RadeonML_graph.h>
 #include <RadeonML_miopen.h>
 #include <RadeonML_tools.h>
@@ -19,11 +21,13 @@
 #if defined(__cplusplus) && defined(INCLUDE_WITH_FOLDER)
 #include "rml/RadeonML.hpp"
 #include "rml/RadeonML_cl.hpp"
+#include "rml/RadeonML_filter.hpp"
 #include "rml/RadeonML_miopen.hpp"
 #include "rml/RadeonML_utils.hpp"
 #elif defined(__cplusplus)
 #include <RadeonML.hpp>
 #include <RadeonML_cl.hpp>
+#include <RadeonML_filter.hpp>
 #include <RadeonML_miopen.hpp>
 #include <RadeonML_utils.hpp>
 #endif
@@ -69,6 +73,10 @@ ENDS_WITH(rml_report_input, producer)
 ENDS_WITH(rml_load_options, flags)
 /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 ENDS_WITH(rml_value_info, element)
+ENDS_WITH(rml_filter_options, reserved)
+ENDS_WITH(rml_layer, sum)
+/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
+ENDS_WITH(rml_frame, layers)
 
 int main(void) {
   const float defaults[][2] = {{RML_OP_BATCH_NORMALIZATION_DEFAULT_EPSILON, 1e-5F},

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "filter/image.h"
+#include "filter/ports.h"
+
+namespace radeonml::filter {
+
+/// Names the layers that add up to another.
+struct Sum {
+  size_t whole = 0;  ///< That layer, which comes before them.
+  uint64_t id = 0;
+
+  auto operator<=>(const Sum&) const = default;
+};
+
+/// Images of one size that are filtered together.
+struct Frame {
+  struct Layer {
+    std::map<Role, size_t> inputs;  ///< Positions among the frame's, which layers may share.
+    Image output;
+    std::optional<Sum> part_of;
+  };
+
+  const Extent& extent() const { return inputs[layers.front().inputs.at(Role::kColor)].extent; }
+
+  std::vector<Image> inputs;
+  std::vector<Layer> layers;  ///< At least one.
+  std::optional<Rectangle> region;
+  std::optional<double> exposure;
+  /// Throws to stop the run.
+  std::function<void(double fraction)> progress;
+};
+
+}  // namespace radeonml::filter

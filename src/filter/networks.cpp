@@ -1,0 +1,36 @@
+#include "filter/networks.h"
+
+#include <utility>
+
+#include "filter/widen.h"
+
+namespace radeonml::filter {
+
+Networks::Networks(std::optional<Network> own, Source published)
+    : own_(own ? std::make_shared<Network>(*std::move(own)) : nullptr),
+      source_(std::move(published)) {}
+
+NetworkPointer Networks::Published(const Task& task) {
+  const char* name = WeightsFor(task, source_.quality);
+  NetworkPointer& network = published_[name];
+  if (!network) {
+    network = std::make_shared<Network>(
+        PublishedNetwork(ReadWeights(source_.folder, name), name, source_.dtype));
+  }
+  return network;
+}
+
+bool Networks::Widen() {
+  bool has_changed = false;
+  if (std::exchange(source_.dtype, DType::kFloat32) != DType::kFloat32) {
+    has_changed = !published_.empty();
+    published_.clear();
+  }
+  if (!own_) return has_changed;
+  Network wide = *own_;
+  if (!WidenToFloat32(wide)) return has_changed;
+  own_ = std::make_shared<Network>(std::move(wide));
+  return true;
+}
+
+}  // namespace radeonml::filter

@@ -1,0 +1,25 @@
+if(NOT RML_BUILD_OIDN)
+  return()
+endif()
+
+rml_add_test(oidn SOURCES errors_test.cpp filters_test.cpp LINKS OpenImageDenoise rml_base)
+rml_run_on(oidn cpu)
+rml_add_test(oidn_cuda SOURCES cuda_test.cpp LINKS OpenImageDenoise rml_base cuda_sim rml_cuda_headers)
+rml_run_on(oidn_cuda cuda)
+
+# These need Intel's library and programs, which ./dev installs.
+set(python Python3::Interpreter -B)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(drop_in $<TARGET_SONAME_FILE:OpenImageDenoise>)
+rml_add_device_test(oidn_suite_part COMMAND ${python} ${here}/suite_test.py ${drop_in} Part)
+rml_add_device_test(oidn_suite FULL COMMAND ${python} ${here}/suite_test.py ${drop_in} Rest)
+set_property(TEST oidn_suite_part_vulkan oidn_suite_part_cpu PROPERTY LABELS slow)
+set_property(TEST oidn_suite_part_cuda PROPERTY LABELS full)
+if(NOT RML_BUILD_CLI)
+  return()
+endif()
+
+rml_add_device_test(oidn_parity FULL COMMAND ${python} ${here}/parity_test.py $<TARGET_FILE:rml> ${drop_in})
+set_property(TEST oidn_parity_cpu PROPERTY LABELS slow)
+add_test(NAME oidn_program COMMAND ${python} ${here}/program_test.py $<TARGET_FILE:rml> $<TARGET_FILE:oidnDenoise>)
+rml_run_on(oidn_program cpu)
