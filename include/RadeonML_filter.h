@@ -237,9 +237,9 @@ RML_API_ENTRY rml_status rmlGetFilterInfo(rml_filter filter, rml_filter_info* in
 
 /** Filters a frame, and returns when the output is written. A value that is NaN or infinite counts
  *  as 0, but for +infinity in float16 colour, which counts as 65,504. A network that gives such a
- *  value fails the run. Alpha is carried over unless it is denoised, and is 1 if the colour has
- * none. A run that is cancelled or fails leaves the inputs whole, even one that is the output. Any
- * thread; calls on one filter are serialised. */
+ *  value fails the run. Alpha is carried over or denoised, and is 1 if the colour has none. A run
+ *  that is cancelled or fails leaves the inputs whole, even one that is the output.
+ *  Any thread; calls on one filter are serialised. */
 RML_API_ENTRY rml_status rmlRunFilter(rml_filter filter, const rml_frame* frame);
 
 /** Queues a frame whose images are all on the device, as rmlSubmitModel does a run. `progress` is

@@ -175,7 +175,7 @@ rml_status rmlGetFilterInfo(rml_filter filter, rml_filter_info* info) {
             .takes_albedo = chooses || ports.Takes(Role::kAlbedo) ? RML_TRUE : RML_FALSE,
             .takes_normal = chooses || ports.Takes(Role::kNormal) ? RML_TRUE : RML_FALSE,
             .guides_are_optional = chooses ? RML_TRUE : RML_FALSE,
-            .overlap = static_cast<uint32_t>(geometry.overlap),
+            .overlap = static_cast<uint32_t>(filter->filter.Overlap()),
             .alignment = static_cast<uint32_t>(geometry.alignment),
             .untileable = filter->untileable.emplace(geometry.untileable).first->c_str(),
             .num_tiles = static_cast<uint64_t>(filter->filter.tile_count()),

@@ -27,8 +27,16 @@ Filter::Filter(std::shared_ptr<session::Context> context, Networks networks, con
 NetworkPointer Filter::network() {
   if (pipeline_) return pipeline_->recipe().layers.front().network;
   const bool is_clean = options_.has_clean_guides || options_.prefilters_guides;
-  return networks_.For(
+  return networks_.Nearest(
       {options_.content, !options_.is_ldr, is_clean ? Guides::kBothClean : Guides::kBoth});
+}
+
+int64_t Filter::Overlap() {
+  const NetworkPointer main = network();
+  if (!options_.prefilters_guides || !main->ports.Takes(Role::kAlbedo))
+    return main->geometry.overlap;
+  // The networks for the two guides have one shape.
+  return main->geometry.overlap + networks_.Published({Content::kAlbedo})->geometry.overlap;
 }
 
 void Filter::Run(const Frame& frame, const runtime::Destination& destination) {

@@ -21,6 +21,8 @@ class Filter {
   }
   /// The one that took the last frame's colour, or that a frame with both guides would take.
   NetworkPointer network();
+  /// That network's, together with what prefiltering its guides adds.
+  int64_t Overlap();
   /// Of the last frame, or 0.
   int64_t tile_count() const { return layout_ ? layout_->grid.Count() : 0; }
   uint64_t device_bytes() const { return layout_ ? layout_->bytes : 0; }

@@ -20,6 +20,16 @@ NetworkPointer Networks::Published(const Task& task) {
   return network;
 }
 
+NetworkPointer Networks::Nearest(const Task& task) {
+  for (const bool is_hdr : {task.is_hdr, false}) {
+    for (const Guides guides : {task.guides, Guides::kAlbedo, Guides::kNone}) {
+      const Task other = {task.content, is_hdr, guides};
+      if (HasWeights(source_.folder, WeightsFor(other, source_.quality))) return For(other);
+    }
+  }
+  return For(task);
+}
+
 bool Networks::Widen() {
   bool has_changed = false;
   if (std::exchange(source_.dtype, DType::kFloat32) != DType::kFloat32) {

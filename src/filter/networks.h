@@ -28,6 +28,8 @@ class Networks {
   bool has_own() const { return own_ != nullptr; }
   NetworkPointer For(const Task& task) { return own_ ? own_ : Published(task); }
   NetworkPointer Published(const Task& task);
+  /// As `For`. If a plugin has left those weights out, it takes some for another kind of frame.
+  NetworkPointer Nearest(const Task& task);
   /// Makes them all compute in float32. Returns whether any did not.
   bool Widen();
 

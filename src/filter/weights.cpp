@@ -70,11 +70,13 @@ TransferFunction TransferOfWeights(std::string_view name) {
   return TransferFunction::kSrgb;
 }
 
+bool HasWeights(const std::filesystem::path& folder, std::string_view name) {
+  std::error_code unreachable;
+  return std::filesystem::is_regular_file(FileOf(folder, name), unreachable);
+}
+
 void RequireWeights(const std::filesystem::path& folder) {
-  const auto is_there = [&](const Published& weights) {
-    std::error_code unreachable;
-    return std::filesystem::is_regular_file(FileOf(folder, weights.name), unreachable);
-  };
+  const auto is_there = [&](const Published& weights) { return HasWeights(folder, weights.name); };
   if (std::ranges::none_of(kPublished, is_there)) FailAsMissing(FileOf(folder, "*"));
 }
 

@@ -28,6 +28,7 @@ const char* RecognizedWeights(std::string_view bytes);
 /// The one that the weights of this name were trained with.
 TransferFunction TransferOfWeights(std::string_view name);
 
+bool HasWeights(const std::filesystem::path& folder, std::string_view name);
 /// Throws `kFileNotFound` unless `folder` holds some of the weights.
 void RequireWeights(const std::filesystem::path& folder);
 /// Throws if the file is missing, or is not Intel's.

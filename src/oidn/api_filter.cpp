@@ -98,8 +98,10 @@ void oidnCommitFilter(Filter* filter) {
 void oidnExecuteFilter(Filter* filter) {
   Guard(filter, [&] {
     const std::shared_ptr<const Job> job = filter->NewJob();
-    filter->device().Wait();
-    if (job) job->Run();
+    Regardless([&] { filter->device().Wait(); },
+               [&] {
+                 if (job) job->Run();
+               });
   });
 }
 

@@ -60,15 +60,15 @@ class OnCudaStream final : public Engine {
       return reads ? driver_->Download(host, memory.data, bytes)
                    : driver_->Upload(memory.data, host, bytes);
     }
-    Wait();
+    driver_->Synchronize();
     reads ? std::memmove(host, memory.data, bytes) : std::memmove(memory.data, host, bytes);
   }
 
   void Start(std::shared_ptr<const Job> job) override {
     if (!job->CanBeSubmitted()) return job->Run();
-    Retire(/*timeout_ns=*/0);
     RunHandle run(job->Submit());
     pending_.push_back({std::move(job), std::move(run)});
+    Retire(/*timeout_ns=*/0);
   }
 
   void Wait() override {

@@ -33,6 +33,19 @@ T* NotNull(T* pointer, const char* what) {
 /// The exception in flight, which may be a failure of RadeonML's.
 Error CurrentError();
 
+/// Calls `then` even if `first` throws, so that a failure of queued work does not drop the work
+/// that follows it. That failure is thrown afterwards.
+template <typename First, typename Then>
+void Regardless(const First& first, const Then& then) {
+  try {
+    first();
+  } catch (...) {
+    then();
+    throw;
+  }
+  then();
+}
+
 /// Keeps the first error until it is read.
 class ErrorSlot {
  public:

@@ -103,6 +103,12 @@ TEST_CASE_FIXTURE(Shot, "a pattern takes the layers of light, and both sums of t
   }
 }
 
+TEST_CASE_FIXTURE(Shot, "for a guide alone, a pattern takes only such guides") {
+  REQUIRE(Denoise({"--layer", "*", "--content", "albedo", "-o", out}).status == 0);
+  for (const auto& [name, pixels] : layers)
+    CHECK((Read(out, name) != pixels) == name.ends_with("Albedo"));
+}
+
 TEST_CASE_FIXTURE(Shot, "each layer that is named takes the guides of its own view layer") {
   const std::string alone = folder.Path("alone.exr");
   REQUIRE(Denoise({"--layer", "A.Combined", "--layer", "B.Combined", "-o", out}).status == 0);

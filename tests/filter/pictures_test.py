@@ -551,11 +551,11 @@ class LayersTest(PictureTest):
             rtol=1e-4,
         )
 
-    def test_a_pattern_is_not_taken_for_a_layers_name(self):
+    def test_a_name_or_a_pattern_that_matches_no_layer_is_refused(self):
         source = exr(layer("diffuse.", self.bytes / 256))
-        for pattern in ("*", "diffuse*", "!diffuse", "[diffuse]", ".", "_", "specular"):
+        for pattern in ("spec*", "!diffuse", "[diffuse]", ".", "_", "specular"):
             self.assert_unread("no layer", source, "--layer", pattern)
-        self.assert_unread("no layer", saved(self.bytes, "PNG"), "--layer", "*")
+        self.assert_unread("no layer", saved(self.bytes, "PNG"), "--layer", "d*")
 
     def test_what_is_measured_in_pixels_grows_with_the_picture(self):
         lengths = [f"L.Vector.{c}" for c in "XYZW"] + ["forward.u", "backward.v", "disparityL.x"]

@@ -51,7 +51,8 @@ TEST_CASE_FIXTURE(Rig, "asynchronous calls return at once, run in order, and kee
   CHECK(result == wanted);
 }
 
-TEST_CASE_FIXTURE(Rig, "the next wait reports that an asynchronous run was cancelled") {
+TEST_CASE_FIXTURE(
+    Rig, "the next wait reports that an asynchronous run was cancelled, and later work is done") {
   Floats pixels = Noise();
   Share("color", pixels.data());
   Share("output", pixels.data());
@@ -63,6 +64,12 @@ TEST_CASE_FIXTURE(Rig, "the next wait reports that an asynchronous run was cance
   oidnSyncDevice(device);
   CHECK(Taken() == Code::kCancelled);
   CHECK(pixels == Noise());
+
+  oidnExecuteFilterAsync(filter);
+  oidnSetFilterProgressMonitorFunction(filter, nullptr, nullptr);
+  oidnExecuteFilter(filter);
+  CHECK(Taken() == Code::kCancelled);
+  CHECK(pixels == Denoised(Noise()));
 }
 
 TEST_CASE_FIXTURE(Rig, "a scale of 0 gives black") {

@@ -120,6 +120,7 @@ class Parity(FilterTest):
         wild[5, 5], wild[9, 20], wild[30, 30] = np.nan, -np.inf, np.inf
         ldr_weights = (WEIGHTS / "rt_ldr_small.tza").read_bytes()
         for name, (images, parameters) in {
+            "one pixel": ({"color": color[:1, :1]}, hdr),
             "one channel": ({"color": color[..., :1]}, hdr),
             "two channels": ({"color": color[..., :2], "albedo": self.albedo[..., :1]}, hdr),
             "wild values": ({"color": wild}, hdr | {"inputScale": 2.0}),

@@ -60,7 +60,7 @@ class Part(Suite):
         self.assert_passes([*WITHOUT_PIXELS, "single_filter"])
 
     def test_the_benchmark_runs_on_our_library(self):
-        words = "-r", r"RT\.hdr_alb_nrm", "-s", "48", "32", "-n", "1", "-v", "1"
+        words = "-r", r"RT\.hdr_alb_nrm.*", "-s", "48", "32", "-n", "1", "-v", "1"
         done = run("oidnBenchmark", *words)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         self.assertIn("msec/image", done.stdout)

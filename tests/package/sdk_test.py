@@ -104,6 +104,15 @@ class SdkTest(ConsumerTest):
         frame = CHECKOUT / "tests/filter/frames/interior/noisy.exr"
         run(program, "--hdr", frame, "-o", "clean.pfm", cwd=self.project, env=self.variables)
         self.assertTrue((self.project / "clean.pfm").is_file())
+
+        # Weights that no frame needs may be left out.
+        for file in self.project.glob("oidn/radeonml/weights/*_*_*.tza"):
+            file.unlink()
+        shutil.copy(self.sdk / "bin/rml", self.project / "rml")
+        variables = self.variables | {
+            "LD_LIBRARY_PATH": f"oidn:oidn/radeonml:{os.environ['LD_LIBRARY_PATH']}"
+        }
+        run("./rml", "denoise", frame, "-o", "clean.exr", cwd=self.project, env=variables)
         exports = dynamic_symbols("nm", "defined", [self.sdk / "oidn/libOpenImageDenoise.so.2"])
         intels = Path(os.environ["RML_OIDN_PACKAGES"]) / "lib/libOpenImageDenoise.so.2"
         theirs = {x for x in dynamic_symbols("nm", "defined", [intels]) if x[0].startswith("oidn")}

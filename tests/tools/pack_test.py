@@ -26,6 +26,8 @@ class PackTest(unittest.TestCase):
         build, environment = Path(os.environ["RML_PROGRAM"]).parents[1], Path(sys.prefix)
         pack_programs(build, environment, None, self.root)
         moved = self.root.rename(self.folder / "else where")
+        for weights in filter(None, (frame.weights for frame in FRAMES)):
+            self.assertTrue((moved / weights).is_file(), weights)
         # As `run` does on an old system. The other folders must lose to the archive's own.
         search = {"LD_LIBRARY_PATH": f"{moved}/spare/c++:{build}/lib", "LD_DEBUG": "files"}
         for name in PROGRAMS:
@@ -51,10 +53,6 @@ class PackTest(unittest.TestCase):
             loaded = [Path(path).resolve() for path in re.findall(r"calling init: (.*)", trace)]
             self.assertIn(variant.resolve() / "libRadeonML.so.0", loaded)
             self.assertIn(self.root.resolve() / "lib/libvulkan.so.1", loaded)
-
-    def test_it_carries_the_weights_of_its_frames(self) -> None:
-        for weights in filter(None, (frame.weights for frame in FRAMES)):
-            self.assertTrue((self.root / weights).is_file(), weights)
 
     def test_long_tests_are_packed_only_if_they_force_matrix_units(self) -> None:
         long = {"name": "some_vulkan", "properties": [{"name": "LABELS", "value": ["full"]}]}

@@ -94,6 +94,7 @@ class SetupTest(unittest.TestCase):
             [
                 f"create env {CHANNEL} fmt=12",
                 f"create opencl {CHANNEL} pocl-cpu=6 ocl-icd",
+                f"create oidn {CHANNEL} openimagedenoise=2.5.1",
                 f"create compiler {CHANNEL} gcc=12 gxx=12",
             ],
         )

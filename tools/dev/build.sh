@@ -3,6 +3,14 @@
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
+extract_weights() {
+  local table=$root/models/oidn_weights.txt stamp=$deps/weights/.installed
+  [[ -f $stamp && $(<"$stamp") == "$(<"$table")" ]] && return
+  python -B "$root/tools/extract_weights.py" \
+    "$deps/peers/oidn/lib/libOpenImageDenoise_core.so.2.5.1" "$deps/weights"
+  cp "$table" "$stamp"
+}
+
 # configure FOLDER OPTION...
 # Ninja notices edits by itself, but not new packages, whose files keep their old dates. So a
 # folder starts afresh when the packages or the options change.
@@ -15,6 +23,7 @@ configure() {
     -DOpenCL_LIBRARY="$deps/opencl/loader/libOpenCL.so.1"
     -DRML_WARNINGS_AS_ERRORS="${RML_WARNINGS_AS_ERRORS:-ON}" "${@:2}"
   )
+  extract_weights
   wanted=$(echo "${options[@]}" && ls "$env/conda-meta")
   [[ -f $folder/.configured && $(<"$folder/.configured") == "$wanted" ]] && return
   rm -f "$folder/.configured"

@@ -112,16 +112,6 @@ set_up_opencl() {
   ln -sf ../lib/libOpenCL.so.1 "$deps/opencl/loader"
 }
 
-# The default denoiser's weights come out of Intel's library, which is also the tests' reference.
-set_up_weights() {
-  local table=$root/models/oidn_weights.txt
-  ensure_environment "$deps/peers/oidn" openimagedenoise=2.5.1
-  cmp --silent "$table" "$deps/weights/.installed" && return
-  "$env/bin/python" -B "$root/tools/extract_weights.py" \
-    "$deps/peers/oidn/lib/libOpenImageDenoise_core.so.2.5.1" "$deps/weights"
-  cp "$table" "$deps/weights/.installed"
-}
-
 # A libstdc++ or glibc that is too old for the environment's libraries fails at the link.
 compilers_are_suitable() {
   "$CC" -x c -fsyntax-only - <<<'#include <stdio.h>' &&
@@ -163,7 +153,8 @@ set_up() {
   [[ $root != *[,:\;]* ]] || die "the tools cannot work in a path with , : or ; in it: $root"
   ensure_environment_of "$env" "$root/environment.yml"
   set_up_opencl
-  set_up_weights
+  # It has the default denoiser's weights, and is the reference for the tests of the drop-in.
+  ensure_environment "$deps/peers/oidn" openimagedenoise=2.5.1
   expose_validation_layer
   choose_compilers
   activate

@@ -178,20 +178,22 @@ bool HoldsData(const Layer& layer) {
          channel.find("crypto") != std::string::npos || channel == "z";
 }
 
-Layers Matching(std::span<const Layer> layers, const std::string& pattern, bool wants_light,
-                Notes& notes) {
+Layers Matching(std::span<const Layer> layers, const std::string& pattern,
+                std::optional<Guide> guide, Notes& notes) {
   const Layers found = Those(layers, [&](const Layer& layer) { return Matches(layer, pattern); });
-  const auto is_data = [&](const Layer& x) {
-    return wants_light && !x.channels.empty() && HoldsData(x);
+  const auto fits = [&](const Layer& layer) {
+    return layer.channels.empty() ||
+           (guide ? HasUsualName(layer, GuideNames(*guide)) : !HoldsData(layer));
   };
-  Layers taken = Those(found, std::not_fn(is_data));
+  const char* content = guide ? NameOf(*guide) : "light";
+  Layers taken = Those(found, fits);
   if (taken.empty()) {
-    Fail(Status::kBadParameter, "{:?} matches no layer{}; its layers are {}", pattern,
-         found.empty() ? "" : " that holds light", Listed(layers));
+    Fail(Status::kBadParameter, "{:?} matches no layer that holds {}; its layers are {}", pattern,
+         content, Listed(layers));
   }
   if (taken.size() < found.size()) {
-    notes.insert(fmt::format("{:?} leaves alone the layers that hold no light: {}", pattern,
-                             Listed(Those(found, is_data))));
+    notes.insert(fmt::format("{:?} leaves alone the layers that hold no {}: {}", pattern, content,
+                             Listed(Those(found, std::not_fn(fits)))));
   }
   return taken;
 }
@@ -219,7 +221,7 @@ Layers ChosenLayers(std::span<const Layer> layers, const LayerChoice& choice, No
     const bool is_pattern = name.find_first_of("*?[") != std::string::npos &&
                             std::ranges::count(layers, name, &Layer::name) == 0;
     for (const Layer& layer :
-         is_pattern ? Matching(layers, name, !choice.guide, notes) : ColorLayers(layers, name)) {
+         is_pattern ? Matching(layers, name, choice.guide, notes) : ColorLayers(layers, name)) {
       const auto is_same = [&](const Layer& other) {
         return other.part == layer.part && other.channels == layer.channels;
       };

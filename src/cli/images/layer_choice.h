@@ -25,7 +25,7 @@ struct LayerChoice {
 
 /// Whether a pattern matches a layer's name, or the end of it after any dot.
 bool Matches(const Layer& layer, const std::string& pattern);
-/// Those of each name in turn, once each. A pattern for light passes over the layers that hold
+/// Those of each name in turn, once each. A pattern passes over the layers that hold
 /// other data, with a note.
 std::vector<Layer> ChosenLayers(std::span<const Layer> layers, const LayerChoice& choice,
                                 Notes& notes);
