@@ -28,19 +28,18 @@ class Filter : public detail::Owner<rml_filter, rmlReleaseFilter> {
 
   void Run(const rml_frame& frame) const { detail::Check(rmlRunFilter((*this)(), &frame)); }
 
-  /// `progress` takes the place of the frame's callback. An exception that it throws cancels the
-  /// run, and is thrown again from here.
-  void Run(rml_frame frame, const std::function<void(double fraction)>& progress) const {
+  /// `progress` takes the place of the frame's callback, and cancels the run by returning false or
+  /// by throwing. Its exception is thrown again from here.
+  void Run(rml_frame frame, const std::function<bool(double fraction)>& progress) const {
     struct Relay {
-      const std::function<void(double)>& progress;
+      const std::function<bool(double)>& progress;
       std::exception_ptr error;
     } relay{progress, nullptr};
     frame.user_data = &relay;
     frame.progress = [](double fraction, void* user_data) {
       Relay& own = *static_cast<Relay*>(user_data);
       try {
-        own.progress(fraction);
-        return RML_TRUE;
+        return !own.progress || own.progress(fraction) ? RML_TRUE : RML_FALSE;
       } catch (...) {
         own.error = std::current_exception();
         return RML_FALSE;

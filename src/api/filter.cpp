@@ -68,6 +68,8 @@ class LayerReader {
     if (given.normal != nullptr)
       layer.inputs[Role::kNormal] = Input(given.normal, prefix + "normal");
     layer.output = ToImage(given.output, prefix + "output", user_, /*is_written=*/true);
+    if (!outputs_.insert(given.output).second)
+      Refuse("{}output is the output of another layer too", prefix);
     if (given.part_of != nullptr) {
       const auto whole = layer_of_color_.find(given.part_of);
       if (whole == layer_of_color_.end())
@@ -89,6 +91,7 @@ class LayerReader {
   filter::Frame& frame_;
   std::map<const rml_image*, size_t> positions_;
   std::map<const rml_image*, size_t> layer_of_color_;
+  std::set<const rml_image*> outputs_;
 };
 
 filter::Frame ToFrame(const rml_frame& given, const filter::Filter& user) {

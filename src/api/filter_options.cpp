@@ -57,7 +57,11 @@ std::optional<filter::Network> OwnNetwork(const rml_filter_options& options, DTy
     if (options.model != nullptr) Refuse("options has both a model and model_data");
     const auto* bytes =
         static_cast<const char*>(NotNull(options.model_data, "options->model_data"));
-    return filter::NetworkFromBytes({bytes, options.model_size}, load);
+    try {
+      return filter::NetworkFromBytes({bytes, options.model_size}, load);
+    } catch (const Error& error) {
+      Fail(error.status(), "options->model_data: {}", error.what());
+    }
   }
   if (options.model != nullptr) return filter::LoadNetwork(options.model, load);
   if (load.transfer) Refuse("options->transfer is for a model of the caller's, and there is none");

@@ -325,10 +325,12 @@ class CommandLine {
               "How that model takes colour, if its file does not say")
         ->needs(model);
     if (!options.enlarges) AddDenoiserOptions(sub, options);
-    sub.add_option("--layer", options.layers,
-                   "An OpenEXR layer to filter, or a pattern; may repeat")
+    // As a vector's value, a pattern in brackets would be taken for a list.
+    sub.add_option_function<std::string>(
+           "--layer", [&options](const std::string& name) { options.layers.push_back(name); },
+           "An OpenEXR layer to filter, or a pattern; may repeat")
         ->type_name("NAME")
-        ->allow_extra_args(false);
+        ->trigger_on_parse();
     for (const auto& [name, guide] :
          {std::pair<std::string, FilterOptions::Guide*>{"albedo", &options.albedo},
           {"normal", &options.normal}}) {

@@ -76,6 +76,21 @@ class BuiltIn(FilterTest):
         self.assertLess(np.std(ours - clean), np.std(alpha - clean) / 2)
         np.testing.assert_array_equal(ours[:, np.r_[:18, -18:0]], clean[:, np.r_[:18, -18:0]])
 
+        Image.fromarray(np.uint8(np.dstack([alpha * 0 + 128, alpha * 255]))).save(
+            self.folder / "a.png"
+        )
+        self.rml("denoise", "a.png", "--denoise-alpha", "-o", "b.png")
+        straight = np.asarray(Image.open(self.folder / "b.png"))[..., 1] / 255
+        self.assertLess(np.std(straight - clean), np.std(alpha - clean) / 2)
+
+    def test_clamping_to_1_is_noted_and_a_normal_never_loses_its_sign(self):
+        self.filtered("denoise", noise(16, 16) * 2, "--ldr", "--quality", "fast")
+        self.assertIn("larger ones are clamped", self.frame["notes"][0])
+        for output in ("n.png", "n.hdr"):
+            self.assert_refused(
+                ["signs"], "denoise", "color.pfm", "--content", "normal", "-o", output
+            )
+
     def test_fireflies_leave_no_stain(self):
         color = noise(48, 64) + 0.5
         plain = self.filtered("denoise", color, "--exposure", 0.2)
@@ -118,7 +133,9 @@ class BuiltIn(FilterTest):
 
     def test_a_tiny_frame_keeps_its_colour_and_black_stays_black(self):
         flat = np.full((16, 16, 3), [40, 20, 10], np.float32)
-        np.testing.assert_allclose(self.filtered("denoise", flat), flat, rtol=0.05)
+        np.testing.assert_allclose(
+            self.filtered("denoise", flat).mean((0, 1)), flat[0, 0], rtol=0.01
+        )
         self.assertFalse(self.filtered("denoise", np.zeros((5, 7, 3))).any())
 
     def test_brightness_makes_no_difference(self):

@@ -103,6 +103,25 @@ TEST_CASE_FIXTURE(Shot, "a pattern takes the layers of light, and both sums of t
   }
 }
 
+TEST_CASE("data is told from light by the names that renderers give it") {
+  for (const char* name : {"crypto_object00", "VRayRenderID", "VRayZDepth", "VRayVelocity",
+                           "Pworld", "A.Vector", "sampleCount", "MultiMatteElement", "A.IndexOB"}) {
+    CHECK_MESSAGE(cli::HoldsData({.name = name, .stem = name}), std::string(name));
+  }
+  for (const char* name :
+       {"", "A.Combined_position lamp", "RGBA_key", "fluid", "A.DiffDir", "specular"})
+    CHECK_MESSAGE(!cli::HoldsData({.name = name, .stem = name}), std::string(name));
+}
+
+TEST_CASE("plain channels are RGBA, so that Arnold's light groups are found with their beauty") {
+  const std::vector<cli::Layer> layers =
+      cli::LayersOf({.channels = {"R", "G", "B", "RGBA_key.R", "RGBA_key.G", "RGBA_key.B", "sss.R",
+                                  "sss.G", "sss.B"}});
+  cli::Notes notes;
+  CHECK(cli::ChosenLayers(layers, {{"RGBA*"}}, notes).size() == 2);
+  CHECK(cli::ChosenLayers(layers, {{"RGBA"}}, notes).at(0).name.empty());
+}
+
 TEST_CASE_FIXTURE(Shot, "for a guide alone, a pattern takes only such guides") {
   REQUIRE(Denoise({"--layer", "*", "--content", "albedo", "-o", out}).status == 0);
   for (const auto& [name, pixels] : layers)

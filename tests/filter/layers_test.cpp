@@ -155,7 +155,8 @@ TEST_CASE("a faulty layer is named") {
   };
   refuses(rmlLayer(&small.image, &small.image, nullptr), "layers[0] colour image is 8x8");
   refuses(rmlLayer(&picture.image, nullptr, nullptr), "layers[0].output is NULL");
-  refuses(rmlLayer(&picture.image, &picture.image, &small.image), "layers[0].part_of");
+  refuses(rmlLayer(&picture.image, &small.image, &small.image), "layers[0].part_of");
+  refuses(rmlLayer(&picture.image, &picture.image, nullptr), "the output of another layer");
 }
 
 TEST_CASE(
@@ -206,6 +207,7 @@ TEST_CASE("an exception of the progress function cancels the run, and reaches th
   const Picture picture(1);
   const auto stop = [](double fraction) {
     if (fraction == 1) throw std::domain_error("stop");
+    return true;
   };
   CHECK_THROWS_AS(Blur().Run(rmlFrame(&picture.image, nullptr, nullptr, &picture.image), stop),
                   std::domain_error);

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "filter"))
-from support import FilterTest, main, noise, read_pfm, write_pfm
+from support import FRAMES, FilterTest, main, noise, read_pfm, write_pfm
 
 COLOR, ALBEDO, NORMAL = noise(20, 30) * 3, noise(20, 30, 1), noise(20, 30, 2) * 2 - 1
 
@@ -43,6 +43,13 @@ class Program(FilterTest):
         self.assert_gives(line, COLOR, *options, albedo=ALBEDO, normal=NORMAL)
         line = "--ldr a.pfm -t half --buffer device --threads 1 --affinity 0 -d cpu"
         self.assert_gives(line, ALBEDO, "--ldr", tolerance=2e-3)
+
+    def test_guides_are_found_among_the_layers_of_a_file(self):
+        (self.folder / "m.exr").symlink_to(FRAMES.with_name("blender_multilayer.exr"))
+        self.run_it("--hdr m.exr --alb m.exr --nrm m.exr -q fast -o o.pfm")
+        self.rml("denoise", "m.exr", "--quality", "fast", "-o", "rml.pfm")
+        ours, wanted = (read_pfm(self.folder / name) for name in ("o.pfm", "rml.pfm"))
+        np.testing.assert_allclose(ours, wanted[..., :3], rtol=2e-3, atol=1e-4)
 
     def test_a_reference_decides_the_exit_status(self):
         self.run_it("--hdr c.pfm -q fast -o o.exr")

@@ -22,8 +22,11 @@ class Conversion {
   Conversion(Picture source, ImageFormat from, const Target& target);
 
   const Picture& source() const { return source_; }
-  /// Whether floats stay floats, and integers integers.
-  bool KeepsKindOfNumber() const { return source_.format.IsInteger() == stored_.IsInteger(); }
+  /// Whether signed floats stay such, and integers stay integers.
+  bool KeepsKindOfNumber() const {
+    return source_.format.IsInteger() == stored_.IsInteger() &&
+           target_.format != ImageFormat::kRadiance;
+  }
   /// The filter reads `Input` and writes into a `Canvas`.
   Picture& Input() { return input_ ? *input_ : source_; }
   Picture Canvas();

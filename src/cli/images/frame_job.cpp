@@ -175,8 +175,9 @@ class FrameJob {
     // Converting them would treat them as colour, and clip their signs.
     if (holds_vectors && !conversion.KeepsKindOfNumber()) {
       Fail(Status::kBadParameter,
-           "{}: its vectors cannot go from {} to {}, since only one holds floats",
-           files_.image.string(), NameOf(file_.format()), NameOf(format_));
+           "{}: it holds vectors, whose signs would be lost. Write floats as floats, in OpenEXR, "
+           "PFM or TIFF, and integers as integers",
+           files_.image.string());
     }
     Work& work = works.emplace_back(Work{std::move(conversion), std::move(canvas)});
     work.color = work.conversion.Input().View();
@@ -229,6 +230,7 @@ class FrameJob {
       return RML_TRUE;
     };
     RunAndRecord(frame);
+    for (const Work& work : works) NoteClamping(work.conversion.source());
 
     std::vector<Picture> results;
     for (Work& work : works) {
@@ -238,6 +240,22 @@ class FrameJob {
     }
     record_.update({{"width", results[0].width}, {"height", results[0].height}});
     return results;
+  }
+
+  void NoteClamping(const Picture& source) {
+    const std::string weights = record_.value("weights", "");
+    if (source.format.IsInteger() ||
+        (!weights.starts_with("rt_ldr") && !weights.starts_with("rt_alb")))
+      return;
+    const auto is_bright = [](const Rgba& pixel) {
+      return std::max({pixel[0], pixel[1], pixel[2]}) > 1;
+    };
+    for (int64_t y = 0; y < source.height; ++y) {
+      if (std::ranges::none_of(source.Load(y), is_bright)) continue;
+      notes_.insert(
+          fmt::format("the weights {} take values up to 1, so larger ones are clamped", weights));
+      return;
+    }
   }
 
   void RunAndRecord(const rml_frame& frame) {

@@ -50,6 +50,9 @@ Layers Those(std::span<const Layer> layers, const Predicate& fits) {
   return found;
 }
 
+/// Whether it is an OpenEXR file's plain R, G and B, which compositors call RGBA.
+bool IsPlain(const Layer& layer) { return layer.stem.empty() && !layer.channels.empty(); }
+
 /// Returns all views of a layer.
 Layers ViewsOf(std::span<const Layer> layers, const Layer& layer) {
   if (layer.view.empty()) return {layer};
@@ -92,6 +95,8 @@ Layers Named(std::span<const Layer> layers, const std::string& name) {
              Words(layer.stem + "." + layer.view).Include(Words(name));
     });
   }
+  if (found.empty() && (LowerCase(name) == "rgba" || LowerCase(name) == "rgb"))
+    found = Those(layers, IsPlain);
   // A word of punctuation alone matches nothing, even if a layer's name has one too.
   const size_t count = Words(name).all.contains("") ? 0 : OneOfEach(found).size();
   if (count == 1) return found;
@@ -145,37 +150,9 @@ bool HasUsualName(const Layer& layer, const Names& names) {
   return std::ranges::any_of(names, [&](auto& tier) { return std::ranges::count(tier, role) > 0; });
 }
 
-/// Whether its name says that it holds something other than light, which a denoiser would spoil.
-bool HoldsData(const Layer& layer) {
-  const Names data = {{"denoisingdepth",
-                       "depth",
-                       "z",
-                       "zdepth",
-                       "mist",
-                       "p",
-                       "pref",
-                       "position",
-                       "worldposition",
-                       "uv",
-                       "st",
-                       "vector",
-                       "motion",
-                       "motionvector",
-                       "mv",
-                       "velocity",
-                       "forward",
-                       "backward",
-                       "disparity",
-                       "id",
-                       "objectid",
-                       "materialid",
-                       "indexob",
-                       "indexma",
-                       "debugsamplecount"}};
-  const std::string channel = LowerCase(layer.channels.front());
-  return HasUsualName(layer, data) || HasUsualName(layer, GuideNames(Guide::kAlbedo)) ||
-         HasUsualName(layer, GuideNames(Guide::kNormal)) ||
-         channel.find("crypto") != std::string::npos || channel == "z";
+bool IsGuide(const Layer& layer) {
+  return HasUsualName(layer, GuideNames(Guide::kAlbedo)) ||
+         HasUsualName(layer, GuideNames(Guide::kNormal));
 }
 
 Layers Matching(std::span<const Layer> layers, const std::string& pattern,
@@ -183,7 +160,7 @@ Layers Matching(std::span<const Layer> layers, const std::string& pattern,
   const Layers found = Those(layers, [&](const Layer& layer) { return Matches(layer, pattern); });
   const auto fits = [&](const Layer& layer) {
     return layer.channels.empty() ||
-           (guide ? HasUsualName(layer, GuideNames(*guide)) : !HoldsData(layer));
+           (guide ? HasUsualName(layer, GuideNames(*guide)) : !HoldsData(layer) && !IsGuide(layer));
   };
   const char* content = guide ? NameOf(*guide) : "light";
   Layers taken = Those(found, fits);
@@ -205,15 +182,16 @@ bool Matches(const Layer& layer, const std::string& pattern) {
     return system::MatchesGlob(LowerCase(name), LowerCase(pattern)) ||
            system::MatchesGlob(LowerCase(name), "*." + LowerCase(pattern));
   };
-  return matches(layer.name) || matches(layer.stem);
+  return matches(layer.name) || matches(layer.stem) || (IsPlain(layer) && matches("rgba"));
 }
 
 Layers ChosenLayers(std::span<const Layer> layers, const LayerChoice& choice, Notes& notes) {
   if (choice.names.empty() && choice.guide) {
     const Layers firsts = OneOfEach(layers);
-    if (const auto found =
-            ByUsualName(firsts, GuideNames(*choice.guide), NameOf(*choice.guide), "--layer"))
-      return ViewsOf(layers, *found);
+    const auto found =
+        ByUsualName(firsts, GuideNames(*choice.guide), NameOf(*choice.guide), "--layer");
+    if (found) return ViewsOf(layers, *found);
+    if (firsts.size() > 1) RefuseToGuess(layers, "--layer");
   }
   if (choice.names.empty()) return ColorLayers(layers, "");
   Layers chosen;

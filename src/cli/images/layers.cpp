@@ -143,6 +143,23 @@ std::vector<Layer> LayersOf(const PartNames& part) {
   return layers;
 }
 
+bool HoldsData(const Layer& layer) {
+  constexpr std::array kBeauties = {"beauty", "combined", "rgba"};
+  constexpr std::array kWords = {"id",   "mist",   "ng", "nref", "nworld", "p", "po",
+                                 "pref", "pworld", "pz", "st",   "uv",     "z"};
+  constexpr std::array kFragments = {"albedo",   "depth",    "index",       "materialid",
+                                     "matte",    "mtlid",    "normal",      "objectid",
+                                     "position", "renderid", "samplecount", "samplerinfo",
+                                     "tangent",  "variance", "velocity",    "wirecolor"};
+  const std::string role = Words(layer.stem).role;
+  const auto has = [&](const char* fragment) { return role.find(fragment) != std::string::npos; };
+  // The rest of a light group's name is the artist's.
+  if (std::ranges::any_of(kBeauties, [&](const char* word) { return role.starts_with(word); }))
+    return false;
+  return std::ranges::count(kWords, role) > 0 || std::ranges::any_of(kFragments, has) ||
+         IsInPixels(role, {}) || Plain(layer.name).find("crypto") != std::string::npos;
+}
+
 std::set<std::string> ChannelsInPixels(const PartNames& part) {
   std::set<std::string> lengths;
   for (const auto& [layer, members] : ChannelSets(part)) {

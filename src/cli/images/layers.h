@@ -32,6 +32,9 @@ std::vector<Layer> LayersOf(const PartNames& part);
 /// Returns the channels that are measured in pixels: motion vectors and disparities.
 std::set<std::string> ChannelsInPixels(const PartNames& part);
 
+/// Whether its name says that it holds something other than light, which a denoiser would spoil.
+bool HoldsData(const Layer& layer);
+
 /// The words between a name's dots, in lower case, without spaces, underscores or hyphens.
 struct Words {
   explicit Words(std::string_view name);

@@ -52,16 +52,18 @@ Picture Filled(const Picture& source) {
   }
   Fill(rows);
   Picture filled(source.width, source.height,
-                 {.channels = source.format.Colors(), .color = source.format.color});
-  for (int64_t y = 0; y < source.height; ++y) filled.Store(y, rows[y]);
+                 {.channels = source.format.channels, .color = source.format.color});
+  for (int64_t y = 0; y < source.height; ++y) {
+    for (size_t x = 0; const Rgba& pixel : source.Load(y)) rows[y][x++][3] = pixel[3];
+    filled.Store(y, rows[y]);
+  }
   return filled;
 }
 
-/// Undoes the change that `Filled` made to a pixel.
+/// Undoes the change that `Filled` made to a pixel, unless denoising its alpha has revealed it.
 Rgba Unfilled(Rgba result, const Rgba& filled, const Rgba& source) {
-  if (!(source[3] > 0)) return source;
+  if (!(source[3] > 0)) return result[3] > 0 ? result : source;
   for (int c = 0; c < 3; ++c) result[c] += std::isfinite(source[c]) ? source[c] - filled[c] : 0;
-  result[3] = source[3];
   return result;
 }
 

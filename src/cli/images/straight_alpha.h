@@ -7,8 +7,8 @@
 namespace radeonml::cli {
 
 /// What the filter is given, in float32. An upscaler enlarges alpha too, so it gets premultiplied
-/// colour. A denoiser would blur such colour against an alpha that stays sharp, so it gets the
-/// colour alone, with the hidden pixels filled in from the visible ones.
+/// colour. A denoiser would blur such colour against an alpha that stays sharp, so it gets
+/// straight colour, with the hidden pixels filled in from the visible ones.
 Picture WithoutHiddenColor(const Picture& source, bool is_enlarged);
 
 /// Converts the filter's `result` for that `input` back to straight alpha.

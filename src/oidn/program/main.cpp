@@ -88,13 +88,14 @@ Picture Denoised(const Arguments& arguments) {
   const FilterOwner filter(oidnNewFilter(device, arguments.filter.c_str()), oidnReleaseFilter);
   Check(device);
   std::vector<BoundImage> inputs;
-  for (const auto& [name, path] : {std::pair{"color", arguments.color},
-                                   {"albedo", arguments.albedo},
-                                   {"normal", arguments.normal}}) {
-    if (path.empty()) continue;
-    inputs.emplace_back(device, ReadPixels(path, arguments.is_half), arguments.storage)
-        .Bind(filter.get(), name);
-  }
+  const auto add = [&](const std::filesystem::path& path, std::optional<cli::Guide> guide) {
+    if (path.empty()) return;
+    inputs.emplace_back(device, ReadPixels(path, arguments.is_half, guide), arguments.storage)
+        .Bind(filter.get(), guide ? cli::NameOf(*guide) : "color");
+  };
+  add(arguments.color, std::nullopt);
+  add(arguments.albedo, cli::Guide::kAlbedo);
+  add(arguments.normal, cli::Guide::kNormal);
   if (inputs.empty())
     throw std::runtime_error("there is no input: give --hdr, --ldr, --dir, --alb or --nrm");
   std::optional<BoundImage> apart;

@@ -22,10 +22,12 @@ Picture Retyped(const Picture& picture, int channels, rml_element_type type) {
 
 }  // namespace
 
-Picture ReadPixels(const std::filesystem::path& path, bool as_half) {
+Picture ReadPixels(const std::filesystem::path& path, bool as_half,
+                   std::optional<cli::Guide> guide) {
   cli::ImageFile file(path);
   cli::Notes unsaid;
-  const Picture picture = file.Read(file.Views({}, ImageFormat::kPfm, unsaid).front());
+  const Picture picture =
+      file.Read(file.Views({.guide = guide}, ImageFormat::kPfm, unsaid).front());
   return Retyped(picture, picture.format.Colors(),
                  as_half ? RML_ELEMENT_FLOAT16 : RML_ELEMENT_FLOAT32);
 }

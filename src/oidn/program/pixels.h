@@ -2,13 +2,17 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
+#include "cli/images/layer_choice.h"
 #include "cli/images/picture.h"
 
 namespace radeonml::oidn {
 
-/// Gives the stored numbers, whatever their colour space. Integers span 0 to 1.
-cli::Picture ReadPixels(const std::filesystem::path& path, bool as_half);
+/// Gives the stored numbers, whatever their colour space. Integers span 0 to 1. Of several layers
+/// it takes the colour, or that guide, by the usual names.
+cli::Picture ReadPixels(const std::filesystem::path& path, bool as_half,
+                        std::optional<cli::Guide> guide = {});
 /// Throws unless the name is that of a format that can be written.
 void CheckOutputName(const std::filesystem::path& path);
 void WritePixels(const std::filesystem::path& path, const cli::Picture& picture);
