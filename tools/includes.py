@@ -45,7 +45,7 @@ HOMES = {
     r"CLI/.*|zip\.h": ("src/cli/", "src/oidn/program/"),
     r"(Imf\w+|half|jerror|jpeglib|lcms2|png|tiffio|zlib)\.h": ("src/cli/images/",),
 }
-STANDARD = r"[a-z_]+|stddef\.h|stdint\.h"
+STANDARD = r"[a-z_]+|stddef\.h|stdint\.h|string\.h"
 SYSTEM_HOME = "src/base/system/"
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"]+)', re.MULTILINE)
 

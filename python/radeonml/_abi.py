@@ -168,7 +168,7 @@ class FilterOptions(Sized):
         ("model", rml_path),
         ("max_memory_bytes", c_uint64),
         ("flags", c_uint64),
-        ("model_data", c_void_p),
+        ("model_data", c_char_p),
         ("model_size", c_size_t),
         ("quality", c_int),
         ("content", c_int),

@@ -85,7 +85,7 @@ def _options(
         transfer=0 if transfer is None else 1 + _position("transfer", transfer, Transfer),
     )
     if isinstance(model, bytes):
-        options.model_data, options.model_size = ctypes.cast(model, ctypes.c_void_p), len(model)
+        options.model_data, options.model_size = ctypes.c_char_p(model), len(model)
     elif model is not None:
         options.model = c_path(model)
     return options

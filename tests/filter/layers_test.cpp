@@ -136,6 +136,7 @@ TEST_CASE("parts that added up to a whole still do, and others are left as they 
   REQUIRE(LargestDifference(Sum(Alone(filter, parts[0]), Alone(filter, parts[1])), wanted) > 0.1);
 
   std::vector<rml_layer> layers;
+  layers.reserve(parts.size());
   for (size_t i = 0; i < parts.size(); ++i)
     layers.push_back(rmlLayer(&parts[i].image, &outputs[i].image, &whole.image));
   layers[2].sum = 1;
