@@ -23,6 +23,7 @@ PRELUDE = """
 template <class T> constexpr char Kind() {
   if constexpr (std::is_void_v<T>) return 'v';
   else if constexpr (std::is_array_v<T>) return 'a';
+  else if constexpr (std::is_class_v<T>) return 's';
   else if constexpr (std::is_pointer_v<T>) return 'p';
   else if constexpr (std::is_floating_point_v<T>) return sizeof(T) == 4 ? 'f' : 'd';
   else return '0' + sizeof(T);
@@ -40,6 +41,8 @@ def kind(declared: Any) -> str:
         return "v"
     if issubclass(declared, ctypes.Array):
         return "a"
+    if issubclass(declared, ctypes.Structure):
+        return "s"
     code = getattr(declared, "_type_", None)
     if not isinstance(code, str) or code in "zP":
         return "p"

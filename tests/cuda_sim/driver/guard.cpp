@@ -45,8 +45,10 @@ void CountCall(std::string_view name) {
 
 CUresult Report(std::string_view name, const Failure& failure) {
   std::string& last = ThisThread().last_error;
+  const bool is_an_answer =
+      failure.code() == CUDA_ERROR_NOT_READY || failure.code() == CUDA_ERROR_NO_DEVICE;
   // A sticky error is told once.
-  if (failure.code() != CUDA_ERROR_NOT_READY && last != failure.what()) {
+  if (!is_an_answer && last != failure.what()) {
     std::fprintf(stderr, "stand-in CUDA: %s: %s\n", std::string(name).c_str(), failure.what());
   }
   last = failure.what();
