@@ -6,6 +6,7 @@ Each folder in FRAMES has noisy.exr, albedo.exr, normal.exr and reference.exr, a
 result of Open Image Denoise with rt_hdr_alb_nrm.tza.
 """
 
+import os
 import sys
 from pathlib import Path
 
@@ -37,8 +38,11 @@ class PublishedWeights(FilterTest):
 
     def test_amds_upscalers_run_in_tiles(self):
         color = read_pfm(FRAMES / "textures/oidn.pfm")[:61, :150]
+        # Winograd's rounding depends on where a tile starts, and float16 would magnify it.
+        wide = ["--precision", "fp32"] if os.environ.get("RML_DEVICE") == "cpu" else []
         for name in ("upscale2x_c3_rt_f16.onnx", "upscale2x_fast.pb"):
-            large = self.assert_tiles_agree("upscale", color, "--model", AMD / name, share=0.7)
+            options = "--model", AMD / name, *wide
+            large = self.assert_tiles_agree("upscale", color, *options, share=0.7)
             self.assertGreater(psnr(large.reshape(61, 2, 150, 2, 3).mean((1, 3)), color), 33, name)
 
 
