@@ -66,6 +66,16 @@ typedef struct _rml_image {
 /** Reads and writes pixels as Open Image Denoise does. Negative colour is dropped, +infinity is a
  *  highlight, two channels are (x, y, y), and a given exposure applies to LDR colour too. */
 #define RML_FILTER_OIDN_PIXELS 16u
+/** For a viewport: each frame is denoised together with those before it, which stay on the device.
+ *  That history is dropped by a frame that has `reset`, or another size, format or set of images,
+ *  and by one that fails or is cancelled. */
+#define RML_FILTER_HISTORY 32u
+/** For final frames: each is denoised together with its `earlier` and `later` ones, and its result
+ *  depends on nothing else. */
+#define RML_FILTER_WINDOW 64u
+
+/** For `tile_overlap`. */
+#define RML_TILE_OVERLAP_NONE 0xFFFFFFFFu
 
 /** Which of the default denoiser's networks to take. */
 typedef enum _rml_quality {
@@ -115,6 +125,12 @@ typedef struct _rml_filter_options {
   rml_content content;
   rml_transfer transfer; /**< Of `model` or `model_data`. */
   uint32_t reserved;     /**< 0 */
+  /** Runs any model in blended tiles of this side, in pixels of the input: at least 16, and no more
+   *  than a model of fixed size takes. With 0, tiles are exact, and as large as memory allows. */
+  uint32_t tile_size;
+  /** The pixels that neighbouring tiles share, up to half a side. They fade into each other across
+   *  the middle half of that. 0 means a quarter of a side, up to 64. */
+  uint32_t tile_overlap;
 } rml_filter_options;
 
 /** Is told how much of a frame is done: 0 first, and 1 last. Returning RML_FALSE cancels the run.
@@ -162,6 +178,24 @@ typedef struct _rml_frame {
   rml_region region;
   size_t num_layers;
   const rml_layer* layers; /**< An array, whose items have one `struct_size`. */
+
+  /* The rest is for RML_FILTER_HISTORY and RML_FILTER_WINDOW, and all of it may be 0. */
+
+  /** Floats, whose first two channels times `motion_scale` lead from each pixel to where it was in
+   *  the previous frame: in pixels, x to the right and y down. All layers share it, and `depth`. */
+  const rml_image* motion;
+  /** Floats, whose first channel is the distance from the camera. A value that is not positive, not
+   *  finite or above 60,000 stands for the background. */
+  const rml_image* depth;
+  float motion_scale[2]; /**< Two zeros mean two ones. */
+  rml_bool reset;        /**< For a cut: the history is dropped before this frame. */
+  uint32_t reserved;     /**< 0 */
+  /** Arrays of the frames before and after this one, the nearest first, with no gaps. They have the
+   *  same inputs and layers, in the same formats. Their outputs and other fields are not read. */
+  size_t num_earlier;
+  const struct _rml_frame* earlier;
+  size_t num_later;
+  const struct _rml_frame* later;
 } rml_frame;
 
 /** Describes float32 pixels in host memory, with no gaps. Set the other fields afterwards. */
@@ -207,9 +241,10 @@ typedef struct _rml_filter_info {
   rml_bool takes_albedo;
   rml_bool takes_normal;
   rml_bool guides_are_optional; /**< Whether it also runs without those that it takes. */
-  uint32_t overlap;             /**< Pixels that the network reads beyond each side of a tile. */
+  uint32_t overlap;             /**< Pixels that the network reads beyond each side of a tile, or
+                                     that blended tiles share. */
   uint32_t alignment;           /**< Tiles start at multiples of it. */
-  /** The node that keeps the model from running in tiles, and why; empty if none does. */
+  /** The node that keeps the model from running in exact tiles, and why; empty if none does. */
   const char* untileable;
   uint64_t num_tiles;         /**< Of the last frame. */
   uint64_t device_bytes;      /**< That the last frame needed. */

@@ -39,6 +39,8 @@ filter::Image ToImage(const rml_image* given, std::string_view name, const filte
   std::optional<device::Texture> texture;
   if (image.vk_image != nullptr) {
     texture = ToTexture(user.context().device(), image, name, is_written);
+    // Blended tiles read back what they have written.
+    if (user.options().tile_side) ToTexture(user.context().device(), image, name, false);
   }
   filter::Image ours = filter::Image::Dense(ToFormat(image, name), {image.width, image.height});
   ours.format.is_pair = user.options().has_oidn_pixels && image.channels == 2;
@@ -57,7 +59,8 @@ filter::Image ToImage(const rml_image* given, std::string_view name, const filte
 /// Gathers the layers of a frame. An image that several of them name is read once.
 class LayerReader {
  public:
-  LayerReader(const filter::Filter& user, filter::Frame& frame) : user_(user), frame_(frame) {}
+  LayerReader(const filter::Filter& user, filter::Frame& frame, bool has_outputs)
+      : user_(user), frame_(frame), has_outputs_(has_outputs) {}
 
   /// `prefix` goes before the name of a field in messages.
   void Add(const rml_layer& given, const std::string& prefix) {
@@ -67,6 +70,12 @@ class LayerReader {
       layer.inputs[Role::kAlbedo] = Input(given.albedo, prefix + "albedo");
     if (given.normal != nullptr)
       layer.inputs[Role::kNormal] = Input(given.normal, prefix + "normal");
+    if (has_outputs_) AddOutput(given, prefix, layer);
+    frame_.layers.push_back(std::move(layer));
+  }
+
+ private:
+  void AddOutput(const rml_layer& given, const std::string& prefix, filter::Frame::Layer& layer) {
     layer.output = ToImage(given.output, prefix + "output", user_, /*is_written=*/true);
     if (!outputs_.insert(given.output).second)
       Refuse("{}output is the output of another layer too", prefix);
@@ -77,10 +86,8 @@ class LayerReader {
       layer.part_of = {whole->second, given.sum};
     }
     layer_of_color_.try_emplace(given.color, frame_.layers.size());
-    frame_.layers.push_back(std::move(layer));
   }
 
- private:
   size_t Input(const rml_image* image, std::string_view name) {
     const auto [entry, is_new] = positions_.try_emplace(image, frame_.inputs.size());
     if (is_new) frame_.inputs.push_back(ToImage(image, name, user_, /*is_written=*/false));
@@ -89,26 +96,61 @@ class LayerReader {
 
   const filter::Filter& user_;
   filter::Frame& frame_;
+  bool has_outputs_;
   std::map<const rml_image*, size_t> positions_;
   std::map<const rml_image*, size_t> layer_of_color_;
   std::set<const rml_image*> outputs_;
 };
 
-filter::Frame ToFrame(const rml_frame& given, const filter::Filter& user) {
+/// An item of the caller's array, whose structs are of the caller's version.
+template <typename Struct>
+Struct ItemOf(const Struct* array, size_t index, const std::string& name) {
+  const size_t offset = index == 0 ? 0 : index * array->struct_size;
+  const auto* item = reinterpret_cast<const std::byte*>(array) + offset;
+  return Read(reinterpret_cast<const Struct*>(item), name);
+}
+
+/// `prefix` goes before the name of a field in messages.
+filter::Frame ImagesOf(const rml_frame& given, const std::string& prefix,
+                       const filter::Filter& user, bool has_outputs) {
   filter::Frame frame;
-  LayerReader reader(user, frame);
-  reader.Add({sizeof(rml_layer), given.color, given.albedo, given.normal, given.output}, "frame->");
-  // The caller's array has items of the caller's version.
-  const auto* item = reinterpret_cast<const std::byte*>(given.layers);
-  for (size_t i = 0; i < given.num_layers; ++i, item += given.layers->struct_size) {
-    const std::string name = fmt::format("frame->layers[{}]", i);
-    rml_layer layer = Read(reinterpret_cast<const rml_layer*>(item), name);
+  LayerReader reader(user, frame, has_outputs);
+  reader.Add({sizeof(rml_layer), given.color, given.albedo, given.normal, given.output}, prefix);
+  for (size_t i = 0; i < given.num_layers; ++i) {
+    const std::string name = fmt::format("{}layers[{}]", prefix, i);
+    rml_layer layer = ItemOf(given.layers, i, name);
     if (layer.albedo == nullptr && layer.normal == nullptr) {
       layer.albedo = given.albedo;
       layer.normal = given.normal;
     }
     reader.Add(layer, name + ".");
   }
+  filter::Frame::Clues& clues = frame.clues;
+  if (given.motion != nullptr) clues.motion = ToImage(given.motion, prefix + "motion", user, false);
+  if (given.depth != nullptr) clues.depth = ToImage(given.depth, prefix + "depth", user, false);
+  const auto [x, y] = given.motion_scale;
+  if (!std::isfinite(x) || !std::isfinite(y))
+    Refuse("{}motion_scale is [{}, {}], and must be finite", prefix, x, y);
+  if (x != 0 || y != 0) clues.motion_scale = {x, y};
+  return frame;
+}
+
+std::vector<filter::Frame> ToNeighbours(const rml_frame* given, size_t count, std::string_view side,
+                                        const filter::Filter& user) {
+  std::vector<filter::Frame> frames;
+  for (size_t i = 0; i < count; ++i) {
+    const std::string name = fmt::format("frame->{}[{}]", side, i);
+    frames.push_back(ImagesOf(ItemOf(given, i, name), name + ".", user, /*has_outputs=*/false));
+  }
+  return frames;
+}
+
+filter::Frame ToFrame(const rml_frame& given, const filter::Filter& user) {
+  filter::Frame frame = ImagesOf(given, "frame->", user, /*has_outputs=*/true);
+  RequireKnownFlags(given.reserved, 0, "reserved");
+  frame.resets = NumberOf(given.reset) != 0;
+  frame.earlier = ToNeighbours(given.earlier, given.num_earlier, "earlier", user);
+  frame.later = ToNeighbours(given.later, given.num_later, "later", user);
   if (const auto [x, y, width, height] = given.region; (x | y | width | height) != 0) {
     frame.region = {{x, y}, {width, height}};
   }

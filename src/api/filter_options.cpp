@@ -71,8 +71,9 @@ std::optional<filter::Network> OwnNetwork(const rml_filter_options& options, DTy
 }  // namespace
 
 filter::Options ToFilterOptions(const rml_filter_options& options, bool enlarges) {
+  constexpr uint64_t kTemporal = RML_FILTER_HISTORY | RML_FILTER_WINDOW;
   constexpr uint64_t kOfDenoisers = RML_FILTER_CLEAN_GUIDES | RML_FILTER_PREFILTER_GUIDES |
-                                    RML_FILTER_DENOISE_ALPHA | RML_FILTER_OIDN_PIXELS;
+                                    RML_FILTER_DENOISE_ALPHA | RML_FILTER_OIDN_PIXELS | kTemporal;
   RequireKnownFlags(options.flags, RML_FILTER_LDR | kOfDenoisers, "filter");
   RequireKnownFlags(options.reserved, 0, "reserved");
   const auto has = [&](uint64_t flags) { return (options.flags & flags) != 0; };
@@ -85,6 +86,18 @@ filter::Options ToFilterOptions(const rml_filter_options& options, bool enlarges
   if (enlarges && (has(kOfDenoisers) || ours.content != Content::kColor))
     Refuse("an upscaler takes no content, and no flag but RML_FILTER_LDR");
   if (options.max_memory_bytes != 0) ours.max_bytes = options.max_memory_bytes;
+  if (options.tile_size != 0) ours.tile_side = options.tile_size;
+  if (options.tile_overlap != 0) {
+    if (!ours.tile_side) Refuse("options->tile_overlap needs a tile_size");
+    ours.tile_overlap = options.tile_overlap == RML_TILE_OVERLAP_NONE ? 0 : options.tile_overlap;
+  }
+  if (!has(kTemporal)) return ours;
+  if (has(RML_FILTER_HISTORY) && has(RML_FILTER_WINDOW))
+    Refuse("a denoiser takes RML_FILTER_HISTORY or RML_FILTER_WINDOW, but not both");
+  if (ours.content != Content::kColor || ours.has_oidn_pixels || ours.tile_side) {
+    Refuse("a temporal denoiser takes no content but colour, no tile_size, and not RML_FILTER_OIDN_PIXELS");
+  }
+  ours.temporal = has(RML_FILTER_HISTORY) ? filter::Temporal::kHistory : filter::Temporal::kWindow;
   return ours;
 }
 

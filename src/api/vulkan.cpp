@@ -15,16 +15,23 @@ device::vulkan::Card ToCard(const rml_vk_device& given) {
           NotNull(given.physical_device, "device->physical_device")};
 }
 
-rml_element_type ElementOf(const VkFormat& format, std::string_view name) {
+/// The type of a format's channels, and their number.
+std::pair<rml_element_type, uint32_t> ChannelsOf(const VkFormat& format, std::string_view name) {
   switch (NumberOf(format)) {
-    case VK_FORMAT_R32G32B32A32_SFLOAT: return RML_ELEMENT_FLOAT32;
-    case VK_FORMAT_R16G16B16A16_SFLOAT: return RML_ELEMENT_FLOAT16;
-    case VK_FORMAT_R16G16B16A16_UNORM: return RML_ELEMENT_UINT16;
+    case VK_FORMAT_R32G32B32A32_SFLOAT: return {RML_ELEMENT_FLOAT32, 4};
+    case VK_FORMAT_R32G32_SFLOAT: return {RML_ELEMENT_FLOAT32, 2};
+    case VK_FORMAT_R32_SFLOAT: return {RML_ELEMENT_FLOAT32, 1};
+    case VK_FORMAT_R16G16B16A16_SFLOAT: return {RML_ELEMENT_FLOAT16, 4};
+    case VK_FORMAT_R16G16_SFLOAT: return {RML_ELEMENT_FLOAT16, 2};
+    case VK_FORMAT_R16_SFLOAT: return {RML_ELEMENT_FLOAT16, 1};
+    case VK_FORMAT_R16G16B16A16_UNORM: return {RML_ELEMENT_UINT16, 4};
     case VK_FORMAT_R8G8B8A8_UNORM:
-    case VK_FORMAT_R8G8B8A8_SRGB: return RML_ELEMENT_UINT8;
+    case VK_FORMAT_R8G8B8A8_SRGB: return {RML_ELEMENT_UINT8, 4};
     default:
-      Refuse("{}->format is {}, which is not RGBA of float32, float16, unorm16, unorm8 or sRGB",
-             name, NumberOf(format));
+      Refuse(
+          "{}->format is {}, which is not RGBA of float32, float16, unorm16, unorm8 or sRGB, nor R "
+          "or RG of floats",
+          name, NumberOf(format));
   }
 }
 
@@ -52,8 +59,7 @@ device::Texture api::ToTexture(const device::Device& device, rml_image& image,
   if (layout == VK_IMAGE_LAYOUT_UNDEFINED || layout == VK_IMAGE_LAYOUT_PREINITIALIZED) {
     Refuse("{}->layout is one that no image can be left in", own);
   }
-  image.type = ElementOf(given.format, own);
-  image.channels = 4;
+  std::tie(image.type, image.channels) = ChannelsOf(given.format, own);
   return {std::bit_cast<uint64_t>(given.image), layout, given.mip_level, given.array_layer};
 }
 

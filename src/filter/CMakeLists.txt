@@ -1,15 +1,17 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
-# The model becomes a string literal, which compilers read far faster than a list of numbers.
-set(model ${PROJECT_SOURCE_DIR}/models/upscale2x.onnx)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
-file(READ ${model} digits HEX)
-string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${digits})
-file(CONFIGURE OUTPUT ${generated}/filter/upscale2x.inc CONTENT "\"@bytes@\"" @ONLY)
+# A model becomes a string literal, which compilers read far faster than a list of numbers.
+foreach(name IN ITEMS gather settle upscale2x)
+  set(model ${PROJECT_SOURCE_DIR}/models/${name}.onnx)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
+  file(READ ${model} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${digits})
+  file(CONFIGURE OUTPUT ${generated}/filter/${name}.inc CONTENT "\"@bytes@\"" @ONLY)
+endforeach()
 
 rml_add_layer(filter
-  SOURCES alpha.cpp color.cpp exposure.cpp filter.cpp footprint.cpp frame_graph.cpp geometry.cpp
-          image.cpp inference.cpp neighbours.cpp network.cpp networks.cpp parts.cpp pipeline.cpp
-          ports.cpp recipe.cpp tile_buffer.cpp tile_grid.cpp transfer.cpp tza.cpp weights.cpp
-          widen.cpp
+  SOURCES alpha.cpp built_in.cpp color.cpp exposure.cpp filter.cpp footprint.cpp frame_graph.cpp
+          gatherer.cpp geometry.cpp image.cpp inference.cpp neighbours.cpp network.cpp networks.cpp
+          parts.cpp pipeline.cpp place.cpp ports.cpp recipe.cpp temporal_graphs.cpp tile_buffer.cpp
+          tile_grid.cpp tiled_graph.cpp transfer.cpp tza.cpp weights.cpp widen.cpp
   USES session)
 target_include_directories(rml_filter SYSTEM PRIVATE ${generated})

@@ -36,10 +36,14 @@ void BeginStage(frontend::Builder& builder, std::string name) {
       std::make_shared<graph::Location>(graph::Location{.name = std::move(name), .op = "Filter"}));
 }
 
-Term ImageInput(frontend::Builder& builder, const Format& format) {
+Term ImageInput(frontend::Builder& builder, const Format& format, const std::string& size) {
   const std::vector<graph::Dim> shape = {
-      {1}, {.name = "height"}, {.name = "width"}, {format.channels}};
+      {1}, {.name = size + "height"}, {.name = size + "width"}, {format.channels}};
   return builder.Input({graph::Type::Kind::kTensor, format.dtype, shape});
+}
+
+Term VectorInput(frontend::Builder& builder, DType dtype, const graph::Dim& length) {
+  return builder.Input({graph::Type::Kind::kTensor, dtype, std::vector{length}});
 }
 
 Term Decoded(Term pixels) {
@@ -77,6 +81,12 @@ Term Rgb(Term pixels, const Format& format) {
 Term LinearRgb(Term pixels, const Format& format) {
   const Term rgb = Rgb(pixels, format);
   return format.is_srgb ? FromSrgb(Min(rgb, rgb.Scalar(kBrightest))) : rgb;
+}
+
+Term GuideValues(Term pixels, const Format& format, Role role) {
+  if (role == Role::kAlbedo) return Clipped(LinearRgb(pixels, format), 0, 1);
+  const Term normal = Rgb(pixels, format);
+  return IsInteger(format.dtype) ? normal * 2 - 1 : Clipped(normal, -1, 1);
 }
 
 Term Luminance(Term rgb) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "filter/image.h"
+#include "filter/ports.h"
 #include "frontend/builder/idioms.h"
 
 namespace radeonml::filter {
@@ -16,8 +17,9 @@ constexpr double kBrightest = 65504;
 
 /// Starts a stage of a filter's graph. Profiles and errors report its nodes under `name`.
 void BeginStage(frontend::Builder& builder, std::string name);
-/// [1, height, width, channels]. All images of a graph have one size.
-Term ImageInput(frontend::Builder& builder, const Format& format);
+/// [1, height, width, channels]. All images of a graph have one size, unless they name another.
+Term ImageInput(frontend::Builder& builder, const Format& format, const std::string& size = "");
+Term VectorInput(frontend::Builder& builder, DType dtype, const graph::Dim& length);
 
 /// Scales integers to between 0 and 1. In floats, it replaces NaN and the infinities with 0.
 Term Decoded(Term pixels);
@@ -35,6 +37,8 @@ Term Saturated(Term pixels);
 /// Three channels, without alpha.
 Term Rgb(Term pixels, const Format& format);
 Term LinearRgb(Term pixels, const Format& format);
+/// An albedo from 0 to 1, or a normal from -1 to 1.
+Term GuideValues(Term pixels, const Format& format, Role role);
 Term Repeated(Term grey);
 Term Luminance(Term rgb);
 Term LargestChannel(Term rgb);

@@ -18,10 +18,6 @@ constexpr double kMiddleGrey = 0.18;
 constexpr double kBlack = 1e-8;
 constexpr size_t kEdgeBytes = (kMaxSide / kBinSide + 1) * sizeof(int32_t);
 
-Term VectorInput(frontend::Builder& builder, DType dtype, const graph::Dim& length) {
-  return builder.Input({graph::Type::Kind::kTensor, dtype, std::vector{length}});
-}
-
 /// For each bin along one axis, 16 pixels and their weights, which are 0 past its end.
 struct Bins {
   explicit Bins(Term edges) {
@@ -150,9 +146,8 @@ runtime::DeviceTensor ExposureMeter::Measure(size_t image, const Extent& frame, 
 
 runtime::DeviceTensor ExposureMeter::Given(size_t image, double exposure,
                                            runtime::CommandList& list) {
-  const std::array reading = {static_cast<float>(exposure), -1.0F};
   list.WriteParameters(readings_[image].buffer,
-                       std::bit_cast<runtime::ReadBack::Parameters>(reading));
+                       std::bit_cast<runtime::ReadBack::Parameters>(GivenReading(exposure)));
   return readings_[image];
 }
 

@@ -21,6 +21,11 @@ struct Exposure {
   Term is_black;  ///< Whether it was measured, and every bin was black.
 };
 
+/// The reading that stands for an exposure that was not measured.
+inline std::array<float, 2> GivenReading(double exposure) {
+  return {static_cast<float>(exposure), -1};
+}
+
 /// Adds an input for a meter's reading, and gives what follows from it.
 Exposure ExposureInput(frontend::Builder& builder);
 

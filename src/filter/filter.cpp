@@ -22,6 +22,13 @@ double Mebibytes(uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20)
 Filter::Filter(std::shared_ptr<session::Context> context, Networks networks, const Options& options)
     : context_(std::move(context)), networks_(std::move(networks)), options_(options) {
   if (context_->DemandsFloat32()) networks_.Widen();
+  const Geometry geometry = networks_.has_own() ? networks_.For({})->geometry : Geometry();
+  BlendingOf(options_, geometry);
+  if (options_.temporal == Temporal::kNone || !networks_.has_own()) return;
+  if (geometry.fixed || networks_.For({})->declared.transfer == TransferFunction::kSigned) {
+    Fail(Status::kUnsupportedData,
+         "a temporal denoiser needs a model that takes light, in images of any size");
+  }
 }
 
 NetworkPointer Filter::network() {
@@ -33,10 +40,13 @@ NetworkPointer Filter::network() {
 
 int64_t Filter::Overlap() {
   const NetworkPointer main = network();
-  if (!options_.prefilters_guides || !main->ports.Takes(Role::kAlbedo))
-    return main->geometry.overlap;
+  if (const auto blending = BlendingOf(options_, main->geometry)) return blending->overlap;
+  int64_t overlap = main->geometry.overlap;
   // The networks for the two guides have one shape.
-  return main->geometry.overlap + networks_.Published({Content::kAlbedo})->geometry.overlap;
+  if (options_.prefilters_guides && main->ports.Takes(Role::kAlbedo))
+    overlap += networks_.Published({Content::kAlbedo})->geometry.overlap;
+  return options_.temporal == Temporal::kNone ? overlap
+                                              : std::max(overlap + kSettleReach, kGatherReach);
 }
 
 void Filter::Run(const Frame& frame, const runtime::Destination& destination) {
@@ -65,18 +75,20 @@ void Filter::RunOnce(Frame frame, const runtime::Destination& destination) {
     layout_.reset();
     const Layout layout = LayOut(extent, covered.extent, geometry);
     // A cap has no room for what a pipeline keeps from its earlier frames.
-    if (options_.max_bytes && !pipeline_->Shrink(layout.grid)) pipeline_.emplace(context_, recipe);
-    pipeline_->Allocate(layout.grid);
+    if (options_.max_bytes && !pipeline_->Shrink(extent, layout.grid)) pipeline_.emplace(context_, recipe);
+    pipeline_->Allocate(extent, layout.grid);
     layout_ = layout;
   }
-  pipeline_->Run(frame, layout_->grid, covered.corner, destination);
+  pipeline_->Run(std::move(frame), layout_->grid, covered.corner, destination);
 }
 
 Filter::Layout Filter::LayOut(const Extent& frame, const Extent& covered,
                               const Geometry& geometry) {
   const uint64_t cap = std::min(options_.max_bytes.value_or(UINT64_MAX), context_->memory_bytes());
   const uint64_t most = cap - cap / kParts;
-  const uint64_t aim = options_.max_bytes ? most : std::min(kUsualBytes, cap / 4);
+  const uint64_t held = pipeline_->FrameBytes(frame);
+  const uint64_t aim =
+      options_.max_bytes ? most : std::min(most, std::min(kUsualBytes, cap / 4) + held);
   const auto cost = [&](const TileGrid& grid) { return pipeline_->Cost(frame, grid); };
   const TileGrid grid = FitGrid(covered, geometry, aim, cost);
   const uint64_t bytes = cost(grid).Total();
@@ -87,13 +99,19 @@ Filter::Layout Filter::LayOut(const Extent& frame, const Extent& covered,
           ? "more memory than the device can give"
           : fmt::format("{:.2f} MiB, and may take {:.2f}",
                         Mebibytes(bytes + bytes / (kParts - 1)) + 0.005, Mebibytes(cap));
-  const std::string& cause = geometry.untileable;
-  if (cause.empty()) {
-    Fail(Status::kOutOfMemory, "the model's smallest tile, of {}x{}, needs {}",
-         grid.Largest().width, grid.Largest().height, need);
+  const auto [width, height] = grid.Largest();
+  if (held > 0) {
+    Fail(Status::kOutOfMemory,
+         "a frame of {}x{} needs {}. A temporal denoiser holds {:.2f} MiB of whole frames",
+         frame.width, frame.height, need, Mebibytes(held));
   }
-  Fail(Status::kOutOfMemory, "a frame of {}x{} needs {}. The model cannot run in tiles: {}",
-       frame.width, frame.height, need, cause);
+  if (geometry.blending) Fail(Status::kOutOfMemory, "a tile of {}x{} needs {}", width, height, need);
+  if (geometry.untileable.empty()) {
+    Fail(Status::kOutOfMemory, "the model's smallest tile, of {}x{}, needs {}. {}", width, height,
+         need, kBlendingAdvice);
+  }
+  Fail(Status::kOutOfMemory, "a frame of {}x{} needs {}. The model cannot run in exact tiles: {}. {}",
+       frame.width, frame.height, need, geometry.untileable, kBlendingAdvice);
 }
 
 }  // namespace radeonml::filter

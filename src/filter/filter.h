@@ -21,7 +21,7 @@ class Filter {
   }
   /// The one that took the last frame's colour, or that a frame with both guides would take.
   NetworkPointer network();
-  /// That network's, together with what prefiltering its guides adds.
+  /// That network's, together with what the other networks add; or that of blended tiles.
   int64_t Overlap();
   /// Of the last frame, or 0.
   int64_t tile_count() const { return layout_ ? layout_->grid.Count() : 0; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -28,7 +29,18 @@ struct Frame {
     std::optional<Sum> part_of;
   };
 
+  /// What a temporal filter needs besides.
+  struct Clues {
+    std::optional<Image> motion;
+    std::optional<Image> depth;
+    std::array<float, 2> motion_scale = {1, 1};
+  };
+
   const Extent& extent() const { return inputs[layers.front().inputs.at(Role::kColor)].extent; }
+  std::optional<Image> ImageOf(size_t layer, Role role) const {
+    const auto found = layers[layer].inputs.find(role);
+    return found == layers[layer].inputs.end() ? std::nullopt : std::optional(inputs[found->second]);
+  }
 
   std::vector<Image> inputs;
   std::vector<Layer> layers;  ///< At least one.
@@ -36,6 +48,12 @@ struct Frame {
   std::optional<double> exposure;
   /// Throws to stop the run.
   std::function<void(double fraction)> progress;
+
+  Clues clues;
+  bool resets = false;
+  /// Its neighbours in time, the nearest first. Their layers have no outputs.
+  std::vector<Frame> earlier;
+  std::vector<Frame> later;
 };
 
 }  // namespace radeonml::filter

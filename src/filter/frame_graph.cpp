@@ -11,6 +11,8 @@
 #include "filter/exposure.h"
 #include "filter/inference.h"
 #include "filter/parts.h"
+#include "filter/place.h"
+#include "filter/temporal_graphs.h"
 #include "filter/transfer.h"
 
 namespace radeonml::filter {
@@ -40,23 +42,41 @@ class FrameBuilder {
  public:
   explicit FrameBuilder(const Recipe& recipe) : recipe_(recipe) {}
 
-  graph::CheckedModel Build() {
+  TiledGraph::Blueprint Build() {
     BeginStage(builder_, "before the network");
-    for (const Format& format : recipe_.inputs) {
-      const Term image = ImageInput(builder_, format);
-      images_.push_back(recipe_.has_oidn_pixels ? Saturated(image) : image);
+    AddImages();
+    Terms written;
+    for (const Layer& layer : recipe_.layers) {
+      blueprint_.outputs.push_back({layer.output});
+      if (recipe_.blending) written.push_back(ImageInput(builder_, layer.output, "output "));
     }
+    const Term place = recipe_.blending ? PlaceInput(builder_) : Term();
+
     std::vector<Color> colors;
+    Terms shown;
     for (const Layer& layer : recipe_.layers) {
       BeginStage(builder_, "before the network");
       colors.push_back(Filtered(layer));
+      if (recipe_.temporal != Temporal::kHistory) continue;
+      blueprint_.outputs.push_back({kShown, true});
+      shown.push_back(Decoded(colors.back().rgb));
     }
     RestoreSums(colors);
+    const Network& network = *recipe_.layers.front().network;
     Terms outputs;
-    for (const Layer& layer : recipe_.layers) {
-      outputs.push_back(Encoded(Pixels(layer, colors[outputs.size()]), layer.output.dtype));
+    for (size_t i = 0; i < colors.size(); ++i) {
+      Term pixels = Pixels(recipe_.layers[i], colors[i]);
+      if (place)
+        pixels = Blended(pixels, written[i], place, recipe_.blending->Fade(), network.geometry.scale);
+      outputs.push_back(Encoded(pixels, recipe_.layers[i].output.dtype));
     }
-    return builder_.Model(outputs);
+    outputs.insert(outputs.end(), shown.begin(), shown.end());
+
+    blueprint_.graph = builder_.Model(outputs);
+    blueprint_.scale = network.geometry.scale;
+    blueprint_.blends = blueprint_.is_placed = recipe_.blending.has_value();
+    blueprint_.bears_float16 = network.declared.bears_float16;
+    return std::move(blueprint_);
   }
 
  private:
@@ -67,7 +87,35 @@ class FrameBuilder {
     bool is_srgb = false;
   };
 
+  /// What the gatherer has made of a layer.
+  struct Gathered {
+    Term pack;
+    Term under;  ///< Null without a history.
+  };
+
+  void AddImages() {
+    const auto input = [&](const Format& format, bool is_own = false) {
+      blueprint_.inputs.push_back({format, is_own});
+      return ImageInput(builder_, format);
+    };
+    if (recipe_.temporal == Temporal::kNone) {
+      for (const Format& format : recipe_.inputs)
+        images_.push_back(recipe_.has_oidn_pixels ? Saturated(input(format)) : input(format));
+      return;
+    }
+    images_.resize(recipe_.inputs.size());
+    for (const Layer& layer : recipe_.layers) {
+      images_[layer.inputs.at(Role::kColor)] = input(recipe_.ColorOf(layer));
+      Gathered& gathered = gathered_[&layer] = {input(kPack, true)};
+      if (recipe_.temporal == Temporal::kHistory) gathered.under = input(kUnder, true);
+    }
+  }
+
   Term ImageOf(const Layer& layer) const { return images_[layer.inputs.at(Role::kColor)]; }
+  /// Null unless the filter is temporal.
+  Term PackOf(const Layer& layer) const {
+    return gathered_.empty() ? Term() : gathered_.at(&layer).pack;
+  }
 
   /// A layer's colour as it was given, or its vectors with their signs.
   Color Given(const Layer& layer) const {
@@ -78,15 +126,25 @@ class FrameBuilder {
   }
 
   Color Filtered(const Layer& layer) {
-    if (!recipe_.IsExposed(layer)) return Ldr(layer, Given(layer));
-    const Exposure exposure = ExposureInput(builder_);
+    const Term pack = PackOf(layer);
+    const Color given = pack ? Color{PartOf(pack, Role::kColor)} : Given(layer);
+    const bool is_exposed = recipe_.IsExposed(layer);
+    const Exposure exposure = is_exposed ? ExposureInput(builder_) : Exposure();
+    const Color color = is_exposed ? Exposed(layer, given, exposure) : Ldr(layer, given);
+    if (!pack) return color;
+    const Term factor = is_exposed ? exposure.factor : Unsqueezed(pack.Scalar(1), {0});
+    const Term light = Settled(color.In(false), pack, gathered_.at(&layer).under, factor);
+    return {is_exposed ? light : Clipped(light, 0, 1)};
+  }
+
+  Color Exposed(const Layer& layer, Color color, const Exposure& exposure) {
     const auto unexposed = [&](Term rgb) {
       return Clipped(rgb / exposure.factor, -kLargestFloat, kLargestFloat);
     };
-    Color color = Given(layer);
     if (layer.is_hdr) {
       const double most = recipe_.has_oidn_pixels ? kLargestFloat : kMostLight;
-      const Term light = LinearRgb(ImageOf(layer), recipe_.ColorOf(layer));
+      const Term light =
+          PackOf(layer) ? color.rgb : LinearRgb(ImageOf(layer), recipe_.ColorOf(layer));
       color = {unexposed(Hdr(layer, Clipped(light * exposure.factor, -most, most)))};
       // A network's biases would put a haze on a layer that holds no light at all.
       if (!recipe_.has_oidn_pixels && layer.network->geometry.scale == 1) {
@@ -125,22 +183,20 @@ class FrameBuilder {
     return [this, &layer](Term color) {
       std::map<Role, Term> images;
       for (const auto& [role, position] : layer.inputs)
-        images[role] = role == Role::kColor ? color : Guide(role, position);
+        images[role] = role == Role::kColor ? color : Guide(layer, role);
       return Inferred(*layer.network, images);
     };
   }
 
   /// Between 0 and 1. Layers that share a guide share its prefiltering too.
-  Term Guide(Role role, size_t position) {
-    Term& guide = guides_[{role, position}];
+  Term Guide(const Layer& layer, Role role) {
+    const size_t position = layer.inputs.at(role);
+    const Term pack = PackOf(layer);
+    const Term image = pack ? pack : images_[position];
+    Term& guide = guides_[{role, image.id()}];
     if (guide) return guide;
-    const Format& format = recipe_.inputs[position];
-    if (role == Role::kAlbedo) {
-      guide = Clipped(LinearRgb(images_[position], format), 0, 1);
-    } else {
-      const Term normal = Rgb(images_[position], format);
-      guide = IsInteger(format.dtype) ? normal : Unsigned(normal);
-    }
+    guide = pack ? PartOf(pack, role) : GuideValues(image, recipe_.inputs[position], role);
+    guide = role == Role::kAlbedo ? Clipped(guide, 0, 1) : Unsigned(guide);
     const auto prefilter = recipe_.prefilters.find(role);
     if (prefilter == recipe_.prefilters.end()) return guide;
     const bool takes_srgb = role == Role::kAlbedo;
@@ -203,7 +259,7 @@ class FrameBuilder {
 
   /// Alpha goes through the layer's own network, as grey light with an exposure of 1.
   Term Alpha(const Layer& layer, Term alpha) {
-    const Term grey = Repeated(Clipped(alpha, 0, 1));
+    const Term grey = Repeated(Clipped(PackOf(layer) ? AlphaOf(PackOf(layer)) : alpha, 0, 1));
     const Term result = layer.is_hdr ? ClampedLight(grey, TransferOf(layer), CallOf(layer))
                                      : Ldr(layer, {grey}).In(false);
     return WithinNeighbours(ChannelSum(result) / 3, alpha);
@@ -211,12 +267,14 @@ class FrameBuilder {
 
   const Recipe& recipe_;
   frontend::Builder builder_{compile::ImportOptions()};
+  TiledGraph::Blueprint blueprint_;
   Terms images_;
-  std::map<std::pair<Role, size_t>, Term> guides_;
+  std::map<const Layer*, Gathered> gathered_;
+  std::map<std::pair<Role, graph::ValueId>, Term> guides_;
 };
 
 }  // namespace
 
-graph::CheckedModel FrameGraph(const Recipe& recipe) { return FrameBuilder(recipe).Build(); }
+TiledGraph::Blueprint FrameGraph(const Recipe& recipe) { return FrameBuilder(recipe).Build(); }
 
 }  // namespace radeonml::filter

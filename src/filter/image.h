@@ -58,6 +58,11 @@ struct Format {
   bool operator==(const Format&) const = default;
 };
 
+/// An image's shape as a tensor.
+inline Dims DimsOf(const Format& format, const Extent& extent) {
+  return {1, extent.height, extent.width, format.channels};
+}
+
 struct Image {
   Format format;
   Extent extent;

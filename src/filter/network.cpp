@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/system/system.h"
 #include "compile/import_options.h"
+#include "filter/built_in.h"
 #include "filter/tza.h"
 #include "filter/weights.h"
 #include "frontend/files.h"
@@ -21,10 +22,6 @@
 
 namespace radeonml::filter {
 namespace {
-
-constexpr unsigned char kUpscaler[] = {
-#include "filter/upscale2x.inc"
-};
 
 using Model = std::shared_ptr<const graph::CheckedModel>;
 
@@ -101,9 +98,6 @@ Network PublishedNetwork(std::string bytes, const char* weights, DType dtype) {
   return FromWeights(std::move(bytes), dtype, TransferOfWeights(weights), weights);
 }
 
-Network BuiltInUpscaler() {
-  const auto bytes = std::as_bytes(std::span(kUpscaler).first(std::size(kUpscaler) - 1));
-  return Analysed(OnnxFrom(bytes), {.bears_float16 = true});
-}
+Network BuiltInUpscaler() { return Analysed(UpscaleNetwork(), {.bears_float16 = true}); }
 
 }  // namespace radeonml::filter

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "filter/exposure.h"
+#include "filter/temporal_graphs.h"
 
 namespace radeonml::filter {
 namespace {
@@ -97,12 +99,86 @@ int64_t ReachOf(const Recipe& recipe, const Recipe::Layer& layer) {
   return layer.is_hdr || filters_alpha || layer.part_of ? std::max<int64_t>(reach, 2) : reach;
 }
 
+std::optional<Format> FormatOf(const std::optional<Image>& image) {
+  return image ? std::optional(image->format) : std::nullopt;
+}
+
+void CheckClues(const Frame::Clues& clues, const std::string& prefix, const Extent& extent,
+                bool is_blocking) {
+  for (const auto& [image, name] : {std::pair{&clues.motion, "motion"}, {&clues.depth, "depth"}}) {
+    if (!*image) continue;
+    Check(**image, prefix + name, extent, 1, is_blocking);
+    if (IsInteger((*image)->format.dtype))
+      Fail(Status::kBadParameter, "the {}{} image has integers, and needs floats", prefix, name);
+  }
+  if (clues.motion && clues.motion->format.channels < 2)
+    Fail(Status::kBadParameter, "the {}motion image needs two channels, for x and y", prefix);
+}
+
+/// A neighbour has each image that the frame uses, in the same format.
+void CheckNeighbour(const Frame& other, const std::string& prefix, const Frame& frame,
+                    bool is_blocking) {
+  const auto require_alike = [&](const auto& theirs, const auto& ours, const std::string& name) {
+    if (theirs == ours) return;
+    Fail(Status::kBadParameter, "the {}{} image must be as the frame's: {}", prefix, name,
+         theirs && ours ? "of one type, encoding and number of channels" : "given, or not");
+  };
+  if (other.layers.size() != frame.layers.size()) {
+    Fail(Status::kBadParameter, "the {}frame has {} layers, and this one {}", prefix,
+         other.layers.size() - 1, frame.layers.size() - 1);
+  }
+  for (size_t i = 0; i < frame.layers.size(); ++i) {
+    for (const auto& [role, position] : frame.layers[i].inputs) {
+      const std::string name = NameIn(i, NameOf(role));
+      const std::optional<Image> image = other.ImageOf(i, role);
+      require_alike(FormatOf(image), std::optional(frame.inputs[position].format), name);
+      Check(*image, prefix + name, frame.extent(), 1, is_blocking);
+    }
+  }
+  require_alike(FormatOf(other.clues.motion), FormatOf(frame.clues.motion), "motion");
+  require_alike(FormatOf(other.clues.depth), FormatOf(frame.clues.depth), "depth");
+  CheckClues(other.clues, prefix, frame.extent(), is_blocking);
+}
+
+void CheckTemporal(const Frame& frame, Temporal temporal, bool is_blocking) {
+  if (temporal == Temporal::kNone && (frame.clues.motion || frame.clues.depth)) {
+    Fail(Status::kBadParameter,
+         "only a denoiser with RML_FILTER_HISTORY or RML_FILTER_WINDOW takes motion and depth");
+  }
+  if (temporal != Temporal::kWindow && !(frame.earlier.empty() && frame.later.empty()))
+    Fail(Status::kBadParameter, "only a denoiser with RML_FILTER_WINDOW takes other frames");
+  if (temporal != Temporal::kNone && frame.region)
+    Fail(Status::kBadParameter, "a temporal denoiser takes whole frames, and no region");
+  CheckClues(frame.clues, "", frame.extent(), is_blocking);
+  for (const auto& [side, name] : {std::pair{&frame.earlier, "earlier"}, {&frame.later, "later"}}) {
+    for (size_t i = 0; i < side->size(); ++i)
+      CheckNeighbour((*side)[i], fmt::format("{}[{}] ", name, i), frame, is_blocking);
+  }
+}
+
 }  // namespace
+
+std::optional<Blending> BlendingOf(const Options& options, const Geometry& geometry) {
+  if (!options.tile_side) return std::nullopt;
+  const Extent most = geometry.fixed.value_or(Extent{kMaxSide, kMaxSide});
+  const int64_t side = std::min({*options.tile_side, most.width, most.height});
+  if (side < kBinSide)
+    Fail(Status::kBadParameter, "a tile has {} pixels a side, and needs {}", side, kBinSide);
+  const int64_t overlap = options.tile_overlap.value_or(std::min<int64_t>(side / 4, 64));
+  if (2 * overlap > side) {
+    Fail(Status::kBadParameter, "tiles of {} pixels a side may overlap by {}, but not by {}", side,
+         side / 2, overlap);
+  }
+  return Blending{side, overlap};
+}
 
 Recipe Admit(Frame& frame, Networks& networks, const Options& options, bool is_blocking) {
   const Extent extent = frame.extent();
   Recipe recipe{.denoises_alpha = options.denoises_alpha,
-                .has_oidn_pixels = options.has_oidn_pixels};
+                .has_oidn_pixels = options.has_oidn_pixels,
+                .temporal = options.temporal,
+                .motion = FormatOf(frame.clues.motion),
+                .depth = FormatOf(frame.clues.depth)};
   for (Frame::Layer& layer : frame.layers) {
     const size_t index = recipe.layers.size();
     for (const auto& [role, position] : layer.inputs) {
@@ -119,6 +195,8 @@ Recipe Admit(Frame& frame, Networks& networks, const Options& options, bool is_b
     }
   }
   if (frame.region) CheckRegion(*frame.region, extent);
+  CheckTemporal(frame, options.temporal, is_blocking);
+  recipe.blending = BlendingOf(options, recipe.layers.front().network->geometry);
   DropUnusedInputs(frame);
   for (const Image& image : frame.inputs) recipe.inputs.push_back(image.format);
   for (size_t i = 0; i < frame.layers.size(); ++i) recipe.layers[i].inputs = frame.layers[i].inputs;
@@ -135,7 +213,13 @@ Geometry GeometryOf(const Recipe& recipe) {
     guide_reach = std::max(guide_reach, network->geometry.overlap);
     geometry.alignment = std::lcm(geometry.alignment, network->geometry.alignment);
   }
-  reach = RoundUp(reach + guide_reach, geometry.alignment);
+  reach += guide_reach;
+  if (recipe.temporal != Temporal::kNone) {
+    reach = std::max(reach + kSettleReach, kGatherReach);
+    geometry.alignment = std::lcm(geometry.alignment, kTemporalAlignment);
+  }
+  reach = RoundUp(reach, geometry.alignment);
+  geometry.blending = recipe.blending;
   const std::optional<Extent>& fixed = geometry.fixed;
   // A fixed tile that has no room for more keeps the network's overlap.
   if (!fixed || 2 * reach + geometry.alignment <= std::min(fixed->width, fixed->height)) {

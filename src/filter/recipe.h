@@ -12,6 +12,9 @@
 
 namespace radeonml::filter {
 
+/// Where a denoiser finds other frames: nowhere, in its own history, or among those of the call.
+enum class Temporal : uint8_t { kNone, kHistory, kWindow };
+
 struct Options {
   std::optional<uint64_t> max_bytes;
   Content content = Content::kColor;
@@ -20,6 +23,9 @@ struct Options {
   bool prefilters_guides = false;
   bool denoises_alpha = false;
   bool has_oidn_pixels = false;
+  Temporal temporal = Temporal::kNone;
+  std::optional<int64_t> tile_side;
+  std::optional<int64_t> tile_overlap;
 };
 
 /// All that a frame's graph depends on. Sizes are no part of it.
@@ -43,7 +49,14 @@ struct Recipe {
   std::map<Role, NetworkPointer> prefilters;
   bool denoises_alpha = false;
   bool has_oidn_pixels = false;
+  std::optional<Blending> blending;
+  Temporal temporal = Temporal::kNone;
+  std::optional<Format> motion;
+  std::optional<Format> depth;
 };
+
+/// The tiles that the options ask for, if any. Throws if they do not suit the network.
+std::optional<Blending> BlendingOf(const Options& options, const Geometry& geometry);
 
 /// Checks a frame's images, chooses its networks, and drops the guides that those do not take.
 Recipe Admit(Frame& frame, Networks& networks, const Options& options, bool is_blocking);

@@ -92,7 +92,7 @@ std::optional<runtime::DeviceTensor> AsTensor(const Image& image) {
   }
   return runtime::DeviceTensor{
       .dtype = image.format.dtype,
-      .dims = {1, image.extent.height, image.extent.width, image.format.channels},
+      .dims = DimsOf(image.format, image.extent),
       .buffer = image.buffer,
       .offset = static_cast<size_t>(image.offset)};
 }
@@ -102,9 +102,10 @@ TileBuffer::TileBuffer(session::Context& context, const Format& format, const Ex
       format_(format),
       buffer_(context.device().Allocate(largest.Area() * format.PixelBytes())) {}
 
-runtime::DeviceTensor TileBuffer::Load(const Image& image, runtime::CommandList& list) {
-  Copy(image, View(image.extent), list);
-  return Tensor(image.extent);
+runtime::DeviceTensor TileBuffer::Load(const Extent& extent, const Rectangle& part,
+                                       const Image& image, runtime::CommandList& list) {
+  Copy(image, View(extent).Cropped(part), list);
+  return Tensor(extent);
 }
 
 void TileBuffer::Store(const Extent& extent, const Rectangle& part, const Image& image,

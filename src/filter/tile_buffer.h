@@ -27,7 +27,12 @@ class TileBuffer {
   /// Its contents at that size.
   runtime::DeviceTensor Tensor(const Extent& extent) const { return *AsTensor(View(extent)); }
 
-  runtime::DeviceTensor Load(const Image& image, runtime::CommandList& list);
+  runtime::DeviceTensor Load(const Image& image, runtime::CommandList& list) {
+    return Load(image.extent, {{}, image.extent}, image, list);
+  }
+  /// Fills `part` of contents that have the size `extent`. The rest is unspecified.
+  runtime::DeviceTensor Load(const Extent& extent, const Rectangle& part, const Image& image,
+                             runtime::CommandList& list);
   /// Copies `part` of contents that have the size `extent`.
   void Store(const Extent& extent, const Rectangle& part, const Image& image,
              runtime::CommandList& list);

@@ -31,34 +31,55 @@ std::optional<TileGrid> WithinArea(const Extent& frame, const Geometry& geometry
 }  // namespace
 
 TileGrid::Axis::Axis(int64_t whole, int64_t longest, const Geometry& geometry)
-    : length(whole), overlap(geometry.overlap), step(whole) {
+    : length(whole), side(whole), alignment(geometry.alignment) {
   if (length <= longest) return;
-  const int64_t inner = length - 2 * overlap;
-  const int64_t longest_step = (longest - 2 * overlap) / geometry.alignment * geometry.alignment;
+  const int64_t shared = geometry.blending ? geometry.blending->overlap : 2 * geometry.overlap;
+  // Seams hide what aligning the tiles would, so that is not worth many more of them.
+  if (geometry.blending && 4 * alignment > longest - shared) alignment = 1;
+  const int64_t longest_step = (longest - shared) / alignment * alignment;
   Expect(longest_step > 0, "a tile that is larger than its overlap");
-  step = RoundUp(CeilDiv(inner, CeilDiv(inner, longest_step)), geometry.alignment);
-  step = std::max(step, std::min(longest_step, RoundUp(kBinSide, geometry.alignment)));
+  if (geometry.blending) {
+    side = longest;
+    span = length - side;
+    count = 1 + CeilDiv(span, longest_step);
+    return;
+  }
+  const int64_t inner = length - shared;
+  int64_t step = RoundUp(CeilDiv(inner, CeilDiv(inner, longest_step)), alignment);
+  step = std::max(step, std::min(longest_step, RoundUp(kBinSide, alignment)));
+  side = step + shared;
   count = CeilDiv(inner, step);
+  span = (count - 1) * step;
+}
+
+int64_t TileGrid::Axis::SourceFrom(int64_t index) const {
+  return index == 0 ? 0 : RoundUp(CeilDiv(index * span, count - 1), alignment);
 }
 
 int64_t TileGrid::Axis::SourceLength(int64_t index) const {
-  return std::min(step + 2 * overlap, length - index * step);
+  return std::min(side, length - SourceFrom(index));
 }
 
-int64_t TileGrid::Axis::KeptFrom(int64_t index) const {
-  return index == 0 ? 0 : index == count ? length : index * step + overlap;
+int64_t TileGrid::Axis::Seam(int64_t index) const {
+  if (index == 0 || index == count) return index == 0 ? -kMaxSide : length + kMaxSide;
+  return (SourceFrom(index - 1) + side + SourceFrom(index)) / 2;
 }
 
 TileGrid::TileGrid(const Extent& frame, const Extent& largest, const Geometry& geometry)
     : across_(frame.width, largest.width, geometry),
-      down_(frame.height, largest.height, geometry) {}
+      down_(frame.height, largest.height, geometry),
+      fade_(geometry.blending ? geometry.blending->Fade() : 0) {}
 
 Tile TileGrid::operator[](int64_t index) const {
   const int64_t i = index % across_.count;
   const int64_t j = index / across_.count;
-  const Point first = {across_.KeptFrom(i), down_.KeptFrom(j)};
-  return {{{i * across_.step, j * down_.step}, {across_.SourceLength(i), down_.SourceLength(j)}},
-          {first, {across_.KeptFrom(i + 1) - first.x, down_.KeptFrom(j + 1) - first.y}}};
+  const Rectangle source = {{across_.SourceFrom(i), down_.SourceFrom(j)},
+                            {across_.SourceLength(i), down_.SourceLength(j)}};
+  const Point before = {across_.Seam(i), down_.Seam(j)};
+  const Point after = {across_.Seam(i + 1), down_.Seam(j + 1)};
+  const Rectangle faded = {before - Point{fade_ / 2, fade_ / 2},
+                           {after.x - before.x + fade_, after.y - before.y + fade_}};
+  return {source, Intersection(faded, source), before, after};
 }
 
 std::set<Extent> TileGrid::Extents() const {
@@ -69,13 +90,13 @@ std::set<Extent> TileGrid::Extents() const {
 
 int64_t TileGrid::Work() const {
   const auto total = [](const Axis& axis) {
-    return axis.length + (axis.count - 1) * 2 * axis.overlap;
+    return (axis.count - 1) * axis.side + axis.SourceLength(axis.count - 1);
   };
   return total(across_) * total(down_);
 }
 
 Rectangle Surroundings(const Rectangle& region, const Extent& frame, const Geometry& geometry) {
-  if (!geometry.untileable.empty()) return {{}, frame};
+  if (!geometry.untileable.empty() || geometry.blending) return {{}, frame};
   // The exposure meter reads the frame in pieces of a tile's size, which must hold a bin.
   const int64_t reach = RoundUp(std::max(geometry.overlap, kBinSide), geometry.alignment);
   const auto first = [&](int64_t at) { return at - at % geometry.alignment - reach; };
@@ -91,15 +112,19 @@ Rectangle Surroundings(const Rectangle& region, const Extent& frame, const Geome
 TileGrid FitGrid(const Extent& frame, const Geometry& geometry, uint64_t bytes,
                  const std::function<GridCost(const TileGrid&)>& cost) {
   const Extent largest = geometry.fixed.value_or(frame);
+  if (geometry.blending) {
+    const int64_t side = geometry.blending->side;
+    return {frame, {std::min(side, largest.width), std::min(side, largest.height)}, geometry};
+  }
   const bool is_too_large = frame.width > largest.width || frame.height > largest.height;
   const bool can_tile = geometry.untileable.empty() &&
                         (!geometry.fixed || std::min(largest.width, largest.height) >= kBinSide);
   if (is_too_large && !can_tile) {
     Fail(Status::kUnsupportedData,
-         "the frame is {}x{}, but the model works only at {}x{}, and cannot run in tiles: {}. "
-         "Export it with a dynamic height and width",
+         "the frame is {}x{}, but the model works only at {}x{}, and cannot run in exact tiles: "
+         "{}. {}",
          frame.width, frame.height, largest.width, largest.height,
-         geometry.untileable.empty() ? "it is too small" : geometry.untileable);
+         geometry.untileable.empty() ? "it is too small" : geometry.untileable, kBlendingAdvice);
   }
   TileGrid grid(frame, largest, geometry);
   if (geometry.fixed || !can_tile) return grid;

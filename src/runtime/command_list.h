@@ -65,6 +65,7 @@ class CommandList {
 
   bool is_blocking() const { return destination_.kind == Destination::Kind::kBlocking; }
   bool is_lent() const { return destination_.kind == Destination::Kind::kApplication; }
+  bool only_prepares() const { return destination_.kind == Destination::Kind::kNowhere; }
   bool goes_to_queue() const {
     return is_blocking() || destination_.kind == Destination::Kind::kQueue;
   }

@@ -1,0 +1,98 @@
+"""Path-traces invented sets with Cycles, and keeps each shot as a .npz file. See models/README.md.
+
+A file has the arrays that tools/score_shots.py reads, but a reference for one frame alone.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+import sets
+
+bpy.utils.expose_bundled_modules()
+import OpenImageIO  # noqa: E402
+
+SIDE = 80
+SAMPLES = {1: 0.1, 2: 0.1, 4: 0.2, 8: 0.27, 16: 0.17, 32: 0.1, 64: 0.04, 128: 0.02}
+# The passes, and their channels in Blender's files.
+PASSES = {
+    "noisy": ("Combined", "RGB"),
+    "albedo": ("Denoising Albedo", "RGB"),
+    "normal": ("Denoising Normal", "XYZ"),
+    "depth": ("Depth", "Z"),
+    "motion": ("Vector", "XY"),
+}
+Planes = dict[str, NDArray[np.float32]]
+
+
+def set_up(scene: Any, rng: np.random.Generator) -> None:
+    scene.render.engine = "CYCLES"
+    scene.render.resolution_x = scene.render.resolution_y = SIDE
+    scene.render.use_persistent_data = True
+    scene.render.use_compositing = False
+    scene.render.threads_mode, scene.render.threads = "FIXED", 1
+    scene.render.image_settings.media_type = "MULTI_LAYER_IMAGE"
+    scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+    scene.cycles.use_light_tree = False
+    scene.cycles.max_bounces = 4
+    scene.cycles.filter_width = rng.choice([1.5, 1.5, 1.5, 2])
+    scene.cycles.sample_clamp_indirect = rng.choice([10, 10, 0])
+    layer = scene.view_layers[0]
+    layer.use_pass_z = layer.use_pass_vector = layer.cycles.denoising_store_passes = True
+
+
+def render(scene: Any, frame: int, samples: int, seed: int) -> Planes:
+    scene.frame_set(frame + 1)
+    scene.cycles.samples, scene.cycles.seed = samples, seed
+    channels = {}
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = f"{folder}/frame.exr"
+        bpy.ops.render.render(write_still=True)
+        file = OpenImageIO.ImageInput.open(scene.render.filepath)
+        while file.seek_subimage(len({name.rpartition(".")[0] for name in channels}), 0):
+            pixels = file.read_image("float").transpose(2, 0, 1)
+            channels |= dict(zip(file.spec().channelnames, pixels, strict=True))
+        file.close()
+    planes = {
+        name: np.dstack([channels[f"ViewLayer.{layer}.{letter}"] for letter in letters])
+        for name, (layer, letters) in PASSES.items()
+    }
+    planes["motion"][..., 1] *= -1  # Blender's y points up.
+    return planes
+
+
+def render_shot(seed: int) -> dict[str, Any]:
+    rng = np.random.default_rng(seed)
+    scene = sets.invent(rng)
+    set_up(scene, rng)
+    samples = int(rng.choice(list(SAMPLES), p=list(SAMPLES.values())))
+    step = int(seed % 8 != 7)  # Artists often leave the noise the same in every frame.
+    frames = [render(scene, frame, samples, frame * step) for frame in range(sets.FRAMES)]
+    shot = {name: np.stack([frame[name] for frame in frames]) for name in PASSES}
+    many = min(max(128, 24 * samples), 1024)
+    shot["reference"] = render(scene, sets.KEY_FRAME, many, seed=99)["noisy"]
+    halves = {name: x.clip(-65504, 65504).astype(np.float16) for name, x in shot.items()}
+    return halves | {"samples": samples, "key_frame": sets.KEY_FRAME}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="the shots that it already has are kept")
+    parser.add_argument("seeds", type=int, nargs="+")
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
+    for seed in args.seeds:
+        if not (args.folder / f"{seed}.npz").exists():
+            draft = args.folder / f"{seed}.partial"
+            with draft.open("wb") as file:
+                np.savez(file, **render_shot(seed))
+            draft.rename(args.folder / f"{seed}.npz")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,165 @@
+"""Trains the temporal networks through the frozen denoiser, and exports them.
+
+See models/README.md.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+
+import episodes
+from spatial import Spatial, exposure
+from temporal import ALBEDO, COLOR, NORMAL, Gather, Settle
+
+ROOT = Path(__file__).parents[2]
+WINDOW = 8
+BATCH = 3
+
+
+class Denoiser(nn.Module):
+    """Runs the networks as the library does. `packs` and `motion` have an item for each frame."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.gather, self.settle = Gather(), Settle()
+
+    def step(
+        self,
+        pack: Tensor,
+        track: Tensor,
+        frames: tuple[Tensor, Tensor | None, Tensor],
+        ahead: bool,
+        factor: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        height, width = pack.shape[2:]
+        pixel = 2 / torch.tensor([width, height]).view(1, 2, 1, 1)
+        grid = torch.stack(torch.meshgrid(torch.arange(width), torch.arange(height), indexing="xy"))
+        at = (grid + 0.5) * pixel - 1
+        return self.gather.forward(pack, track, *frames, at, pixel, torch.tensor(+ahead), factor)
+
+    def finish(self, spatial: Spatial, pack: Tensor, under: Tensor, factor: Tensor) -> Tensor:
+        denoised = spatial(pack[:, COLOR] * factor, pack[:, ALBEDO], pack[:, NORMAL]) / factor
+        return self.settle.forward(denoised, pack, under, factor)
+
+    def in_window(
+        self, spatial: Spatial, packs: Tensor, motion: Tensor, frame: int, offsets: list[int]
+    ) -> Tensor:
+        pack, factor = packs[frame], exposure(packs[frame][:, COLOR])
+        still = torch.zeros_like(motion[frame])
+        tracks = [torch.cat([still, sign * motion[frame]], 1) for sign in (1, -1)]
+        for offset in sorted(offsets, key=lambda offset: (abs(offset), offset)):
+            other, ahead = packs[frame + offset], offset > 0
+            frames = other, None, motion[frame + offset + (not ahead)]
+            pack, tracks[ahead], _ = self.step(pack, tracks[ahead], frames, ahead, factor)
+        return self.finish(spatial, pack, torch.zeros_like(pack[:, :4]), factor)
+
+    def in_viewport(
+        self, spatial: Spatial, packs: Tensor, motion: Tensor, first_shown: int = 0
+    ) -> list[Tensor]:
+        """The results from `first_shown` on. Only the last frame's has gradients."""
+        history, results = torch.zeros_like(packs[0]), list[Tensor]()
+        for frame, pack in enumerate(packs):
+            with torch.set_grad_enabled(torch.is_grad_enabled() and frame == len(packs) - 1):
+                factor, track = exposure(pack[:, COLOR]), torch.zeros_like(pack[:, :4])
+                frames = history, results[-1] if results else None, motion[frame]
+                history, _, under = self.step(pack, track, frames, ahead=False, factor=factor)
+                if frame >= first_shown:
+                    results.append(self.finish(spatial, history, under, factor))
+        return results
+
+
+def error(result: Tensor, reference: Tensor, rng: Generator) -> Tensor:
+    """The logarithm of each image's squared error, so that a decibel counts the same in all."""
+    factor = exposure(reference) * float(np.exp(rng.normal(-0.7, 0.7)))
+    ours, theirs = ((image * factor).relu() + 1e-3 for image in (result, reference))
+    shown = (ours / (1 + ours)) ** (1 / 2.2) - (theirs / (1 + theirs)) ** (1 / 2.2)
+    highlights = ours.log1p() - theirs.log1p()
+    return ((shown**2 + 0.004 * highlights**2).mean((1, 2, 3)) + 1e-6).log().mean()
+
+
+def episode(denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Generator) -> Tensor:
+    key = shot.key_frame
+    if rng.uniform() < 0.6:
+        reach = rng.choice([1, 2, 3, 5, WINDOW], p=[0.2, 0.2, 0.2, 0.2, 0.2])
+        before, after = rng.choice([reach, 0, rng.integers(reach + 1)], 2, p=[0.75, 0.15, 0.1])
+        offsets = [*range(-before, 0), *range(1, min(after + 1, len(shot.packs) - key))]
+        return denoiser.in_window(spatial, shot.packs, shot.motion, key, offsets or [1])
+    past = rng.choice([1, 2, 4, 7, key])
+    frames = slice(key - past, key + 1)
+    first_shown = max(past - rng.choice([1, 1, 2, 4]), 0)
+    return denoiser.in_viewport(spatial, shot.packs[frames], shot.motion[frames], first_shown)[-1]
+
+
+def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
+    shots = [episodes.load(path) for path in sorted(args.shots.glob("*.npz"))]
+    rng = np.random.default_rng(args.seed)
+    spatials = {
+        has_guides: Spatial(args.weights / f"rt_hdr{'_alb_nrm' * has_guides}.tza")
+        for has_guides in (False, True)
+    }
+    optimizer = torch.optim.Adam(denoiser.parameters(), betas=(0.9, 0.99), fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, args.rate, total_steps=args.steps, pct_start=0.05, cycle_momentum=False
+    )
+    for step in range(1, args.steps + 1):
+        has_guides = rng.uniform() < 0.88
+        shot = episodes.batch(shots, rng, BATCH, has_guides)
+        loss = error(episode(denoiser, spatials[has_guides], shot, rng), shot.reference, rng)
+        optimizer.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        if nn.utils.clip_grad_norm_(denoiser.parameters(), 0.5).isfinite():
+            optimizer.step()
+        schedule.step()
+        if step % 100 == 0 or step == args.steps:
+            print(f"step {step} of {args.steps}", flush=True)
+            torch.save(denoiser.state_dict(), args.checkpoint)
+
+
+def export(module: nn.Module, inputs: dict[str, int], outputs: list[str], path: Path) -> None:
+    """`inputs` has their numbers of channels."""
+    small, whole = ("pixel", "ahead", "exposure"), ("other", "shown", "motion")
+    examples = [torch.ones(1, n, *[1 if name in small else 32] * 2) for name, n in inputs.items()]
+    sides = {
+        name: {2: f"{'frame_' * (name in whole)}height", 3: f"{'frame_' * (name in whole)}width"}
+        for name in [*inputs, *outputs]
+        if name not in small
+    }
+    names = {"input_names": list(inputs), "output_names": outputs, "dynamic_axes": sides}
+    torch.onnx.export(module, tuple(examples), path, dynamo=False, opset_version=20, **names)
+    onnx.checker.check_model(path, full_check=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shots", type=Path, default=ROOT / "build/shots")
+    parser.add_argument("--weights", type=Path, default=ROOT / ".deps/weights")
+    parser.add_argument("--checkpoint", type=Path, default=ROOT / "build/temporal.pt")
+    parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
+    parser.add_argument("--models", type=Path, default=ROOT / "models")
+    parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--rate", type=float, default=4e-3)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+
+    torch.set_num_threads(1)  # The order of sums, and so the result, depends on the thread count.
+    torch.set_flush_denormal(True)
+    torch.manual_seed(args.seed)
+    denoiser = Denoiser()
+    if args.start:
+        denoiser.load_state_dict(torch.load(args.start))
+    if args.steps > 0:
+        train(denoiser, args)
+    inputs = {"pack": 12, "track": 4, "other": 12, "shown": 3, "motion": 2, "at": 2, "pixel": 2}
+    inputs |= {"ahead": 1, "exposure": 1}
+    export(denoiser.gather, inputs, ["gathered", "tracked", "under"], args.models / "gather.onnx")
+    inputs = {"denoised": 3, "pack": 12, "under": 4, "exposure": 1}
+    export(denoiser.settle, inputs, ["settled"], args.models / "settle.onnx")
+
+
+if __name__ == "__main__":
+    main()
