@@ -12,6 +12,7 @@ from ._library import version as _version
 from ._load import check
 from ._model import Model
 from ._report import LoadError, Node, NodeInput, Record, Report
+from ._temporal import Frame, ShotDenoiser, ViewportDenoiser
 from ._tensor import Tensor, to_device
 from ._types import Port
 
@@ -24,6 +25,7 @@ __all__ = [
     "Device",
     "Error",
     "FilterInfo",
+    "Frame",
     "LoadError",
     "Model",
     "Node",
@@ -31,9 +33,11 @@ __all__ = [
     "Port",
     "Record",
     "Report",
+    "ShotDenoiser",
     "Status",
     "Tensor",
     "Upscaler",
+    "ViewportDenoiser",
     "check",
     "denoise",
     "devices",

@@ -33,6 +33,9 @@ RML_FILTER_LDR = 1
 RML_FILTER_CLEAN_GUIDES = 2
 RML_FILTER_PREFILTER_GUIDES = 4
 RML_FILTER_DENOISE_ALPHA = 8
+RML_FILTER_HISTORY = 32
+RML_FILTER_WINDOW = 64
+RML_TILE_OVERLAP_NONE = 0xFFFFFFFF
 RML_SEVERITY_WARNING = 1
 RML_REPORT_FORMAT_TEXT = 0
 RML_ELEMENT_STRING = 8
@@ -174,6 +177,8 @@ class FilterOptions(Sized):
         ("content", c_int),
         ("transfer", c_int),
         ("reserved", c_uint32),
+        ("tile_size", c_uint32),
+        ("tile_overlap", c_uint32),
     )
 
 
@@ -204,6 +209,15 @@ class Frame(Sized):
         ("region", Region),
         ("num_layers", c_size_t),
         ("layers", POINTER(Layer)),
+        ("motion", POINTER(Image)),
+        ("depth", POINTER(Image)),
+        ("motion_scale", c_float * 2),
+        ("reset", c_int),
+        ("reserved", c_uint32),
+        ("num_earlier", c_size_t),
+        ("earlier", c_void_p),
+        ("num_later", c_size_t),
+        ("later", c_void_p),
     )
 
 

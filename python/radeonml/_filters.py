@@ -70,11 +70,11 @@ class _Reporter:
         return self.error is None
 
 
-def _pointer(image: Tensor | Array) -> Any:
+def pointer_to(image: Tensor | Array) -> Any:
     return ctypes.pointer(_images.describe(image))
 
 
-def _options(
+def filter_options(
     model: Model, transfer: Transfer | None, max_memory_bytes: int, ldr: bool
 ) -> _abi.FilterOptions:
     if not 0 <= max_memory_bytes < 2**64:
@@ -91,22 +91,30 @@ def _options(
     return options
 
 
-class _Filter(Owner):
-    _create: Any
+def _with_tiles(options: _abi.FilterOptions, tile: int, overlap: int | None) -> _abi.FilterOptions:
+    if not all(0 <= length < 2**31 for length in (tile, overlap or 0)):
+        raise ValueError(f"tile is {tile}, and overlap {overlap}")
+    options.tile_size = tile
+    options.tile_overlap = _abi.RML_TILE_OVERLAP_NONE if overlap == 0 else overlap or 0
+    return options
 
-    def __init__(
-        self,
-        device: str | Context = "auto",
-        *,
-        model: Model = None,
-        transfer: Transfer | None = None,
-        max_memory_bytes: int = 0,
-        ldr: bool = False,
-    ) -> None:
-        """`model` is a network in place of the default one, as a path or as a file's bytes, and
-        `transfer` how it takes colour. A frame that needs more than `max_memory_bytes` runs in
-        tiles. `ldr` says that colours lie between 0 and 1."""
-        self._open(device, _options(model, transfer, max_memory_bytes, ldr))
+
+def for_denoiser(
+    options: _abi.FilterOptions, quality: Quality, clean_guides: bool, prefilter: bool, alpha: bool
+) -> _abi.FilterOptions:
+    options.quality = 1 + _position("quality", quality, Quality)
+    options.flags |= (
+        _abi.RML_FILTER_CLEAN_GUIDES * bool(clean_guides)
+        | _abi.RML_FILTER_PREFILTER_GUIDES * bool(prefilter)
+        | _abi.RML_FILTER_DENOISE_ALPHA * bool(alpha)
+    )
+    return options
+
+
+class Filter(Owner):
+    """What all filters share."""
+
+    _create: Any
 
     def _open(self, device: str | Context, options: _abi.FilterOptions) -> None:
         self._place = place_of(device)
@@ -138,6 +146,89 @@ class _Filter(Owner):
             uses_matrix_units=bool(info.uses_matrix_units),
             weights=decode(info.weights),
         )
+
+    def _filter(
+        self,
+        frame: _abi.Frame,
+        colors: Sequence[Image],
+        outs: Sequence[Image | None],
+        albedo: Image | None,
+        normal: Image | None,
+        progress: Progress | None,
+        add_up: bool = False,
+    ) -> list[Any]:
+        scale = self.info.scale
+        sources = [_images.input_image(self._place, "color", color) for color in colors]
+        guides = {
+            name: _images.input_image(self._place, name, value)
+            for name, value in {"albedo": albedo, "normal": normal}.items()
+            if value is not None
+        }
+        results = [
+            self._enlarged(source, scale) if out is None else out
+            for source, out in zip(sources, outs, strict=True)
+        ]
+        targets = [_images.output_image(self._place, result) for result in results]
+        written = [
+            x if isinstance(x, Tensor) or _images.is_addressable(x) else _images.dense_copy(x)
+            for x in targets
+        ]
+        first, *others = (
+            _abi.Layer(color=pointer_to(source), output=pointer_to(target))
+            for source, target in zip(sources, written, strict=True)
+        )
+        for name, guide in guides.items():
+            setattr(frame, name, pointer_to(guide))
+        for layer in others:
+            layer.part_of = first.color if add_up else None
+        frame.color, frame.output = first.color, first.output
+        frame.num_layers, frame.layers = len(others), (_abi.Layer * len(others))(*others)
+        self._run(frame, progress)
+        for target, dense in zip(targets, written, strict=True):
+            if dense is not target and not isinstance(target, Tensor):
+                target[...] = dense
+        return results
+
+    def _enlarged(self, like: Tensor | Array, scale: int) -> Tensor | Array:
+        shape = (like.shape[0] * scale, like.shape[1] * scale, *like.shape[2:])
+        if isinstance(like, Tensor):
+            return allocate(self._place, like._element, shape)
+        return np.empty(shape, like.dtype)
+
+    def _run(self, frame: _abi.Frame, progress: Progress | None) -> None:
+        reporter = _Reporter(progress) if progress else None
+        if reporter:
+            frame.progress = _abi.rml_progress_callback(reporter)
+        try:
+            self._running.add(threading.get_ident())
+            lib.rmlRunFilter(self._handle, frame)
+        except Error:
+            if reporter is None or reporter.error is None:
+                raise
+        finally:
+            self._running.discard(threading.get_ident())
+        if reporter and reporter.error:
+            raise reporter.error
+
+
+class _ImageFilter(Filter):
+    def __init__(
+        self,
+        device: str | Context = "auto",
+        *,
+        model: Model = None,
+        transfer: Transfer | None = None,
+        max_memory_bytes: int = 0,
+        ldr: bool = False,
+        tile: int = 0,
+        overlap: int | None = None,
+    ) -> None:
+        """`model` is a network in place of the default one, as a path or as a file's bytes, and
+        `transfer` how it takes colour. A frame that needs more than `max_memory_bytes` runs in
+        tiles. `ldr` says that colours lie between 0 and 1. With `tile`, any model runs in blended
+        tiles of that side, which share `overlap` pixels."""
+        options = filter_options(model, transfer, max_memory_bytes, ldr)
+        self._open(device, _with_tiles(options, tile, overlap))
 
     def __call__(
         self,
@@ -180,71 +271,8 @@ class _Filter(Owner):
         frame, outs = _abi.Frame(exposure=exposure), [None] * len(colors)
         return self._filter(frame, colors, outs, albedo, normal, progress, add_up)
 
-    def _filter(
-        self,
-        frame: _abi.Frame,
-        colors: Sequence[Image],
-        outs: Sequence[Image | None],
-        albedo: Image | None,
-        normal: Image | None,
-        progress: Progress | None,
-        add_up: bool = False,
-    ) -> list[Any]:
-        scale = self.info.scale
-        sources = [_images.input_image(self._place, "color", color) for color in colors]
-        guides = {
-            name: _images.input_image(self._place, name, value)
-            for name, value in {"albedo": albedo, "normal": normal}.items()
-            if value is not None
-        }
-        results = [
-            self._enlarged(source, scale) if out is None else out
-            for source, out in zip(sources, outs, strict=True)
-        ]
-        targets = [_images.output_image(self._place, result) for result in results]
-        written = [
-            x if isinstance(x, Tensor) or _images.is_addressable(x) else _images.dense_copy(x)
-            for x in targets
-        ]
-        first, *others = (
-            _abi.Layer(color=_pointer(source), output=_pointer(target))
-            for source, target in zip(sources, written, strict=True)
-        )
-        for name, guide in guides.items():
-            setattr(frame, name, _pointer(guide))
-        for layer in others:
-            layer.part_of = first.color if add_up else None
-        frame.color, frame.output = first.color, first.output
-        frame.num_layers, frame.layers = len(others), (_abi.Layer * len(others))(*others)
-        self._run(frame, progress)
-        for target, dense in zip(targets, written, strict=True):
-            if dense is not target and not isinstance(target, Tensor):
-                target[...] = dense
-        return results
 
-    def _enlarged(self, like: Tensor | Array, scale: int) -> Tensor | Array:
-        shape = (like.shape[0] * scale, like.shape[1] * scale, *like.shape[2:])
-        if isinstance(like, Tensor):
-            return allocate(self._place, like._element, shape)
-        return np.empty(shape, like.dtype)
-
-    def _run(self, frame: _abi.Frame, progress: Progress | None) -> None:
-        reporter = _Reporter(progress) if progress else None
-        if reporter:
-            frame.progress = _abi.rml_progress_callback(reporter)
-        try:
-            self._running.add(threading.get_ident())
-            lib.rmlRunFilter(self._handle, frame)
-        except Error:
-            if reporter is None or reporter.error is None:
-                raise
-        finally:
-            self._running.discard(threading.get_ident())
-        if reporter and reporter.error:
-            raise reporter.error
-
-
-class Denoiser(_Filter):
+class Denoiser(_ImageFilter):
     """Call it on each of a renderer's frames. Any thread may; calls are serialised."""
 
     _create = lib.rmlCreateDenoiser
@@ -257,26 +285,22 @@ class Denoiser(_Filter):
         transfer: Transfer | None = None,
         max_memory_bytes: int = 0,
         ldr: bool = False,
+        tile: int = 0,
+        overlap: int | None = None,
         quality: Quality = "high",
         content: Content = "color",
         clean_guides: bool = False,
         prefilter: bool = False,
         denoise_alpha: bool = False,
     ) -> None:
-        """The first four keywords are as an `Upscaler`'s. `content` is what the images hold.
+        """The first six keywords are as an `Upscaler`'s. `content` is what the images hold.
         `clean_guides` says that the guides have no noise, and `prefilter` denoises them first."""
-        options = _options(model, transfer, max_memory_bytes, ldr)
-        options.quality = 1 + _position("quality", quality, Quality)
+        options = _with_tiles(filter_options(model, transfer, max_memory_bytes, ldr), tile, overlap)
         options.content = _position("content", content, Content)
-        options.flags |= (
-            _abi.RML_FILTER_CLEAN_GUIDES * bool(clean_guides)
-            | _abi.RML_FILTER_PREFILTER_GUIDES * bool(prefilter)
-            | _abi.RML_FILTER_DENOISE_ALPHA * bool(denoise_alpha)
-        )
-        self._open(device, options)
+        self._open(device, for_denoiser(options, quality, clean_guides, prefilter, denoise_alpha))
 
 
-class Upscaler(_Filter):
+class Upscaler(_ImageFilter):
     """Call it on each frame to enlarge it, twice with the built-in model. Any thread may; calls
     are serialised."""
 

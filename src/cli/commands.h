@@ -3,12 +3,14 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <optional>
 #include <vector>
 
 #include "RadeonML_filter.h"
@@ -75,12 +77,23 @@ struct FilterOptions {
     std::string layer;
   };
 
+  bool IsTemporal() const { return (flags & RML_FILTER_WINDOW) != 0; }
+
   bool enlarges = false;
   std::vector<std::filesystem::path> images;
   std::filesystem::path output;
   std::vector<std::string> layers;  ///< Names or patterns.
   Guide albedo;
   Guide normal;
+  Guide motion;
+  Guide depth;
+  /// The numbers of the first and the last frame to write.
+  std::optional<std::pair<int64_t, int64_t>> frames;
+  int window = 8;  ///< Frames on each side.
+  std::optional<std::array<float, 2>> motion_scale;
+  uint32_t tile_size = 0;
+  std::optional<uint32_t> tile_overlap;
+  std::optional<double> scale;
   double max_mebibytes = 0;
   float exposure = 0;
   uint64_t flags = 0;  ///< Of rml_filter_options, as are the next three.

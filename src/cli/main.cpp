@@ -5,6 +5,7 @@
 #include <climits>
 #include <functional>
 #include <map>
+#include <regex>
 #include <sstream>
 #include <string>
 #include <utility>
@@ -299,11 +300,69 @@ class CommandLine {
     AddBit(sub, "--denoise-alpha", options.flags, RML_FILTER_DENOISE_ALPHA, "Denoise alpha too");
   }
 
+  static std::pair<CLI::Option*, CLI::Option*> AddGuide(CLI::App& sub, const std::string& name,
+                                                        FilterOptions::Guide& guide) {
+    return {sub.add_option("--" + name, guide.files,
+                           "The " + name + " of each image in turn, or a name with ####")
+                ->type_name("FILE")
+                ->check(PathError)
+                ->allow_extra_args(false),
+            sub.add_option("--" + name + "-layer", guide.layer, "Its OpenEXR layer")
+                ->type_name("NAME")};
+  }
+
+  static void AddTemporalOptions(CLI::App& sub, FilterOptions& options) {
+    CLI::Option* temporal = AddBit(sub, "--temporal", options.flags, RML_FILTER_WINDOW,
+                                   "Denoise each frame together with those before and after it")
+                                ->excludes("--tile");
+    const auto [motion, motion_layer] = AddGuide(sub, "motion", options.motion);
+    const auto [depth, depth_layer] = AddGuide(sub, "depth", options.depth);
+    CLI::Option* scale =
+        sub.add_option("--motion-scale", options.motion_scale,
+                       "What turns the motion into pixels to the previous frame, x right and y down")
+            ->type_name("X,Y")
+            ->delimiter(',');
+    CLI::Option* window =
+        sub.add_option("--window", options.window, "The frames to look at on each side")
+            ->type_name("N")
+            ->capture_default_str()
+            ->check(CLI::Range(1, 64).description(""));
+    for (CLI::Option* option : {motion, motion_layer, depth, depth_layer, scale, window})
+      option->needs(temporal);
+  }
+
+  static void AddTileOptions(CLI::App& sub, FilterOptions& options) {
+    CLI::Option* tile =
+        sub.add_option("--tile", options.tile_size,
+                       "Run any model in blended tiles of so many input pixels a side")
+            ->type_name("N")
+            ->check(CLI::Range(16, RML_IMAGE_MAX_SIDE).description(""));
+    sub.add_option("--overlap", options.tile_overlap,
+                   "The pixels that those share; by default a quarter of a side, up to 64")
+        ->type_name("N")
+        ->check(CLI::Range(0, RML_IMAGE_MAX_SIDE).description(""))
+        ->needs(tile);
+  }
+
+  static void AddFrameRange(CLI::App& sub, FilterOptions& options) {
+    const auto take = [&options](const std::string& text) {
+      std::smatch match;
+      if (!std::regex_match(text, match, std::regex(R"((\d{1,18})(?:-(\d{1,18}))?)")))
+        throw CLI::ValidationError("--frames", text + " is not A-B, or one number");
+      options.frames = {std::stoll(match[1]), std::stoll(match[match[2].matched ? 2 : 1])};
+      if (options.frames->first > options.frames->second)
+        throw CLI::ValidationError("--frames", text + " ends before it starts");
+    };
+    sub.add_option_function<std::string>("--frames", take,
+                                         "Write only the frames with these numbers")
+        ->type_name("A-B");
+  }
+
   void AddFilter(const std::string& command, const std::string& summary, const std::string& example,
                  FilterOptions& options) {
     CLI::App& sub = Add(command, summary, example,
                         [this, &options] { return FilterCommand(common_, options); });
-    sub.add_option("IMAGE", options.images, "OpenEXR, TIFF, Radiance, PFM, PNG or JPEG files")
+    sub.add_option("IMAGE", options.images, "OpenEXR, TIFF, Radiance, PFM, PNG or JPEG files, or a name with ####")
         ->required()
         ->type_name("");
     sub.add_option("-o,--output", options.output,
@@ -331,15 +390,16 @@ class CommandLine {
            "An OpenEXR layer to filter, or a pattern; may repeat")
         ->type_name("NAME")
         ->trigger_on_parse();
-    for (const auto& [name, guide] :
-         {std::pair<std::string, FilterOptions::Guide*>{"albedo", &options.albedo},
-          {"normal", &options.normal}}) {
-      sub.add_option("--" + name, guide->files,
-                     "The " + name + " of each image in turn, or a name with ####")
-          ->type_name("FILE")
-          ->check(PathError)
-          ->allow_extra_args(false);
-      sub.add_option("--" + name + "-layer", guide->layer, "Its OpenEXR layer")->type_name("NAME");
+    AddGuide(sub, "albedo", options.albedo);
+    AddGuide(sub, "normal", options.normal);
+    AddFrameRange(sub, options);
+    AddTileOptions(sub, options);
+    if (options.enlarges) {
+      sub.add_option("--scale", options.scale, "Any factor; by default the model's own")
+          ->type_name("X")
+          ->check(CLI::Range(0.001, double{RML_IMAGE_MAX_SIDE}).description(""));
+    } else {
+      AddTemporalOptions(sub, options);
     }
     CLI::Option* ldr = AddBit(sub, "--ldr", options.flags, RML_FILTER_LDR,
                               "Colours lie from 0 to 1, and unknown .tza weights are for such");

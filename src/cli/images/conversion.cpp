@@ -38,7 +38,7 @@ Conversion::Conversion(Picture source, ImageFormat from, const Target& target)
   if (is_opaque_) {
     source_.format.is_premultiplied = stored_.is_premultiplied;
   } else if (!source_.format.is_premultiplied && stored_.HasAlpha()) {
-    input_ = WithoutHiddenColor(source_, target.scale > 1);
+    input_ = WithoutHiddenColor(source_, target.scale.has_value());
   } else if (!source_.format.is_premultiplied) {
     PixelFormat bare = source_.format;
     bare.channels = bare.Colors();
@@ -56,7 +56,13 @@ Picture Conversion::Canvas() {
   const bool may_clip = stored_.IsInteger() && !format.IsInteger();
   format.type = stored_.type;
   if (format != stored_ || may_clip || input_) format.type = RML_ELEMENT_FLOAT32;
-  return {source_.width * target_.scale, source_.height * target_.scale, format};
+  return {Window().width, Window().height, format};
+}
+
+Rectangle Conversion::Window() const {
+  const auto& windows = source_.about.windows;
+  return target_.scale.value_or(Scale()).Of(
+      windows ? windows->data : Rectangle{0, 0, source_.width, source_.height});
 }
 
 Picture Conversion::Finished(Picture canvas) {
@@ -65,10 +71,9 @@ Picture Conversion::Finished(Picture canvas) {
   Picture picture = InStoredFormat(std::move(canvas), about.notes);
   const bool keeps_format = target_.format == from_;
   if (!keeps_format && about.windows && about.windows->data != about.windows->display) {
-    const auto [data, display] = *about.windows;
-    const int64_t scale = target_.scale;
-    picture = Cropped(picture, {(display.x - data.x) * scale, (display.y - data.y) * scale,
-                                display.width * scale, display.height * scale});
+    const Rectangle display = target_.scale.value_or(Scale()).Of(about.windows->display);
+    picture = Cropped(picture, {display.x - Window().x, display.y - Window().y, display.width,
+                                display.height});
   }
   if (!keeps_format) Translate(about);
   picture.about = std::move(about);

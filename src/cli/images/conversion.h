@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cli/images/formats.h"
+#include "cli/images/framing.h"
 #include "cli/images/picture.h"
 
 namespace radeonml::cli {
@@ -14,7 +15,7 @@ class Conversion {
  public:
   struct Target {
     ImageFormat format;
-    int64_t scale = 1;
+    std::optional<Scale> scale;  ///< Of an upscaler.
     int bits = 0;  ///< Bits per channel of a PNG or TIFF, or 0 for the default.
   };
 
@@ -30,6 +31,8 @@ class Conversion {
   /// The filter reads `Input` and writes into a `Canvas`.
   Picture& Input() { return input_ ? *input_ : source_; }
   Picture Canvas();
+  /// What the result covers, in the pixels of its file.
+  Rectangle Window() const;
   /// Converts the result for the target's encoder. Its notes say what the format could not hold.
   Picture Finished(Picture canvas);
 

@@ -52,6 +52,9 @@ void Explaining(const Function& read) {
 
 int64_t Width(const Imath::Box2i& window) { return int64_t{window.max.x} - window.min.x + 1; }
 int64_t Height(const Imath::Box2i& window) { return int64_t{window.max.y} - window.min.y + 1; }
+Rectangle RectangleOf(const Imath::Box2i& window) {
+  return {window.min.x, window.min.y, Width(window), Height(window)};
+}
 bool IsDeep(const Imf::Header& header) {
   return header.hasType() && Imf::isDeepData(header.type());
 }
@@ -102,10 +105,7 @@ void NoteMipMaps(const Imf::Header& header, Picture& picture) {
 }
 
 void Describe(const Imf::Header& header, Picture& picture) {
-  const auto rectangle = [](const Imath::Box2i& window) {
-    return Rectangle{window.min.x, window.min.y, Width(window), Height(window)};
-  };
-  picture.about.windows = {rectangle(header.dataWindow()), rectangle(header.displayWindow())};
+  picture.about.windows = {RectangleOf(header.dataWindow()), RectangleOf(header.displayWindow())};
   const double across = Imf::hasXDensity(header) ? Imf::xDensity(header) : 1;
   picture.about.SetDensity(1, header.pixelAspectRatio(), /*is_per_inch=*/false);
   picture.about.SetDensity(across, across * header.pixelAspectRatio(), Imf::hasXDensity(header));
@@ -162,27 +162,26 @@ void Replace(Imf::Header& header, const Layer& layer, const Picture& picture) {
   header.channels() = channels;
 }
 
-void Multiply(Picture& picture, int channel, int64_t factor) {
+void Multiply(Picture& picture, int channel, Scale scale) {
   for (int64_t y = 0; y < picture.height; ++y) {
     std::vector<Rgba> row = picture.Load(y);
-    for (Rgba& pixel : row) pixel[channel < picture.format.Colors() ? channel : 3] *= factor;
+    for (Rgba& pixel : row) pixel[channel < picture.format.Colors() ? channel : 3] *= scale.factor;
     picture.Store(y, row);
   }
 }
 
 /// Adapts the header of a part whose pixels are encoded again.
-void Adapt(Imf::Header& header, int scale) {
+void Adapt(Imf::Header& header, Scale scale) {
   if (IsDeep(header))
     Fail(Status::kUnsupportedData, "it has a part of deep data, which cannot be enlarged");
   for (Imath::Box2i* window : {&header.dataWindow(), &header.displayWindow()}) {
-    const Imath::Box2i old = *window;
-    const auto scaled = [&](const Imath::V2i& point) {
-      const Imath::V2i64 far = Imath::V2i64(point) * scale;
-      if (Imath::V2i64(Imath::V2i(far)) != far)
+    const auto narrowed = [](const Imath::V2i64& point) {
+      if (Imath::V2i64(Imath::V2i(point)) != point)
         Fail(Status::kUnsupportedData, "its window lies too far out");
-      return Imath::V2i(far);
+      return Imath::V2i(point);
     };
-    *window = {scaled(old.min), scaled(old.max + Imath::V2i(1)) - Imath::V2i(1)};
+    const auto [x, y, width, height] = scale.Of(RectangleOf(*window));
+    *window = {narrowed({x, y}), narrowed({x + width - 1, y + height - 1})};
   }
   // A second lossy pass would change the layers that are only carried over.
   if (Imf::isLossyCompression(header.compression())) header.compression() = Imf::ZIP_COMPRESSION;
@@ -260,18 +259,19 @@ struct ExrFile::Source {
 
   /// Reads and enlarges the channels that are in none of `layers`. Pixels are repeated, because
   /// interpolated depths, ids and masks would mean nothing.
-  std::map<std::string, Picture> CarriedPlanes(int part, std::span<const Layer> layers, int scale) {
+  std::map<std::string, Picture> CarriedPlanes(int part, std::span<const Layer> layers, Scale scale) {
     std::vector<std::string> replaced;
     for (const Layer& layer : layers) {
       if (layer.part == part) std::ranges::copy(layer.channels, std::back_inserter(replaced));
     }
     std::map<std::string, Picture> planes = Planes(part, replaced);
-    if (scale == 1) return planes;
+    if (scale.factor == 1) return planes;
+    const Rectangle window = scale.Of(RectangleOf(file.header(part).dataWindow()));
     const std::set<std::string> lengths = ChannelsInPixels(NamesOf(file, part));
     for (auto& [name, plane] : planes) {
-      const bool is_real = file.header(part).channels()[name].type != Imf::UINT;
-      if (is_real && lengths.contains(name)) Multiply(plane, 0, scale);
-      plane = Repeated(plane, scale);
+      const Imf::Channel& channel = file.header(part).channels()[name];
+      if (channel.type != Imf::UINT && lengths.contains(name)) Multiply(plane, 0, scale);
+      plane = Repeated(plane, window.width / channel.xSampling, window.height / channel.ySampling);
     }
     return planes;
   }
@@ -303,17 +303,21 @@ struct ExrFile::Source {
 
 ExrFile::ExrFile(const std::string& contents) {
   Explaining([&] { source_ = std::make_unique<Source>(contents); });
-  const int parts = source_->file.parts();
-  for (int part = 0; part < parts; ++part) {
-    const Imf::Header& header = source_->file.header(part);
-    if (IsDeep(header) && parts == 1)
-      Fail(Status::kUnsupportedData, "it holds deep data; flatten it first");
-    if (IsDeep(header)) continue;
-    std::ranges::move(LayersOf(NamesOf(source_->file, part)), std::back_inserter(layers_));
-  }
+  if (source_->file.parts() == 1 && IsDeep(source_->file.header(0)))
+    Fail(Status::kUnsupportedData, "it holds deep data; flatten it first");
+  for (const PartNames& part : Parts())
+    std::ranges::move(LayersOf(part), std::back_inserter(layers_));
 }
 
 ExrFile::~ExrFile() = default;
+
+std::vector<PartNames> ExrFile::Parts() const {
+  std::vector<PartNames> parts;
+  for (int part = 0; part < source_->file.parts(); ++part) {
+    if (!IsDeep(source_->file.header(part))) parts.push_back(NamesOf(source_->file, part));
+  }
+  return parts;
+}
 
 bool ExrFile::HasMoreThan(std::span<const Layer> layers) const {
   size_t count = 0;
@@ -341,10 +345,10 @@ Picture ExrFile::Read(const Layer& layer) {
   return picture;
 }
 
-void ExrFile::ScaleLengths(const Layer& layer, Picture& picture, int64_t scale) const {
+void ExrFile::ScaleLengths(const Layer& layer, Picture& picture, Scale scale) const {
   const std::set<std::string> lengths = ChannelsInPixels(NamesOf(source_->file, layer.part));
   for (int c = 0; c < std::min<int>(picture.format.channels, layer.channels.size()); ++c) {
-    if (scale > 1 && lengths.contains(layer.channels[c])) Multiply(picture, c, scale);
+    if (scale.factor != 1 && lengths.contains(layer.channels[c])) Multiply(picture, c, scale);
   }
 }
 
@@ -352,12 +356,10 @@ bool ExrFile::HaveOneWindow(const Layer& a, const Layer& b) const {
   return source_->file.header(a.part).dataWindow() == source_->file.header(b.part).dataWindow();
 }
 
-std::string ExrFile::With(std::span<const Layer> layers, std::span<Picture> pictures) {
+std::string ExrFile::With(std::span<const Layer> layers, std::span<Picture> pictures, Scale scale) {
   Imf::MultiPartInputFile& input = source_->file;
-  const auto scale =
-      static_cast<int>(pictures[0].width / Width(input.header(layers[0].part).dataWindow()));
   const auto is_copied = [&](int part) {
-    return scale == 1 && std::ranges::count(layers, part, &Layer::part) == 0;
+    return scale.factor == 1 && std::ranges::count(layers, part, &Layer::part) == 0;
   };
   std::vector<Imf::Header> headers;
   for (int part = 0; part < input.parts(); ++part) {

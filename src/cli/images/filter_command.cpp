@@ -2,6 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -50,6 +53,18 @@ class ProgressBar {
   Stopwatch stopwatch_;
 };
 
+/// What the parser cannot check.
+void CheckUsage(const FilterOptions& options) {
+  if (options.tile_overlap > options.tile_size / 2)
+    RefuseUsage("--overlap may be half of --tile, which is {}", options.tile_size / 2);
+  if (options.IsTemporal() && options.content != RML_CONTENT_COLOR)
+    RefuseUsage("--temporal takes no --content but color");
+  if (options.scale && std::isnan(*options.scale)) RefuseUsage("--scale is not a number");
+  const auto [x, y] = options.motion_scale.value_or(std::array{1.F, 1.F});
+  if (!std::isnormal(x) || !std::isnormal(y))
+    RefuseUsage("--motion-scale needs two finite numbers that are not 0");
+}
+
 FilterHandle OpenFilter(rml_context context, const std::filesystem::path& model,
                         const FilterOptions& options) {
   const rml_filter_options given{
@@ -59,7 +74,10 @@ FilterHandle OpenFilter(rml_context context, const std::filesystem::path& model,
       .flags = options.flags,
       .quality = options.quality,
       .content = options.content,
-      .transfer = options.transfer};
+      .transfer = options.transfer,
+      .tile_size = options.tile_size,
+      .tile_overlap =
+          options.tile_overlap == 0 ? RML_TILE_OVERLAP_NONE : options.tile_overlap.value_or(0)};
   return FilterHandle::From(options.enlarges ? rmlCreateUpscaler : rmlCreateDenoiser, context,
                             &given);
 }
@@ -104,6 +122,10 @@ std::string Summary(const Json& frame) {
   for (const Json& guide : frame.value("missing_guides", Json::array())) {
     text += fmt::format(", no {} found", guide.get<std::string>());
   }
+  if (frame.contains("earlier")) {
+    text += fmt::format(", with {} earlier and {} later frames", frame["earlier"].get<int>(),
+                        frame["later"].get<int>());
+  }
   if (frame["tiles"] > 1) text += fmt::format(", {} tiles", frame["tiles"].get<int>());
   return fmt::format("{}, {:.0f} ms", text, frame["ms"].get<double>());
 }
@@ -111,16 +133,21 @@ std::string Summary(const Json& frame) {
 }  // namespace
 
 int FilterCommand(const CommonOptions& common, const FilterOptions& options) {
-  const std::vector<FrameFiles> sequence = SequenceOf(common, options);
+  CheckUsage(options);
+  const Sequence sequence = SequenceOf(common, options);
   const ContextHandle context = OpenContext(common.context);
   const FilterHandle filter = OpenFilter(context, common.model, options);
   WarnOfUnusedGuides(filter, options);
+  for (const std::string& note : sequence.notes) PrintNote("{}", note);
 
-  const ProgressBar bar(sequence.size());
+  Window window(sequence, options, Get<rml_filter_info>(rmlGetFilterInfo, filter));
+  const ProgressBar bar(std::ranges::count(sequence.frames, true, &FrameFiles::is_wanted));
   Json frames = Json::array();
   int failures = 0;
   Notes said;
-  for (const FrameFiles& files : sequence) {
+  for (size_t i = 0; i < sequence.frames.size(); ++i) {
+    const FrameFiles& files = sequence.frames[i];
+    if (!files.is_wanted) continue;
     std::error_code unreachable;  // The write then fails, for this frame alone.
     const bool skips =
         options.skips_existing && std::filesystem::is_regular_file(files.output, unreachable);
@@ -129,7 +156,7 @@ int FilterCommand(const CommonOptions& common, const FilterOptions& options) {
                   {"status", skips ? "skipped" : "written"}};
     try {
       const auto show = [&](double fraction) { bar.Show(frames.size(), fraction); };
-      const Notes notes = skips ? Notes() : FilterFrame(filter, files, options, show, frame);
+      const Notes notes = skips ? Notes() : FilterFrame(filter, window.Around(i), files, options, show, frame);
       bar.Clear();
       for (const std::string& note : notes) {
         frame["notes"].push_back(note);
@@ -150,6 +177,7 @@ int FilterCommand(const CommonOptions& common, const FilterOptions& options) {
   if (common.json) {
     Json json = DeviceJson(context);
     json.update({{"model", ModelJson(filter)}, {"failed", failures}, {"frames", frames}});
+    if (!sequence.notes.empty()) json["notes"] = sequence.notes;
     PrintJson(json);
   }
   return failures == 0 ? kExitSuccess : kExitFailure;

@@ -1,6 +1,7 @@
 #include "cli/images/framing.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -59,15 +60,24 @@ Picture Cropped(const Picture& picture, const Rectangle& wanted) {
   return cropped;
 }
 
-Picture Repeated(const Picture& picture, int64_t scale) {
-  Picture large(picture.width * scale, picture.height * scale, picture.format);
+Picture Repeated(const Picture& picture, int64_t width, int64_t height) {
+  Picture large(width, height, picture.format);
   const size_t bytes = picture.PixelBytes();
-  for (int64_t y = 0; y < large.height; ++y) {
-    for (int64_t x = 0; x < large.width; ++x) {
-      std::memcpy(large.Row(y) + x * bytes, picture.Row(y / scale) + x / scale * bytes, bytes);
-    }
+  for (int64_t y = 0; y < height; ++y) {
+    const unsigned char* row = picture.Row(NearestSource(y, height, picture.height));
+    for (int64_t x = 0; x < width; ++x)
+      std::memcpy(large.Row(y) + x * bytes, row + NearestSource(x, width, picture.width) * bytes, bytes);
   }
   return large;
+}
+
+Rectangle Scale::Of(const Rectangle& rectangle) const {
+  const auto edge = [&](int64_t at) {
+    return static_cast<int64_t>(std::floor(static_cast<double>(at) * factor + 0.5));
+  };
+  const auto [x, y, width, height] = rectangle;
+  return {edge(x), edge(y), std::max<int64_t>(edge(x + width) - edge(x), 1),
+          std::max<int64_t>(edge(y + height) - edge(y), 1)};
 }
 
 Picture LinedUp(Picture guide, const Picture& color) {

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <iterator>
 #include <string_view>
 #include <utility>
 
@@ -61,13 +63,23 @@ std::vector<Layer> ImageFile::Views(const LayerChoice& choice, ImageFormat to, N
   return views;
 }
 
+std::vector<Layer> ImageFile::LayersFor(Guide guide) const {
+  if (!exr_ || guide == Guide::kAlbedo || guide == Guide::kNormal) return layers_;
+  std::vector<Layer> layers;
+  for (const PartNames& part : exr_->Parts()) {
+    std::ranges::move(guide == Guide::kMotion ? MotionLayersOf(part) : DepthLayersOf(part),
+                      std::back_inserter(layers));
+  }
+  return layers;
+}
+
 std::optional<Layer> ImageFile::GuideOf(const Layer& color, Guide guide,
                                         const std::string& name) const {
-  return Naming([&] { return GuideLayer(layers_, guide, color, name); });
+  return Naming([&] { return GuideLayer(LayersFor(guide), guide, color, name); });
 }
 
 Layer ImageFile::AsGuide(const Layer& color, Guide guide, const std::string& name) const {
-  return Naming([&] { return OnlyGuideLayer(layers_, guide, color, name); });
+  return Naming([&] { return OnlyGuideLayer(LayersFor(guide), guide, color, name); });
 }
 
 Picture ImageFile::Read(const Layer& layer) {
@@ -83,14 +95,14 @@ Picture ImageFile::Read(const Layer& layer) {
   }));
 }
 
-void ImageFile::ScaleLengths(const Layer& layer, Picture& picture, int64_t scale) const {
+void ImageFile::ScaleLengths(const Layer& layer, Picture& picture, Scale scale) const {
   if (exr_) exr_->ScaleLengths(layer, picture, scale);
 }
 
 std::string ImageFile::Encode(std::span<const Layer> views, std::span<Picture> pictures,
-                              ImageFormat to) {
+                              ImageFormat to, Scale scale) {
   return Naming([&] {
-    return to == kExr && exr_ ? exr_->With(views, pictures) : EncodePictures(pictures, to);
+    return to == kExr && exr_ ? exr_->With(views, pictures, scale) : EncodePictures(pictures, to);
   });
 }
 

@@ -41,9 +41,9 @@ class ImageFile {
   Picture Read(const Layer& layer);
 
   /// For a layer that was enlarged: multiplies those of its channels that are measured in pixels.
-  void ScaleLengths(const Layer& layer, Picture& picture, int64_t scale) const;
+  void ScaleLengths(const Layer& layer, Picture& picture, Scale scale) const;
   /// From OpenEXR to OpenEXR, the result has the other layers too.
-  std::string Encode(std::span<const Layer> views, std::span<Picture> pictures, ImageFormat to);
+  std::string Encode(std::span<const Layer> views, std::span<Picture> pictures, ImageFormat to, Scale scale);
 
   /// Calls `function`, and adds this file's name to its errors.
   template <typename Function>
@@ -56,6 +56,9 @@ class ImageFile {
   }
 
  private:
+  /// Those that could hold a guide.
+  std::vector<Layer> LayersFor(Guide guide) const;
+
   std::filesystem::path path_;
   std::string contents_;
   ImageFormat format_;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <iterator>
 #include <string_view>
@@ -24,6 +25,14 @@ Names ColorNames() {
 }
 
 Names GuideNames(Guide guide) {
+  if (guide == Guide::kMotion) {
+    return {{"vector", "backward", "backwardmotion", "motionback"},
+            {"motion", "motionvector", "motionvectors", "mv", "mvec", "speed", "velocity",
+             "vrayvelocity", "flow"},
+            {"denoisingbackwardmotion", "forward", "forwardmotion", "motionfore"}};
+  }
+  if (guide == Guide::kDepth)
+    return {{"depth", "zdepth", "vrayzdepth"}, {"z", "pz"}, {"denoisingdepth"}};
   if (guide == Guide::kAlbedo) {
     return {{"denoisingalbedo", "denoisealbedo"},
             {"albedo"},
@@ -209,7 +218,9 @@ Layers ChosenLayers(std::span<const Layer> layers, const LayerChoice& choice, No
   return chosen;
 }
 
-const char* NameOf(Guide guide) { return guide == Guide::kAlbedo ? "albedo" : "normal"; }
+const char* NameOf(Guide guide) {
+  return std::array{"albedo", "normal", "motion", "depth"}.at(static_cast<size_t>(guide));
+}
 
 Layers ColorLayers(std::span<const Layer> layers, const std::string& name) {
   if (name.empty()) return UsualViews(layers);
@@ -247,6 +258,8 @@ std::optional<Layer> GuideLayer(std::span<const Layer> layers, Guide guide, cons
 Layer OnlyGuideLayer(std::span<const Layer> layers, Guide guide, const Layer& color,
                      const std::string& name) {
   if (std::optional<Layer> layer = GuideLayer(layers, guide, color, name)) return *layer;
+  if (layers.empty() && guide == Guide::kMotion)
+    Fail(Status::kUnsupportedData, "it has no two channels for a motion's x and y");
   if (OneOfEach(layers).size() > 1) RefuseToGuess(layers, OptionOf(guide));
   return InViewOf(ColorLayers(layers, ""), guide, color);
 }

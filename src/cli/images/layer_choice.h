@@ -13,9 +13,9 @@
 
 namespace radeonml::cli {
 
-enum class Guide : uint8_t { kAlbedo, kNormal };
+enum class Guide : uint8_t { kAlbedo, kNormal, kMotion, kDepth };
 
-/// "albedo" or "normal"
+/// As in its option.
 const char* NameOf(Guide guide);
 
 struct LayerChoice {

@@ -143,6 +143,38 @@ std::vector<Layer> LayersOf(const PartNames& part) {
   return layers;
 }
 
+std::vector<Layer> MotionLayersOf(const PartNames& part) {
+  std::vector<Layer> layers;
+  for (auto& [layer, members] : ChannelSets(part)) {
+    if (members.size() < 2) continue;
+    layer.channels = {members.begin()->second, std::next(members.begin())->second};
+    for (const auto& [x, y] : {std::pair{"u", "v"}, {"x", "y"}, {"red", "green"}, {"r", "g"}}) {
+      if (members.contains(x) && members.contains(y)) layer.channels = {members[x], members[y]};
+    }
+    // With a third axis, a velocity is in the scene's units.
+    if (Words(layer.stem).role != "velocity" || !members.contains("z"))
+      layers.push_back(std::move(layer));
+  }
+  return layers;
+}
+
+std::vector<Layer> DepthLayersOf(const PartNames& part) {
+  std::vector<Layer> layers;
+  for (auto& [layer, members] : ChannelSets(part)) {
+    const bool has_own_z = members.contains("z") && !members.contains("x");
+    layer.channels = {members.begin()->second};
+    for (const char* word : {"x", "red", "r"}) {
+      if (members.contains(word)) layer.channels = {members[word]};
+    }
+    if (has_own_z) layer.channels = {members["z"]};
+    if (has_own_z && members.size() > 1) {
+      for (std::string* name : {&layer.name, &layer.stem}) *name += name->empty() ? "Z" : ".Z";
+    }
+    layers.push_back(std::move(layer));
+  }
+  return layers;
+}
+
 bool HoldsData(const Layer& layer) {
   constexpr std::array kBeauties = {"beauty", "combined", "rgba"};
   constexpr std::array kWords = {"id",   "mist",   "ng", "nref", "nworld", "p", "po",

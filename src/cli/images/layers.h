@@ -29,6 +29,10 @@ struct PartNames {
 
 /// Returns the layers that hold a grey, a colour or a vector.
 std::vector<Layer> LayersOf(const PartNames& part);
+/// Returns the first two channels of each set that has as many, as a vector's x and y.
+std::vector<Layer> MotionLayersOf(const PartNames& part);
+/// Returns the channel of each set that would hold a depth, and a plain Z as a layer of that name.
+std::vector<Layer> DepthLayersOf(const PartNames& part);
 /// Returns the channels that are measured in pixels: motion vectors and disparities.
 std::set<std::string> ChannelsInPixels(const PartNames& part);
 

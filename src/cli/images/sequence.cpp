@@ -3,8 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <set>
 #include <string>
+#include <system_error>
+#include <utility>
 
+#include "base/error.h"
 #include "cli/images/image_file.h"
 #include "cli/overwrites.h"
 
@@ -19,38 +25,70 @@ bool IsPattern(const fs::path& path) {
   return path.filename().string().find('#') != std::string::npos;
 }
 
+/// A file's name, cut at the last number before its extension.
+struct Name {
+  explicit Name(const fs::path& path) {
+    const std::string stem = path.stem().string();
+    const size_t end = stem.find_last_of(kDigits) + 1;
+    const size_t first = end == 0 ? 0 : stem.find_last_not_of(kDigits, end - 1) + 1;
+    if (end == 0) return;
+    const size_t significant = std::min(stem.find_first_not_of('0', first), end - 1);
+    digits = stem.substr(significant, end - significant);
+    shot = (path.parent_path() / stem.substr(0, first)).lexically_normal().string() + '#' +
+           stem.substr(end) + path.extension().string();
+  }
+
+  std::string digits;  ///< Without leading zeros. Empty if it has no number.
+  std::string shot;    ///< The rest, which the frames of one shot have in common.
+};
+
 /// Replaces the pattern's last run of # with the last number in the image's name.
 fs::path Numbered(const fs::path& pattern, const fs::path& image) {
-  const std::string stem = image.stem().string();
-  const size_t end = stem.find_last_of(kDigits) + 1;
-  if (end == 0) RefuseUsage("{} has no number to put in {}", image.string(), pattern.string());
-  const size_t first = stem.find_last_not_of(kDigits, end - 1) + 1;
-  const size_t significant = std::min(stem.find_first_not_of('0', first), end - 1);
-
+  const std::string digits = Name(image).digits;
+  if (digits.empty())
+    RefuseUsage("{} has no number to put in {}", image.string(), pattern.string());
   std::string name = pattern.filename().string();
   const size_t last = name.rfind('#');
   const size_t width = last - name.find_last_not_of('#', last);
-  name.replace(last + 1 - width, width,
-               fmt::format("{:0>{}}", stem.substr(significant, end - significant), width));
+  name.replace(last + 1 - width, width, fmt::format("{:0>{}}", digits, width));
   return pattern.parent_path() / name;
 }
 
-fs::path GuideFile(const FilterOptions& options, const FilterOptions::Guide& guide, Guide which,
-                   size_t frame) {
-  const std::vector<fs::path>& files = guide.files;
-  if (files.empty()) return {};
+/// A name with #### stands for all the files that fit it, in the order of their numbers.
+std::vector<fs::path> Expanded(const std::vector<fs::path>& names) {
+  std::vector<fs::path> images;
+  for (const fs::path& name : names) {
+    if (!IsPattern(name) || fs::exists(name)) {
+      images.push_back(name);
+      continue;
+    }
+    std::set<std::pair<size_t, fs::path>> found;
+    std::error_code unreachable;
+    for (const auto& entry : fs::directory_iterator(name.parent_path() / ".", unreachable)) {
+      const fs::path image = name.parent_path() / entry.path().filename();
+      if (!Name(image).digits.empty() && Numbered(name, image) == image)
+        found.emplace(Name(image).digits.size(), image);
+    }
+    if (found.empty()) RefuseUsage("no file fits {}", name.string());
+    for (const auto& [length, image] : found) images.push_back(image);
+  }
+  return images;
+}
+
+fs::path GuideFile(const std::vector<fs::path>& files, Guide guide,
+                   const std::vector<fs::path>& images, size_t frame) {
   if (files.size() == 1 && IsPattern(files[0]) && !fs::exists(files[0]))
-    return Numbered(files[0], options.images[frame]);
-  if (files.size() == options.images.size()) return files[frame];
+    return Numbered(files[0], images[frame]);
+  if (files.size() == images.size()) return files[frame];
   RefuseUsage(
       "there are {} images and {} of --{}: give one for each, or one name with #### for the "
       "frame's number",
-      options.images.size(), files.size(), NameOf(which));
+      images.size(), files.size(), NameOf(guide));
 }
 
 fs::path OutputFile(const FilterOptions& options, const fs::path& image) {
   const fs::path& output = options.output;
-  const bool is_sequence = options.images.size() > 1;
+  const bool is_sequence = options.images.size() > 1 || options.images[0] != image;
   const bool is_folder =
       !output.has_filename() || fs::is_directory(output) || (is_sequence && !FormatOfName(output));
   const fs::path file = is_folder           ? output / image.filename()
@@ -65,27 +103,111 @@ fs::path OutputFile(const FilterOptions& options, const fs::path& image) {
   return file;
 }
 
+/// A frame's shot, and its number. Images without a number are counted from 1, as one shot.
+using Place = std::pair<std::string, int64_t>;
+
+std::vector<Place> PlacesOf(const std::vector<FrameFiles>& frames) {
+  std::vector<Place> places;
+  for (int64_t unnumbered = 0; const FrameFiles& frame : frames) {
+    const Name name(frame.image);
+    int64_t number = 0;
+    constexpr size_t kMostDigits = 18;
+    const bool has_number = !name.digits.empty() && name.digits.size() <= kMostDigits;
+    std::from_chars(name.digits.data(), name.digits.data() + name.digits.size(), number);
+    places.push_back(has_number ? Place{name.shot, number} : Place{"", ++unnumbered});
+  }
+  return places;
+}
+
+std::string Span(int64_t first, int64_t last) {
+  return first == last ? fmt::format("frame {} is", first)
+                       : fmt::format("frames {} to {} are", first, last);
+}
+
+void Choose(Sequence& sequence, int64_t first, int64_t last) {
+  const std::vector<Place> places = PlacesOf(sequence.frames);
+  std::set<int64_t> chosen = {last + 1};
+  for (size_t i = 0; i < places.size(); ++i) {
+    sequence.frames[i].is_wanted = first <= places[i].second && places[i].second <= last;
+    if (sequence.frames[i].is_wanted) chosen.insert(places[i].second);
+  }
+  if (chosen.size() == 1) {
+    Fail(Status::kFileNotFound, "{} not among the images, so --frames leaves nothing to write",
+         Span(first, last));
+  }
+  for (int64_t expected = first; const int64_t number : chosen) {
+    if (number > expected)
+      sequence.notes.insert(fmt::format("{} missing, and not written", Span(expected, number - 1)));
+    expected = number + 1;
+  }
+}
+
+/// Puts the frames in order, and tells each its neighbours.
+void Link(Sequence& sequence) {
+  const std::vector<Place> places = PlacesOf(sequence.frames);
+  std::map<Place, FrameFiles> ordered;
+  for (size_t i = 0; i < places.size(); ++i) {
+    const auto [entry, is_new] = ordered.emplace(places[i], sequence.frames[i]);
+    if (is_new) continue;
+    RefuseUsage("{} and {} are both frame {}", entry->second.image.string(),
+                sequence.frames[i].image.string(), places[i].second);
+  }
+  std::vector<FrameFiles>& frames = sequence.frames;
+  frames.clear();
+  for (const Place* last = nullptr; auto& [place, frame] : ordered) {
+    if (last != nullptr && last->first == place.first && last->second + 1 == place.second) {
+      frame.previous = frames.size() - 1;
+      frames.back().next = frames.size();
+    } else if (last != nullptr && last->first == place.first) {
+      sequence.notes.insert(fmt::format("{} missing from {}, so no frame looks across that gap",
+                                        Span(last->second + 1, place.second - 1), place.first));
+    }
+    frames.push_back(std::move(frame));
+    last = &place;
+  }
+}
+
 }  // namespace
 
-std::vector<FrameFiles> SequenceOf(const CommonOptions& common, const FilterOptions& options) {
-  std::vector<FrameFiles> frames;
+const FilterOptions::Guide& OptionsOf(Guide guide, const FilterOptions& options) {
+  const std::array all = {&options.albedo, &options.normal, &options.motion, &options.depth};
+  return *all.at(static_cast<size_t>(guide));
+}
+
+Sequence SequenceOf(const CommonOptions& common, const FilterOptions& options) {
+  const std::vector<fs::path> images = Expanded(options.images);
+  Sequence sequence;
+  for (size_t i = 0; i < images.size(); ++i) {
+    FrameFiles& frame = sequence.frames.emplace_back(FrameFiles{.image = images[i]});
+    for (const Guide guide : {Guide::kAlbedo, Guide::kNormal, Guide::kMotion, Guide::kDepth}) {
+      const std::vector<fs::path>& files = OptionsOf(guide, options).files;
+      if (!files.empty()) frame.guides[guide] = GuideFile(files, guide, images, i);
+    }
+    frame.output = OutputFile(options, frame.image);
+  }
+  if (options.frames) Choose(sequence, options.frames->first, options.frames->second);
+  if (options.IsTemporal()) Link(sequence);
+
   std::vector<Job> jobs;
-  for (size_t i = 0; i < options.images.size(); ++i) {
-    const fs::path& image = options.images[i];
-    const FrameFiles frame{image, GuideFile(options, options.albedo, Guide::kAlbedo, i),
-                           GuideFile(options, options.normal, Guide::kNormal, i),
-                           OutputFile(options, image)};
-    frames.push_back(frame);
-    jobs.push_back({image.string(), {image, frame.albedo, frame.normal}, {frame.output}});
-    for (const fs::path& input : jobs.back().inputs) {
-      if (options.skips_existing && !input.empty() && IsSameFile(input, frame.output)) {
+  for (const FrameFiles& frame : sequence.frames) {
+    Job& job = jobs.emplace_back(Job{frame.image.string(), {frame.image}});
+    for (const auto& [guide, file] : frame.guides) job.inputs.push_back(file);
+    if (!frame.is_wanted) continue;
+    job.outputs = {frame.output};
+    for (const fs::path& input : job.inputs) {
+      if (!IsSameFile(input, frame.output)) continue;
+      if (options.IsTemporal() && (frame.previous || frame.next)) {
+        RefuseUsage("{} cannot be replaced, since --temporal reads it for its neighbours too",
+                    input.string());
+      }
+      if (options.skips_existing) {
         RefuseUsage("{} is its own output, so --skip-existing cannot tell if it is done",
                     input.string());
       }
     }
   }
   RefuseOverwrites(jobs, common.model, common.in_place);
-  return frames;
+  return sequence;
 }
 
 }  // namespace radeonml::cli

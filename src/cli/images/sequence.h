@@ -1,21 +1,37 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/images/layer_choice.h"
+#include "cli/images/picture.h"
 
 namespace radeonml::cli {
 
-/// The files of one frame. A guide's path is empty if it has no file of its own.
 struct FrameFiles {
   std::filesystem::path image;
-  std::filesystem::path albedo;
-  std::filesystem::path normal;
+  std::map<Guide, std::filesystem::path> guides;  ///< Those that have a file of their own.
   std::filesystem::path output;
+  bool is_wanted = true;  ///< Otherwise it is only read, as a neighbour.
+  /// Positions in the sequence of the frames whose numbers are one less, and one more.
+  std::optional<size_t> previous;
+  std::optional<size_t> next;
 };
 
+struct Sequence {
+  /// Those of a temporal denoiser are in the order of their numbers.
+  std::vector<FrameFiles> frames;
+  Notes notes;  ///< On missing frames.
+};
+
+const FilterOptions::Guide& OptionsOf(Guide guide, const FilterOptions& options);
+
 /// Throws a `UsageError` if the names are inconsistent, or an output would replace an input.
-std::vector<FrameFiles> SequenceOf(const CommonOptions& common, const FilterOptions& options);
+Sequence SequenceOf(const CommonOptions& common, const FilterOptions& options);
 
 }  // namespace radeonml::cli

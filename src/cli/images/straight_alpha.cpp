@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "cli/images/color_space.h"
+#include "cli/images/framing.h"
 
 namespace radeonml::cli {
 namespace {
@@ -91,16 +92,16 @@ Picture WithoutHiddenColor(const Picture& source, bool is_enlarged) {
 }
 
 Picture WithHiddenColor(const Picture& result, const Picture& input, const Picture& source) {
-  const int64_t scale = result.width / source.width;
+  const bool is_enlarged = input.format.is_premultiplied;
   Picture straight(result.width, result.height,
                    {.channels = source.format.channels, .color = source.format.color});
   ParallelFor(result.height, [&](size_t y) {
     std::vector<Rgba> row = result.Load(y);
-    const std::vector<Rgba> original = source.Load(y / scale);
-    const std::vector<Rgba> filled = scale == 1 ? input.Load(y) : std::vector<Rgba>();
+    const std::vector<Rgba> original = source.Load(NearestSource(y, result.height, source.height));
+    const std::vector<Rgba> filled = is_enlarged ? std::vector<Rgba>() : input.Load(y);
     for (int64_t x = 0; x < result.width; ++x) {
-      row[x] = scale == 1 ? Unfilled(row[x], filled[x], original[x])
-                          : Divided(row[x], original[x / scale]);
+      const Rgba& under = original[NearestSource(x, result.width, source.width)];
+      row[x] = is_enlarged ? Divided(row[x], under) : Unfilled(row[x], filled[x], under);
       if (!source.format.IsInteger()) continue;
       for (float& value : row[x]) value = std::clamp(value, 0.F, 1.F);
     }
