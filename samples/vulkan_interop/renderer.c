@@ -58,7 +58,9 @@ static void BindImages(VkDevice device, Renderer* renderer) {
 Renderer NewRenderer(const App* app, VkCommandBuffer commands, VkExtent2D extent) {
   Renderer made = {0};
   for (int i = 0; i < kDrawn; ++i) {
-    const VkFormat format = i == kAlbedo ? VK_FORMAT_R8G8B8A8_UNORM : VK_FORMAT_R16G16B16A16_SFLOAT;
+    const VkFormat format = i == kAlbedo  ? VK_FORMAT_R8G8B8A8_UNORM
+                            : i == kDepth ? VK_FORMAT_R32_SFLOAT
+                                          : VK_FORMAT_R16G16B16A16_SFLOAT;
     made.images[i] = NewImage(app, commands, extent, format, VK_IMAGE_USAGE_STORAGE_BIT,
                               VK_IMAGE_LAYOUT_GENERAL);
   }

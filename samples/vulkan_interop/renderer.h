@@ -3,7 +3,7 @@
 
 #include "app.h"
 
-enum { kColor, kAlbedo, kNormal, kDrawn };
+enum { kColor, kAlbedo, kNormal, kMotion, kDepth, kDrawn };
 
 typedef struct Renderer {
   Image images[kDrawn];  // In the general layout.

@@ -1,4 +1,4 @@
-// A headless renderer that draws, denoises and upscales each frame in one command buffer, with two
+// A headless renderer that draws each frame, denoises it with its history and upscales it, all in one command buffer, with two
 // frames in flight and a resize midway. Afterwards it filters the same frames through host memory,
 // and exits with 0 if both ways agree, no steady frame stalled, and the validation layer was
 // silent.
@@ -14,7 +14,7 @@ enum { kDenoiser, kUpscaler, kFilters };
 
 static const VkExtent2D kExtents[kSizes] = {{96, 64}, {117, 71}};
 static const rml_element_type kTypes[kImages] = {RML_ELEMENT_FLOAT16, RML_ELEMENT_UINT8,
-                                                 RML_ELEMENT_FLOAT16, RML_ELEMENT_FLOAT32,
+                                                 RML_ELEMENT_FLOAT16, RML_ELEMENT_FLOAT16, RML_ELEMENT_FLOAT32, RML_ELEMENT_FLOAT32,
                                                  RML_ELEMENT_UINT8};
 
 typedef struct Viewport {
@@ -33,11 +33,13 @@ static void Check(rml_status status) {
   if (status != RML_OK) exit(EXIT_FAILURE);  // The library has logged the cause.
 }
 
+static uint32_t ChannelsOf(int i) { return i == kDepth ? 1 : 4; }
+
 static size_t BytesOf(const Viewport* viewport, int i) {
-  const size_t pixel = kTypes[i] == RML_ELEMENT_UINT8     ? 4
-                       : kTypes[i] == RML_ELEMENT_FLOAT16 ? 8
-                                                          : 16;
-  return pixel * viewport->images[i].extent.width * viewport->images[i].extent.height;
+  const size_t channel = kTypes[i] == RML_ELEMENT_UINT8     ? 1
+                       : kTypes[i] == RML_ELEMENT_FLOAT16 ? 2
+                                                          : 4;
+  return channel * ChannelsOf(i) * viewport->images[i].extent.width * viewport->images[i].extent.height;
 }
 
 // The work of each filter, on the viewport's images or, if there are any, on copies in host memory.
@@ -45,13 +47,17 @@ static void Describe(const Viewport* viewport, const Buffer* copies, rml_image i
                      rml_frame jobs[kFilters]) {
   for (int i = 0; i < kImages; ++i) {
     const Image* own = &viewport->images[i];
-    images[i] = rmlImage(own->extent.width, own->extent.height, 4, copies ? copies[i].data : NULL);
+    images[i] = rmlImage(own->extent.width, own->extent.height, ChannelsOf(i), copies ? copies[i].data : NULL);
     images[i].type = kTypes[i];
     images[i].encoding = i == kShown ? RML_ENCODING_SRGB : RML_ENCODING_LINEAR;
     images[i].vk_image = copies ? NULL : &own->vk;
   }
   jobs[kDenoiser] =
       rmlFrame(&images[kColor], &images[kAlbedo], &images[kNormal], &images[kDenoised]);
+  jobs[kDenoiser].motion = &images[kMotion];
+  jobs[kDenoiser].depth = &images[kDepth];
+  // This renderer measures motion in heights of the image.
+  jobs[kDenoiser].motion_scale[0] = jobs[kDenoiser].motion_scale[1] = (float)images[kMotion].height;
   jobs[kUpscaler] = rmlFrame(&images[kDenoised], NULL, NULL, &images[kShown]);
 }
 
@@ -135,7 +141,8 @@ int main(void) {
   StartApp(&app, VK_API_VERSION_1_3);
   CreateDevice(&app);
   Check(rmlCreateContextFromVkQueue(&app.vk, 0, &context));
-  Check(rmlCreateDenoiser(context, NULL, &filters[kDenoiser]));
+  const rml_filter_options with_history = {sizeof with_history, .flags = RML_FILTER_HISTORY};
+  Check(rmlCreateDenoiser(context, &with_history, &filters[kDenoiser]));
   Check(rmlCreateUpscaler(context, NULL, &filters[kUpscaler]));
 
   int stalled = 0;

@@ -139,7 +139,7 @@ class NetworksTest(FilterTest):
                     ours, self.reference(color, self.model["alignment"])[:67, :95], atol=1e-4
                 )
                 self.assert_refused(
-                    ["95x67 needs", "cannot run in tiles", f"({node}, opset 19)", fault],
+                    ["95x67 needs", "exact tiles", f"({node}, opset 19)", fault, "--tile"],
                     "denoise",
                     "color.pfm",
                     "-o",

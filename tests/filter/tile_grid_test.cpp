@@ -34,7 +34,7 @@ TEST_CASE("tiles cover a frame once, start aligned, overlap enough, and fit") {
     };
     std::vector<int> covered(frame.Area());
     for (int64_t i = 0; i < grid.Count(); ++i) {
-      const auto [source, kept] = grid[i];
+      const auto [source, kept, before, after] = grid[i];
       REQUIRE(grid.Extents().contains(source.extent));
       REQUIRE(is_sound(source.corner.x, source.extent.width, kept.corner.x, kept.extent.width,
                        frame.width));

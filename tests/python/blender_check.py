@@ -1,4 +1,4 @@
-"""Runs inside Blender: installs the add-on, scores it on a scene, and draws its results.
+"""Runs inside Blender: installs the add-on, and scores it on a still and on an animation.
 
 `./dev wheel --blender` runs it. The picture has the render, the add-on's result and the truth.
 """
@@ -6,16 +6,17 @@
 import importlib
 import math
 import sys
+import tempfile
 import unittest
+from pathlib import Path
 from typing import Any
 
-import addon_utils
 import bpy
 import numpy as np
 
 ARCHIVE, PICTURE = sys.argv[sys.argv.index("--") + 1 :]
 ADD_ON = "radeonml_render"
-WIDTH, HEIGHT, SAMPLES = 200, 150, 4
+WIDTH, HEIGHT, SAMPLES = 100, 75, 4
 
 
 def paint(color: tuple[float, float, float], metallic: float = 0, checks: float = 0) -> None:
@@ -68,20 +69,42 @@ def psnr(pixels: Any, truth: Any) -> float:
     return -10 * math.log10(np.mean((ours - theirs) ** 2))
 
 
-def main() -> None:
-    check = unittest.TestCase()
+def install() -> str:
+    """Returns the add-on's module."""
+    if bpy.app.version >= (4, 2):
+        options = {"repo": "user_default", "enable_on_install": True}
+        bpy.ops.extensions.package_install_files(filepath=ARCHIVE, **options)
+        return f"bl_ext.user_default.{ADD_ON}"
     bpy.ops.preferences.addon_install(filepath=ARCHIVE)
-    addon_utils.enable(ADD_ON, default_set=True)
-    scene = build_scene()
+    bpy.ops.preferences.addon_enable(module=ADD_ON)
+    return ADD_ON
 
-    noisy = render(1, SAMPLES, denoise=False, upscale=False)
+
+def halve_in_compositor(scene: Any) -> None:
+    if bpy.app.version >= (5, 0):
+        tree = scene.compositing_node_group = bpy.data.node_groups.new("own", "CompositorNodeTree")
+        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+        output = tree.nodes.new("NodeGroupOutput")
+    else:
+        scene.use_nodes = True
+        tree = scene.node_tree
+        tree.nodes.clear()
+        output = tree.nodes.new("CompositorNodeComposite")
+    exposure = tree.nodes.new("CompositorNodeExposure")
+    exposure.inputs["Exposure"].default_value = -1
+    tree.links.new(tree.nodes.new("CompositorNodeRLayers").outputs["Image"], exposure.inputs[0])
+    tree.links.new(exposure.outputs[0], output.inputs[0])
+
+
+def check_still(check: unittest.TestCase, images: Any) -> None:
+    noisy = render(1, SAMPLES, denoise=False)
     texture = bpy.data.textures.new("uses the result", "IMAGE")
     texture.image = bpy.data.images["RadeonML Result"]
-    denoised = render(1, SAMPLES, upscale=False)
+    denoised = render(1, SAMPLES)
+    check.assertEqual(denoised.shape, (HEIGHT, WIDTH, 4))
     check.assertEqual(texture.image, bpy.data.images["RadeonML Result"])
-    result = render(1, SAMPLES)
-    small, large = (render(scale, 128, denoise=False, upscale=False) for scale in (1, 2))
-    images = importlib.import_module(f"{ADD_ON}.images")
+    result = render(1, SAMPLES, upscale=True)
+    small, large = (render(scale, 128, denoise=False) for scale in (1, 2))
     images.write_image("picture", np.hstack([doubled(noisy), result, large])).save_render(PICTURE)
     for step, before, after, truth, least_gain in (
         ("denoising", noisy, denoised, small, 3),
@@ -89,12 +112,53 @@ def main() -> None:
     ):
         print(f"PSNR before and after {step}: {psnr(before, truth):.1f}, {psnr(after, truth):.1f}")
         check.assertGreater(psnr(after, truth), psnr(before, truth) + least_gain)
-
     with check.assertRaisesRegex(RuntimeError, "vulkan:99"):
         render(1, SAMPLES, device="vulkan:99")
+
+
+def check_animation(check: unittest.TestCase, images: Any, folder: Path) -> None:
+    scene = bpy.context.scene
+    scene.frame_start, scene.frame_end = 3, 7
+    for frame, shift in ((0, 0), (10, 1.5)):
+        scene.camera.location.z += shift
+        scene.camera.keyframe_insert("location", frame=frame)
+    scene.frame_set(5)
+    truth = render(1, 128, denoise=False)
+    scene.cycles.samples = SAMPLES
+    scene.view_layers[0].use_pass_diffuse_direct = True
+    scene.render.filepath = str(folder / "shot_")
+    scene.render.image_settings.file_format = "OPEN_EXR"
+
+    def middle_frame(**options: Any) -> Any:
+        check.assertEqual(bpy.ops.render.radeonml(animation=True, **options), {"FINISHED"})
+        names = sorted(path.name for path in folder.glob("*.exr"))
+        check.assertEqual(names, [f"shot_000{frame}.exr" for frame in range(3, 8)])
+        return images.read_image(folder / "shot_0005.exr")
+
+    together, alone = middle_frame(), middle_frame(temporal=False, reuse=True)
+    print(f"PSNR alone and in its shot: {psnr(alone, truth):.1f}, {psnr(together, truth):.1f}")
+    check.assertGreater(psnr(together, truth), psnr(alone, truth) + 0.3)
+
+    halve_in_compositor(scene)
+    np.testing.assert_allclose(middle_frame(reuse=True)[..., :3] * 2, together[..., :3], 1e-3, 1e-6)
+    scene.render.image_settings.file_format = "PNG"
+    bpy.ops.render.radeonml(write_still=True)
+    check.assertEqual(images.read_image(folder / "shot_0005.png").shape, (HEIGHT, WIDTH, 4))
+    check.assertEqual(scene.frame_current, 5)
+
+
+def main() -> None:
+    check = unittest.TestCase()
+    module = install()
+    images = importlib.import_module(f"{module}.images")
+    scene = build_scene()
+    check_still(check, images)
+    with tempfile.TemporaryDirectory() as folder:
+        check_animation(check, images, Path(folder))
     check.assertEqual(list(bpy.data.scenes), [scene])
-    check.assertFalse(scene.use_nodes or bpy.context.view_layer.cycles.denoising_store_passes)
-    addon_utils.disable(ADD_ON, default_set=True)
+    check.assertLessEqual(len(bpy.data.node_groups), 1)
+    check.assertFalse(bpy.context.view_layer.cycles.denoising_store_passes)
+    bpy.ops.preferences.addon_disable(module=module)
 
 
 main()

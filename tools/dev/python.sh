@@ -9,18 +9,26 @@ pack_wheel() {
     python -B -m hatchling build --target wheel --directory "$build/wheel" >&2)
 }
 
-# check_in_blender ADD_ON: Blender gets a home apart, and the system's Python in place of ours.
+# Current Blender as a Python module, for the add-on's check and for rendering shots.
+set_up_blender() {
+  ensure_environment "$deps/blender" python=3.13 pip xorg-libxi xorg-libxfixes xorg-libxrender \
+    xorg-libsm xorg-libxxf86vm libxkbcommon libgl
+  "$deps/blender/bin/python" -m pip install --quiet --root-user-action=ignore 'bpy==5.3.*' >&2
+}
+
+# check_in_blender ADD_ON: in current Blender, and in the `blender` on the path if there is one.
+# Each gets a home apart, and the system's Python in place of ours.
 check_in_blender() (
-  local home
-  type -P blender >/dev/null || die "this needs blender on the PATH"
+  local home check=$root/tests/python/blender_check.py
+  set_up_blender
   home=$(mktemp -d)
   trap 'rm -rf "$home"' EXIT
-  # Blender would load the system's first, which may be too old for lavapipe.
-  ln -s "$env/lib/libxcb-dri3.so.0" "$home"
-  BLENDER_USER_CONFIG=$home BLENDER_USER_SCRIPTS=$home PATH=${PATH#"$env/bin:"} \
-    LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$home \
+  export BLENDER_USER_RESOURCES=$home/module
+  "$deps/blender/bin/python" -B "$check" -- "$1" "$build/blender.png" | grep -v ' | '
+  type -P blender >/dev/null || return 0
+  BLENDER_USER_RESOURCES=$home/program PATH=${PATH#"$env/bin:"} \
     blender --background --factory-startup -noaudio --python-exit-code 1 \
-    --python "$root/tests/python/blender_check.py" -- "$1" "$build/blender.png" | grep -v '^Fra:'
+    --python "$check" -- "$1" "$home/blender.png" | grep -v '^Fra:'
 )
 
 command_wheel() {
@@ -28,7 +36,8 @@ command_wheel() {
   [[ $* == "" || $* == --blender ]] || wrong_usage
   set_up
   pack_wheel
-  python -B "$root/samples/blender/zip_add_on.py" "$build"/wheel/*.whl "$add_on" >&2
+  cp "$build/package/blender/radeonml_blender.zip" "$add_on"
+  say "packed $add_on"
   [[ $* == "" ]] || check_in_blender "$add_on"
 }
 

@@ -9,13 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from package.add_on import zip_add_on
 from package.archive import write_tar_gz
 from package.binaries import build_setting, newest_version
 from package.bundle import Bundle
 from package.licences import copy_licences
 from package.pages import fit_pages
 
-MOST_BYTES = 48 << 20  # Besides the weights, whose sizes are fixed.
+MOST_BYTES = 48 << 20  # Besides the weights, whose sizes are fixed, and the add-on's copy.
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -80,12 +81,13 @@ def main() -> None:
         staged = Path(scratch).resolve() / name
         binaries = pack_sdk(args.build, args.environment, staged)
         glibc, libstdcxx = (newest_version(binaries, family) for family in ("GLIBC", "GLIBCXX"))
-        size = sum(path.stat().st_size for path in files_in(staged))
-        own = size - sum(path.stat().st_size for path in staged.glob("lib/radeonml/weights/*.tza"))
+        own = sum(path.stat().st_size for path in files_in(staged) if path.suffix != ".tza")
         if own > MOST_BYTES:
             sys.exit(
                 f"the SDK would have {own} bytes besides the weights, and may have {MOST_BYTES}"
             )
+        zip_add_on(staged, version, staged / "blender/radeonml_blender.zip")
+        size = sum(path.stat().st_size for path in files_in(staged))
         write_tar_gz(staged, name, archive, level=6)
         shutil.rmtree(root, ignore_errors=True)
         staged.rename(root)

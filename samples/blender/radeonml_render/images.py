@@ -34,3 +34,10 @@ def write_image(name: str, pixels: Pixels) -> Any:
         bpy.data.images.remove(old)
         image.name = name
     return image
+
+
+def show(image: Any) -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "IMAGE_EDITOR":
+                area.spaces.active.image = image
