@@ -23,12 +23,12 @@ constexpr double kMostExposure = 1e7;
 struct ControlInputs {
   explicit ControlInputs(frontend::Builder& builder) {
     const Term all = VectorInput(builder, DType::kFloat32, {kControlCount});
-    is_ahead = Sliced(all, 0, 0, 1);
-    resets = Sliced(all, 0, 1, 2);
-    motion_scale = Sliced(all, 0, 2, 4);
+    step = Sliced(all, 0, 0, 2);
+    resets = Sliced(all, 0, 2, 3);
+    motion_scale = Sliced(all, 0, 3, 5);
   }
 
-  Term is_ahead;
+  Term step;  ///< Whether it is ahead, and whether it is the nearest.
   Term resets;
   Term motion_scale;
 };
@@ -136,7 +136,7 @@ TiledGraph::Blueprint GatherGraph(bool with_history) {
   const Terms results = builder.Include(
       *GatherNetwork(),
       Terms{ChannelsFirst(pack), ChannelsFirst(track), ChannelsFirst(other), ChannelsFirst(shown),
-            ChannelsFirst(motion), ChannelsFirst(at), AsPixel(pixel), AsPixel(controls.is_ahead),
+            ChannelsFirst(motion), ChannelsFirst(at), AsPixel(pixel), AsPixel(controls.step),
             Limited(exposure)});
 
   BeginStage(builder, "after gathering");

@@ -49,5 +49,29 @@ TEST_CASE("tiles cover a frame once, start aligned, overlap enough, and fit") {
   }
 }
 
+TEST_CASE("blended tiles share their overlap, and each has all of its seams' fades") {
+  std::mt19937 random(7);
+  const auto between = [&](int64_t low, int64_t high) {
+    return std::uniform_int_distribution(low, high)(random);
+  };
+  for (int trial = 0; trial < 2000; ++trial) {
+    CAPTURE(trial);
+    const int64_t side = between(16, 90);
+    const Blending blending{side, between(0, side / 2)};
+    const int64_t width = between(1, 500);
+    const TileGrid grid = FitGrid({width, 1}, {.alignment = between(1, 16), .blending = blending}, 0, {});
+    const auto end = [](const Rectangle& part) { return part.corner.x + part.extent.width; };
+    REQUIRE(grid[0].kept.corner.x == 0);
+    REQUIRE(end(grid[grid.Count() - 1].kept) == width);
+    for (int64_t i = 1; i < grid.Count(); ++i) {
+      REQUIRE(grid.Extents().contains(grid[i].source.extent));
+      REQUIRE(grid[i].source.extent.width <= side);
+      REQUIRE(end(grid[i - 1].source) - grid[i].source.corner.x >= blending.overlap);
+      REQUIRE(end(grid[i - 1].kept) - grid[i].kept.corner.x == blending.Fade());
+      REQUIRE(grid[i].seams_before.x < grid[i].seams_after.x);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace radeonml::filter

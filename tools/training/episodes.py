@@ -8,6 +8,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
+from spatial import exposure
 from temporal import ALBEDO, COLOR, DEPTH, FAR, NORMAL
 
 
@@ -50,13 +51,37 @@ def turned(shot: Shot, rng: Generator) -> Shot:
     return Shot(packs, motion, reference[:, order], shot.key_frame)
 
 
+def add_stars(shot: Shot, rng: Generator) -> None:
+    """Where nothing moves. They are steady, or only some samples hit them."""
+    is_still = shot.motion.abs().sum((0, 1)) == 0
+    stars = torch.tensor(rng.uniform(size=is_still.shape) < rng.choice([0.001, 0.004])) & is_still
+    level = 0.18 / float(exposure(shot.reference))
+    light = stars * torch.tensor(level * np.exp(rng.uniform(0.5, 6.5, stars.shape))).float()
+    hits = rng.choice([1.5, 6, 1e6, 1e6])
+    luck = torch.tensor(rng.poisson(hits, (len(shot.packs), 1, *stars.shape)) / hits).float()
+    shot.packs[:, COLOR] += light * luck
+    shot.reference += light
+
+
+def add_glints(shot: Shot, rng: Generator) -> None:
+    """Each is in one frame alone, and none in the reference."""
+    level = 0.18 / float(exposure(shot.reference))
+    for frame in rng.integers(len(shot.packs), size=40):
+        y, x = rng.integers(shot.reference.shape[2], size=2)
+        side = 1 if frame == shot.key_frame else rng.choice([1, 1, 2, 3])
+        shot.packs[frame, COLOR, y : y + side, x : x + side] += level * np.exp(rng.uniform(3, 8))
+
+
 def spoilt(shots: list[Shot], rng: Generator, has_guides: bool) -> Shot:
     """One of the shots, which may lack passes, have wrong ones, or have a cut."""
     index = rng.integers(len(shots))
     shot = turned(shots[index], rng)
+    for add, probability in ((add_stars, 0.25), (add_glints, 0.15)):
+        if rng.uniform() < probability:
+            add(shot, rng)
     packs, motion, key = shot.packs, shot.motion, shot.key_frame
     fault = rng.choice(
-        ["none", "zero", "wrong", "cut", "flash", "held"], p=[0.7, 0.07, 0.08, 0.09, 0.03, 0.03]
+        ["none", "zero", "wrong", "cut", "flash", "held"], p=[0.68, 0.07, 0.11, 0.08, 0.03, 0.03]
     )
     if fault == "zero":
         motion *= 0
@@ -74,9 +99,8 @@ def spoilt(shots: list[Shot], rng: Generator, has_guides: bool) -> Shot:
             # Another angle on the same set is the hardest to tell.
             other = turned(shots[rng.choice([index, rng.integers(len(shots))])], rng)
             packs[beyond], motion[beyond] = other.packs[beyond], other.motion[beyond]
-    if rng.uniform() < 0.4:  # Many renderers give the background no vectors.
-        near = torch.nn.functional.max_pool2d((packs[:, DEPTH] < FAR).float(), 3, 1, 1)
-        motion *= near if rng.uniform() < 0.5 else packs[:, DEPTH] < FAR
+    if rng.uniform() < 0.15:  # Some renderers take a pixel's vector from one sample, as its depth.
+        motion *= packs[:, DEPTH] < FAR
     if rng.uniform() < 0.25:
         packs[:, DEPTH] = FAR
     if not has_guides:

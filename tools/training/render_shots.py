@@ -1,6 +1,6 @@
 """Path-traces invented sets with Cycles, and keeps each shot as a .npz file. See models/README.md.
 
-A file has the arrays that tools/score_shots.py reads, but a reference for one frame alone.
+A file has the arrays that tools/score_shots.py reads, but for training only one frame has a reference.
 """
 
 import argparse
@@ -18,6 +18,7 @@ bpy.utils.expose_bundled_modules()
 import OpenImageIO  # noqa: E402
 
 SIDE = 80
+SCORED = list(range(7, 15))
 SAMPLES = {1: 0.1, 2: 0.1, 4: 0.2, 8: 0.27, 16: 0.17, 32: 0.1, 64: 0.04, 128: 0.02}
 # The passes, and their channels in Blender's files.
 PASSES = {
@@ -66,16 +67,21 @@ def render(scene: Any, frame: int, samples: int, seed: int) -> Planes:
     return planes
 
 
-def render_shot(seed: int) -> dict[str, Any]:
+def render_shot(seed: int, samples: int | None) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
     scene = sets.invent(rng)
     set_up(scene, rng)
-    samples = int(rng.choice(list(SAMPLES), p=list(SAMPLES.values())))
-    step = int(seed % 8 != 7)  # Artists often leave the noise the same in every frame.
+    is_for_scoring = samples is not None
+    samples = samples or int(rng.choice(list(SAMPLES), p=list(SAMPLES.values())))
+    step = int(is_for_scoring or seed % 8 != 7)  # Artists often leave the noise as it is.
     frames = [render(scene, frame, samples, frame * step) for frame in range(sets.FRAMES)]
     shot = {name: np.stack([frame[name] for frame in frames]) for name in PASSES}
     many = min(max(128, 24 * samples), 1024)
-    shot["reference"] = render(scene, sets.KEY_FRAME, many, seed=99)["noisy"]
+    if is_for_scoring:
+        shot = {name: planes[SCORED] for name, planes in shot.items()}
+        shot["reference"] = np.stack([render(scene, t, many, 99 + t)["noisy"] for t in SCORED])
+    else:
+        shot["reference"] = render(scene, sets.KEY_FRAME, many, seed=99)["noisy"]
     halves = {name: x.clip(-65504, 65504).astype(np.float16) for name, x in shot.items()}
     return halves | {"samples": samples, "key_frame": sets.KEY_FRAME}
 
@@ -84,13 +90,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the shots that it already has are kept")
     parser.add_argument("seeds", type=int, nargs="+")
+    parser.add_argument(
+        "--for-scoring", type=int, metavar="SAMPLES", help="keep 8 frames, each with a reference"
+    )
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     for seed in args.seeds:
         if not (args.folder / f"{seed}.npz").exists():
             draft = args.folder / f"{seed}.partial"
             with draft.open("wb") as file:
-                np.savez(file, **render_shot(seed))
+                np.savez(file, **render_shot(seed, args.for_scoring))
             draft.rename(args.folder / f"{seed}.npz")
 
 

@@ -18,6 +18,8 @@ FAR = 11.0
 # Exposed light below this is nearly black.
 DARK = 0.03
 MOST_HISTORY = 47.0
+# A sample that is so much brighter than its new surroundings would take too long to fade.
+MOST_RATIO = 300.0
 
 
 def mean(x: Tensor) -> Tensor:
@@ -55,18 +57,22 @@ def sampled(frame: Tensor, at: Tensor, mode: str) -> Tensor:
     return functional.grid_sample(frame, at.permute(0, 2, 3, 1), mode, "border", False)
 
 
-def followed(track: Tensor, motion: Tensor, at: Tensor, pixel: Tensor, ahead: Tensor) -> Tensor:
-    """Takes each pixel's offset and velocity one frame further, and adds whether it had a vector.
+def followed(track: Tensor, motion: Tensor, at: Tensor, pixel: Tensor, step: Tensor) -> Tensor:
+    """Takes each pixel's offset and velocity one frame further, and adds how well they are known.
 
-    Vectors point back in time, so the way ahead is searched for, from the last velocity.
+    `step` says whether that frame is a later one, and whether it is the nearest. Vectors point back
+    in time, so the way ahead is searched for, from the last velocity. A pixel that has started
+    without a vector takes none from whatever passes over it.
     """
-    offset, velocity = track[:, 0:2], track[:, 2:4]
+    offset, velocity, ahead = track[:, 0:2], track[:, 2:4], step[:, 0:1]
     here, sign = at + offset * pixel, 1 - 2 * ahead
     guess = sign * sampled(motion, here + ahead * velocity * pixel, "nearest")
     found = sign * sampled(motion, here + ahead * guess * pixel, "nearest")
-    is_known = (length(found) > 0) & (length(found - guess) < 1)
-    velocity = torch.where(is_known, found, velocity)
-    return torch.cat([offset + velocity, velocity, is_known.float()], 1)
+    is_found = (length(found) > 0) & (length(found - guess) < 1)
+    is_found = is_found & (length(velocity) + step[:, 1:2] > 0)
+    velocity = torch.where(is_found, found, velocity)
+    is_known = torch.where(is_found, 1, (length(offset) > 0) * 0.1)
+    return torch.cat([offset + velocity, velocity, is_known], 1)
 
 
 def borrowed(offset: Tensor, is_known: Tensor, depth: Tensor) -> Tensor:
@@ -164,7 +170,7 @@ class Gather(nn.Module):
         motion: Tensor,
         at: Tensor,
         pixel: Tensor,
-        ahead: Tensor,
+        step: Tensor,
         exposure: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Gives the new pack and track, and `shown` as it lies under the tile, with its trust.
@@ -172,14 +178,10 @@ class Gather(nn.Module):
         `other`, its last result `shown`, and the `motion` that leads to it are whole frames. `at`
         has the places of the tile's pixels in those, from -1 to 1, and `pixel` the size of one.
         """
-        track = followed(track, motion, at, pixel, ahead)
+        track = followed(track, motion, at, pixel, step)
         own, is_known = track[:, 0:2], track[:, 4:5]
         lent = borrowed(own, is_known, pack[:, DEPTH].detach())
         places = [at + own * pixel, at + lent * pixel]
-        is_inside = [
-            (torch.maximum(place[:, 0:1].abs(), place[:, 1:2].abs()) < 1).float()
-            for place in places
-        ]
 
         def candidates(frame: Tensor) -> list[Tensor]:
             """A sharp one, whose ringing must not make light negative, and a soft one."""
@@ -202,7 +204,12 @@ class Gather(nn.Module):
         ]
         logits = self.network([torch.cat(level, 1) for level in features])
         trust, softness = share(logits[:, 0:1]), share(logits[:, 1:2])
-        shares = [trust * (1 - softness) * is_inside[0], trust * softness * is_inside[1]]
+        most = functional.max_pool2d(mean(pack[:, COLOR].detach().abs()), 3, 1, 1) + 1 / exposure
+        shares = [trust * (1 - softness), trust * softness]
+        for k, (place, candidate) in enumerate(zip(places, (sharp, soft), strict=True)):
+            is_inside = torch.maximum(place[:, 0:1].abs(), place[:, 1:2].abs()) < 1
+            is_likely = mean(candidate[:, COLOR].abs()) < most * MOST_RATIO
+            shares[k] = shares[k] * (is_inside & is_likely)
         total = count + (shares[0] + shares[1]) * other_count
         means = pack[:, MEANS] * (count / total)
         for candidate, part in zip((sharp, soft), shares, strict=True):
@@ -239,7 +246,7 @@ class Settle(nn.Module):
             for features, x in ((fine, change * 4), (coarse, halved(change) * 6)):
                 features += [squashed(mean(x)), (mean(x.abs()) + 0.02).log() * 0.4 + 0.4]
         logits = self.network([torch.cat(fine, 1), torch.cat(coarse, 1)])
-        detail = share(logits[:, 0:1]) * (1 - spread * spread)
+        detail = share(logits[:, 0:1]) * (pack[:, COUNT] * 0.5 - 0.5).clamp(0, 1)
         memory = share(logits[:, 1:2]) * trust * (1 - detail)
         factor = (changes[0] * detail + changes[1] * memory).exp()
         return denoised + (lights[0].clamp(0, 1e6) + DARK) * (factor - 1) / exposure

@@ -21,6 +21,10 @@ WINDOW = 8
 BATCH = 3
 
 
+def denoised(spatial: Spatial, pack: Tensor, factor: Tensor) -> Tensor:
+    return spatial(pack[:, COLOR] * factor, pack[:, ALBEDO], pack[:, NORMAL]) / factor
+
+
 class Denoiser(nn.Module):
     """Runs the networks as the library does. `packs` and `motion` have an item for each frame."""
 
@@ -33,18 +37,18 @@ class Denoiser(nn.Module):
         pack: Tensor,
         track: Tensor,
         frames: tuple[Tensor, Tensor | None, Tensor],
-        ahead: bool,
+        offset: int,
         factor: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
         height, width = pack.shape[2:]
         pixel = 2 / torch.tensor([width, height]).view(1, 2, 1, 1)
         grid = torch.stack(torch.meshgrid(torch.arange(width), torch.arange(height), indexing="xy"))
         at = (grid + 0.5) * pixel - 1
-        return self.gather.forward(pack, track, *frames, at, pixel, torch.tensor(+ahead), factor)
+        step = torch.tensor([offset > 0, abs(offset) == 1]).float().view(1, 2, 1, 1)
+        return self.gather.forward(pack, track, *frames, at, pixel, step, factor)
 
     def finish(self, spatial: Spatial, pack: Tensor, under: Tensor, factor: Tensor) -> Tensor:
-        denoised = spatial(pack[:, COLOR] * factor, pack[:, ALBEDO], pack[:, NORMAL]) / factor
-        return self.settle.forward(denoised, pack, under, factor)
+        return self.settle.forward(denoised(spatial, pack, factor), pack, under, factor)
 
     def in_window(
         self, spatial: Spatial, packs: Tensor, motion: Tensor, frame: int, offsets: list[int]
@@ -55,7 +59,7 @@ class Denoiser(nn.Module):
         for offset in sorted(offsets, key=lambda offset: (abs(offset), offset)):
             other, ahead = packs[frame + offset], offset > 0
             frames = other, None, motion[frame + offset + (not ahead)]
-            pack, tracks[ahead], _ = self.step(pack, tracks[ahead], frames, ahead, factor)
+            pack, tracks[ahead], _ = self.step(pack, tracks[ahead], frames, offset, factor)
         return self.finish(spatial, pack, torch.zeros_like(pack[:, :4]), factor)
 
     def in_viewport(
@@ -67,19 +71,24 @@ class Denoiser(nn.Module):
             with torch.set_grad_enabled(torch.is_grad_enabled() and frame == len(packs) - 1):
                 factor, track = exposure(pack[:, COLOR]), torch.zeros_like(pack[:, :4])
                 frames = history, results[-1] if results else None, motion[frame]
-                history, _, under = self.step(pack, track, frames, ahead=False, factor=factor)
+                history, _, under = self.step(pack, track, frames, -1, factor)
                 if frame >= first_shown:
                     results.append(self.finish(spatial, history, under, factor))
         return results
 
 
-def error(result: Tensor, reference: Tensor, rng: Generator) -> Tensor:
-    """The logarithm of each image's squared error, so that a decibel counts the same in all."""
+def loss_of(result: Tensor, alone: Tensor, reference: Tensor, rng: Generator) -> Tensor:
+    """A decibel counts the same in all images, but more where the result is worse than `alone`."""
     factor = exposure(reference) * float(np.exp(rng.normal(-0.7, 0.7)))
-    ours, theirs = ((image * factor).relu() + 1e-3 for image in (result, reference))
-    shown = (ours / (1 + ours)) ** (1 / 2.2) - (theirs / (1 + theirs)) ** (1 / 2.2)
-    highlights = ours.log1p() - theirs.log1p()
-    return ((shown**2 + 0.004 * highlights**2).mean((1, 2, 3)) + 1e-6).log().mean()
+
+    def error(image: Tensor) -> Tensor:
+        ours, theirs = ((x * factor).relu() + 1e-3 for x in (image, reference))
+        shown = (ours / (1 + ours)) ** (1 / 2.2) - (theirs / (1 + theirs)) ** (1 / 2.2)
+        highlights = ours.log1p() - theirs.log1p()
+        return ((shown**2 + 0.004 * highlights**2).mean((1, 2, 3)) + 1e-6).log()
+
+    change = error(result) - error(alone)
+    return (change + 3 * change.relu()).mean()
 
 
 def episode(denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Generator) -> Tensor:
@@ -98,18 +107,18 @@ def episode(denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Gene
 def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
     shots = [episodes.load(path) for path in sorted(args.shots.glob("*.npz"))]
     rng = np.random.default_rng(args.seed)
-    spatials = {
-        has_guides: Spatial(args.weights / f"rt_hdr{'_alb_nrm' * has_guides}.tza")
-        for has_guides in (False, True)
-    }
+    shares = {"rt_hdr_alb_nrm": 0.6, "rt_hdr_alb_nrm_small": 0.28, "rt_hdr": 0.06, "rt_hdr_small": 0.06}
+    spatials = {name: Spatial(args.weights / f"{name}.tza") for name in shares}
     optimizer = torch.optim.Adam(denoiser.parameters(), betas=(0.9, 0.99), fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, args.rate, total_steps=args.steps, pct_start=0.05, cycle_momentum=False
     )
     for step in range(1, args.steps + 1):
-        has_guides = rng.uniform() < 0.88
-        shot = episodes.batch(shots, rng, BATCH, has_guides)
-        loss = error(episode(denoiser, spatials[has_guides], shot, rng), shot.reference, rng)
+        name = rng.choice(list(shares), p=list(shares.values()))
+        shot = episodes.batch(shots, rng, BATCH, has_guides="alb" in name)
+        pack, spatial = shot.packs[shot.key_frame], spatials[name]
+        alone = denoised(spatial, pack, exposure(pack[:, COLOR]))
+        loss = loss_of(episode(denoiser, spatial, shot, rng), alone, shot.reference, rng)
         optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         if nn.utils.clip_grad_norm_(denoiser.parameters(), 0.5).isfinite():
@@ -122,7 +131,7 @@ def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
 
 def export(module: nn.Module, inputs: dict[str, int], outputs: list[str], path: Path) -> None:
     """`inputs` has their numbers of channels."""
-    small, whole = ("pixel", "ahead", "exposure"), ("other", "shown", "motion")
+    small, whole = ("pixel", "step", "exposure"), ("other", "shown", "motion")
     examples = [torch.ones(1, n, *[1 if name in small else 32] * 2) for name, n in inputs.items()]
     sides = {
         name: {2: f"{'frame_' * (name in whole)}height", 3: f"{'frame_' * (name in whole)}width"}
@@ -155,7 +164,7 @@ def main() -> None:
     if args.steps > 0:
         train(denoiser, args)
     inputs = {"pack": 12, "track": 4, "other": 12, "shown": 3, "motion": 2, "at": 2, "pixel": 2}
-    inputs |= {"ahead": 1, "exposure": 1}
+    inputs |= {"step": 2, "exposure": 1}
     export(denoiser.gather, inputs, ["gathered", "tracked", "under"], args.models / "gather.onnx")
     inputs = {"denoised": 3, "pack": 12, "under": 4, "exposure": 1}
     export(denoiser.settle, inputs, ["settled"], args.models / "settle.onnx")

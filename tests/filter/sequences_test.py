@@ -1,0 +1,136 @@
+"""`rml denoise --temporal`, on a pan across a rendered frame with made-up noise."""
+
+import json
+
+import numpy as np
+from support import FilterTest, main, psnr, read_pfm, write_pfm
+
+HEIGHT, WIDTH, FRAMES = 48, 64, range(8, 14)
+GUIDES = "--albedo", "albedo.#.pfm", "--normal", "normal.#.pfm"
+MOTION = "--motion", "motion.#.pfm"
+
+
+class SequencesTest(FilterTest):
+    def setUp(self):
+        super().setUp()
+        self.stills, self.truth = {}, {}
+        for number in FRAMES:
+            self.write(number)
+
+    def write(self, number, scene="textures", speed=(2, 1), width=WIDTH, samples=4):
+        if scene not in self.stills:
+            self.stills[scene] = [self.read(scene, x) for x in ("reference", "albedo", "normal")]
+        x, y = (40 + number * step for step in speed)
+        truth, albedo, normal = (s[y : y + HEIGHT, x : x + width] for s in self.stills[scene])
+        grain = np.random.default_rng(number).gamma(samples, 1 / samples, (HEIGHT, width, 1))
+        motion = np.broadcast_to([*speed, 0], truth.shape)
+        images = {"noisy": truth * grain, "albedo": albedo, "normal": normal, "motion": motion}
+        for name, image in images.items():
+            write_pfm(self.folder / f"{name}.{number}.pfm", image)
+        self.truth[number] = truth
+
+    def denoise(self, output, *options, images="noisy.#.pfm", status=0):
+        """Each frame's record by its number. `self.said` is then what it printed."""
+        command = "denoise", images, *GUIDES, "-o", f"{output}/", "--json", *options
+        report, self.said = self.rml(*command, status=status)
+        return {int(x["input"].split(".")[1]): x for x in json.loads(report)["frames"]}
+
+    def temporal(self, output, *options, **keywords):
+        return self.denoise(output, "--temporal", *MOTION, *options, **keywords)
+
+    def scores(self, output):
+        paths = sorted((self.folder / output).iterdir())
+        truths = [self.truth[int(path.name.split(".")[1])] for path in paths]
+        return np.array([psnr(read_pfm(p).clip(0), t) for p, t in zip(paths, truths, strict=True)])
+
+    def contents(self, output):
+        return {path.name: path.read_bytes() for path in (self.folder / output).iterdir()}
+
+    def assert_neighbours(self, frames, wanted):
+        self.assertEqual({n: (frames[n]["earlier"], frames[n]["later"]) for n in wanted}, wanted)
+
+    def test_every_frame_gains_and_wrong_vectors_do_no_harm(self):
+        self.denoise("alone")
+        self.assert_neighbours(self.temporal("right"), {8: (0, 5), 10: (2, 3), 13: (5, 0)})
+        self.assertEqual(self.said, "")
+        self.assertGreater(min(self.scores("right") - self.scores("alone")), 1)
+        self.temporal("wrong", "--motion-scale", "-3,2")
+        self.denoise("none", "--temporal")
+        self.assertIn("without motion vectors", self.said)
+        for output in ("wrong", "none"):
+            self.assertGreater(min(self.scores(output) - self.scores("alone")), -0.2, output)
+
+    def test_any_split_gives_the_same_bytes(self):
+        self.temporal("whole", "--window", 2)
+        for part, count in (("13", 1), ("8-9", 2), ("10-12", 3)):
+            self.assertEqual(len(self.temporal("split", "--window", 2, "--frames", part)), count)
+        self.assertEqual(self.contents("split"), self.contents("whole"))
+        shuffled = [f"noisy.{number}.pfm" for number in (10, 11, 12, 13, 8, 9)]
+        self.rml("denoise", *shuffled, *GUIDES, *MOTION, "--temporal", "--window", 2, "-o", "any/")
+        self.assertEqual(self.contents("any"), self.contents("whole"))
+
+    def test_the_signs_of_another_renderer_are_found(self):
+        self.temporal("ours", "--frames", 11)
+        for number in FRAMES:
+            path = self.folder / f"motion.{number}.pfm"
+            write_pfm(path, read_pfm(path) * [1, -1, 1])
+        (self.folder / "motion.8.pfm").unlink()
+        self.temporal("theirs", "--frames", 11)
+        self.assertIn("--motion-scale 1,-1", self.said)
+        self.assertEqual(self.contents("theirs"), self.contents("ours"))
+
+    def test_a_cut_is_said_and_not_looked_across(self):
+        for number in (11, 12, 13):
+            self.write(number, "interior")
+        self.assert_neighbours(self.temporal("out"), {10: (2, 0), 11: (0, 2)})
+        self.assertIn("a cut between noisy.10.pfm and noisy.11.pfm", self.said)
+
+    def test_a_change_of_size_is_said(self):
+        self.write(13, width=50)
+        self.assert_neighbours(self.temporal("out"), {12: (4, 0), 13: (0, 0)})
+        self.assertIn("from 64x48 to 50x48", self.said)
+
+    def test_a_missing_or_damaged_frame_holds_up_no_other(self):
+        (self.folder / "noisy.10.pfm").unlink()
+        (self.folder / "noisy.13.pfm").write_bytes(b"PF\n64 48\n-1\n")
+        frames = self.temporal("out", "--frames", "9-14", status=1)
+        self.assert_neighbours(frames, {9: (1, 0), 11: (0, 1), 12: (1, 0)})
+        self.assertEqual(frames[13]["status"], "failed")
+        for words in ("frame 10 is missing", "frame 14 is missing", "noisy.13.pfm: it is cut off"):
+            self.assertIn(words, self.said)
+
+    def test_a_still_camera_converges(self):
+        for number in range(16):
+            self.write(number, speed=(0, 0))
+        self.temporal("many")
+        self.write(0, speed=(0, 0), samples=32)
+        self.denoise("one", "--frames", 0)
+        self.assertGreater(self.scores("many").mean(), self.scores("one")[0])
+
+    def test_a_star_in_every_frame_is_no_firefly(self):
+        for number in FRAMES:
+            sky = np.random.default_rng(number).gamma(8, 0.02 / 8, (HEIGHT, WIDTH, 1)).repeat(3, 2)
+            sky[10, 10] = 5
+            sky[30, 40] += 5 * (number == 10)
+            write_pfm(self.folder / f"sky.{number}.pfm", sky)
+        self.rml("denoise", "sky.#.pfm", "--temporal", "--frames", "10-11", "-o", "out.#.pfm")
+        self.assertGreater(read_pfm(self.folder / "out.10.pfm")[10, 10, 0], 2.5)
+        self.assertLess(read_pfm(self.folder / "out.11.pfm")[30, 40, 0], 0.04)
+
+    def test_wrong_options_lose_nothing(self):
+        before = (self.folder / "noisy.9.pfm").read_bytes()
+        for words, options, status in (
+            (["neighbours"], ["--temporal", "-o", "./", "--in-place", "--frames", 9], 2),
+            (["--temporal"], [*MOTION, "-o", "out/"], 2),
+            (["ends before"], ["--frames", "5-3", "-o", "out/"], 2),
+            (["frames 1 to 3", "nothing to write"], ["--frames", "1-3", "-o", "out/"], 1),
+            (["--content"], ["--temporal", "--content", "normal", "-o", "out/"], 2),
+            (["--motion-scale"], ["--temporal", "--motion-scale", "0,1", "-o", "out/"], 2),
+            (["whole frames"], ["--temporal", "--max-memory", 0.5, "-o", "out/"], 1),
+        ):
+            self.assert_refused(words, "denoise", "noisy.#.pfm", *options, status=status)
+        self.assertEqual((self.folder / "noisy.9.pfm").read_bytes(), before)
+        self.assert_refused(["no file fits"], "denoise", "none.#.pfm", "-o", "out/", status=2)
+
+
+main()
