@@ -1,5 +1,8 @@
 // Sampling an image at a grid of places, whose coordinates run from -1 to 1 with x first.
 
+#include <cmath>
+#include <functional>
+
 #include "ops/common.h"
 #include "ops/complex.h"
 #include "ops/indices.h"
@@ -50,6 +53,19 @@ int TapCount(const Node& node) {
   return mode.ends_with("linear") ? 2 : 4;
 }
 
+/// A few taps are spelt out, so that those in a row or a column share its weight and its index.
+Expr SumOfTaps(int rank, int taps, const std::function<Expr(const Index&)>& term) {
+  const Shape window(rank, Size(taps));
+  if (taps == 1 || std::pow(taps, rank) > 16) return Reduce(Op::kAdd, window, term);
+  const std::function<Expr(const Index&)> sum_after = [&](const Index& first) {
+    if (std::ssize(first) == rank) return term(first);
+    Expr sum = sum_after(first.Joined({IndexLiteral(0)}));
+    for (int tap = 1; tap < taps; ++tap) sum = sum + sum_after(first.Joined({IndexLiteral(tap)}));
+    return sum;
+  };
+  return sum_after({});
+}
+
 Tensor GridSample(const Node& node) {
   const Tensor& x = node.Input(0);
   const Tensor& grid = node.Input(1);
@@ -67,7 +83,7 @@ Tensor GridSample(const Node& node) {
   const DType real = RealType(x.dtype());
 
   const Tensor y = Map(shape, [&](const Index& at) {
-    return Reduce(Op::kAdd, Shape(rank, Size(taps)), [&](const Index& tap) {
+    return SumOfTaps(rank, taps, [&](const Index& tap) {
       Index source = at.Slice(0, 2);
       Expr has_pixel = Bool(true);
       Expr weight = Literal(real, 1);
