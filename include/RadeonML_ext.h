@@ -72,7 +72,7 @@ typedef struct _rml_device_info {
  *  matrix units take. Accumulators, and all else, stay float32. An operand beyond 65,504 may become
  *  infinite. */
 #define RML_CONTEXT_FLOAT16_OPERANDS 1u
-/** Makes every filter compute in float32. Without it the built-in ones and .tza weights take
+/** Makes every filter compute in float32. Without it the built-in upscaler and .tza weights take
  *  float16 operands on a device that has matrix units. It cannot be combined with the flag
  *  above. */
 #define RML_CONTEXT_FLOAT32_OPERANDS 2u

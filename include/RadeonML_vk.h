@@ -94,7 +94,8 @@ typedef struct _rml_vk_buffer {
 typedef struct _rml_vk_image {
   size_t struct_size;
   /** R32G32B32A32_SFLOAT, R16G16B16A16_SFLOAT, R16G16B16A16_UNORM, R8G8B8A8_UNORM or R8G8B8A8_SRGB.
-   *  For motion and depth, there are also R32G32, R16G16, R32 and R16_SFLOAT. The rml_image's `encoding` says what the numbers mean. */
+   *  For motion and depth, there are also R32G32, R16G16, R32 and R16_SFLOAT. The rml_image's
+   * `encoding` says what the numbers mean. */
   VkFormat format;
   /** It has TRANSFER_SRC for an input, TRANSFER_DST for an output, and both for that of blended
    *  tiles. */

@@ -71,7 +71,9 @@ def main() -> None:
     for path in parser.parse_args().shots:
         shot = dict(np.load(path))
         base = score(alone(shot), shot["reference"])
-        print(f"| {path.stem} | Each frame alone | {base.psnr:.2f} | {base.temporal_psnr:.2f} | | |")
+        print(
+            f"| {path.stem} | Each frame alone | {base.psnr:.2f} | {base.temporal_psnr:.2f} | | |"
+        )
         for name, denoised in (("Viewport", in_viewport), ("Final frames", in_window)):
             ours = score(denoised(shot), shot["reference"])
             gain = ours - base

@@ -1,7 +1,7 @@
-// A headless renderer that draws each frame, denoises it with its history and upscales it, all in one command buffer, with two
-// frames in flight and a resize midway. Afterwards it filters the same frames through host memory,
-// and exits with 0 if both ways agree, no steady frame stalled, and the validation layer was
-// silent.
+// A headless renderer that draws each frame, denoises it with its history and upscales it, all in
+// one command buffer, with two frames in flight and a resize midway. Afterwards it filters the same
+// frames through host memory, and exits with 0 if both ways agree, no steady frame stalled, and the
+// validation layer was silent.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +13,9 @@ enum { kDenoised = kDrawn, kShown, kImages };
 enum { kDenoiser, kUpscaler, kFilters };
 
 static const VkExtent2D kExtents[kSizes] = {{96, 64}, {117, 71}};
-static const rml_element_type kTypes[kImages] = {RML_ELEMENT_FLOAT16, RML_ELEMENT_UINT8,
-                                                 RML_ELEMENT_FLOAT16, RML_ELEMENT_FLOAT16, RML_ELEMENT_FLOAT32, RML_ELEMENT_FLOAT32,
-                                                 RML_ELEMENT_UINT8};
+static const rml_element_type kTypes[kImages] = {
+    RML_ELEMENT_FLOAT16, RML_ELEMENT_UINT8,   RML_ELEMENT_FLOAT16, RML_ELEMENT_FLOAT16,
+    RML_ELEMENT_FLOAT32, RML_ELEMENT_FLOAT32, RML_ELEMENT_UINT8};
 
 typedef struct Viewport {
   Renderer renderer;
@@ -37,9 +37,10 @@ static uint32_t ChannelsOf(int i) { return i == kDepth ? 1 : 4; }
 
 static size_t BytesOf(const Viewport* viewport, int i) {
   const size_t channel = kTypes[i] == RML_ELEMENT_UINT8     ? 1
-                       : kTypes[i] == RML_ELEMENT_FLOAT16 ? 2
-                                                          : 4;
-  return channel * ChannelsOf(i) * viewport->images[i].extent.width * viewport->images[i].extent.height;
+                         : kTypes[i] == RML_ELEMENT_FLOAT16 ? 2
+                                                            : 4;
+  return channel * ChannelsOf(i) * viewport->images[i].extent.width *
+         viewport->images[i].extent.height;
 }
 
 // The work of each filter, on the viewport's images or, if there are any, on copies in host memory.
@@ -47,7 +48,8 @@ static void Describe(const Viewport* viewport, const Buffer* copies, rml_image i
                      rml_frame jobs[kFilters]) {
   for (int i = 0; i < kImages; ++i) {
     const Image* own = &viewport->images[i];
-    images[i] = rmlImage(own->extent.width, own->extent.height, ChannelsOf(i), copies ? copies[i].data : NULL);
+    images[i] = rmlImage(own->extent.width, own->extent.height, ChannelsOf(i),
+                         copies ? copies[i].data : NULL);
     images[i].type = kTypes[i];
     images[i].encoding = i == kShown ? RML_ENCODING_SRGB : RML_ENCODING_LINEAR;
     images[i].vk_image = copies ? NULL : &own->vk;

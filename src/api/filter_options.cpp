@@ -95,7 +95,9 @@ filter::Options ToFilterOptions(const rml_filter_options& options, bool enlarges
   if (has(RML_FILTER_HISTORY) && has(RML_FILTER_WINDOW))
     Refuse("a denoiser takes RML_FILTER_HISTORY or RML_FILTER_WINDOW, but not both");
   if (ours.content != Content::kColor || ours.has_oidn_pixels || ours.tile_side) {
-    Refuse("a temporal denoiser takes no content but colour, no tile_size, and not RML_FILTER_OIDN_PIXELS");
+    Refuse(
+        "a temporal denoiser takes no content but colour, no tile_size, and not "
+        "RML_FILTER_OIDN_PIXELS");
   }
   ours.temporal = has(RML_FILTER_HISTORY) ? filter::Temporal::kHistory : filter::Temporal::kWindow;
   return ours;

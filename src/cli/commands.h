@@ -7,10 +7,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
-#include <optional>
 #include <vector>
 
 #include "RadeonML_filter.h"

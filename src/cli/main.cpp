@@ -318,8 +318,9 @@ class CommandLine {
     const auto [motion, motion_layer] = AddGuide(sub, "motion", options.motion);
     const auto [depth, depth_layer] = AddGuide(sub, "depth", options.depth);
     CLI::Option* scale =
-        sub.add_option("--motion-scale", options.motion_scale,
-                       "What turns the motion into pixels to the previous frame, x right and y down")
+        sub.add_option(
+               "--motion-scale", options.motion_scale,
+               "What turns the motion into pixels to the previous frame, x right and y down")
             ->type_name("X,Y")
             ->delimiter(',');
     CLI::Option* window =
@@ -362,7 +363,8 @@ class CommandLine {
                  FilterOptions& options) {
     CLI::App& sub = Add(command, summary, example,
                         [this, &options] { return FilterCommand(common_, options); });
-    sub.add_option("IMAGE", options.images, "OpenEXR, TIFF, Radiance, PFM, PNG or JPEG files, or a name with ####")
+    sub.add_option("IMAGE", options.images,
+                   "OpenEXR, TIFF, Radiance, PFM, PNG or JPEG files, or a name with ####")
         ->required()
         ->type_name("");
     sub.add_option("-o,--output", options.output,

@@ -75,7 +75,8 @@ void Filter::RunOnce(Frame frame, const runtime::Destination& destination) {
     layout_.reset();
     const Layout layout = LayOut(extent, covered.extent, geometry);
     // A cap has no room for what a pipeline keeps from its earlier frames.
-    if (options_.max_bytes && !pipeline_->Shrink(extent, layout.grid)) pipeline_.emplace(context_, recipe);
+    if (options_.max_bytes && !pipeline_->Shrink(extent, layout.grid))
+      pipeline_.emplace(context_, recipe);
     pipeline_->Allocate(extent, layout.grid);
     layout_ = layout;
   }
@@ -105,13 +106,15 @@ Filter::Layout Filter::LayOut(const Extent& frame, const Extent& covered,
          "a frame of {}x{} needs {}. A temporal denoiser holds {:.2f} MiB of whole frames",
          frame.width, frame.height, need, Mebibytes(held));
   }
-  if (geometry.blending) Fail(Status::kOutOfMemory, "a tile of {}x{} needs {}", width, height, need);
+  if (geometry.blending)
+    Fail(Status::kOutOfMemory, "a tile of {}x{} needs {}", width, height, need);
   if (geometry.untileable.empty()) {
     Fail(Status::kOutOfMemory, "the model's smallest tile, of {}x{}, needs {}. {}", width, height,
          need, kBlendingAdvice);
   }
-  Fail(Status::kOutOfMemory, "a frame of {}x{} needs {}. The model cannot run in exact tiles: {}. {}",
-       frame.width, frame.height, need, geometry.untileable, kBlendingAdvice);
+  Fail(Status::kOutOfMemory,
+       "a frame of {}x{} needs {}. The model cannot run in exact tiles: {}. {}", frame.width,
+       frame.height, need, geometry.untileable, kBlendingAdvice);
 }
 
 }  // namespace radeonml::filter

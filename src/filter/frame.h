@@ -39,7 +39,8 @@ struct Frame {
   const Extent& extent() const { return inputs[layers.front().inputs.at(Role::kColor)].extent; }
   std::optional<Image> ImageOf(size_t layer, Role role) const {
     const auto found = layers[layer].inputs.find(role);
-    return found == layers[layer].inputs.end() ? std::nullopt : std::optional(inputs[found->second]);
+    return found == layers[layer].inputs.end() ? std::nullopt
+                                               : std::optional(inputs[found->second]);
   }
 
   std::vector<Image> inputs;

@@ -67,7 +67,8 @@ class FrameBuilder {
     for (size_t i = 0; i < colors.size(); ++i) {
       Term pixels = Pixels(recipe_.layers[i], colors[i]);
       if (place)
-        pixels = Blended(pixels, written[i], place, recipe_.blending->Fade(), network.geometry.scale);
+        pixels =
+            Blended(pixels, written[i], place, recipe_.blending->Fade(), network.geometry.scale);
       outputs.push_back(Encoded(pixels, recipe_.layers[i].output.dtype));
     }
     outputs.insert(outputs.end(), shown.begin(), shown.end());
@@ -133,7 +134,8 @@ class FrameBuilder {
     const Color color = is_exposed ? Exposed(layer, given, exposure) : Ldr(layer, given);
     if (!pack) return color;
     const Term factor = is_exposed ? exposure.factor : Unsqueezed(pack.Scalar(1), {0});
-    const Term light = Settled(color.In(false), pack, gathered_.at(&layer).under, factor);
+    const Term noisy = LinearRgb(ImageOf(layer), recipe_.ColorOf(layer));
+    const Term light = Settled(color.In(false), noisy, pack, gathered_.at(&layer).under, factor);
     return {is_exposed ? light : Clipped(light, 0, 1)};
   }
 

@@ -51,11 +51,11 @@ Gatherer::Gatherer(const std::shared_ptr<session::Context>& context, const Recip
       smoothing_(context, smoothing_graph_) {
   for (const Recipe::Layer& layer : recipe.layers) {
     Sources sources{.motion = recipe.motion, .depth = recipe.depth};
-    for (const auto& [role, position] : layer.inputs) sources.images[role] = recipe.inputs[position];
+    for (const auto& [role, position] : layer.inputs)
+      sources.images[role] = recipe.inputs[position];
     const auto same = std::ranges::find(packers_, sources, &Packer::sources);
-    packer_of_layer_.push_back(same != packers_.end()
-                                   ? &*same
-                                   : &packers_.emplace_back(context, sources));
+    packer_of_layer_.push_back(same != packers_.end() ? &*same
+                                                      : &packers_.emplace_back(context, sources));
     is_hdr_.push_back(layer.is_hdr);
   }
 }
@@ -180,7 +180,8 @@ void Gatherer::Expose(size_t layer, const Image& pack, Run& run) {
   if (!is_hdr_[layer]) {
     own.reading = unexposed_;
   } else if (run.frame.exposure) {
-    if (!run.given_exposure) run.given_exposure = meter_.Given(layer, *run.frame.exposure, run.list);
+    if (!run.given_exposure)
+      run.given_exposure = meter_.Given(layer, *run.frame.exposure, run.list);
     own.reading = *run.given_exposure;
   } else {
     const auto whole = [&](const Rectangle& /*all*/) { return *AsTensor(pack); };

@@ -94,7 +94,9 @@ void Pipeline::Gather(const Frame& frame, const TileGrid& grid, TiledGraph::Job&
       kEach * static_cast<double>(has_history ? 1 : frame.earlier.size() + frame.later.size());
   gatherer_->Encode(frame, grid, commands_,
                     [&](double fraction) { frame.progress(time * fraction / (time + 1)); });
-  job.progress = [&frame, time](double fraction) { frame.progress((time + fraction) / (time + 1)); };
+  job.progress = [&frame, time](double fraction) {
+    frame.progress((time + fraction) / (time + 1));
+  };
 
   Tensors readings;
   for (size_t i = 0; const Gatherer::Layer& layer : gatherer_->layers()) {

@@ -46,7 +46,8 @@ Term Blended(Term result, Term written, Term place, int64_t fade, int64_t scale)
   // How far a pixel has crossed a seam, from 0 to 1.
   const auto crossed = [&](Axis axis, Word seam) {
     const double half = std::max(static_cast<double>(fade), 1e-3) / 2;
-    const Term beyond = Along(result, axis) / static_cast<double>(scale) - WordOf(place, axis, seam);
+    const Term beyond =
+        Along(result, axis) / static_cast<double>(scale) - WordOf(place, axis, seam);
     const Term t = Ramp(beyond, -half, half);
     return t * t * (t * -2 + 3);
   };

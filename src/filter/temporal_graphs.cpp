@@ -36,7 +36,8 @@ struct ControlInputs {
 /// `value` in so many channels, at each pixel of `image`.
 Term Filled(Term image, int64_t channels, double value) {
   const Term scalar = Cast(image.Scalar(value), DType::kFloat32);
-  const Term filled = Apply("Expand", {scalar, Joined({ShapeOf(image, 0, 3), image.Ints({channels})})});
+  const Term filled =
+      Apply("Expand", {scalar, Joined({ShapeOf(image, 0, 3), image.Ints({channels})})});
   filled.value().type.shape = image.value().type.shape;
   filled.value().type.shape->back() = {channels};
   return filled;
@@ -134,10 +135,9 @@ TiledGraph::Blueprint GatherGraph(bool with_history) {
   // A reset moves each pixel out of the history's frame, further than any vector leads.
   const Term at = Centres(place, pack) * pixel - 1 + controls.resets * (4.0 * kMaxSide);
   const Terms results = builder.Include(
-      *GatherNetwork(),
-      Terms{ChannelsFirst(pack), ChannelsFirst(track), ChannelsFirst(other), ChannelsFirst(shown),
-            ChannelsFirst(motion), ChannelsFirst(at), AsPixel(pixel), AsPixel(controls.step),
-            Limited(exposure)});
+      *GatherNetwork(), Terms{ChannelsFirst(pack), ChannelsFirst(track), ChannelsFirst(other),
+                              ChannelsFirst(shown), ChannelsFirst(motion), ChannelsFirst(at),
+                              AsPixel(pixel), AsPixel(controls.step), Limited(exposure)});
 
   BeginStage(builder, "after gathering");
   const Format second = with_history ? kUnder : kTrack;
@@ -158,7 +158,9 @@ graph::CheckedModel SmoothingGraph() {
   const Term last = VectorInput(builder, DType::kFloat32, {2});
   const Term now = VectorInput(builder, DType::kFloat32, {2});
   const auto count = [](Term reading) { return Sliced(reading, 0, 1, 2); };
-  const auto mean = [&](Term reading) { return Quotient(Sliced(reading, 0, 0, 1), count(reading)); };
+  const auto mean = [&](Term reading) {
+    return Quotient(Sliced(reading, 0, 0, 1), count(reading));
+  };
   const Term lag = Clipped((mean(last) - mean(now)) * kLag, -kMostLag, kMostLag);
   const Term lags = Min(count(last), resets.Scalar(1) - resets);
   return builder.Model(Terms{Joined({(mean(now) + lag * lags) * count(now), count(now)})});
@@ -171,10 +173,10 @@ Term PartOf(Term pack, Role role) {
 
 Term AlphaOf(Term pack) { return Sliced(pack, -1, 3, 4); }
 
-Term Settled(Term denoised, Term pack, Term under, Term exposure) {
+Term Settled(Term denoised, Term noisy, Term pack, Term under, Term exposure) {
   const Canvas canvas(pack);
   Terms inputs;
-  for (const Term image : {denoised, pack, under ? under : Filled(pack, kUnder.channels, 0)})
+  for (const Term image : {denoised, noisy, pack, under ? under : Filled(pack, kUnder.channels, 0)})
     inputs.push_back(ChannelsFirst(canvas.Padded(image)));
   inputs.push_back(Limited(exposure));
   const Term settled = pack.builder().Include(*SettleNetwork(), inputs).front();

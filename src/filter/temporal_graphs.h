@@ -62,6 +62,7 @@ graph::CheckedModel SmoothingGraph();
 Term PartOf(Term pack, Role role);
 Term AlphaOf(Term pack);
 /// Blends denoised linear light with the samples that it was made from, and with any last result.
-Term Settled(Term denoised, Term pack, Term under, Term exposure);
+/// `noisy` is the light of the frame alone.
+Term Settled(Term denoised, Term noisy, Term pack, Term under, Term exposure);
 
 }  // namespace radeonml::filter

@@ -90,11 +90,10 @@ std::optional<runtime::DeviceTensor> AsTensor(const Image& image) {
       image.pixel_stride != dense.pixel_stride || image.row_stride != dense.row_stride) {
     return std::nullopt;
   }
-  return runtime::DeviceTensor{
-      .dtype = image.format.dtype,
-      .dims = DimsOf(image.format, image.extent),
-      .buffer = image.buffer,
-      .offset = static_cast<size_t>(image.offset)};
+  return runtime::DeviceTensor{.dtype = image.format.dtype,
+                               .dims = DimsOf(image.format, image.extent),
+                               .buffer = image.buffer,
+                               .offset = static_cast<size_t>(image.offset)};
 }
 
 TileBuffer::TileBuffer(session::Context& context, const Format& format, const Extent& largest)

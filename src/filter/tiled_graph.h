@@ -24,7 +24,8 @@ class TiledGraph {
  public:
   struct Port {
     Format format;
-    bool is_own = false;  ///< Whether it is the filter's own image, which lies densely on the device.
+    bool is_own =
+        false;  ///< Whether it is the filter's own image, which lies densely on the device.
   };
 
   struct Blueprint {

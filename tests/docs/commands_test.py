@@ -31,6 +31,7 @@ def write_files(folder):
         (folder / name).symlink_to(frame / "noisy.exr")
     for plane, file in {"color": "noisy", "albedo": "albedo", "normal": "normal"}.items():
         (folder / f"shot/{plane}.0001.exr").symlink_to(frame / f"{file}.exr")
+    (folder / "shot/motion.0001.exr").symlink_to(frame / "normal.exr")
     for name in ("tokens", "mask"):
         np.save(folder / name, np.arange(4))
     np.save(folder / "input", np.ones(4, np.float32))

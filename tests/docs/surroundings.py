@@ -62,6 +62,14 @@ float Last(rml_tensor tensor) {
 
 BOUND = 'Load("model.onnx"); rmlSetModelOutput(model, NULL, output = Counting("x"));'
 NEGATED = "assert(Last(output) == -3);"
+FRAME = """
+    enum { w = 16, h = 8 }; static float rgb[w * h * 3], zeros[w * h * 3], result[w * h * 3];
+    for (int i = 0; i < w * h * 3; ++i) rgb[i] = 0.5f;
+    rml_image color = rmlImage(w, h, 3, rgb), albedo = color, normal = color, depth = color;
+    rml_image motion = rmlImage(w, h, 2, zeros), output = rmlImage(w, h, 3, result);
+    rml_filter denoiser; rmlCreateContext(NULL, &context);
+"""
+DENOISED = "assert(result[216] > 0.4f && result[216] < 0.6f);"
 
 SCENES = {
     "README.md": [
@@ -70,6 +78,17 @@ SCENES = {
             "for (int i = 0; i < w * h * 3; ++i) rgb[i] = i / 3 % 2 ? 0.25f : 0.75f;",
             "assert(rgb[216] > 0 && rgb[216] != 0.75f);",
         )
+    ],
+    "docs/animation.md": [
+        Scene(
+            FRAME
+            + "rml_filter_options options = {sizeof options}; options.flags = RML_FILTER_WINDOW;"
+            "rmlCreateDenoiser(context, &options, &denoiser);"
+            "rml_frame next = rmlFrame(&color, &albedo, &normal, NULL);"
+            "next.motion = &motion; next.depth = &depth; rml_frame two_before[] = {next, next};",
+            DENOISED,
+        ),
+        Scene(FRAME + "int has_cut = 0;", DENOISED),
     ],
     "docs/api.md": [
         Scene(

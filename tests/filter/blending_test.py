@@ -62,7 +62,13 @@ class BlendingTest(FilterTest):
         np.testing.assert_allclose(read_pfm(self.folder / "a.pfm"), np.sqrt(color), atol=1e-5)
 
     def test_any_factor_repeats_the_model_and_resamples(self):
-        for scale, passes, size in ((0.5, 1, (10, 15)), (1, 1, (20, 30)), (1.5, 1, (30, 45)), (3, 2, (60, 90)), (4, 2, (80, 120))):
+        for scale, passes, size in (
+            (0.5, 1, (10, 15)),
+            (1, 1, (20, 30)),
+            (1.5, 1, (30, 45)),
+            (3, 2, (60, 90)),
+            (4, 2, (80, 120)),
+        ):
             ours = self.filtered("upscale", ramp(20, 30), "--scale", scale)
             self.assertEqual((ours.shape[:2], self.frame["passes"]), (size, passes))
             shift = 0.3 * (0.5 / scale - 0.5) * (1 / 20 + 1 / 30)

@@ -103,6 +103,61 @@ TEST_CASE_FIXTURE(Shot, "a pattern takes the layers of light, and both sums of t
   }
 }
 
+TEST_CASE_FIXTURE(Shot, "a temporal denoiser covers all the layers, and their sums still hold") {
+  layers["A.Vector"] = layers["B.Vector"] = Pixels(layers["A.mist"].size());
+  const auto write = [&](const char* name) { Write(folder.Path(name), layers); };
+  write("in.1.exr");
+  layers["A.Combined_key"] = Combined(Pixels(layers["A.mist"].size()), Noise(9), 9);
+  layers["A.Combined"] = Combined(layers["A.Combined_key"], layers["A.Combined_sky"]);
+  write("in.2.exr");
+  in = folder.Path("in.#.exr");
+  REQUIRE(
+      Denoise({"--layer", "Combined*", "--frames", "2", "-o", folder.Path("alone.exr")}).status ==
+      0);
+  const Outcome result =
+      Denoise({"--layer", "Combined*", "--frames", "2", "--temporal", "-o", out});
+  REQUIRE(result.status == 0);
+  CHECK(result.Says("motion from \"A.Vector\""));
+  CHECK(result.Says("1 earlier"));
+  CHECK(Mismatch(Read(out, "A.Combined"),
+                 Combined(Read(out, "A.Combined_key"), Read(out, "A.Combined_sky"))) < 1e-5);
+  for (const char* name : {"A.Combined", "A.Combined_key"})
+    CHECK(Mismatch(Read(out, name), Read(folder.Path("alone.exr"), name)) > 1e-3);
+}
+
+TEST_CASE("motion and depth are found by the names that renderers give them") {
+  using Names = std::vector<std::string>;
+  const auto channels_of = [](cli::Guide guide, const Names& channels) {
+    const cli::PartNames part{.channels = channels};
+    const auto layers =
+        guide == cli::Guide::kMotion ? cli::MotionLayersOf(part) : cli::DepthLayersOf(part);
+    return cli::GuideLayer(layers, guide, {}, "").value_or(cli::Layer()).channels;
+  };
+  const Names blender = {"V.Depth.Z",  "V.Normal.X", "V.Normal.Y", "V.Normal.Z",
+                         "V.Vector.W", "V.Vector.X", "V.Vector.Y", "V.Vector.Z"};
+  const Names nuke = {"R", "G", "B", "Z", "forward.u", "forward.v", "backward.u", "backward.v"};
+  const Names in_units = {"velocity.x", "velocity.y", "velocity.z"};
+  CHECK(channels_of(cli::Guide::kMotion, blender) == Names{"V.Vector.X", "V.Vector.Y"});
+  CHECK(channels_of(cli::Guide::kDepth, blender) == Names{"V.Depth.Z"});
+  CHECK(channels_of(cli::Guide::kMotion, nuke) == Names{"backward.u", "backward.v"});
+  CHECK(channels_of(cli::Guide::kDepth, nuke) == Names{"Z"});
+  CHECK(channels_of(cli::Guide::kMotion, in_units).empty());
+  CHECK(channels_of(cli::Guide::kDepth, in_units).empty());
+}
+
+TEST_CASE_FIXTURE(Shot, "any factor scales the other layers, and the vectors in them") {
+  layers["A.Vector"] = Pixels(layers["A.mist"].size(), 2);
+  Write(in, layers);
+  REQUIRE(
+      Rml({"upscale", in, "--layer", "A.Combined", "--scale", "1.5", "--device", "cpu", "-o", out})
+          .status == 0);
+  const Pixels vectors = Read(out, "A.Vector");
+  CHECK(vectors.size() == layers["A.Vector"].size() * 9 / 4);
+  CHECK(Read(out, "A.Combined").size() == vectors.size());
+  CHECK(vectors.front() == 3);
+  CHECK(Read(out, "A.mist").back() == layers["A.mist"].back());
+}
+
 TEST_CASE("data is told from light by the names that renderers give it") {
   for (const char* name : {"crypto_object00", "VRayRenderID", "VRayZDepth", "VRayVelocity",
                            "Pworld", "A.Vector", "sampleCount", "MultiMatteElement", "A.IndexOB"}) {

@@ -101,7 +101,7 @@ void Blacken(const std::string& from, const std::string& to) {
   pictures.reserve(views.size());
   for (const cli::Layer& view : views)
     std::ranges::fill(pictures.emplace_back(file.Read(view)).pixels, 0);
-  cli::ReplaceFile(to, file.Encode(views, pictures, cli::ImageFormat::kExr));
+  cli::ReplaceFile(to, file.Encode(views, pictures, cli::ImageFormat::kExr, {}));
 }
 
 /// Each layer has R, G and B. Gives the colour, the albedo and the normal.

@@ -59,7 +59,8 @@ TEST_CASE("blended tiles share their overlap, and each has all of its seams' fad
     const int64_t side = between(16, 90);
     const Blending blending{side, between(0, side / 2)};
     const int64_t width = between(1, 500);
-    const TileGrid grid = FitGrid({width, 1}, {.alignment = between(1, 16), .blending = blending}, 0, {});
+    const TileGrid grid =
+        FitGrid({width, 1}, {.alignment = between(1, 16), .blending = blending}, 0, {});
     const auto end = [](const Rectangle& part) { return part.corner.x + part.extent.width; };
     REQUIRE(grid[0].kept.corner.x == 0);
     REQUIRE(end(grid[grid.Count() - 1].kept) == width);

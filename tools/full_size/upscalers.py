@@ -90,7 +90,9 @@ class Swin(nn.Module):
 def swinir() -> nn.Module:
     """The lightweight size: four groups of six blocks."""
     groups = (Residual(*(Swin(k % 2 * 4) for k in range(6)), conv(60, 60)) for _ in range(4))
-    return nn.Sequential(conv(3, 60), Residual(*groups, conv(60, 60)), conv(60, 12), nn.PixelShuffle(2))
+    return nn.Sequential(
+        conv(3, 60), Residual(*groups, conv(60, 60)), conv(60, 12), nn.PixelShuffle(2)
+    )
 
 
 class Excite(nn.Sequential):
@@ -124,7 +126,11 @@ def real_cugan() -> nn.Module:
         down, up = nn.Conv2d(n, n, 2, 2), nn.ConvTranspose2d(n, n, 2, 2)
         return Skip(margin, down, nn.LeakyReLU(0.1), *inner, up, nn.LeakyReLU(0.1))
 
-    first = [*unpadded(3, 32, 64), level(4, 64, *unpadded(64, 128, 64), Excite(64)), conv(64, 64, 0)]
+    first = [
+        *unpadded(3, 32, 64),
+        level(4, 64, *unpadded(64, 128, 64), Excite(64)),
+        conv(64, 64, 0),
+    ]
     deepest = level(4, 128, *unpadded(128, 256, 128), Excite(128))
     middle = [*unpadded(64, 64, 128), Excite(128), deepest, *unpadded(128, 64, 64), Excite(64)]
     second = Skip(20, *unpadded(3, 32, 64), level(16, 64, *middle), *unpadded(64, 64, 3)[:3])

@@ -148,7 +148,9 @@ class Set:
         bend = self.rng.normal(0, 0.5, (count, 1, 3)) + np.sin(6 * roots) + [0, 0, -0.5]
         hair = bpy.data.hair_curves.new("fur")
         hair.add_curves([3] * count)
-        hair.position_data.foreach_set("vector", (roots * (radius + along) + bend * along**2).ravel())
+        hair.position_data.foreach_set(
+            "vector", (roots * (radius + along) + bend * along**2).ravel()
+        )
         widths = np.tile([1, 0.8, 0.2], count) * octaves(self.rng, 0.003, 0.015)
         hair.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", widths)
         hair.materials.append(material := self.material(glossy=0.2))

@@ -41,7 +41,10 @@ def brightness(light: Tensor) -> Tensor:
 
 def share(logit: Tensor) -> Tensor:
     """It reaches 0, since any share of a lamp would be a ghost of it."""
-    return (logit.sigmoid() * 1.02 - 0.01).clamp(0, 1)
+    soft = logit.sigmoid()
+    exact = (soft * 1.02 - 0.01).clamp(0, 1)
+    # Training can still bring back a share that has reached an end.
+    return soft + (exact - soft).detach() if logit.requires_grad else exact
 
 
 def box(x: Tensor, radius: int) -> Tensor:
@@ -185,7 +188,10 @@ class Gather(nn.Module):
 
         def candidates(frame: Tensor) -> list[Tensor]:
             """A sharp one, whose ringing must not make light negative, and a soft one."""
-            sharp, soft = sampled(frame, places[0], "bicubic"), sampled(frame, places[1], "bilinear")
+            sharp, soft = (
+                sampled(frame, places[0], "bicubic"),
+                sampled(frame, places[1], "bilinear"),
+            )
             color = torch.maximum(sharp[:, COLOR], soft[:, COLOR].clamp(max=0))
             return [torch.cat([color, sharp[:, 3:]], 1), soft]
 
@@ -231,22 +237,32 @@ class Settle(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.network = UNet([10, 4], [16, 16, 24], 2)
+        self.network = UNet([13, 4], [16, 16, 24], 2)
         nn.init.constant_(self.network.last.bias, -2)
 
-    def forward(self, denoised: Tensor, pack: Tensor, under: Tensor, exposure: Tensor) -> Tensor:
+    def forward(
+        self, denoised: Tensor, noisy: Tensor, pack: Tensor, under: Tensor, exposure: Tensor
+    ) -> Tensor:
+        """`noisy` is the frame alone. A star is as bright there as in the pack, but no firefly."""
         trust, spread = under[:, 3:4], pack[:, COUNT].rsqrt()
         lights = [denoised * exposure, pack[:, COLOR] * exposure, under[:, COLOR] * exposure]
         own, gathered, last = (brightness(light) for light in lights)
         changes = [gathered - own, (last - own) * (trust * 8).clamp(max=1)]
         fine = [mean(own) * 0.4 + 0.6, spread, trust, roughness(lights[0]), roughness(lights[1])]
-        fine.append(squashed(mean(changes[0]) * 0.5) * 2)
+        spike = mean(changes[0])
+        fine.append(squashed(spike * 0.5) * 2)
         coarse = []
         for change in changes:
             for features, x in ((fine, change * 4), (coarse, halved(change) * 6)):
                 features += [squashed(mean(x)), (mean(x.abs()) + 0.02).log() * 0.4 + 0.4]
+        surprise = brightness(noisy * exposure) - gathered
+        fine += [squashed(mean(surprise)) * 2, (mean(surprise.abs()) + 0.02).log() * 0.4 + 0.4]
+        # A firefly of this frame is `count` times as bright as in the pack.
+        agreement = 1 - mean(surprise).abs() / (pack[:, COUNT].log() * 0.8 + 1e-3)
+        star = (spike - 1).clamp(0, 2) * agreement.relu()
+        fine.append(star * 0.5)
         logits = self.network([torch.cat(fine, 1), torch.cat(coarse, 1)])
-        detail = share(logits[:, 0:1]) * (pack[:, COUNT] * 0.5 - 0.5).clamp(0, 1)
+        detail = share(logits[:, 0:1] + 5 * star) * (pack[:, COUNT] * 0.5 - 0.5).clamp(0, 1)
         memory = share(logits[:, 1:2]) * trust * (1 - detail)
         factor = (changes[0] * detail + changes[1] * memory).exp()
         return denoised + (lights[0].clamp(0, 1e6) + DARK) * (factor - 1) / exposure

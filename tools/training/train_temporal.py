@@ -47,8 +47,12 @@ class Denoiser(nn.Module):
         step = torch.tensor([offset > 0, abs(offset) == 1]).float().view(1, 2, 1, 1)
         return self.gather.forward(pack, track, *frames, at, pixel, step, factor)
 
-    def finish(self, spatial: Spatial, pack: Tensor, under: Tensor, factor: Tensor) -> Tensor:
-        return self.settle.forward(denoised(spatial, pack, factor), pack, under, factor)
+    def finish(
+        self, spatial: Spatial, own: Tensor, pack: Tensor, under: Tensor, factor: Tensor
+    ) -> Tensor:
+        return self.settle.forward(
+            denoised(spatial, pack, factor), own[:, COLOR], pack, under, factor
+        )
 
     def in_window(
         self, spatial: Spatial, packs: Tensor, motion: Tensor, frame: int, offsets: list[int]
@@ -60,7 +64,7 @@ class Denoiser(nn.Module):
             other, ahead = packs[frame + offset], offset > 0
             frames = other, None, motion[frame + offset + (not ahead)]
             pack, tracks[ahead], _ = self.step(pack, tracks[ahead], frames, offset, factor)
-        return self.finish(spatial, pack, torch.zeros_like(pack[:, :4]), factor)
+        return self.finish(spatial, packs[frame], pack, torch.zeros_like(pack[:, :4]), factor)
 
     def in_viewport(
         self, spatial: Spatial, packs: Tensor, motion: Tensor, first_shown: int = 0
@@ -73,7 +77,7 @@ class Denoiser(nn.Module):
                 frames = history, results[-1] if results else None, motion[frame]
                 history, _, under = self.step(pack, track, frames, -1, factor)
                 if frame >= first_shown:
-                    results.append(self.finish(spatial, history, under, factor))
+                    results.append(self.finish(spatial, pack, history, under, factor))
         return results
 
 
@@ -88,7 +92,7 @@ def loss_of(result: Tensor, alone: Tensor, reference: Tensor, rng: Generator) ->
         return ((shown**2 + 0.004 * highlights**2).mean((1, 2, 3)) + 1e-6).log()
 
     change = error(result) - error(alone)
-    return (change + 3 * change.relu()).mean()
+    return (change + 3 * (change - 0.01).relu()).mean()
 
 
 def episode(denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Generator) -> Tensor:
@@ -106,8 +110,14 @@ def episode(denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Gene
 
 def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
     shots = [episodes.load(path) for path in sorted(args.shots.glob("*.npz"))]
+    shots += 2 * [shot for shot in shots if shot.motion.abs().max() < 1e-2]  # Few stand still.
     rng = np.random.default_rng(args.seed)
-    shares = {"rt_hdr_alb_nrm": 0.6, "rt_hdr_alb_nrm_small": 0.28, "rt_hdr": 0.06, "rt_hdr_small": 0.06}
+    shares = {
+        "rt_hdr_alb_nrm": 0.6,
+        "rt_hdr_alb_nrm_small": 0.28,
+        "rt_hdr": 0.06,
+        "rt_hdr_small": 0.06,
+    }
     spatials = {name: Spatial(args.weights / f"{name}.tza") for name in shares}
     optimizer = torch.optim.Adam(denoiser.parameters(), betas=(0.9, 0.99), fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -163,10 +173,11 @@ def main() -> None:
         denoiser.load_state_dict(torch.load(args.start))
     if args.steps > 0:
         train(denoiser, args)
+    denoiser.requires_grad_(False)
     inputs = {"pack": 12, "track": 4, "other": 12, "shown": 3, "motion": 2, "at": 2, "pixel": 2}
     inputs |= {"step": 2, "exposure": 1}
     export(denoiser.gather, inputs, ["gathered", "tracked", "under"], args.models / "gather.onnx")
-    inputs = {"denoised": 3, "pack": 12, "under": 4, "exposure": 1}
+    inputs = {"denoised": 3, "noisy": 3, "pack": 12, "under": 4, "exposure": 1}
     export(denoiser.settle, inputs, ["settled"], args.models / "settle.onnx")
 
 

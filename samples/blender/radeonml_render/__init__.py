@@ -66,7 +66,9 @@ class Render(bpy.types.Operator):  # type: ignore[misc]
         state = {"CANCELLED"}
         try:
             if event.type != "ESC":
-                state = self._step(context.workspace) if event.type == "TIMER" else {"RUNNING_MODAL"}
+                state = (
+                    self._step(context.workspace) if event.type == "TIMER" else {"RUNNING_MODAL"}
+                )
         finally:
             if "RUNNING_MODAL" not in state:
                 self.cancel(context)

@@ -15,7 +15,9 @@ using Scale2 = std::array<float, 2>;
 using Look = std::array<float, 3>;
 
 float Finite(float value) { return std::isfinite(value) ? value : 0; }
-float Grey(const Rgba& pixel) { return std::max(Finite((pixel[0] + pixel[1] + pixel[2]) / 3), 0.F); }
+float Grey(const Rgba& pixel) {
+  return std::max(Finite((pixel[0] + pixel[1] + pixel[2]) / 3), 0.F);
+}
 
 /// It brings the geometric mean of the rows that are not black to a middle grey.
 float ExposureOf(const Picture& color) {
@@ -64,7 +66,8 @@ class Looks {
       const auto across = [&](const std::vector<Look>& row) {
         return std::lerp(row[i][c], row[std::min(i + 1, right)][c], x - std::floor(x));
       };
-      look[c] = std::lerp(across(rows_[j]), across(rows_[std::min(j + 1, bottom)]), y - std::floor(y));
+      look[c] =
+          std::lerp(across(rows_[j]), across(rows_[std::min(j + 1, bottom)]), y - std::floor(y));
     }
     return look;
   }
@@ -94,7 +97,10 @@ std::vector<Probe> ProbesOf(const Picture& motion, const Looks& looks) {
     const std::vector<Rgba> row = motion.Load(y);
     for (int64_t x = 0; x < motion.width; x += step) {
       const auto [across, down] = Scale2{static_cast<float>(x), static_cast<float>(y)};
-      probes.push_back({across, down, {Finite(row[x][0]), Finite(row[x][3])}, *looks.At(across, down),
+      probes.push_back({across,
+                        down,
+                        {Finite(row[x][0]), Finite(row[x][3])},
+                        *looks.At(across, down),
                         y * kCells / motion.height * kCells + x * kCells / motion.width});
     }
   }
@@ -166,7 +172,8 @@ bool Differ(const std::vector<Probe>& probes, const Looks& earlier, const Scale2
 Continuity ContinuityOf(const Batch& earlier, const Batch& later, bool may_change_signs) {
   const float exposure = ExposureOf(later.colors[0].source());
   const Looks before(earlier, exposure);
-  const std::vector<Probe> probes = ProbesOf(later.guides.at(Guide::kMotion), Looks(later, exposure));
+  const std::vector<Probe> probes =
+      ProbesOf(later.guides.at(Guide::kMotion), Looks(later, exposure));
   const auto [x, y] = later.motion_scale;
   Continuity found{.motion_scale = later.motion_scale};
   double best = 0;

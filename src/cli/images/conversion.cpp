@@ -72,8 +72,8 @@ Picture Conversion::Finished(Picture canvas) {
   const bool keeps_format = target_.format == from_;
   if (!keeps_format && about.windows && about.windows->data != about.windows->display) {
     const Rectangle display = target_.scale.value_or(Scale()).Of(about.windows->display);
-    picture = Cropped(picture, {display.x - Window().x, display.y - Window().y, display.width,
-                                display.height});
+    picture = Cropped(
+        picture, {display.x - Window().x, display.y - Window().y, display.width, display.height});
   }
   if (!keeps_format) Translate(about);
   picture.about = std::move(about);

@@ -16,7 +16,7 @@ class Conversion {
   struct Target {
     ImageFormat format;
     std::optional<Scale> scale;  ///< Of an upscaler.
-    int bits = 0;  ///< Bits per channel of a PNG or TIFF, or 0 for the default.
+    int bits = 0;                ///< Bits per channel of a PNG or TIFF, or 0 for the default.
   };
 
   /// `source` is upright.

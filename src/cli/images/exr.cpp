@@ -259,7 +259,8 @@ struct ExrFile::Source {
 
   /// Reads and enlarges the channels that are in none of `layers`. Pixels are repeated, because
   /// interpolated depths, ids and masks would mean nothing.
-  std::map<std::string, Picture> CarriedPlanes(int part, std::span<const Layer> layers, Scale scale) {
+  std::map<std::string, Picture> CarriedPlanes(int part, std::span<const Layer> layers,
+                                               Scale scale) {
     std::vector<std::string> replaced;
     for (const Layer& layer : layers) {
       if (layer.part == part) std::ranges::copy(layer.channels, std::back_inserter(replaced));

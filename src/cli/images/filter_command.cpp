@@ -156,7 +156,8 @@ int FilterCommand(const CommonOptions& common, const FilterOptions& options) {
                   {"status", skips ? "skipped" : "written"}};
     try {
       const auto show = [&](double fraction) { bar.Show(frames.size(), fraction); };
-      const Notes notes = skips ? Notes() : FilterFrame(filter, window.Around(i), files, options, show, frame);
+      const Notes notes =
+          skips ? Notes() : FilterFrame(filter, window.Around(i), files, options, show, frame);
       bar.Clear();
       for (const std::string& note : notes) {
         frame["notes"].push_back(note);

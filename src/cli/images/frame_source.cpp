@@ -82,8 +82,9 @@ class FrameReader {
     if (guide == Guide::kAlbedo) return model_.takes_albedo == RML_TRUE;
     if (guide == Guide::kNormal) return model_.takes_normal == RML_TRUE;
     // A shot's first frame has nothing to point back to, so it may lack that file.
-    return options_.IsTemporal() && (guide == Guide::kDepth || files_.previous || !HasOwnFile(guide) ||
-                                     std::filesystem::exists(files_.guides.at(guide)));
+    return options_.IsTemporal() &&
+           (guide == Guide::kDepth || files_.previous || !HasOwnFile(guide) ||
+            std::filesystem::exists(files_.guides.at(guide)));
   }
 
   std::map<Guide, Layer> GuidesOf(const Layer& color) {

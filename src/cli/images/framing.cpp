@@ -66,7 +66,8 @@ Picture Repeated(const Picture& picture, int64_t width, int64_t height) {
   for (int64_t y = 0; y < height; ++y) {
     const unsigned char* row = picture.Row(NearestSource(y, height, picture.height));
     for (int64_t x = 0; x < width; ++x)
-      std::memcpy(large.Row(y) + x * bytes, row + NearestSource(x, width, picture.width) * bytes, bytes);
+      std::memcpy(large.Row(y) + x * bytes, row + NearestSource(x, width, picture.width) * bytes,
+                  bytes);
   }
   return large;
 }

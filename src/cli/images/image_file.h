@@ -43,7 +43,8 @@ class ImageFile {
   /// For a layer that was enlarged: multiplies those of its channels that are measured in pixels.
   void ScaleLengths(const Layer& layer, Picture& picture, Scale scale) const;
   /// From OpenEXR to OpenEXR, the result has the other layers too.
-  std::string Encode(std::span<const Layer> views, std::span<Picture> pictures, ImageFormat to, Scale scale);
+  std::string Encode(std::span<const Layer> views, std::span<Picture> pictures, ImageFormat to,
+                     Scale scale);
 
   /// Calls `function`, and adds this file's name to its errors.
   template <typename Function>

@@ -91,9 +91,9 @@ const Window::Link& Window::LinkTo(size_t frame) {
 
 Window::Link Window::NewLink(size_t frame) {
   const auto broken = [&](const std::string& cause) {
-    return Link{.notes = {fmt::format("{} between {} and {}, so no frame looks across that", cause,
-                                      frames_[frame - 1].image.string(),
-                                      frames_[frame].image.string())}};
+    return Link{
+        .notes = {fmt::format("{} between {} and {}, so no frame looks across that", cause,
+                              frames_[frame - 1].image.string(), frames_[frame].image.string())}};
   };
   try {
     Source(frame - 1);

@@ -73,10 +73,10 @@ ENDS_WITH(rml_report_input, producer)
 ENDS_WITH(rml_load_options, flags)
 /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 ENDS_WITH(rml_value_info, element)
-ENDS_WITH(rml_filter_options, reserved)
+ENDS_WITH(rml_filter_options, tile_overlap)
 ENDS_WITH(rml_layer, sum)
 /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
-ENDS_WITH(rml_frame, layers)
+ENDS_WITH(rml_frame, later)
 
 int main(void) {
   const float defaults[][2] = {{RML_OP_BATCH_NORMALIZATION_DEFAULT_EPSILON, 1e-5F},
