@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <climits>
+#include <cmath>
 #include <functional>
 #include <map>
 #include <regex>
@@ -317,12 +318,20 @@ class CommandLine {
                                 ->excludes("--tile");
     const auto [motion, motion_layer] = AddGuide(sub, "motion", options.motion);
     const auto [depth, depth_layer] = AddGuide(sub, "depth", options.depth);
+    const auto take_scale = [&options](const std::string& text) {
+      const std::vector<std::string> parts = CLI::detail::split(text, ',');
+      auto& [x, y] = options.motion_scale.emplace();
+      using CLI::detail::lexical_cast;
+      if (parts.size() == 2 && lexical_cast(parts[0], x) && lexical_cast(parts[1], y) &&
+          std::isnormal(x) && std::isnormal(y))
+        return;
+      throw CLI::ValidationError("--motion-scale", text + " is not X,Y, with neither of them 0");
+    };
     CLI::Option* scale =
-        sub.add_option(
-               "--motion-scale", options.motion_scale,
+        sub.add_option_function<std::string>(
+               "--motion-scale", take_scale,
                "What turns the motion into pixels to the previous frame, x right and y down")
-            ->type_name("X,Y")
-            ->delimiter(',');
+            ->type_name("X,Y");
     CLI::Option* window =
         sub.add_option("--window", options.window, "The frames to look at on each side")
             ->type_name("N")

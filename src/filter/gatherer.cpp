@@ -151,7 +151,7 @@ void Gatherer::WithinWindow(size_t layer, Run& run) {
       const Frame& nearer = i == 0 ? frame : side[i - 1];
       Image& track = tracks[is_ahead ? 1 : 0];
       run.controls.is_ahead = is_ahead ? 1 : 0;
-      run.controls.is_nearest = i == 0 ? 1 : 0;
+      run.controls.nearness = 1 / static_cast<float>(i + 1);
       Pack(layer, side[i], is_ahead ? side[i] : nearer, packs_[1], tracks_[3], run);
       Gather(layer, {packs[0], track}, {packs_[1], tracks_[3]}, {packs[1], spare}, run);
       std::swap(packs[0], packs[1]);

@@ -28,7 +28,7 @@ struct ControlInputs {
     motion_scale = Sliced(all, 0, 3, 5);
   }
 
-  Term step;  ///< Whether it is ahead, and whether it is the nearest.
+  Term step;  ///< Whether it is ahead, and its nearness.
   Term resets;
   Term motion_scale;
 };

@@ -31,7 +31,7 @@ constexpr int64_t kTemporalAlignment = 16;
 /// What changes from one run of these graphs to the next. It is the first extra of each.
 struct Controls {
   float is_ahead = 0;  ///< Whether the other frame is a later one.
-  float is_nearest = 1;
+  float nearness = 1;  ///< 1 over its distance in frames.
   float resets = 0;
   std::array<float, 2> motion_scale = {1, 1};
 };

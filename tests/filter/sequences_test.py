@@ -69,6 +69,12 @@ class SequencesTest(FilterTest):
         self.rml("denoise", *shuffled, *GUIDES, *MOTION, "--temporal", "--window", 2, "-o", "any/")
         self.assertEqual(self.contents("any"), self.contents("whole"))
 
+    def test_a_pattern_has_its_number_wherever_its_marks_are(self):
+        for number in FRAMES:
+            (self.folder / f"a.{number:04}.v2.pfm").symlink_to(f"noisy.{number}.pfm")
+        frames = self.temporal("out", "--frames", "9-10", "--window", 1, images="a.####.v2.pfm")
+        self.assert_neighbours(frames, {9: (1, 1), 10: (1, 1)})
+
     def test_the_signs_of_another_renderer_are_found(self):
         self.temporal("ours", "--frames", 11)
         for number in FRAMES:

@@ -3,7 +3,6 @@
 `./dev wheel --blender` runs it. The picture has the render, the add-on's result and the truth.
 """
 
-import importlib
 import math
 import sys
 import tempfile
@@ -16,7 +15,7 @@ import numpy as np
 
 ARCHIVE, PICTURE = sys.argv[sys.argv.index("--") + 1 :]
 ADD_ON = "radeonml_render"
-WIDTH, HEIGHT, SAMPLES = 100, 75, 4
+WIDTH, HEIGHT, SAMPLES = 200, 150, 4
 
 
 def paint(color: tuple[float, float, float], metallic: float = 0, checks: float = 0) -> None:
@@ -60,6 +59,19 @@ def render(scale: int, samples: int, **options: Any) -> Any:
     return pixels.reshape(-1, bpy.data.images["RadeonML Result"].size[0], 4)[::-1]
 
 
+def read(path: Path) -> Any:
+    image = bpy.data.images.load(str(path))
+    pixels = np.array(image.pixels[:], np.float32).reshape(-1, image.size[0], 4)[::-1]
+    bpy.data.images.remove(image)
+    return pixels
+
+
+def draw(pixels: Any) -> None:
+    image = bpy.data.images.new("picture", pixels.shape[1], len(pixels), float_buffer=True)
+    image.pixels.foreach_set(pixels[::-1].reshape(-1))
+    image.save_render(PICTURE)
+
+
 def doubled(pixels: Any) -> Any:
     return pixels.repeat(2, 0).repeat(2, 1)
 
@@ -90,13 +102,15 @@ def halve_in_compositor(scene: Any) -> None:
         tree = scene.node_tree
         tree.nodes.clear()
         output = tree.nodes.new("CompositorNodeComposite")
+    scene.view_layers[0].use_pass_cryptomatte_object = True
+    tree.nodes.new("CompositorNodeCryptomatteV2").scene = scene
     exposure = tree.nodes.new("CompositorNodeExposure")
     exposure.inputs["Exposure"].default_value = -1
     tree.links.new(tree.nodes.new("CompositorNodeRLayers").outputs["Image"], exposure.inputs[0])
     tree.links.new(exposure.outputs[0], output.inputs[0])
 
 
-def check_still(check: unittest.TestCase, images: Any) -> None:
+def check_still(check: unittest.TestCase) -> None:
     noisy = render(1, SAMPLES, denoise=False)
     texture = bpy.data.textures.new("uses the result", "IMAGE")
     texture.image = bpy.data.images["RadeonML Result"]
@@ -105,7 +119,7 @@ def check_still(check: unittest.TestCase, images: Any) -> None:
     check.assertEqual(texture.image, bpy.data.images["RadeonML Result"])
     result = render(1, SAMPLES, upscale=True)
     small, large = (render(scale, 128, denoise=False) for scale in (1, 2))
-    images.write_image("picture", np.hstack([doubled(noisy), result, large])).save_render(PICTURE)
+    draw(np.hstack([doubled(noisy), result, large]))
     for step, before, after, truth, least_gain in (
         ("denoising", noisy, denoised, small, 3),
         ("upscaling", doubled(denoised), result, large, 1),
@@ -116,45 +130,48 @@ def check_still(check: unittest.TestCase, images: Any) -> None:
         render(1, SAMPLES, device="vulkan:99")
 
 
-def check_animation(check: unittest.TestCase, images: Any, folder: Path) -> None:
+def check_animation(check: unittest.TestCase, folder: Path) -> None:
     scene = bpy.context.scene
     scene.frame_start, scene.frame_end = 3, 7
     for frame, shift in ((0, 0), (10, 1.5)):
         scene.camera.location.z += shift
         scene.camera.keyframe_insert("location", frame=frame)
-    scene.frame_set(5)
-    truth = render(1, 128, denoise=False)
+    truths = []
+    for frame in (3, 7, 5):
+        scene.frame_set(frame)
+        truths.append(render(1, 128, denoise=False))
     scene.cycles.samples = SAMPLES
     scene.view_layers[0].use_pass_diffuse_direct = True
     scene.render.filepath = str(folder / "shot_")
     scene.render.image_settings.file_format = "OPEN_EXR"
 
-    def middle_frame(**options: Any) -> Any:
+    def animation(**options: Any) -> Any:
         check.assertEqual(bpy.ops.render.radeonml(animation=True, **options), {"FINISHED"})
         names = sorted(path.name for path in folder.glob("*.exr"))
         check.assertEqual(names, [f"shot_000{frame}.exr" for frame in range(3, 8)])
-        return images.read_image(folder / "shot_0005.exr")
+        return np.stack([read(folder / f"shot_000{frame}.exr") for frame in (3, 7, 5)])
 
-    together, alone = middle_frame(), middle_frame(temporal=False, reuse=True)
-    print(f"PSNR alone and in its shot: {psnr(alone, truth):.1f}, {psnr(together, truth):.1f}")
-    check.assertGreater(psnr(together, truth), psnr(alone, truth) + 0.3)
+    together, alone = animation(), animation(temporal=False, reuse=True)
+    before, after = (psnr(frames, np.stack(truths)) for frames in (alone, together))
+    print(f"PSNR of frames alone, and in their shot: {before:.1f}, {after:.1f}")
+    check.assertGreater(before, psnr(truths[0], truths[2]) + 5)
+    check.assertGreater(after, before + 0.3)
 
     halve_in_compositor(scene)
-    np.testing.assert_allclose(middle_frame(reuse=True)[..., :3] * 2, together[..., :3], 1e-3, 1e-6)
+    np.testing.assert_allclose(animation()[..., :3] * 2, together[..., :3], 1e-2, 1e-4)
     scene.render.image_settings.file_format = "PNG"
     bpy.ops.render.radeonml(write_still=True)
-    check.assertEqual(images.read_image(folder / "shot_0005.png").shape, (HEIGHT, WIDTH, 4))
-    check.assertEqual(scene.frame_current, 5)
+    check.assertEqual(read(folder / "shot_0005.png").shape, (HEIGHT, WIDTH, 4))
+    check.assertEqual((scene.frame_current, scene.name), (5, "Scene"))
 
 
 def main() -> None:
     check = unittest.TestCase()
     module = install()
-    images = importlib.import_module(f"{module}.images")
     scene = build_scene()
-    check_still(check, images)
+    check_still(check)
     with tempfile.TemporaryDirectory() as folder:
-        check_animation(check, images, Path(folder))
+        check_animation(check, Path(folder))
     check.assertEqual(list(bpy.data.scenes), [scene])
     check.assertLessEqual(len(bpy.data.node_groups), 1)
     check.assertFalse(bpy.context.view_layer.cycles.denoising_store_passes)

@@ -52,8 +52,10 @@ def turned(shot: Shot, rng: Generator) -> Shot:
 
 
 def add_stars(shot: Shot, rng: Generator) -> None:
-    """Where nothing moves. They are steady, or only some samples hit them."""
+    """Where nothing moves, under a still camera. They are steady, or only some samples hit them."""
     is_still = shot.motion.abs().sum((0, 1)) == 0
+    if (is_still & (shot.packs[0, DEPTH][0] < FAR)).float().mean() < 0.05:
+        return
     stars = torch.tensor(rng.uniform(size=is_still.shape) < rng.choice([0.001, 0.004])) & is_still
     level = 0.18 / float(exposure(shot.reference))
     light = stars * torch.tensor(level * np.exp(rng.uniform(0.5, 6.5, stars.shape))).float()
@@ -76,7 +78,7 @@ def spoilt(shots: list[Shot], rng: Generator, has_guides: bool) -> Shot:
     """One of the shots, which may lack passes, have wrong ones, or have a cut."""
     index = rng.integers(len(shots))
     shot = turned(shots[index], rng)
-    for add, probability in ((add_stars, 0.25), (add_glints, 0.15)):
+    for add, probability in ((add_stars, 0.5), (add_glints, 0.15)):
         if rng.uniform() < probability:
             add(shot, rng)
     packs, motion, key = shot.packs, shot.motion, shot.key_frame

@@ -47,7 +47,7 @@ class Set:
         self.is_still = self.chance(0.08)
         self.is_night = self.chance(0.4)
         self.is_cut_out = self.chance(0.15)
-        self.pace = 0 if self.is_still else octaves(rng, 0.6, 5)
+        self.pace = 0 if self.is_still else octaves(rng, 0.25, 4)
 
     def chance(self, probability: float) -> bool:
         return bool(self.rng.uniform() < probability)

@@ -63,8 +63,8 @@ def sampled(frame: Tensor, at: Tensor, mode: str) -> Tensor:
 def followed(track: Tensor, motion: Tensor, at: Tensor, pixel: Tensor, step: Tensor) -> Tensor:
     """Takes each pixel's offset and velocity one frame further, and adds how well they are known.
 
-    `step` says whether that frame is a later one, and whether it is the nearest. Vectors point back
-    in time, so the way ahead is searched for, from the last velocity. A pixel that has started
+    `step` has whether that frame is a later one, and 1 over its distance. Vectors point back in
+    time, so the way ahead is searched for, from the last velocity. A pixel that has started
     without a vector takes none from whatever passes over it.
     """
     offset, velocity, ahead = track[:, 0:2], track[:, 2:4], step[:, 0:1]
@@ -72,7 +72,7 @@ def followed(track: Tensor, motion: Tensor, at: Tensor, pixel: Tensor, step: Ten
     guess = sign * sampled(motion, here + ahead * velocity * pixel, "nearest")
     found = sign * sampled(motion, here + ahead * guess * pixel, "nearest")
     is_found = (length(found) > 0) & (length(found - guess) < 1)
-    is_found = is_found & (length(velocity) + step[:, 1:2] > 0)
+    is_found = is_found & (length(velocity) + step[:, 1:2].floor() > 0)
     velocity = torch.where(is_found, found, velocity)
     is_known = torch.where(is_found, 1, (length(offset) > 0) * 0.1)
     return torch.cat([offset + velocity, velocity, is_known], 1)
@@ -136,6 +136,7 @@ def differences(packs: list[Tensor], exposure: Tensor, levels: int) -> list[list
     lights = [pack[:, COLOR].detach() * exposure for pack in packs]
     guides = [(pack[:, 4:10] - packs[0][:, 4:10]).detach() for pack in packs[1:]]
     found: list[list[Tensor]] = []
+    noises: list[Tensor] = []
     for level in range(levels):
         lights = [halved(light) for light in lights] if level > 0 else lights
         own, *others = (brightness(light) for light in lights)
@@ -147,6 +148,11 @@ def differences(packs: list[Tensor], exposure: Tensor, levels: int) -> list[list
         for guide in guides if level < 2 else []:
             change = (halved(guide) if level > 0 else guide).abs() * (3 * gain)
             features += [squashed(mean(change[:, 0:3])), squashed(mean(change[:, 3:6]))]
+        # How significant a change is, beside that of single pixels.
+        changes = [mean(other - own) for other in others]
+        noises = [halved(x) for x in noises] if level > 0 else [x.abs() for x in changes]
+        for change, noise in zip(changes, noises, strict=True) if level >= 2 else []:
+            features.append(squashed(change.abs() / (noise * (3 / 2**level) + 0.005)) * 2)
         found.append(features)
     return found
 
@@ -162,7 +168,7 @@ class Gather(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.network = UNet([17, 8, 4, 4], [8, 16, 24, 32, 32], 2)
+        self.network = UNet([19, 8, 6, 6, 6], [8, 16, 24, 32, 32], 2)
 
     def forward(
         self,
@@ -197,7 +203,7 @@ class Gather(nn.Module):
 
         sharp, soft = candidates(other)
         count, other_count = pack[:, COUNT], soft[:, COUNT].clamp(0, MOST_HISTORY)
-        features = differences([pack, sharp, soft], exposure, 4)
+        features = differences([pack, sharp, soft], exposure, 5)
         features[0] += [
             count.rsqrt(),
             other_count.clamp(min=1).rsqrt(),
@@ -207,6 +213,8 @@ class Gather(nn.Module):
             squashed(length(own) * 0.3),
             squashed(length(own - lent) * 2),
             length(own - own.round()) * 2,
+            (pack[:, DEPTH] > FAR - 0.5).float(),
+            step[:, 1:2].expand_as(count),
         ]
         logits = self.network([torch.cat(level, 1) for level in features])
         trust, softness = share(logits[:, 0:1]), share(logits[:, 1:2])

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 import episodes
 from spatial import Spatial, exposure
-from temporal import ALBEDO, COLOR, NORMAL, Gather, Settle
+from temporal import ALBEDO, COLOR, NORMAL, Gather, Settle, box
 
 ROOT = Path(__file__).parents[2]
 WINDOW = 8
@@ -44,7 +44,7 @@ class Denoiser(nn.Module):
         pixel = 2 / torch.tensor([width, height]).view(1, 2, 1, 1)
         grid = torch.stack(torch.meshgrid(torch.arange(width), torch.arange(height), indexing="xy"))
         at = (grid + 0.5) * pixel - 1
-        step = torch.tensor([offset > 0, abs(offset) == 1]).float().view(1, 2, 1, 1)
+        step = torch.tensor([offset > 0, 1 / abs(offset)]).float().view(1, 2, 1, 1)
         return self.gather.forward(pack, track, *frames, at, pixel, step, factor)
 
     def finish(
@@ -68,8 +68,11 @@ class Denoiser(nn.Module):
 
     def in_viewport(
         self, spatial: Spatial, packs: Tensor, motion: Tensor, first_shown: int = 0
-    ) -> list[Tensor]:
-        """The results from `first_shown` on. Only the last frame's has gradients."""
+    ) -> tuple[list[Tensor], Tensor]:
+        """The results from `first_shown` on, and the one before the last as it lies under that.
+
+        Only the last frame has gradients.
+        """
         history, results = torch.zeros_like(packs[0]), list[Tensor]()
         for frame, pack in enumerate(packs):
             with torch.set_grad_enabled(torch.is_grad_enabled() and frame == len(packs) - 1):
@@ -78,39 +81,55 @@ class Denoiser(nn.Module):
                 history, _, under = self.step(pack, track, frames, -1, factor)
                 if frame >= first_shown:
                     results.append(self.finish(spatial, pack, history, under, factor))
-        return results
+        return results, under[:, COLOR].detach()
 
 
-def loss_of(result: Tensor, alone: Tensor, reference: Tensor, rng: Generator) -> Tensor:
-    """A decibel counts the same in all images, but more where the result is worse than `alone`."""
+def loss_of(
+    result: Tensor, last: Tensor | None, alone: Tensor, reference: Tensor, rng: Generator
+) -> Tensor:
+    """A decibel counts the same in all images, but more where the result is worse than `alone`.
+
+    A change from the `last` result is flicker, wherever that was about right.
+    """
     factor = exposure(reference) * float(np.exp(rng.normal(-0.7, 0.7)))
 
-    def error(image: Tensor) -> Tensor:
-        ours, theirs = ((x * factor).relu() + 1e-3 for x in (image, reference))
-        shown = (ours / (1 + ours)) ** (1 / 2.2) - (theirs / (1 + theirs)) ** (1 / 2.2)
-        highlights = ours.log1p() - theirs.log1p()
-        return ((shown**2 + 0.004 * highlights**2).mean((1, 2, 3)) + 1e-6).log()
+    def squares(a: Tensor, b: Tensor) -> Tensor:
+        x, y = ((image * factor).relu() + 1e-3 for image in (a, b))
+        shown = (x / (1 + x)) ** (1 / 2.2) - (y / (1 + y)) ** (1 / 2.2)
+        return (shown**2 + 0.004 * (x.log1p() - y.log1p()) ** 2).mean(1, keepdim=True) + 1e-6
 
-    change = error(result) - error(alone)
-    return (change + 3 * (change - 0.01).relu()).mean()
+    usual = squares(alone, reference)
+    change = (squares(result, reference).mean((1, 2, 3)) / usual.mean((1, 2, 3))).log()
+    loss = change + 4 * (change - 0.01).relu()
+    if last is not None:
+        was_right = box(squares(last, reference), 2) < 1.2 * box(usual, 2)
+        loss = loss + 0.5 * (squares(result, last) * was_right).mean((1, 2, 3)) / usual.mean(
+            (1, 2, 3)
+        )
+    return loss.mean()
 
 
-def episode(denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Generator) -> Tensor:
+def episode(
+    denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Generator
+) -> tuple[Tensor, Tensor | None]:
+    """The key frame's result, and in a viewport the last one."""
     key = shot.key_frame
     if rng.uniform() < 0.6:
         reach = rng.choice([1, 2, 3, 5, WINDOW], p=[0.2, 0.2, 0.2, 0.2, 0.2])
-        before, after = rng.choice([reach, 0, rng.integers(reach + 1)], 2, p=[0.75, 0.15, 0.1])
+        before, after = rng.choice([reach, 0, rng.integers(reach + 1)], 2, p=[0.68, 0.2, 0.12])
         offsets = [*range(-before, 0), *range(1, min(after + 1, len(shot.packs) - key))]
-        return denoiser.in_window(spatial, shot.packs, shot.motion, key, offsets or [1])
+        return denoiser.in_window(spatial, shot.packs, shot.motion, key, offsets or [1]), None
     past = rng.choice([1, 2, 4, 7, key])
     frames = slice(key - past, key + 1)
     first_shown = max(past - rng.choice([1, 1, 2, 4]), 0)
-    return denoiser.in_viewport(spatial, shot.packs[frames], shot.motion[frames], first_shown)[-1]
+    results, last = denoiser.in_viewport(
+        spatial, shot.packs[frames], shot.motion[frames], first_shown
+    )
+    return results[-1], last
 
 
 def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
-    shots = [episodes.load(path) for path in sorted(args.shots.glob("*.npz"))]
-    shots += 2 * [shot for shot in shots if shot.motion.abs().max() < 1e-2]  # Few stand still.
+    loaded: dict[Path, episodes.Shot] = {}
     rng = np.random.default_rng(args.seed)
     shares = {
         "rt_hdr_alb_nrm": 0.6,
@@ -124,11 +143,15 @@ def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
         optimizer, args.rate, total_steps=args.steps, pct_start=0.05, cycle_momentum=False
     )
     for step in range(1, args.steps + 1):
+        if step % 500 == 1:  # More may have been rendered meanwhile.
+            paths = sorted(args.shots.glob("*.npz"))
+            loaded |= {path: episodes.load(path) for path in paths if path not in loaded}
+            shots = [*loaded.values(), *(x for x in loaded.values() if not x.motion.any())]
         name = rng.choice(list(shares), p=list(shares.values()))
         shot = episodes.batch(shots, rng, BATCH, has_guides="alb" in name)
         pack, spatial = shot.packs[shot.key_frame], spatials[name]
         alone = denoised(spatial, pack, exposure(pack[:, COLOR]))
-        loss = loss_of(episode(denoiser, spatial, shot, rng), alone, shot.reference, rng)
+        loss = loss_of(*episode(denoiser, spatial, shot, rng), alone, shot.reference, rng)
         optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         if nn.utils.clip_grad_norm_(denoiser.parameters(), 0.5).isfinite():
@@ -160,8 +183,8 @@ def main() -> None:
     parser.add_argument("--checkpoint", type=Path, default=ROOT / "build/temporal.pt")
     parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
     parser.add_argument("--models", type=Path, default=ROOT / "models")
-    parser.add_argument("--steps", type=int, default=6000)
-    parser.add_argument("--rate", type=float, default=4e-3)
+    parser.add_argument("--steps", type=int, default=14000)
+    parser.add_argument("--rate", type=float, default=3e-3)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
 

@@ -1,34 +1,26 @@
-"""Blender's images as arrays of linear RGBA, top row first."""
+"""The image that shows a still."""
 
+import array
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import bpy
-import numpy as np
-from numpy.typing import NDArray
-
-Pixels: TypeAlias = NDArray[np.float32]
 
 
-def read_image(path: Path) -> Pixels:
-    image = bpy.data.images.load(str(path))
+def image_from(path: Path, name: str) -> Any:
+    """Replaces the image of that name, also in the nodes that use it. It keeps no link to `path`."""
+    source = bpy.data.images.load(str(path))
     try:
-        image.colorspace_settings.is_data = True
-        width, height = image.size
-        pixels = np.empty((height, width, image.channels), np.float32)
-        image.pixels.foreach_get(pixels.reshape(-1))
+        source.colorspace_settings.is_data = True
+        width, height = source.size
+        pixels = array.array("f", [0]) * (4 * width * height)
+        source.pixels.foreach_get(pixels)
     finally:
-        bpy.data.images.remove(image)
-    return pixels[::-1]
-
-
-def write_image(name: str, pixels: Pixels) -> Any:
-    """Replaces the image of that name, also in the nodes that use it."""
+        bpy.data.images.remove(source)
     old = bpy.data.images.get(name)
-    height, width, _ = pixels.shape
     image = bpy.data.images.new(name, width, height, alpha=True, float_buffer=True)
     image.use_view_as_render = True
-    image.pixels.foreach_set(pixels[::-1].reshape(-1))
+    image.pixels.foreach_set(pixels)
     if old is not None:
         old.user_remap(image)
         bpy.data.images.remove(old)

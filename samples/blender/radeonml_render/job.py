@@ -9,10 +9,9 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import bpy
-
-from . import program, scenes
-from .images import read_image, show, write_image
+from . import compositor, passes, program
+from .changes import Changes
+from .images import image_from, show
 
 RESULT = "RadeonML Result"
 # It yields what it is about to do, and returns notes for the user.
@@ -30,26 +29,18 @@ class Choices(NamedTuple):
 
 
 def steps(scene: Any, choices: Choices) -> Steps:
-    frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
-    if scene.render.use_multiview and (choices.animation or choices.write_still):
+    saves_still = choices.write_still and not choices.animation
+    if scene.render.use_multiview and (choices.animation or saves_still):
         raise program.Error("Save stereo frames as multilayer OpenEXR, and run rml denoise on them")
+    if saves_still and scene.render.is_movie_format:
+        raise program.Error("The output is a movie, so a still cannot be saved there")
     if not any(layer.use for layer in scene.view_layers):
         raise program.Error("The scene renders no view layer")
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        yield from _try_device(folder, choices.device)
+        yield from _try_device(Path(scratch), choices.device)
         if not choices.animation:
-            return (yield from _still(scene, folder, choices))
-    # These frames took long to render, so they stay beside the output.
-    folder = Path(scene.render.frame_path(frame=frames[0]))
-    folder = folder.with_name(f"{folder.stem.rstrip('-0123456789')}radeonml")
-    files, notes = yield from _filtered(scene, frames, folder, choices)
-    yield "compositing"
-    if not _copies_layers(scene, frames, files):
-        with scenes.compositing(scene, files[0], frames) as copy:
-            scenes.enlarge(copy, 2 if choices.upscale else 1)
-            bpy.ops.render.render(scene=copy.name, animation=True)
-    return [*notes, f"Wrote {len(frames)} frames. Their layers are in {folder}"]
+            return (yield from _still(scene, Path(scratch), choices))
+    return (yield from _animation(scene, choices))
 
 
 def _try_device(folder: Path, device: str) -> Steps:
@@ -64,28 +55,55 @@ def _still(scene: Any, folder: Path, choices: Choices) -> Steps:
     frames = range(frame, frame + 1)
     files, notes = yield from _filtered(scene, frames, folder, choices)
     yield "compositing"
-    with scenes.compositing(scene, files[0], frames) as copy:
-        scenes.enlarge(copy, 2 if choices.upscale else 1)
-        scenes.write_exr(copy, folder / "result.exr", has_layers=False)
-        bpy.ops.render.render(scene=copy.name, write_still=True)
-    image = write_image(RESULT, read_image(folder / "result.exr"))
+    with Changes(scene) as changes:
+        compositor.read_files(changes, files[0], frames)
+        changes.enlarge(2 if choices.upscale else 1)
+        changes.write_exr(folder / "result.exr", has_layers=False)
+        changes.render(write_still=True)
+    image = image_from(folder / "result.exr", RESULT)
     show(image)
-    if choices.write_still and not _copies_layers(scene, frames, files):
+    if choices.write_still and _has_layered_output(scene):
+        _copy_to_output(scene, frame, files[0])
+    elif choices.write_still:
         image.save_render(scene.render.frame_path(frame=frame), scene=scene)
     return [*notes, f'The result is the image "{RESULT}"']
 
 
-def _copies_layers(scene: Any, frames: range, files: list[Path]) -> bool:
-    """Writes the outputs, if they are just the layers. Compositing would keep only one."""
-    is_layered = scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER"
-    if not is_layered or scenes.compositor_of(scene) is not None:
-        return False
-    for frame, file in zip(frames, files, strict=True):
-        target = Path(scene.render.frame_path(frame=frame))
-        if scene.render.use_overwrite or not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, target)
-    return True
+def _animation(scene: Any, choices: Choices) -> Steps:
+    frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
+    # These frames take long to render, so they stay beside the output, under a name of their own.
+    output = Path(scene.render.frame_path(frame=0))
+    folder = output.with_name(f"{output.stem}.radeonml")
+    files, notes = yield from _filtered(scene, frames, folder, choices)
+    yield "compositing"
+    is_layered = _has_layered_output(scene)
+    if is_layered:
+        for frame, file in zip(frames, files, strict=True):
+            if (
+                scene.render.use_overwrite
+                or not Path(scene.render.frame_path(frame=frame)).exists()
+            ):
+                _copy_to_output(scene, frame, file)
+    if not is_layered or compositor.is_composited(scene):
+        with Changes(scene) as changes:
+            compositor.read_files(changes, files[0], frames)
+            changes.enlarge(2 if choices.upscale else 1)
+            if is_layered:
+                changes.write_exr(folder / "composite/####.exr", has_layers=False)
+                notes.append(f"The output has the layers, and {folder}/composite their composite")
+            changes.render(animation=True)
+    return [*notes, f"The animation is done. Its noisy and denoised layers are in {folder}"]
+
+
+def _has_layered_output(scene: Any) -> bool:
+    """The compositor would write its result alone, so such an output is a copy of our own file."""
+    return bool(scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER")
+
+
+def _copy_to_output(scene: Any, frame: int, file: Path) -> None:
+    target = Path(scene.render.frame_path(frame=frame))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(file, target)
 
 
 def _filtered(
@@ -93,24 +111,25 @@ def _filtered(
 ) -> Generator[str, None, tuple[list[Path], list[str]]]:
     """The multilayer file of each frame, and notes."""
     files = [folder / "noisy" / f"{frame:04}.exr" for frame in frames]
-    for frame, file in zip(frames, files, strict=True):
-        if choices.animation and choices.reuse and file.exists():
-            continue
-        yield f"rendering frame {frame}"
-        with scenes.copy_of(scene) as copy:
-            scenes.add_passes(copy)
-            scenes.write_exr(copy, folder / "partial.exr", has_layers=True)
-            copy.frame_set(frame)
-            bpy.ops.render.render(scene=copy.name, write_still=True)
-        file.parent.mkdir(exist_ok=True)
-        (folder / "partial.exr").replace(file)
+    with Changes(scene) as changes:
+        if choices.animation:
+            changes.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        for frame, file in zip(frames, files, strict=True):
+            if choices.animation and choices.reuse and file.exists():
+                continue
+            yield f"rendering frame {frame}"
+            if choices.animation:
+                scene.frame_set(frame)
+            passes.render_passes(scene, folder / "partial.exr")
+            file.parent.mkdir(exist_ok=True)
+            (folder / "partial.exr").replace(file)
 
     notes = []
     temporal = ["--temporal"] * (choices.temporal and len(frames) > 1 and frames.step == 1)
     for command, extra in (("denoise", temporal), ("upscale", [])):
         if getattr(choices, command):
             target = folder / f"{command}d"
-            options = [*extra, *scenes.layer_options(scene), "--device", choices.device]
+            options = [*extra, *passes.layer_options(scene), "--device", choices.device]
             words = command, *files, "-o", f"{target}/", *options
             notes += yield from program.run(*words, doing=f"{command[:-1]}ing")
             files = [target / file.name for file in files]

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <string>
 #include <system_error>
@@ -60,9 +59,6 @@ void CheckUsage(const FilterOptions& options) {
   if (options.IsTemporal() && options.content != RML_CONTENT_COLOR)
     RefuseUsage("--temporal takes no --content but color");
   if (options.scale && std::isnan(*options.scale)) RefuseUsage("--scale is not a number");
-  const auto [x, y] = options.motion_scale.value_or(std::array{1.F, 1.F});
-  if (!std::isnormal(x) || !std::isnormal(y))
-    RefuseUsage("--motion-scale needs two finite numbers that are not 0");
 }
 
 FilterHandle OpenFilter(rml_context context, const std::filesystem::path& model,

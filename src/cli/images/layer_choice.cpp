@@ -259,7 +259,9 @@ Layer OnlyGuideLayer(std::span<const Layer> layers, Guide guide, const Layer& co
                      const std::string& name) {
   if (std::optional<Layer> layer = GuideLayer(layers, guide, color, name)) return *layer;
   if (layers.empty() && guide == Guide::kMotion)
-    Fail(Status::kUnsupportedData, "it has no two channels for a motion's x and y");
+    Fail(Status::kUnsupportedData,
+         "it has no two channels of motion in pixels. A velocity with a Z channel is in the "
+         "scene's units");
   if (OneOfEach(layers).size() > 1) RefuseToGuess(layers, OptionOf(guide));
   return InViewOf(ColorLayers(layers, ""), guide, color);
 }

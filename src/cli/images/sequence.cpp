@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <iterator>
 #include <set>
 #include <string>
 #include <system_error>
@@ -25,58 +26,78 @@ bool IsPattern(const fs::path& path) {
   return path.filename().string().find('#') != std::string::npos;
 }
 
-/// A file's name, cut at the last number before its extension.
+/// An image's name, cut at its frame's number.
 struct Name {
-  explicit Name(const fs::path& path) {
-    const std::string stem = path.stem().string();
+  /// The number is the last one before the extension.
+  explicit Name(const fs::path& file) : path(file) {
+    const std::string stem = file.stem().string();
     const size_t end = stem.find_last_of(kDigits) + 1;
-    const size_t first = end == 0 ? 0 : stem.find_last_not_of(kDigits, end - 1) + 1;
-    if (end == 0) return;
-    const size_t significant = std::min(stem.find_first_not_of('0', first), end - 1);
-    digits = stem.substr(significant, end - significant);
-    shot = (path.parent_path() / stem.substr(0, first)).lexically_normal().string() + '#' +
-           stem.substr(end) + path.extension().string();
+    if (end > 0) Cut(stem.find_last_not_of(kDigits, end - 1) + 1, end);
   }
 
+  void Cut(size_t first, size_t end) {
+    const std::string name = path.filename().string();
+    const size_t significant = std::min(name.find_first_not_of('0', first), end - 1);
+    digits = name.substr(significant, end - significant);
+    shot = (path.parent_path() / (name.substr(0, first) + '#' + name.substr(end)))
+               .lexically_normal()
+               .string();
+  }
+
+  fs::path path;
   std::string digits;  ///< Without leading zeros. Empty if it has no number.
   std::string shot;    ///< The rest, which the frames of one shot have in common.
 };
 
-/// Replaces the pattern's last run of # with the last number in the image's name.
-fs::path Numbered(const fs::path& pattern, const fs::path& image) {
-  const std::string digits = Name(image).digits;
-  if (digits.empty())
-    RefuseUsage("{} has no number to put in {}", image.string(), pattern.string());
-  std::string name = pattern.filename().string();
+/// Where the last run of # in a pattern's file name starts, and where it ends.
+std::pair<size_t, size_t> RunOf(const std::string& name) {
   const size_t last = name.rfind('#');
-  const size_t width = last - name.find_last_not_of('#', last);
-  name.replace(last + 1 - width, width, fmt::format("{:0>{}}", digits, width));
+  return {name.find_last_not_of('#', last) + 1, last + 1};
+}
+
+/// Replaces that run with an image's number.
+fs::path Numbered(const fs::path& pattern, const Name& image) {
+  if (image.digits.empty())
+    RefuseUsage("{} has no number to put in {}", image.path.string(), pattern.string());
+  std::string name = pattern.filename().string();
+  const auto [first, end] = RunOf(name);
+  name.replace(first, end - first, fmt::format("{:0>{}}", image.digits, end - first));
   return pattern.parent_path() / name;
 }
 
-/// A name with #### stands for all the files that fit it, in the order of their numbers.
-std::vector<fs::path> Expanded(const std::vector<fs::path>& names) {
-  std::vector<fs::path> images;
-  for (const fs::path& name : names) {
-    if (!IsPattern(name) || fs::exists(name)) {
-      images.push_back(name);
+/// All the files that fit a pattern, in the order of their numbers.
+std::vector<Name> Fitting(const fs::path& pattern) {
+  const std::string text = pattern.filename().string();
+  const auto [first, end] = RunOf(text);
+  const size_t after = text.size() - end;
+  std::vector<Name> found;
+  std::error_code unreachable;
+  for (const auto& entry : fs::directory_iterator(pattern.parent_path() / ".", unreachable)) {
+    const std::string name = entry.path().filename().string();
+    if (name.size() <= first + after ||
+        name.find_first_not_of(kDigits, first) < name.size() - after)
       continue;
-    }
-    std::set<std::pair<size_t, fs::path>> found;
-    std::error_code unreachable;
-    for (const auto& entry : fs::directory_iterator(name.parent_path() / ".", unreachable)) {
-      const fs::path image = name.parent_path() / entry.path().filename();
-      if (!Name(image).digits.empty() && Numbered(name, image) == image)
-        found.emplace(Name(image).digits.size(), image);
-    }
-    if (found.empty()) RefuseUsage("no file fits {}", name.string());
-    for (const auto& [length, image] : found) images.push_back(image);
+    Name image(pattern.parent_path() / name);
+    image.Cut(first, name.size() - after);
+    if (Numbered(pattern, image) == image.path) found.push_back(image);
+  }
+  if (found.empty()) RefuseUsage("no file fits {}", pattern.string());
+  std::ranges::sort(found, {}, [](const Name& x) { return std::pair(x.digits.size(), x.digits); });
+  return found;
+}
+
+std::vector<Name> Expanded(const std::vector<fs::path>& names) {
+  std::vector<Name> images;
+  for (const fs::path& name : names) {
+    const bool stands_for_many = IsPattern(name) && !fs::exists(name);
+    std::ranges::move(stands_for_many ? Fitting(name) : std::vector{Name(name)},
+                      std::back_inserter(images));
   }
   return images;
 }
 
-fs::path GuideFile(const std::vector<fs::path>& files, Guide guide,
-                   const std::vector<fs::path>& images, size_t frame) {
+fs::path GuideFile(const std::vector<fs::path>& files, Guide guide, const std::vector<Name>& images,
+                   size_t frame) {
   if (files.size() == 1 && IsPattern(files[0]) && !fs::exists(files[0]))
     return Numbered(files[0], images[frame]);
   if (files.size() == images.size()) return files[frame];
@@ -86,13 +107,14 @@ fs::path GuideFile(const std::vector<fs::path>& files, Guide guide,
       images.size(), files.size(), NameOf(guide));
 }
 
-fs::path OutputFile(const FilterOptions& options, const fs::path& image) {
+fs::path OutputFile(const FilterOptions& options, const Name& name) {
+  const fs::path& image = name.path;
   const fs::path& output = options.output;
   const bool is_sequence = options.images.size() > 1 || options.images[0] != image;
   const bool is_folder =
       !output.has_filename() || fs::is_directory(output) || (is_sequence && !FormatOfName(output));
   const fs::path file = is_folder           ? output / image.filename()
-                        : IsPattern(output) ? Numbered(output, image)
+                        : IsPattern(output) ? Numbered(output, name)
                                             : output;
   if (!FormatOfName(file)) {
     if (fs::is_directory(image))
@@ -106,10 +128,9 @@ fs::path OutputFile(const FilterOptions& options, const fs::path& image) {
 /// A frame's shot, and its number. Images without a number are counted from 1, as one shot.
 using Place = std::pair<std::string, int64_t>;
 
-std::vector<Place> PlacesOf(const std::vector<FrameFiles>& frames) {
+std::vector<Place> PlacesOf(const std::vector<Name>& names) {
   std::vector<Place> places;
-  for (int64_t unnumbered = 0; const FrameFiles& frame : frames) {
-    const Name name(frame.image);
+  for (int64_t unnumbered = 0; const Name& name : names) {
     int64_t number = 0;
     constexpr size_t kMostDigits = 18;
     const bool has_number = !name.digits.empty() && name.digits.size() <= kMostDigits;
@@ -124,8 +145,7 @@ std::string Span(int64_t first, int64_t last) {
                        : fmt::format("frames {} to {} are", first, last);
 }
 
-void Choose(Sequence& sequence, int64_t first, int64_t last) {
-  const std::vector<Place> places = PlacesOf(sequence.frames);
+void Choose(Sequence& sequence, const std::vector<Place>& places, int64_t first, int64_t last) {
   std::set<int64_t> chosen = {last + 1};
   for (size_t i = 0; i < places.size(); ++i) {
     sequence.frames[i].is_wanted = first <= places[i].second && places[i].second <= last;
@@ -143,8 +163,7 @@ void Choose(Sequence& sequence, int64_t first, int64_t last) {
 }
 
 /// Puts the frames in order, and tells each its neighbours.
-void Link(Sequence& sequence) {
-  const std::vector<Place> places = PlacesOf(sequence.frames);
+void Link(Sequence& sequence, const std::vector<Place>& places) {
   std::map<Place, FrameFiles> ordered;
   for (size_t i = 0; i < places.size(); ++i) {
     const auto [entry, is_new] = ordered.emplace(places[i], sequence.frames[i]);
@@ -175,18 +194,19 @@ const FilterOptions::Guide& OptionsOf(Guide guide, const FilterOptions& options)
 }
 
 Sequence SequenceOf(const CommonOptions& common, const FilterOptions& options) {
-  const std::vector<fs::path> images = Expanded(options.images);
+  const std::vector<Name> images = Expanded(options.images);
   Sequence sequence;
   for (size_t i = 0; i < images.size(); ++i) {
-    FrameFiles& frame = sequence.frames.emplace_back(FrameFiles{.image = images[i]});
+    FrameFiles& frame = sequence.frames.emplace_back(FrameFiles{.image = images[i].path});
     for (const Guide guide : {Guide::kAlbedo, Guide::kNormal, Guide::kMotion, Guide::kDepth}) {
       const std::vector<fs::path>& files = OptionsOf(guide, options).files;
       if (!files.empty()) frame.guides[guide] = GuideFile(files, guide, images, i);
     }
-    frame.output = OutputFile(options, frame.image);
+    frame.output = OutputFile(options, images[i]);
   }
-  if (options.frames) Choose(sequence, options.frames->first, options.frames->second);
-  if (options.IsTemporal()) Link(sequence);
+  const std::vector<Place> places = PlacesOf(images);
+  if (options.frames) Choose(sequence, places, options.frames->first, options.frames->second);
+  if (options.IsTemporal()) Link(sequence, places);
 
   std::vector<Job> jobs;
   for (const FrameFiles& frame : sequence.frames) {
