@@ -34,7 +34,7 @@ class Score:
 
 def tone_mapped(light: Frames) -> Frames:
     x = light[..., :3].astype(float).clip(0)
-    return np.power(x / (1 + x), 1 / 2.2)
+    return np.asarray((x / (1 + x)) ** (1 / 2.2))
 
 
 def score(result: Frames, reference: Frames) -> Score:

@@ -24,17 +24,17 @@ def conv(a: int, b: int, padding: int = 1) -> nn.Module:
     return nn.Conv2d(a, b, 3, padding=padding)
 
 
-class Residual(nn.Sequential):
+class Residual(nn.Sequential):  # type: ignore[misc]
     def __init__(self, *layers: nn.Module, share: float = 1) -> None:
         super().__init__(*layers)
         self.share = share
 
     def forward(self, input: Tensor) -> Tensor:
-        change: Tensor = super().forward(input)  # type: ignore[no-untyped-call]
+        change: Tensor = super().forward(input)
         return input + change * self.share
 
 
-class Dense(nn.Module):
+class Dense(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.ModuleList(conv(64 + 32 * k, 32) for k in range(4))
@@ -63,7 +63,7 @@ def windows(x: Tensor) -> Tensor:
     return x.transpose(1, 2).reshape(-1, WINDOW**2, channels)
 
 
-class Swin(nn.Module):
+class Swin(nn.Module):  # type: ignore[misc]
     def __init__(self, shift: int) -> None:
         super().__init__()
         self.shift, self.norm = shift, nn.LayerNorm(60)
@@ -95,13 +95,13 @@ def swinir() -> nn.Module:
     )
 
 
-class Excite(nn.Sequential):
+class Excite(nn.Sequential):  # type: ignore[misc]
     def __init__(self, n: int) -> None:
         layers = nn.Conv2d(n, n // 8, 1), nn.ReLU(), nn.Conv2d(n // 8, n, 1), nn.Sigmoid()
         super().__init__(*layers)
 
     def forward(self, input: Tensor) -> Tensor:
-        gain: Tensor = super().forward(input.mean((2, 3), keepdim=True))  # type: ignore[no-untyped-call]
+        gain: Tensor = super().forward(input.mean((2, 3), keepdim=True))
         return input * gain
 
 
@@ -109,7 +109,7 @@ def unpadded(a: int, b: int, c: int) -> list[nn.Module]:
     return [conv(a, b, 0), nn.LeakyReLU(0.1), conv(b, c, 0), nn.LeakyReLU(0.1)]
 
 
-class Skip(nn.Module):
+class Skip(nn.Module):  # type: ignore[misc]
     """Adds what `inner` makes of its input to the middle of that input."""
 
     def __init__(self, margin: int, *inner: nn.Module) -> None:
@@ -154,8 +154,8 @@ def export(network: nn.Module, picture: Tensor, path: Path, is_fixed: bool = Fal
 def enlarged(rml: Path, model: Path, *options: object) -> tuple[NDArray[np.float64], str]:
     """In steps of an 8-bit picture, and with the tiles and the memory that it took."""
     small, large = model.with_name("small.png"), model.with_name("large.png")
-    words = [rml, "upscale", small, "-o", large, "--model", model, "--json", *map(str, options)]
-    (frame,) = json.loads(subprocess.check_output(words))["frames"]
+    words = [rml, "upscale", small, "-o", large, "--model", model, "--json", *options]
+    (frame,) = json.loads(subprocess.check_output(list(map(str, words))))["frames"]
     return np.asarray(Image.open(large), float), f"{frame['tiles']} | {frame['device_bytes'] >> 20}"
 
 

@@ -1,4 +1,4 @@
-"""Turns rendered shots into what the temporal networks meet: any turn, and any fault of a user's."""
+"""Varies rendered shots for training, and spoils some as users do."""
 
 from dataclasses import dataclass
 from pathlib import Path

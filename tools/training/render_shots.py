@@ -1,6 +1,6 @@
 """Path-traces invented sets with Cycles, and keeps each shot as a .npz file. See models/README.md.
 
-A file has the arrays that tools/score_shots.py reads, but for training only one frame has a reference.
+A file has the arrays that tools/score_shots.py reads. For training, one frame has a reference.
 """
 
 import argparse
@@ -50,7 +50,7 @@ def set_up(scene: Any, rng: np.random.Generator) -> None:
 def render(scene: Any, frame: int, samples: int, seed: int) -> Planes:
     scene.frame_set(frame + 1)
     scene.cycles.samples, scene.cycles.seed = samples, seed
-    channels = {}
+    channels: Planes = {}
     with tempfile.TemporaryDirectory() as folder:
         scene.render.filepath = f"{folder}/frame.exr"
         bpy.ops.render.render(write_still=True)

@@ -1,7 +1,7 @@
 """The two temporal networks, with all the arithmetic around them. The library runs their export.
 
 A *pack* has 12 channels: the means of colour, alpha, albedo and normal over the samples that a
-pixel has gathered, then the logarithm of its own depth, and how many frames those samples are worth.
+pixel has gathered, then the logarithm of its own depth, and how many frames those are worth.
 Sides are multiples of 16.
 """
 
@@ -93,7 +93,7 @@ def borrowed(offset: Tensor, is_known: Tensor, depth: Tensor) -> Tensor:
     return sums[:, 0:2] / (sums[:, 2:3] + 1e-12)
 
 
-class UNet(nn.Module):
+class UNet(nn.Module):  # type: ignore[misc]
     """Takes features at its finer levels, and gives logits at the finest."""
 
     def __init__(self, features: list[int], widths: list[int], outputs: int) -> None:
@@ -163,7 +163,19 @@ def roughness(light: Tensor) -> Tensor:
     return ((grey - box(grey, 1)).abs() + 0.01).log() * 0.4 + 0.8
 
 
-class Gather(nn.Module):
+def passing_stars(pack: Tensor, other: Tensor, is_known: Tensor, exposure: Tensor) -> Tensor:
+    """Where light comes or goes in a sky that is otherwise free of noise.
+
+    Renderers give the sky no vectors, so under a moving camera its stars would leave trails.
+    """
+    own, theirs = (brightness(mean(x[:, COLOR].detach()) * exposure) for x in (pack, other))
+    change = (theirs - own).abs()
+    is_quiet = box((change > 0.1).float(), 3) < 0.35
+    is_sky = (box((pack[:, DEPTH] < FAR - 0.5).float(), 2) < 0.15) & (box(is_known, 2) == 0)
+    return is_sky & is_quiet & (functional.max_pool2d(change, 3, 1, 1) > 0.7)
+
+
+class Gather(nn.Module):  # type: ignore[misc]
     """Adds the samples of another frame, or of the history, to a tile of a pack."""
 
     def __init__(self) -> None:
@@ -218,6 +230,7 @@ class Gather(nn.Module):
         ]
         logits = self.network([torch.cat(level, 1) for level in features])
         trust, softness = share(logits[:, 0:1]), share(logits[:, 1:2])
+        trust = trust * ~passing_stars(pack, soft, is_known, exposure)
         most = functional.max_pool2d(mean(pack[:, COLOR].detach().abs()), 3, 1, 1) + 1 / exposure
         shares = [trust * (1 - softness), trust * softness]
         for k, (place, candidate) in enumerate(zip(places, (sharp, soft), strict=True)):
@@ -236,7 +249,7 @@ class Gather(nn.Module):
         return torch.cat([means, pack[:, DEPTH], total], 1), track[:, 0:4], under
 
 
-class Settle(nn.Module):
+class Settle(nn.Module):  # type: ignore[misc]
     """Blends the denoised light with the gathered samples and with the last result.
 
     The samples bring back stars and hairs that many frames agree on. With no other frame, the
@@ -259,7 +272,7 @@ class Settle(nn.Module):
         fine = [mean(own) * 0.4 + 0.6, spread, trust, roughness(lights[0]), roughness(lights[1])]
         spike = mean(changes[0])
         fine.append(squashed(spike * 0.5) * 2)
-        coarse = []
+        coarse: list[Tensor] = []
         for change in changes:
             for features, x in ((fine, change * 4), (coarse, halved(change) * 6)):
                 features += [squashed(mean(x)), (mean(x.abs()) + 0.02).log() * 0.4 + 0.4]

@@ -25,7 +25,7 @@ def denoised(spatial: Spatial, pack: Tensor, factor: Tensor) -> Tensor:
     return spatial(pack[:, COLOR] * factor, pack[:, ALBEDO], pack[:, NORMAL]) / factor
 
 
-class Denoiser(nn.Module):
+class Denoiser(nn.Module):  # type: ignore[misc]
     """Runs the networks as the library does. `packs` and `motion` have an item for each frame."""
 
     def __init__(self) -> None:
@@ -153,7 +153,7 @@ def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
         alone = denoised(spatial, pack, exposure(pack[:, COLOR]))
         loss = loss_of(*episode(denoiser, spatial, shot, rng), alone, shot.reference, rng)
         optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         if nn.utils.clip_grad_norm_(denoiser.parameters(), 0.5).isfinite():
             optimizer.step()
         schedule.step()

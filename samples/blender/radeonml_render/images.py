@@ -8,7 +8,7 @@ import bpy
 
 
 def image_from(path: Path, name: str) -> Any:
-    """Replaces the image of that name, also in the nodes that use it. It keeps no link to `path`."""
+    """Replaces the image of that name, also in the nodes that use it."""
     source = bpy.data.images.load(str(path))
     try:
         source.colorspace_settings.is_data = True

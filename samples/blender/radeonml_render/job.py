@@ -130,7 +130,7 @@ def _filtered(
         if getattr(choices, command):
             target = folder / f"{command}d"
             options = [*extra, *passes.layer_options(scene), "--device", choices.device]
-            words = command, *files, "-o", f"{target}/", *options
+            words = command, *map(str, files), "-o", f"{target}/", *options
             notes += yield from program.run(*words, doing=f"{command[:-1]}ing")
             files = [target / file.name for file in files]
     return files, notes
