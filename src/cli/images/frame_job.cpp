@@ -43,6 +43,7 @@ class FrameJob {
         progress((static_cast<double>(i) + fraction) / static_cast<double>(source_.batches.size()));
       };
       std::vector<Picture> canvases;
+      canvases.reserve(batch.colors.size());
       for (Conversion& color : batch.colors)
         canvases.push_back(file_->Naming([&] { return color.Canvas(); }));
       scale_.factor == model_scale_ ? Filter(i, canvases, part) : Rescale(batch, canvases, part);
