@@ -85,6 +85,11 @@ class SequencesTest(FilterTest):
         self.assertIn("--motion-scale 1,-1", self.said)
         self.assertEqual(self.contents("theirs"), self.contents("ours"))
 
+    def test_vectors_that_fit_worse_than_none_are_not_followed(self):
+        write_pfm(self.folder / "motion.11.pfm", np.broadcast_to([7, 5, 0], (HEIGHT, WIDTH, 3)))
+        self.assert_neighbours(self.temporal("out", "--frames", "10-11"), {10: (2, 0), 11: (0, 2)})
+        self.assertIn("fit worse than none", self.said)
+
     def test_a_cut_is_said_and_not_looked_across(self):
         for number in (11, 12, 13):
             self.write(number, "interior")

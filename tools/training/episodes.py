@@ -83,13 +83,15 @@ def spoilt(shots: list[Shot], rng: Generator, has_guides: bool) -> Shot:
             add(shot, rng)
     packs, motion, key = shot.packs, shot.motion, shot.key_frame
     fault = rng.choice(
-        ["none", "zero", "wrong", "cut", "flash", "held"], p=[0.68, 0.07, 0.11, 0.08, 0.03, 0.03]
+        ["none", "zero", "wrong", "cut", "flash", "held"], p=[0.58, 0.09, 0.23, 0.05, 0.03, 0.02]
     )
     if fault == "zero":
         motion *= 0
     elif fault == "wrong":
-        motion *= torch.tensor(rng.choice([-1, -1, 1, 0.5, 2, 8], 2)).float().view(2, 1, 1)
-        motion += torch.tensor(rng.normal(0, rng.choice([0, 0, 1, 4]), 2)).float().view(2, 1, 1)
+        motion *= torch.tensor(rng.choice([-1, -1, 1, 0.5, 2, 3], 2)).float().view(2, 1, 1)
+        motion += (
+            torch.tensor(rng.normal(0, rng.choice([0, 0, 0, 0.5, 3]), 2)).float().view(2, 1, 1)
+        )
     elif fault == "held":
         packs[:], motion[:] = packs[key].clone(), 0
     elif fault != "none":

@@ -47,8 +47,8 @@ def share(logit: Tensor) -> Tensor:
     return soft + (exact - soft).detach() if logit.requires_grad else exact
 
 
-def box(x: Tensor, radius: int) -> Tensor:
-    return functional.avg_pool2d(x, 2 * radius + 1, 1, radius)
+def box(x: Tensor, radius: int, counts_border: bool = True) -> Tensor:
+    return functional.avg_pool2d(x, 2 * radius + 1, 1, radius, count_include_pad=counts_border)
 
 
 def halved(x: Tensor) -> Tensor:
@@ -175,6 +175,20 @@ def passing_stars(pack: Tensor, other: Tensor, is_known: Tensor, exposure: Tenso
     return is_sky & is_quiet & (functional.max_pool2d(change, 3, 1, 1) > 0.7)
 
 
+def misfit(pack: Tensor, other: Tensor) -> Tensor:
+    """From 0 up to 1 in a region whose guides differ by more than noise or resampling explains."""
+    own, theirs = (x[:, 4:10].detach() for x in (pack, other))
+
+    def energy(x: Tensor) -> Tensor:
+        squares = x * x
+        return box(functional.avg_pool2d(mean(squares[:, 0:3]) + mean(squares[:, 3:6]), 8), 1)
+
+    detail = torch.maximum(energy(own - box(own, 1, False)), energy(theirs - box(theirs, 1, False)))
+    excess = ((energy(theirs - own) / (detail + 1e-4) - 1.8) * 0.8).clamp(0, 1)
+    enlarged: Tensor = functional.interpolate(excess, scale_factor=8, mode="bilinear")
+    return enlarged
+
+
 class Gather(nn.Module):  # type: ignore[misc]
     """Adds the samples of another frame, or of the history, to a tile of a pack."""
 
@@ -231,6 +245,9 @@ class Gather(nn.Module):  # type: ignore[misc]
         logits = self.network([torch.cat(level, 1) for level in features])
         trust, softness = share(logits[:, 0:1]), share(logits[:, 1:2])
         trust = trust * ~passing_stars(pack, soft, is_known, exposure)
+        # There a little trust gains nothing, and gives the denoiser's guides double edges.
+        doubt = misfit(pack, sharp) * 0.45
+        trust = (trust - doubt).relu() / (1 - doubt)
         most = functional.max_pool2d(mean(pack[:, COLOR].detach().abs()), 3, 1, 1) + 1 / exposure
         shares = [trust * (1 - softness), trust * softness]
         for k, (place, candidate) in enumerate(zip(places, (sharp, soft), strict=True)):

@@ -100,7 +100,7 @@ def loss_of(
 
     usual = squares(alone, reference)
     change = (squares(result, reference).mean((1, 2, 3)) / usual.mean((1, 2, 3))).log()
-    loss = change + 4 * (change - 0.01).relu()
+    loss = change + 7 * (change - 0.01).relu()
     if last is not None:
         was_right = box(squares(last, reference), 2) < 1.2 * box(usual, 2)
         loss = loss + 0.5 * (squares(result, last) * was_right).mean((1, 2, 3)) / usual.mean(

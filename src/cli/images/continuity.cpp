@@ -108,16 +108,16 @@ std::vector<Probe> ProbesOf(const Picture& motion, const Looks& looks) {
 }
 
 /// Whether vectors fit clearly better under `scale` than under `usual`: by more than a tenth, and
-/// by far more than chance.
+/// by far more than chance. It looks at the numbers of a `Look` from the `first`.
 std::optional<double> Gain(const std::vector<Probe>& probes, const Looks& earlier,
-                           const Scale2& scale, const Scale2& usual) {
+                           const Scale2& scale, const Scale2& usual, size_t first = 0) {
   double before = 0;
   double gain = 0;
   double squares = 0;
   for (const Probe& probe : probes) {
     const std::optional<Look> ours = probe.In(earlier, scale);
     const std::optional<Look> theirs = probe.In(earlier, usual);
-    for (size_t c = 0; ours && theirs && *ours != *theirs && c < probe.look.size(); ++c) {
+    for (size_t c = first; ours && theirs && *ours != *theirs && c < probe.look.size(); ++c) {
       const double error = std::pow((*theirs)[c] - probe.look[c], 2);
       const double change = error - std::pow((*ours)[c] - probe.look[c], 2);
       before += error;
@@ -169,7 +169,7 @@ bool Differ(const std::vector<Probe>& probes, const Looks& earlier, const Scale2
 
 }  // namespace
 
-Continuity ContinuityOf(const Batch& earlier, const Batch& later, bool may_change_signs) {
+Continuity ContinuityOf(const Batch& earlier, const Batch& later, bool doubts_vectors) {
   const float exposure = ExposureOf(later.colors[0].source());
   const Looks before(earlier, exposure);
   const std::vector<Probe> probes =
@@ -178,11 +178,15 @@ Continuity ContinuityOf(const Batch& earlier, const Batch& later, bool may_chang
   Continuity found{.motion_scale = later.motion_scale};
   double best = 0;
   for (const Scale2& scale : {Scale2{x, -y}, Scale2{-x, y}, Scale2{-x, -y}}) {
-    const auto gain = may_change_signs ? Gain(probes, before, scale, {x, y}) : std::nullopt;
+    const auto gain = doubts_vectors ? Gain(probes, before, scale, {x, y}) : std::nullopt;
     if (gain <= best) continue;
     best = *gain;
     found.motion_scale = scale;
   }
+  // The colour's noise may be the same in both frames, and then fits best where it is.
+  const size_t first = later.guides.contains(Guide::kAlbedo) ? 1 : 0;
+  found.has_wrong_vectors =
+      doubts_vectors && Gain(probes, before, {0, 0}, found.motion_scale, first).has_value();
   found.is_cut = Differ(probes, before, found.motion_scale) && Differ(probes, before, {0, 0});
   return found;
 }

@@ -108,9 +108,11 @@ Window::Link Window::NewLink(size_t frame) {
   if (const std::optional<std::string> cause = Mismatch(earlier, later)) return broken(*cause);
   Link link{.holds = true};
   for (size_t i = 0; i < later.batches.size(); ++i) {
-    const auto [is_cut, scale] =
+    const auto [is_cut, has_wrong_vectors, scale] =
         ContinuityOf(earlier.batches[i], later.batches[i], !options_.motion_scale);
     if (is_cut && i == 0) return broken("there is a cut");
+    if (has_wrong_vectors)
+      return broken("the motion vectors fit worse than none (see --motion-scale)");
     link.motion_scales.push_back(scale);
     if (scale == later.batches[i].motion_scale) continue;
     link.notes.insert(fmt::format(
