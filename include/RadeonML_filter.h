@@ -68,7 +68,7 @@ typedef struct _rml_image {
 #define RML_FILTER_OIDN_PIXELS 16u
 /** For a viewport: each frame is denoised together with those before it, which stay on the device.
  *  That history is dropped by a frame that has `reset`, or another size, format or set of images,
- *  and by one that fails or is cancelled. */
+ *  and by a call of rmlRunFilter that fails or is cancelled. */
 #define RML_FILTER_HISTORY 32u
 /** For final frames: each is denoised together with its `earlier` and `later` ones, and its result
  *  depends on nothing else. */
