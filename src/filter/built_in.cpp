@@ -1,11 +1,5 @@
 #include "filter/built_in.h"
 
-#include <span>
-
-#include "base/error.h"
-#include "compile/import_options.h"
-#include "frontend/load.h"
-
 namespace radeonml::filter {
 namespace {
 
@@ -20,18 +14,14 @@ constexpr unsigned char kSettle[] = {
 };
 
 /// A string literal ends in a zero that is not the file's.
-std::shared_ptr<const graph::CheckedModel> Loaded(std::span<const unsigned char> literal) {
-  const frontend::Result result =
-      frontend::LoadBuffer(std::as_bytes(literal.first(literal.size() - 1)),
-                           frontend::Format::kOnnx, compile::ImportOptions());
-  if (!result.model) throw Error(result.report.FailureStatus(), result.report.ToText());
-  return result.model;
+std::span<const std::byte> FileIn(std::span<const unsigned char> literal) {
+  return std::as_bytes(literal.first(literal.size() - 1));
 }
 
 }  // namespace
 
-std::shared_ptr<const graph::CheckedModel> UpscaleNetwork() { return Loaded(kUpscale); }
-std::shared_ptr<const graph::CheckedModel> GatherNetwork() { return Loaded(kGather); }
-std::shared_ptr<const graph::CheckedModel> SettleNetwork() { return Loaded(kSettle); }
+std::span<const std::byte> UpscaleFile() { return FileIn(kUpscale); }
+std::span<const std::byte> GatherFile() { return FileIn(kGather); }
+std::span<const std::byte> SettleFile() { return FileIn(kSettle); }
 
 }  // namespace radeonml::filter

@@ -1,14 +1,13 @@
-// The models that are compiled into the library. Each call reads one afresh.
+// The ONNX files that are compiled into the library.
 #pragma once
 
-#include <memory>
-
-#include "graph/graph.h"
+#include <cstddef>
+#include <span>
 
 namespace radeonml::filter {
 
-std::shared_ptr<const graph::CheckedModel> UpscaleNetwork();
-std::shared_ptr<const graph::CheckedModel> GatherNetwork();
-std::shared_ptr<const graph::CheckedModel> SettleNetwork();
+std::span<const std::byte> UpscaleFile();
+std::span<const std::byte> GatherFile();
+std::span<const std::byte> SettleFile();
 
 }  // namespace radeonml::filter

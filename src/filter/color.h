@@ -14,6 +14,8 @@ using frontend::Term;
 
 /// The largest float16, which is also where the HDR curves end.
 constexpr double kBrightest = 65504;
+/// The limit on light, which leaves float32 room to add up a window of pixels.
+constexpr double kMostLight = 1e30;
 
 /// Starts a stage of a filter's graph. Profiles and errors report its nodes under `name`.
 void BeginStage(frontend::Builder& builder, std::string name);

@@ -22,8 +22,6 @@ using frontend::Joined;
 using frontend::Terms;
 using Layer = Recipe::Layer;
 
-/// The limit on exposed light. It leaves float32 room to add up a window of pixels.
-constexpr double kMostLight = 1e30;
 constexpr double kLargestFloat = std::numeric_limits<float>::max();
 
 Term Reencoded(Term rgb, bool is_srgb, bool wants_srgb) {

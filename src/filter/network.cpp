@@ -38,10 +38,6 @@ Model Accepted(const frontend::Result& result) {
   return result.model;
 }
 
-Model OnnxFrom(std::span<const std::byte> bytes) {
-  return Accepted(frontend::LoadBuffer(bytes, frontend::Format::kOnnx, compile::ImportOptions()));
-}
-
 std::optional<TransferFunction> StatedTransfer(const graph::CheckedModel& model) {
   constexpr std::string_view kKey = "radeonml.transfer";
   constexpr std::array<std::string_view, 6> kNames = {"linear", "srgb", "tone_map",
@@ -77,6 +73,10 @@ auto NamingFile(const std::filesystem::path& path, const Function& function) {
 
 }  // namespace
 
+Model OnnxFrom(std::span<const std::byte> bytes) {
+  return Accepted(frontend::LoadBuffer(bytes, frontend::Format::kOnnx, compile::ImportOptions()));
+}
+
 Network LoadNetwork(const std::filesystem::path& path, const LoadOptions& options) {
   std::ifstream file = NamingFile(path, [&] { return frontend::OpenFile(path); });
   if (IsTza(frontend::ReadHead(file))) {
@@ -98,6 +98,6 @@ Network PublishedNetwork(std::string bytes, const char* weights, DType dtype) {
   return FromWeights(std::move(bytes), dtype, TransferOfWeights(weights), weights);
 }
 
-Network BuiltInUpscaler() { return Analysed(UpscaleNetwork(), {.bears_float16 = true}); }
+Network BuiltInUpscaler() { return Analysed(OnnxFrom(UpscaleFile()), {.bears_float16 = true}); }
 
 }  // namespace radeonml::filter

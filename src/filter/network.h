@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "filter/geometry.h"
@@ -35,6 +37,9 @@ struct LoadOptions {
   TransferFunction weights_fallback = TransferFunction::kPerceptual;
   TransferFunction graph_fallback = TransferFunction::kToneMap;
 };
+
+/// Throws the report of a model that has errors.
+std::shared_ptr<const graph::CheckedModel> OnnxFrom(std::span<const std::byte> bytes);
 
 /// These detect the format from the contents.
 Network LoadNetwork(const std::filesystem::path& path, const LoadOptions& options);

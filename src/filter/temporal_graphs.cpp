@@ -6,6 +6,7 @@
 #include "compile/import_options.h"
 #include "filter/built_in.h"
 #include "filter/exposure.h"
+#include "filter/network.h"
 #include "filter/place.h"
 
 namespace radeonml::filter {
@@ -16,8 +17,7 @@ using frontend::Terms;
 
 /// The logarithm that stands for the background, or for no depth at all.
 constexpr double kFar = 11;
-/// With these limits, exposed light stays finite when a few pixels are added up.
-constexpr double kMostLight = 1e30;
+/// With this limit and `kMostLight`, exposed light stays finite when a few pixels are added up.
 constexpr double kMostExposure = 1e7;
 
 struct ControlInputs {
@@ -134,10 +134,11 @@ TiledGraph::Blueprint GatherGraph(bool with_history) {
   const Term pixel = exposure.Scalar(2) / Cast(size, DType::kFloat32);
   // A reset moves each pixel out of the history's frame, further than any vector leads.
   const Term at = Centres(place, pack) * pixel - 1 + controls.resets * (4.0 * kMaxSide);
-  const Terms results = builder.Include(
-      *GatherNetwork(), Terms{ChannelsFirst(pack), ChannelsFirst(track), ChannelsFirst(other),
-                              ChannelsFirst(shown), ChannelsFirst(motion), ChannelsFirst(at),
-                              AsPixel(pixel), AsPixel(controls.step), Limited(exposure)});
+  const Terms results =
+      builder.Include(*OnnxFrom(GatherFile()),
+                      Terms{ChannelsFirst(pack), ChannelsFirst(track), ChannelsFirst(other),
+                            ChannelsFirst(shown), ChannelsFirst(motion), ChannelsFirst(at),
+                            AsPixel(pixel), AsPixel(controls.step), Limited(exposure)});
 
   BeginStage(builder, "after gathering");
   const Format second = with_history ? kUnder : kTrack;
@@ -179,7 +180,7 @@ Term Settled(Term denoised, Term noisy, Term pack, Term under, Term exposure) {
   for (const Term image : {denoised, noisy, pack, under ? under : Filled(pack, kUnder.channels, 0)})
     inputs.push_back(ChannelsFirst(canvas.Padded(image)));
   inputs.push_back(Limited(exposure));
-  const Term settled = pack.builder().Include(*SettleNetwork(), inputs).front();
+  const Term settled = pack.builder().Include(*OnnxFrom(SettleFile()), inputs).front();
   BeginStage(pack.builder(), "after the network");
   return canvas.Cropped(settled, kShown);
 }

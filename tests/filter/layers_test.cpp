@@ -15,6 +15,7 @@
 #include "api/support.h"
 #include "cli/files.h"
 #include "cli/temporary_folder.h"
+#include "filter/support.h"
 
 namespace radeonml::testing {
 namespace {
@@ -37,11 +38,6 @@ struct Picture {
   rml_image image;
 };
 
-rml::Filter Create(rml_filter_options options = {}) {
-  options.struct_size = sizeof options;
-  return rml::Filter(cli::Get<rml_filter>(rmlCreateDenoiser, SharedContext(), &options));
-}
-
 /// It blurs tone-mapped colour, so it is not linear.
 rml::Filter Blur(uint64_t cap = 0) {
   const TemporaryFolder folder;
@@ -50,19 +46,13 @@ rml::Filter Blur(uint64_t cap = 0) {
       ModelText(Declare("input", "x", "1 3 H W") + Declare("output", "y", "1 3 H W") +
                 Node("AveragePool", {"x"}, "y",
                      IntsAttribute("kernel_shape", "7, 7") + IntsAttribute("pads", "3, 3, 3, 3"))));
-  return Create({.model = path.c_str(), .max_memory_bytes = cap});
+  return Denoiser({.model = path.c_str(), .max_memory_bytes = cap});
 }
 
 Floats Alone(const rml::Filter& filter, const Picture& color, const rml_image* albedo = nullptr) {
   const Picture output(0, color.image.width, color.image.height);
   filter.Run(rmlFrame(&color.image, albedo, nullptr, &output.image));
   return output.values;
-}
-
-float LargestDifference(const Floats& a, const Floats& b) {
-  float largest = 0;
-  for (size_t i = 0; i < a.size(); ++i) largest = std::max(std::abs(a[i] - b[i]), largest);
-  return largest;
 }
 
 Floats Sum(Floats a, const Floats& b) {
@@ -168,7 +158,7 @@ TEST_CASE(
   const Picture own_albedo(4, 16, 16);
   const std::array<Picture, 3> outputs = {Picture(0, 16, 16), Picture(0, 16, 16),
                                           Picture(0, 16, 16)};
-  const rml::Filter filter = Create({.quality = RML_QUALITY_FAST});
+  const rml::Filter filter = Denoiser({.quality = RML_QUALITY_FAST});
   const Floats shared = Alone(filter, other, &albedo.image);
   const Floats own = Alone(filter, other, &own_albedo.image);
   const uint64_t bytes_of_one = filter.Info().device_bytes;

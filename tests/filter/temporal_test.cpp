@@ -10,8 +10,7 @@
 #include <random>
 #include <vector>
 
-#include "RadeonML_filter.hpp"
-#include "api/support.h"
+#include "filter/support.h"
 
 namespace radeonml::testing {
 namespace {
@@ -69,22 +68,12 @@ class Picture {
 };
 
 rml::Filter Create(uint64_t flags, uint64_t cap = 0) {
-  const rml_filter_options options{.struct_size = sizeof options,
-                                   .max_memory_bytes = cap,
-                                   .flags = flags,
-                                   .quality = RML_QUALITY_FAST};
-  return rml::Filter(cli::Get<rml_filter>(rmlCreateDenoiser, SharedContext(), &options));
+  return Denoiser({.max_memory_bytes = cap, .flags = flags, .quality = RML_QUALITY_FAST});
 }
 
 struct WithHistory {
   rml::Filter viewport = Create(RML_FILTER_HISTORY);
 };
-
-float LargestDifference(const Floats& a, const Floats& b) {
-  float largest = 0;
-  for (size_t i = 0; i < a.size(); ++i) largest = std::max(std::abs(a[i] - b[i]), largest);
-  return largest;
-}
 
 /// The last of the frames from 0 to `last`, after `change` has had each.
 template <typename Change>

@@ -83,7 +83,7 @@ class FrameReader {
     if (guide == Guide::kNormal) return model_.takes_normal == RML_TRUE;
     // A shot's first frame has nothing to point back to, so it may lack that file.
     return options_.IsTemporal() &&
-           (guide == Guide::kDepth || files_.previous || !HasOwnFile(guide) ||
+           (guide == Guide::kDepth || files_.has_previous || !HasOwnFile(guide) ||
             std::filesystem::exists(files_.guides.at(guide)));
   }
 

@@ -175,8 +175,7 @@ void Link(Sequence& sequence, const std::vector<Place>& places) {
   frames.clear();
   for (const Place* last = nullptr; auto& [place, frame] : ordered) {
     if (last != nullptr && last->first == place.first && last->second + 1 == place.second) {
-      frame.previous = frames.size() - 1;
-      frames.back().next = frames.size();
+      frames.back().has_next = frame.has_previous = true;
     } else if (last != nullptr && last->first == place.first) {
       sequence.notes.insert(fmt::format("{} missing from {}, so no frame looks across that gap",
                                         Span(last->second + 1, place.second - 1), place.first));
@@ -216,7 +215,7 @@ Sequence SequenceOf(const CommonOptions& common, const FilterOptions& options) {
     job.outputs = {frame.output};
     for (const fs::path& input : job.inputs) {
       if (!IsSameFile(input, frame.output)) continue;
-      if (options.IsTemporal() && (frame.previous || frame.next)) {
+      if (frame.has_previous || frame.has_next) {
         RefuseUsage("{} cannot be replaced, since --temporal reads it for its neighbours too",
                     input.string());
       }

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <vector>
 
 #include "cli/commands.h"
@@ -18,9 +15,9 @@ struct FrameFiles {
   std::map<Guide, std::filesystem::path> guides;  ///< Those that have a file of their own.
   std::filesystem::path output;
   bool is_wanted = true;  ///< Otherwise it is only read, as a neighbour.
-  /// Positions in the sequence of the frames whose numbers are one less, and one more.
-  std::optional<size_t> previous;
-  std::optional<size_t> next;
+  /// Whether the frames before and after it in the sequence have the numbers next to its own.
+  bool has_previous = false;
+  bool has_next = false;
 };
 
 struct Sequence {

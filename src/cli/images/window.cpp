@@ -55,13 +55,14 @@ Neighbourhood Window::Around(size_t frame) {
     found.notes.insert(link.notes.begin(), link.notes.end());
     return link.holds;
   };
-  for (size_t at = frame; found.earlier.size() < reach && frames_[at].previous && holds(at); --at) {
+  for (size_t at = frame; found.earlier.size() < reach && frames_[at].has_previous && holds(at);
+       --at) {
     (at == frame ? found.own : found.earlier.back()) = MemberOf(at, /*follows_another=*/true);
     found.earlier.push_back(MemberOf(at - 1, /*follows_another=*/false));
   }
-  for (size_t at = frame; found.later.size() < reach && frames_[at].next && holds(at + 1); ++at)
+  for (size_t at = frame; found.later.size() < reach && frames_[at].has_next && holds(at + 1); ++at)
     found.later.push_back(MemberOf(at + 1, /*follows_another=*/true));
-  if (reach > 0 && !frames_[frame].previous && !frames_[frame].next) {
+  if (reach > 0 && !frames_[frame].has_previous && !frames_[frame].has_next) {
     found.notes.emplace(
         "a frame whose neighbours are not among the images is denoised alone; name the whole shot, "
         "and choose from it with --frames");
