@@ -198,8 +198,9 @@ void Arena::Shrink() {
 }
 
 std::shared_ptr<device::Buffer>& Arena::Carried(size_t slot) {
-  carried_.resize(std::max(carried_.size(), slot + 1));
+  // The slots grow first, so that `EndRun` need not allocate even if one of these two has failed.
   while (slots_.size() <= slot) slots_.push_back(slots_.size());
+  carried_.resize(std::max(carried_.size(), slot + 1));
   return carried_[slots_[slot]];
 }
 
