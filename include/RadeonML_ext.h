@@ -76,6 +76,10 @@ typedef struct _rml_device_info {
  *  float16 operands on a device that has matrix units. It cannot be combined with the flag
  *  above. */
 #define RML_CONTEXT_FLOAT32_OPERANDS 2u
+/** Lets the convolutions and GEMMs of float32 models round their operands to TF32, which has
+ *  float32's range and float16's precision. Only CUDA does so, from Ampere on. It cannot be
+ *  combined with either flag above. */
+#define RML_CONTEXT_TF32_OPERANDS 4u
 
 /** How the kernels of convolutions and GEMMs are laid out. */
 typedef enum _rml_schedule {

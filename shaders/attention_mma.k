@@ -1,9 +1,9 @@
-// Attention on NVIDIA's tensor cores: float16 operands, float32 scores and accumulators. It is CUDA
+// Attention on NVIDIA's tensor cores: 16-bit operands, float32 scores and accumulators. It is CUDA
 // C++ alone.
 //
 // A warp owns 16 queries, and meets 64 keys at a time. Their scores never leave its registers: the
 // accumulators of one instruction are laid out as the left operand of the next. Values arrive
-// meanwhile.
+// meanwhile. A warp skips the rest of its work on keys that a mask leaves without any weight.
 #define THREADS 128
 #define TILE_M 64
 #define KEYS 64
@@ -11,6 +11,7 @@
 #define LEFT_LOADS (TILE_M * K_VECS / THREADS)
 #define FETCHED_ROW(i) ((THREAD + i * THREADS) / K_VECS)
 #define UNITS (${tile_n} / 8)
+#define HAS_WHOLE_TILES ${has_whole_tiles}
 
 struct Row { idx axis[${row_axes}]; };
 struct Stage {
@@ -25,6 +26,7 @@ union Memory {
 SHARED Memory memory;
 
 #include "attention_softmax.k"
+#include "mma_operands.k"
 
 // Element j of a lane's pair in the upper or the lower half of a unit.
 inline f32& element(f32x4& unit, i32 half, i32 j) {
@@ -61,13 +63,13 @@ MATRIX_KERNEL(THREADS) {
           i32 slot = swizzled<K_VECS>(THREAD / K_VECS, THREAD % K_VECS) + i * THREADS;
           // Queries of up to 64 channels stay where they are.
           if (first_key == 0 || ${channel_vecs} > K_VECS) {
-            Vec8 left;
+            Vector left;
             Row at = fetched_rows[i];
             bool is_inside = k_vec < ${channel_vecs};
             ${load_query}
             send<true>(&stage.queries[slot], left);
           }
-          Vec8 right;
+          Vector right;
           idx key = first_key + (THREAD + i * THREADS) / K_VECS;
           bool is_inside = k_vec < ${channel_vecs} && key < ${keys};
           ${load_key}
@@ -84,14 +86,14 @@ MATRIX_KERNEL(THREADS) {
           }
           UNROLL for (i32 u = 0; u < KEYS / 8; u++) {
             u32x4 b = load_matrices(&stage.keys[swizzled<K_VECS>(8 * u + LANE % 8, p + LANE / 8)]);
-            multiply_matrices(scores[u], a[0], b.x, b.y);
-            multiply_matrices(scores[u], a[1], b.z, b.w);
+            Operand::multiply(scores[u], a[0], b.x, b.y);
+            Operand::multiply(scores[u], a[1], b.z, b.w);
           }
         }
       }
       if (pass == PASSES - 1) {
         NO_UNROLL for (i32 item = THREAD; item < KEYS * UNITS; item += THREADS) {
-          Vec8 right;
+          Vector right;
           i32 n_vec = item % UNITS;
           idx k = first_key + item / UNITS;
           bool is_inside = k < ${keys};
@@ -101,21 +103,30 @@ MATRIX_KERNEL(THREADS) {
         commit_copies();
       }
 
-      UNROLL for (i32 half = 0; half < 2; half++) {
+      // A key past the end repeats the last, so that no load of a mask needs a branch.
+      f32 peaks[2] = {LOWEST, LOWEST};
+      UNROLL for (i32 i = 0; i < KEYS / 2; i++) {
+        const i32 half = i / 2 % 2;
         const Row& at = own_rows[half];
-        f32 peak = greatests[half];
-        UNROLL for (i32 i = 0; i < KEYS / 4; i++) {
-          idx key = first_key + i / 2 * 8 + LANE % 4 * 2 + i % 2;
-          f32 similarity = element(scores[i / 2], half, i % 2);
-          f32 result[1] = {LOWEST};
-          if (key < ${keys}) ${score}
-          element(scores[i / 2], half, i % 2) = result[0];
-          peak = max_f32(peak, result[0]);
-        }
+        const idx own_key = first_key + i / 4 * 8 + LANE % 4 * 2 + i % 2;
+        const idx key = HAS_WHOLE_TILES ? own_key : min(own_key, ${keys} - 1);
+        f32 similarity = element(scores[i / 4], half, i % 2);
+        f32 result[1];
+        ${score}
+        if (!HAS_WHOLE_TILES && own_key >= ${keys}) result[0] = LOWEST;
+        element(scores[i / 4], half, i % 2) = result[0];
+        peaks[half] = max_or_nan(peaks[half], result[0]);
+      }
+      const bool is_masked = PASSES == 1 && __all_sync(0xffffffffu, has_no_weight(peaks[0], greatests[0]) &&
+                                                                       has_no_weight(peaks[1], greatests[1]));
+
+      UNROLL for (i32 half = 0; half < 2 && !is_masked; half++) {
+        const Row& at = own_rows[half];
+        f32 peak = max_or_nan(peaks[half], greatests[half]);
         f32& greatest = greatests[half];
         f32& total = totals[half];
         if (pass == 0) {
-          UNROLL for (i32 mask = 1; mask < 4; mask *= 2) peak = max_f32(peak, shuffle_xor(peak, mask));
+          UNROLL for (i32 mask = 1; mask < 4; mask *= 2) peak = max_or_nan(peak, shuffle_xor(peak, mask));
           f32 shrink = relative(greatest, peak);
           greatest = peak;
           total *= shrink;
@@ -134,17 +145,19 @@ MATRIX_KERNEL(THREADS) {
 
       await_copies<0>();
       barrier();
+      if (is_masked) continue;
       UNROLL for (i32 first = 0; first < KEYS; first += 32) {
         u32x4 a[2];
         UNROLL for (i32 i = 0; i < 2; i++) {
           f32x4 low = scores[first / 8 + 2 * i], high = scores[first / 8 + 2 * i + 1];
-          a[i] = u32x4(pack_f16(low.x, low.y), pack_f16(low.z, low.w), pack_f16(high.x, high.y),
-                       pack_f16(high.z, high.w));
+          Vector weights;
+          set_vector(weights, low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w);
+          a[i] = weights.computed();
         }
         UNROLL for (i32 x = 0; x < UNITS; x++) {
           u32x4 b = load_matrices_transposed(&stage.values[swizzled<UNITS>(first + LANE, x)]);
-          multiply_matrices(acc[x], a[0], b.x, b.y);
-          multiply_matrices(acc[x], a[1], b.z, b.w);
+          Operand::multiply(acc[x], a[0], b.x, b.y);
+          Operand::multiply(acc[x], a[1], b.z, b.w);
         }
       }
     }
@@ -164,12 +177,12 @@ MATRIX_KERNEL(THREADS) {
   }
   __syncwarp();
   NO_UNROLL for (i32 item = LANE; item < 16 * 2 * UNITS; item += 32) {
-    i32 n_vec4 = item % (2 * UNITS);
+    i32 n_vec = item % (2 * UNITS);
     idx row = first_row + own_row + item / (2 * UNITS);
     if (row >= ${m}) return;
     Row at;
     ${locate}
-    f32x4 sum4 = staged[item / (2 * UNITS)][n_vec4];
+    f32x4 sum4 = staged[item / (2 * UNITS)][n_vec];
     f32 sum[4] = {sum4.x, sum4.y, sum4.z, sum4.w};
     ${Result} result[4] = {};
     ${epilogue_values}

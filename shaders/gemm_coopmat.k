@@ -43,12 +43,12 @@ KERNEL(THREADS) {
 
   i32 own_row = SUBGROUP * DOWN * M;
   SumUnit acc[DOWN][ACROSS];
-  UNROLL for (i32 i = 0; i < DOWN * ACROSS; i++) acc[i / ACROSS][i % ACROSS] = SumUnit(0.0f);
+  UNROLL for (i32 i = 0; i < DOWN * ACROSS; i++) acc[i / ACROSS][i % ACROSS] = NO_SUMS;
 
   NO_UNROLL for (idx first_k = 0;; first_k += TILE_K) {
     u32x4 next_left[LEFT_LOADS];
     UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
-      Vec8 left = ZEROS;
+      Vector left = ZEROS;
       Row at = fetched_rows[i];
       idx k_vec = first_k / 8 + THREAD % K_VECS;
       bool is_inside = k_vec < ${k} / 8;
@@ -57,7 +57,7 @@ KERNEL(THREADS) {
     }
     u32x4 next_right[RIGHT_LOADS];
     UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
-      Vec8 right = ZEROS;
+      Vector right = ZEROS;
       i32 item = THREAD + i * THREADS;
 #if LOADS_COLUMNS
       i32 column = RIGHT_LINE(item);

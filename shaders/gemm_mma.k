@@ -1,7 +1,7 @@
-// A GEMM on NVIDIA's tensor cores: float16 operands, float32 accumulators. It is CUDA C++ alone.
+// A GEMM on NVIDIA's tensor cores. It is CUDA C++ alone.
 //
-// The operands pass through a ring of stages in shared memory, 32 steps of K each. While the warps
-// multiply one stage, the next ones are on their way. A vector of eight elements that lies in memory
+// The operands pass through a ring of stages in shared memory, four vectors of K each. While the warps
+// multiply one stage, the next ones are on their way. A vector that lies in memory
 // as it is needed goes there by cp.async. One that must be computed, and on sm_75 every one, is held
 // in registers during the multiplication and stored after it.
 #define THREADS ${threads}
@@ -12,11 +12,15 @@
 #define STAGES (HAS_ASYNC_COPY ? ${stages} : 2)
 #define WINDOW ${window}
 
-#define K_VECS (TILE_K / 8)
+#include "mma_operands.k"
+#define K_VECS 4
+// `ldmatrix` can transpose only elements of 16 bits, so wider ones are staged along K on both sides.
+#define RIGHT_ALONG_K (VECTOR == 4)
+#define RIGHT_VECS (K_VECS * TILE_N)
 #define N_VECS (TILE_N / 8)
 #define LEFT_LOADS (TILE_M * K_VECS / THREADS)
 #define FETCHED_ROW(i) ((THREAD + i * THREADS) / K_VECS)
-#define RIGHT_LOADS ((TILE_K * N_VECS + THREADS - 1) / THREADS)
+#define RIGHT_LOADS ((RIGHT_VECS + THREADS - 1) / THREADS)
 // A warp owns DOWN x ACROSS units of 16 x 8 accumulators.
 #define WARPS_ACROSS ${warps_across}
 #define DOWN (TILE_M / 16 / (WARPS / WARPS_ACROSS))
@@ -28,15 +32,14 @@
 struct Row { idx axis[${row_axes}]; };
 struct Stage {
   u32x4 left[TILE_M * K_VECS];
-  u32x4 right[TILE_K * N_VECS];
+  u32x4 right[RIGHT_VECS];
 };
 union Memory {
   Stage stages[STAGES];
   // Afterwards. With an odd number of units to a row, four rows of a unit cover all the banks.
-  f32x4 acc[WARPS][16][(ACROSS | 1) * 2];
+  ${T}x4 acc[WARPS][16][(ACROSS | 1) * 2];
 };
 SHARED Memory memory;
-static_assert(TILE_K == 32, "a member names one step of the right side");
 
 MATRIX_KERNEL(THREADS) {
   #include "gemm_place.k"
@@ -47,29 +50,30 @@ MATRIX_KERNEL(THREADS) {
   };
   const auto right_slot = [](Stage& stage, i32 i) {
     i32 item = THREAD + i * THREADS;
+    if (RIGHT_ALONG_K) return &stage.right[swizzled<K_VECS>(item % TILE_N, item / TILE_N)];
     return &stage.right[swizzled<N_VECS>(item / N_VECS, item % N_VECS)];
   };
   const auto has_right = [](i32 i) {
-    return (i + 1) * THREADS <= TILE_K * N_VECS || THREAD + i * THREADS < TILE_K * N_VECS;
+    return (i + 1) * THREADS <= RIGHT_VECS || THREAD + i * THREADS < RIGHT_VECS;
   };
 
   // Past the end of K it fetches zeros, so the main loop needs no branch.
   Transfer left_transfers[LEFT_LOADS], right_transfers[RIGHT_LOADS];
   const auto start_fetch = [&](Stage& stage, idx first_k) {
     UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
-      Vec8 left;
+      Vector left;
       Row at = fetched_rows[i];
-      idx k_vec = first_k / 8 + THREAD % K_VECS;
-      bool is_inside = k_vec < ${k} / 8;
+      idx k_vec = first_k / VECTOR + THREAD % K_VECS;
+      bool is_inside = k_vec < ${k} / VECTOR;
       ${load_left}
       left_transfers[i].start<${left_is_reread}>(left_slot(stage, i), left);
     }
     UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
       if (!has_right(i)) continue;
-      Vec8 right;
-      i32 n_vec = (THREAD + i * THREADS) % N_VECS;
-      idx k = first_k + (THREAD + i * THREADS) / N_VECS;
-      bool is_inside = k < ${k};
+      Vector right;
+      i32 item = THREAD + i * THREADS, n_vec = item % N_VECS, column = item % TILE_N;
+      idx k = first_k + item / N_VECS, k_vec = first_k / VECTOR + item / TILE_N;
+      bool is_inside = RIGHT_ALONG_K ? k_vec < ${k} / VECTOR : k < ${k};
       ${load_right}
       right_transfers[i].start<false>(right_slot(stage, i), right);
     }
@@ -89,8 +93,8 @@ MATRIX_KERNEL(THREADS) {
 
   const i32 own_row = SUBGROUP / WARPS_ACROSS * DOWN * 16;
   const i32 own_vec = SUBGROUP % WARPS_ACROSS * ACROSS;
-  f32x4 acc[DOWN][ACROSS];
-  UNROLL for (i32 i = 0; i < DOWN * ACROSS; i++) acc[i / ACROSS][i % ACROSS] = f32x4(0, 0, 0, 0);
+  ${T}x4 acc[DOWN][ACROSS];
+  UNROLL for (i32 i = 0; i < DOWN * ACROSS; i++) acc[i / ACROSS][i % ACROSS] = ${T}x4(0, 0, 0, 0);
 
   i32 current = 0, spent = STAGES - 1;
   NO_UNROLL for (idx first_k = 0; first_k < ${k}; first_k += TILE_K) {
@@ -101,13 +105,15 @@ MATRIX_KERNEL(THREADS) {
     u32x4 a[DOWN][2];
     UNROLL for (i32 i = 0; i < DOWN * 2; i++) {
       i32 slot = swizzled<K_VECS>(own_row + LANE % 16, i % 2 * 2 + LANE / 16);
-      a[i / 2][i % 2] = load_matrices(&stage.left[slot + i / 2 * 16 * K_VECS]);
+      a[i / 2][i % 2] = Operand::rounded(load_matrices(&stage.left[slot + i / 2 * 16 * K_VECS]));
     }
     start_fetch(memory.stages[spent], first_k + (STAGES - 1) * TILE_K);
     UNROLL for (i32 x = 0; x < ACROSS; x++) {
-      u32x4 b = load_matrices_transposed(&stage.right[swizzled<N_VECS>(LANE, own_vec + x)]);
-      UNROLL for (i32 y = 0; y < DOWN; y++) multiply_matrices(acc[y][x], a[y][0], b.x, b.y);
-      UNROLL for (i32 y = 0; y < DOWN; y++) multiply_matrices(acc[y][x], a[y][1], b.z, b.w);
+      u32x4 b = Operand::rounded(
+          RIGHT_ALONG_K ? load_matrices(&stage.right[swizzled<K_VECS>((own_vec + x) * 8 + LANE % 8, LANE / 8)])
+                        : load_matrices_transposed(&stage.right[swizzled<N_VECS>(LANE, own_vec + x)]));
+      UNROLL for (i32 y = 0; y < DOWN; y++) Operand::multiply(acc[y][x], a[y][0], b.x, b.y);
+      UNROLL for (i32 y = 0; y < DOWN; y++) Operand::multiply(acc[y][x], a[y][1], b.z, b.w);
     }
     finish_fetch(memory.stages[spent]);
     spent = current;
@@ -140,20 +146,20 @@ MATRIX_KERNEL(THREADS) {
       UNROLL for (i32 i = 0; i < IN_FLIGHT; i++) {
         u32 item = min(first + i * 32, items - 1);
         i32 r = item / N_VEC4S * WINDOW;
-        i32 n_vec4 = own_vec * 2 + item % N_VEC4S;
+        i32 n_vec = own_vec * 2 + item % N_VEC4S;
         idx row = top + r;
         Row& at = places[i];
         ${locate}
-        f32 sum[WINDOW * 4];
+        ${T} sum[WINDOW * 4];
         UNROLL for (i32 position = 0; position < WINDOW; position++) {
-          f32x4 sum4 = staged[r + position][item % N_VEC4S];
+          ${T}x4 sum4 = staged[r + position][item % N_VEC4S];
           #include "gemm_unpack_sums.k"
         }
         auto& result = results[i];
         ${epilogue_values}
       }
       UNROLL for (i32 i = 0; i < IN_FLIGHT; i++) {
-        i32 n_vec4 = own_vec * 2 + u32(first + i * 32) % N_VEC4S;
+        i32 n_vec = own_vec * 2 + u32(first + i * 32) % N_VEC4S;
         const Row& at = places[i];
         const auto& result = results[i];
         if (first + i * 32 < items) ${epilogue_store}

@@ -1,127 +1,170 @@
-// A convolution on NVIDIA's tensor cores, a rectangle of the image to a workgroup. It is CUDA C++
-// alone.
+// A convolution on NVIDIA's tensor cores, a rectangle of the image at a time. It is CUDA C++ alone.
 //
 // Each pixel of the halo tile comes to shared memory once, and not once for each tap. A line of
-// pixels that a warp has loaded from there serves every tap above and below it. A unit has the even
-// pixels of its line in its upper half and the odd ones in its lower, so a lane ends with whole
-// pooling windows. The weights' columns are in such an order that it ends with whole vec4s, too, and
-// so stores from its registers.
+// pixels that a warp has loaded from there serves every tap above and below it. Without phases, a
+// unit has the even pixels of its line in its upper half and the odd ones in its lower, so a lane
+// ends with whole pooling windows. The weights' columns are in such an order that it ends with whole
+// vectors, too, and so stores from its registers.
+//
+// A persistent workgroup goes on to further tiles. It fetches the first stage of each during the
+// epilogue of the last, and may keep all its weights in shared memory.
 #include "halo_sizes.k"
-#define STAGES (HAS_ASYNC_COPY ? ${stages} : 1)
-#define LANE_VEC4S (TILE_N / 16)
-#define PLANE ${plane}
+#define STAGES ${stages}
+#define IS_PERSISTENT ${is_persistent}
+#define KEEPS_WEIGHTS ${keeps_weights}
 #define IN_FLIGHT ${prefetch}
+#define UNITS (TILE_N / 8)
+#define LANE_COLUMNS ${lane_columns}
+#define LANE_VECS (TILE_N / 4 / LANE_COLUMNS)
+#define HAS_EVEN_FIRST (!kRepeated)
+#define PLANE (kRepeated ? ${repeated_plane} : ${plane})
+#define RIGHT_VECS (TAPS * 2 * TILE_N)  // As [tap][half of the channels][column].
 
-struct Stage {
-  u32x4 left[2][PLANE];  // In a line, the even pixels come first.
-  u32x4 right[${right_vecs}];
-};
-SHARED Stage stages[STAGES];
+#include "mma_operands.k"
 
-BOUNDED_KERNEL(THREADS, ${resident_workgroups}) {
-  #include "halo_place.k"
+EAGER_KERNEL(THREADS, ${resident_workgroups}) {
+  const auto place_of = [&](idx number) {
+    #include "halo_place.k"
+    return found;
+  };
+  const auto pixels_in = [](i32 buffer) { return dynamic_shared() + buffer * ${stage_vecs}; };
+  const auto weights_in = [&](auto kind, i32 buffer, idx stage) {
+    constexpr bool kRepeated = decltype(kind)::value;
+    if (!KEEPS_WEIGHTS) return pixels_in(buffer) + 2 * PLANE;
+    return pixels_in(STAGES) + (kRepeated ? 0 : REPEATED_STAGES * 32 * TILE_N) + stage * RIGHT_VECS;
+  };
 
-  const auto fetch = [&](Stage& stage, idx first_channel) {
-    i32 first_tap = threadIdx.x / TAP_VECS, step = threadIdx.x / N_VECS % TILE_K;
-    i32 n_vec = threadIdx.x % N_VECS;
-    u32x4* first_slot = &stage.right[swizzled<N_VECS>(first_tap * TILE_K + step, n_vec)];
-    UNROLL for (i32 more = 0; more < TAPS; more += TAPS_AT_ONCE) {
-      if (first_tap >= min(TAPS_AT_ONCE, TAPS - more)) continue;
-      idx k = first_tap * ${channels} + first_channel + step + more * ${channels};
-      bool is_inside = true;
-      Vec8 right;
-      ${load_right}
-      send<false>(first_slot + more * TAP_VECS, right);
+  const auto fetch = [&](auto kind, i32 buffer, const Place& to, idx stage, bool is_first) {
+    constexpr bool kRepeated = decltype(kind)::value;
+    const idx batch = to.batch, image = to.image, tile = to.tile;
+    if (!KEEPS_WEIGHTS || is_first) {
+      UNROLL for (i32 i = 0; i * THREADS < RIGHT_VECS; i++) {
+        Vector right;
+        #include "halo_weight.k"
+        if (is_inside) send<false>(weights_in(kind, buffer, stage) + THREAD + i * THREADS, right);
+      }
     }
+    if (is_first && stage == 0) follow_earlier_kernels();
     // Vectors that must be computed wait for their loads, so several are on their way together.
     UNROLL for (i32 first = 0; first < LEFT_LOADS; first += IN_FLIGHT) {
-      Vec8 lefts[IN_FLIGHT];
+      Vector lefts[IN_FLIGHT];
       UNROLL for (i32 i = first; i < min(first + IN_FLIGHT, LEFT_LOADS); i++) {
         u32 slot = threadIdx.x / 2 + i * THREADS / 2;
-        u32 in_line = slot % PITCH;
-        idx y = first_y + slot / PITCH;
-        idx x = first_x + (in_line < PITCH / 2 ? 2 * in_line : 2 * in_line + 1 - PITCH);
-        idx k_vec = first_channel / 8 + threadIdx.x % 2;
-        bool is_inside = ((i + 1) * THREADS <= 2 * PIXELS || slot < PIXELS) && IS_READ(y, x, k_vec);
-        Vec8& left = lefts[i - first];
-        ${load_left}
+        Vector& left = lefts[i - first];
+        #include "halo_pixel.k"
       }
       UNROLL for (i32 i = first; i < min(first + IN_FLIGHT, LEFT_LOADS); i++) {
         u32 slot = threadIdx.x / 2 + i * THREADS / 2;
         if ((i + 1) * THREADS > 2 * PIXELS && slot >= PIXELS) continue;
-        send<false>(&stage.left[threadIdx.x % 2][slot], lefts[i - first]);
+        send<false>(pixels_in(buffer) + threadIdx.x % 2 * PLANE + slot, lefts[i - first]);
       }
     }
+    commit_copies();
   };
 
-  f32x4 acc[DOWN][LANE_VEC4S][2] = {};
-  const auto multiply = [&](const Stage& stage) {
+  Accumulators<${T}, ${float16_accumulators}> acc[DOWN][UNITS];
+  const auto multiply = [&](auto kind, i32 buffer, idx stage) {
+    constexpr bool kRepeated = decltype(kind)::value;
+    const u32x4* pixels = pixels_in(buffer) + LANE / 16 * PLANE + TOP_LINE * PITCH;
+    const u32x4* weights = weights_in(kind, buffer, stage) + (FIRST_TAP * 2 + LANE / 8 % 2) * TILE_N +
+                           (UNITS > 1 ? LANE / 16 * 8 : 0) + LANE % 8;
     UNROLL for (i32 across = 0; across < TAPS_ACROSS; across++) {
-      u32 shift = LANE / 8 % 2 + across;
-      u32 first_slot = SUBGROUP * DOWN * PITCH + shift % 2 * (PITCH / 2) + shift / 2 + LANE % 8;
-      u32x4 a[DOWN + TAPS_DOWN - 1];
-      UNROLL for (i32 line = 0; line < DOWN + TAPS_DOWN - 1; line++) {
-        a[line] = load_matrices(&stage.left[LANE / 16][first_slot] + line * PITCH);
-      }
-      UNROLL for (i32 i = 0; i < TAPS_DOWN * LANE_VEC4S; i++) {
-        i32 down = i / LANE_VEC4S, q = i % LANE_VEC4S;
-        const u32x4* weights = stage.right + (down * TAPS_ACROSS + across) * TILE_K * N_VECS;
-        u32x4 b = load_matrices_transposed(&weights[swizzled<N_VECS>(LANE % 16, 2 * q + LANE / 16)]);
-        UNROLL for (i32 line = 0; line < DOWN; line++) {
-          multiply_matrices(acc[line][q][0], a[line + down], b.x, b.y);
-          multiply_matrices(acc[line][q][1], a[line + down], b.z, b.w);
+      u32 shift = across + (SIDE == 1 ? LANE / 8 % 2 : PHASE_X);
+      u32 slot = (kRepeated ? shift : EVEN_FIRST(shift)) + LANE % (8 * SIDE);
+      u32x4 a[LINES];
+      UNROLL for (i32 line = 0; line < LINES; line++) a[line] = Operand::rounded(load_matrices(pixels + slot + line * PITCH));
+      UNROLL for (i32 down = 0; down < TAPS_DOWN; down++) {
+        UNROLL for (i32 unit = 0; unit < UNITS; unit += 2) {
+          const u32x4* row = weights + (down * TAPS_ACROSS + across) * 2 * TILE_N + unit * 8;
+          u32x4 b = Operand::rounded(UNITS > 1 ? load_matrices(row) : load_two_matrices(row));
+          UNROLL for (i32 line = 0; line < DOWN; line++) {
+            Operand::multiply(acc[line][unit], a[line * SPACING + down], b.x, b.y);
+            if (UNITS > 1) Operand::multiply(acc[line][(unit + 1) % UNITS], a[line * SPACING + down], b.z, b.w);
+          }
         }
       }
     }
   };
-
-  // The first passes only fetch, and the last only multiply.
-  i32 next = 0;
-  NO_UNROLL for (idx channel = 0; channel < ${channels} + (STAGES - 1) * TILE_K; channel += TILE_K) {
-    if (channel >= STAGES * TILE_K) barrier();
-    if (channel < ${channels}) fetch(stages[next], channel);
-    commit_copies();
-    next = next + 1 == STAGES ? 0 : next + 1;
-    if (channel < (STAGES - 1) * TILE_K) continue;
-    await_copies<STAGES - 1>();
-    barrier();
-    multiply(stages[next]);
-  }
 
   // Two lines of two pixels at a time, all finished before any is stored, so that their loads are
   // shared and in flight together. The epilogue may be long, so the accumulators shift up to it.
-  ${unroll_epilogue} for (i32 line = 0; line < DOWN; line += 2) {
-    const idx top = first_y + SUBGROUP * DOWN + line, leftmost = first_x + LANE / 4 * 2;
-    if (top >= ${height} || leftmost >= ${width}) return;
+  const auto finish = [&](auto is_whole, const Place& to) {
+    const auto is_inside = [&](idx y, idx x) { return is_whole.value || (y < ${height} && x < ${width}); };
+    const idx batch = to.batch, image = to.image, tile = to.tile;
     constexpr i32 kWindow = POOLED * POOLED;
-    Row places[4 / kWindow];
-    ${Result} results[4 / kWindow][LANE_VEC4S][4] = {};
-    UNROLL for (i32 pixel = 0; pixel < 4 / kWindow; pixel++) {
-      idx y = min(top + pixel / 2, ${height} - 1), x = min(leftmost + pixel % 2, ${width} - 1);
-      Row& at = places[pixel];
-      ${locate}
-      UNROLL for (i32 q = 0; q < LANE_VEC4S; q++) {
-        f32 sum[kWindow * 4];
-        UNROLL for (i32 position = 0; position < kWindow; position++) {
-          const f32x4 &low = acc[(pixel + position) / 2][q][0], &high = acc[(pixel + position) / 2][q][1];
-          f32x4 sum4 = (pixel + position) % 2 == 0 ? f32x4(low.x, low.y, high.x, high.y)
-                                                       : f32x4(low.z, low.w, high.z, high.w);
-          #include "gemm_unpack_sums.k"
+    constexpr i32 kApart = SIDE == 1 ? 1 : 16;  // A lane's two pixels of a line.
+    ${unroll_epilogue} for (i32 line = 0; line < DOWN; line += 2) {
+      const idx top = to.y + FIRST_LINE + line * SIDE, leftmost = to.x + LANE / 4 * 2 + PHASE_X;
+      if (!is_inside(top, leftmost)) return;
+      Row places[4 / kWindow];
+      ${Result} results[4 / kWindow][LANE_VECS][LANE_COLUMNS] = {};
+      UNROLL for (i32 pixel = 0; pixel < 4 / kWindow; pixel++) {
+        idx y = top + pixel / 2 * SIDE, x = leftmost + pixel % 2 * kApart;
+        if (!is_whole.value) y = min(y, ${height} - 1), x = min(x, ${width} - 1);
+        Row& at = places[pixel];
+        ${locate}
+        UNROLL for (i32 q = 0; q < LANE_VECS; q++) {
+          ${T} sum[kWindow * LANE_COLUMNS];
+          UNROLL for (i32 i = 0; i < kWindow * LANE_COLUMNS; i++) {
+            i32 position = pixel + i / LANE_COLUMNS, column = q * LANE_COLUMNS + i % LANE_COLUMNS;
+            sum[i] = element_of(acc[position / 2][column / 2], position % 2 * 2 + column % 2);
+          }
+          i32 n_vec = q * 4 + LANE % 4;
+          auto& result = results[pixel][q];
+          ${epilogue_values}
         }
-        i32 n_vec4 = q * 4 + LANE % 4;
-        auto& result = results[pixel][q];
-        ${epilogue_values}
       }
+      UNROLL for (i32 i = 0; i < 4 / kWindow * LANE_VECS; i++) {
+        i32 pixel = i / LANE_VECS, n_vec = i % LANE_VECS * 4 + LANE % 4;
+        const Row& at = places[pixel];
+        const auto& result = results[pixel][i % LANE_VECS];
+        if (is_inside(top + pixel / 2 * SIDE, leftmost + pixel % 2 * kApart)) ${epilogue_store}
+      }
+      UNROLL for (i32 i = 0; i < (DOWN - 2) * UNITS; i++) acc[i / UNITS][i % UNITS] = acc[i / UNITS + 2][i % UNITS];
     }
-    UNROLL for (i32 i = 0; i < 4 / kWindow * LANE_VEC4S; i++) {
-      i32 pixel = i / LANE_VEC4S, n_vec4 = i % LANE_VEC4S * 4 + LANE % 4;
-      const Row& at = places[pixel];
-      const auto& result = results[pixel][i % LANE_VEC4S];
-      if (top + pixel / 2 < ${height} && leftmost + pixel % 2 < ${width}) ${epilogue_store}
+  };
+
+  // In each loop, only `stage` changes from one fetch to the next, so the addresses of a tile's
+  // pixels are worked out once.
+  constexpr Constant<SIDE == 2> kFirstKind;
+  constexpr Constant<false> kPlain;
+  i32 buffer = 0;
+  idx number = idx(GROUP);
+  Place here = place_of(number);
+  if (!${has_weights}) follow_earlier_kernels();
+  fetch(kFirstKind, buffer, here, 0, true);
+  NO_UNROLL for (bool is_first = true;; is_first = false) {
+    number += gridDim.x;
+    const bool has_next = IS_PERSISTENT && number < ${tiles};
+    const Place current = here;
+    const auto run = [&](auto kind, idx count, bool is_last) {
+      NO_UNROLL for (idx stage = 0; stage < count; stage++) {
+        await_copies<0>();
+        barrier();
+        if (STAGES == 1) multiply(kind, buffer, stage);
+        if (STAGES == 1 && (stage + 1 < count || !is_last)) barrier();
+        const i32 other = (buffer + 1) % STAGES;
+        if (stage + 1 < count) {
+          // Without cp.async, the vectors on their way need the registers that addresses would hold.
+          fetch(kind, other, HAS_ASYNC_COPY ? current : place_of(pinned(number - gridDim.x)), stage + 1, is_first);
+        } else if (!is_last) {
+          fetch(kPlain, other, place_of(pinned(number - gridDim.x)), 0, is_first);
+        } else if (has_next) {
+          fetch(kFirstKind, other, here = place_of(pinned(number)), 0, false);
+        }
+        if (STAGES > 1) multiply(kind, buffer, stage);
+        buffer = other;
+      }
+    };
+    UNROLL for (i32 i = 0; i < DOWN * UNITS; i++) acc[i / UNITS][i % UNITS] = {};
+    if constexpr (SIDE == 2) run(kFirstKind, REPEATED_STAGES, ${plain_stages} == 0);
+    run(kPlain, ${plain_stages}, true);
+    // Without a branch round each store, a ReLU becomes a part of the conversion before it.
+    if (IS_PERSISTENT && !${epilogue_is_long} && current.y + HEIGHT <= ${height} && current.x + WIDTH <= ${width}) {
+      finish(Constant<true>(), current);
+    } else {
+      finish(Constant<false>(), current);
     }
-    UNROLL for (i32 i = 0; i < (DOWN - 2) * LANE_VEC4S * 2; i++) {
-      i32 to = i / 2 / LANE_VEC4S, q = i / 2 % LANE_VEC4S;
-      acc[to][q][i % 2] = acc[to + 2][q][i % 2];
-    }
+    if (!has_next) return;
   }
 }

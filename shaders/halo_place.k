@@ -1,7 +1,9 @@
-// Which tile of which image this workgroup computes. Neighbouring workgroups share their pixels.
-idx workgroup = idx(GROUP);
-if (workgroup >= ${workgroups}) return;
+// Which tile of which image has this `number`. Neighbouring numbers share their pixels.
 idx place[5];
 ${place}
-idx batch = place[0], image = place[1], first_y = place[2] * HEIGHT, first_x = place[3] * WIDTH;
-idx tile = place[4];
+Place found;
+found.batch = place[0];
+found.image = place[1];
+found.y = place[2] * HEIGHT;
+found.x = place[3] * WIDTH;
+found.tile = place[4];

@@ -1,4 +1,4 @@
-// A thread computes an item: one element, four neighbours, or a short row.
+// A thread computes an item: one element, four neighbours, a pixel, or a short row.
 KERNEL(${threads}) {
   idx item = idx(GROUP) * ${threads} + THREAD;
   if (item >= ${items}) return;

@@ -2,7 +2,7 @@
 //
 // It is compiled with -default-device, so that functions need no qualifier, and with --fmad=false,
 // so that only fma fuses. Many kernels share one program: the device gives each a namespace, and
-// defines KERNEL_NAME, KERNEL_PARAMETER and KERNEL_ARGUMENT before it.
+// defines KERNEL_NAME, KERNEL_PARAMETER, KERNEL_ARGUMENT and KERNEL_HAS_PARAMETER_BLOCK before it.
 using f32 = float;
 using f64 = double;
 using i32 = int;
@@ -79,10 +79,13 @@ inline void follow_earlier_kernels() {
 }
 
 // The bounds are a workgroup's threads, and perhaps how many workgroups must fit on a multiprocessor.
-#define BOUNDED_KERNEL(...) \
+#define BOUNDED_KERNEL(...) KERNEL_THAT(true, __VA_ARGS__)
+// This kind calls `follow_earlier_kernels` itself, so that it can fetch weights before it waits.
+#define EAGER_KERNEL(...) KERNEL_THAT(KERNEL_HAS_PARAMETER_BLOCK, __VA_ARGS__)
+#define KERNEL_THAT(waits, ...) \
   __forceinline__ void body(KERNEL_PARAMETER); \
   extern "C" __global__ void __launch_bounds__(__VA_ARGS__) KERNEL_NAME(KERNEL_PARAMETER) { \
-    follow_earlier_kernels(); \
+    if (waits) follow_earlier_kernels(); \
     body(KERNEL_ARGUMENT); \
   } \
   __forceinline__ void body(KERNEL_PARAMETER)
@@ -136,6 +139,11 @@ inline f32 low_f16(u32 pair) {
   return f32(x);
 }
 inline f32 high_f16(u32 pair) { return low_f16(pair >> 16); }
+
+inline f32 fast_exp2(f32 x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
 
 #define dot_bytes __dp4a
 

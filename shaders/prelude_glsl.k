@@ -75,6 +75,8 @@
 #define atomic_min atomicMin
 // Scalars also have abs, ceil, floor, fma, isnan, max, min and sqrt, as C++ has.
 #define round_even roundEven
+// The hardware's 2^x, which is good to about 20 bits, and may flush a denormal result.
+#define fast_exp2 exp2
 // Of floats: NaN if either is. The second test folds away where b is a constant, as in a ReLU.
 #define min_or_nan(a, b) (a >= b || isnan(b) ? b : a)
 #define max_or_nan(a, b) (a <= b || isnan(b) ? b : a)

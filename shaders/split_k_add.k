@@ -7,12 +7,12 @@ NO_UNROLL for (i32 item = THREAD; item < TILE_M / WINDOW * N_VEC4S; item += THRE
   if (row >= ${m}) return;
   Row at;
   ${locate}
-  f32 sum[WINDOW * 4];
+  ${T} sum[WINDOW * 4];
   UNROLL for (i32 position = 0; position < WINDOW; position++) {
-    f32x4 sum4 = PARTIAL_ACC(0, r + position, n_vec4);
+    ${T}x4 sum4 = PARTIAL_ACC(0, r + position, n_vec4);
     ${unroll_stage} for (i32 other = 1; other < SPLIT_K; other++) {
-      f32x4 more = PARTIAL_ACC(other, r + position, n_vec4);
-      sum4 = f32x4(sum4.x + more.x, sum4.y + more.y, sum4.z + more.z, sum4.w + more.w);
+      ${T}x4 more = PARTIAL_ACC(other, r + position, n_vec4);
+      sum4 = ${T}x4(sum4.x + more.x, sum4.y + more.y, sum4.z + more.z, sum4.w + more.w);
     }
     #include "gemm_unpack_sums.k"
   }

@@ -24,24 +24,24 @@ KERNEL(THREADS) {
 
   i32 own_stage = SUBGROUP * SPLIT_SIZE;
   SumUnit acc[DOWN][ACROSS];
-  UNROLL for (i32 i = 0; i < DOWN * ACROSS; i++) acc[i / ACROSS][i % ACROSS] = SumUnit(0.0f);
+  UNROLL for (i32 i = 0; i < DOWN * ACROSS; i++) acc[i / ACROSS][i % ACROSS] = NO_SUMS;
 
   // All take the same number of turns, because lavapipe makes a subgroup's barrier the whole
   // workgroup's.
   NO_UNROLL for (idx first = 0; first < ${k} / 8; first += PREFETCH * SPLIT_K * K_VECS) {
-    Vec8 vecs[PREFETCH][LEFT_LOADS + RIGHT_LOADS];
+    Vector vecs[PREFETCH][LEFT_LOADS + RIGHT_LOADS];
     ${unroll_stage} for (i32 pass = 0; pass < PREFETCH; pass++) {
       idx k_vec = first + (pass * SPLIT_K + SUBGROUP) * K_VECS + LANE % K_VECS;
       bool is_inside = k_vec < ${k} / 8;
       ${unroll_stage} for (i32 i = 0; i < RIGHT_LOADS; i++) {
         i32 column = FETCHED_ROW(i);
-        Vec8 right = ZEROS;
+        Vector right = ZEROS;
         ${load_right}
         vecs[pass][LEFT_LOADS + i] = right;
       }
       ${unroll_stage} for (i32 i = 0; i < LEFT_LOADS; i++) {
         Row at = fetched_rows[i];
-        Vec8 left = ZEROS;
+        Vector left = ZEROS;
         ${load_left}
         vecs[pass][i] = left;
       }

@@ -1,16 +1,40 @@
-// The instructions that the *_mma.k templates are built on, for sm_75 and later. The CUDA device puts
-// this after the prelude when a kernel uses matrix units. Fragments are laid out as in the PTX manual.
+// How the *_mma.k templates move their operands, on sm_75 and later. The CUDA device puts this and
+// tensor_core_types.k after the prelude when a kernel uses matrix units.
 
 // Unless it is told that one workgroup will do, the compiler spills to make room for a second.
 #define MATRIX_KERNEL(threads) BOUNDED_KERNEL(threads, 1)
 
+// For a lambda that needs a constant argument.
+template <bool kValue>
+struct Constant { static constexpr bool value = kValue; };
+
+// The compiler cannot move what is computed from the result out of its branch, where it would hold
+// registers for long.
+inline u32 pinned(u32 x) {
+  asm volatile("" : "+r"(x));
+  return x;
+}
+
+// Shared memory of the size that the launch has asked for, which may be more than 48 KiB.
+inline u32x4* dynamic_shared() {
+  extern __shared__ u32x4 dynamic_memory[];
+  return dynamic_memory;
+}
+
 inline u32 shared_address(const void* pointer) { return u32(__cvta_generic_to_shared(pointer)); }
 
-// Four 8x8 matrices of float16. Lane i names row i % 8 of matrix i / 8.
+// Four matrices of eight rows, each row a vector of 16 bytes. Lane i names row i % 8 of matrix i / 8.
 inline u32x4 load_matrices(const u32x4* row) {
   u32x4 m;
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(m.x), "=r"(m.y), "=r"(m.z), "=r"(m.w) : "r"(shared_address(row)) : "memory");
+  return m;
+}
+// Only the first two of them.
+inline u32x4 load_two_matrices(const u32x4* row) {
+  u32x4 m(0, 0, 0, 0);
+  asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
+               : "=r"(m.x), "=r"(m.y) : "r"(shared_address(row)) : "memory");
   return m;
 }
 inline u32x4 load_matrices_transposed(const u32x4* row) {
@@ -21,14 +45,6 @@ inline u32x4 load_matrices_transposed(const u32x4* row) {
 }
 
 #if __CUDA_ARCH__ >= 800
-
-// accumulators (16x8) += a (16x16) * b (16x8)
-inline void multiply_matrices(f32x4& acc, u32x4 a, u32 b0, u32 b1) {
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-               "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-               : "+f"(acc.x), "+f"(acc.y), "+f"(acc.z), "+f"(acc.w)
-               : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
-}
 
 #define HAS_ASYNC_COPY true
 
@@ -53,16 +69,6 @@ inline void await_copies() { asm volatile("cp.async.wait_group %0;" : : "n"(kPen
 
 #else
 
-inline void multiply_8_deep(f32x4& acc, u32 a0, u32 a1, u32 b) {
-  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-               "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-               : "+f"(acc.x), "+f"(acc.y), "+f"(acc.z), "+f"(acc.w) : "r"(a0), "r"(a1), "r"(b));
-}
-inline void multiply_matrices(f32x4& acc, u32x4 a, u32 b0, u32 b1) {
-  multiply_8_deep(acc, a.x, a.y, b0);
-  multiply_8_deep(acc, a.z, a.w, b1);
-}
-
 #define HAS_ASYNC_COPY false
 inline void commit_copies() {}
 template <i32 kPending>
@@ -79,18 +85,17 @@ inline u32 swizzled(u32 row, u32 vec) {
   return row * kVecs + (vec ^ (row % 8 * kSpread / 8));
 }
 
-// Eight elements of an operand, as a template slot leaves them: computed, at an address, or else
-// zeros.
-struct Vec8 {
-  f32 values[8] = {};
+// A vector of an operand, as a template slot leaves it: computed, at an address, or else zeros.
+template <typename Operand>
+struct VectorOf {
+  typename Operand::Value values[Operand::kCount] = {};
   bool is_computed = false;
   u64 source = 0;
   bool is_at_source = false;
   bool may_be_copied = false;  // The compiler knows this one.
 
   u32x4 computed() const {
-    const f32* v = values;
-    return u32x4(pack_f16(v[0], v[1]), pack_f16(v[2], v[3]), pack_f16(v[4], v[5]), pack_f16(v[6], v[7]));
+    return u32x4(Operand::word(values, 0), Operand::word(values, 1), Operand::word(values, 2), Operand::word(values, 3));
   }
   u32x4 loaded() const {
     u32x4 bits = computed();
@@ -98,13 +103,14 @@ struct Vec8 {
     return bits;
   }
 };
-inline void copy_if(Vec8& vec, bool condition, u64 address) {
+template <typename Vector>
+inline void copy_if(Vector& vec, bool condition, u64 address) {
   vec.source = condition || !vec.may_be_copied ? address : vec.source;
   vec.is_at_source |= condition;
   vec.may_be_copied = true;
 }
-template <typename... Values>
-inline void set_vec8(Vec8& vec, Values... values) {
+template <typename Vector, typename... Values>
+inline void set_vector(Vector& vec, Values... values) {
   i32 i = 0;
   ((vec.values[i++] = values), ...);
   vec.is_computed = true;
@@ -115,8 +121,8 @@ struct Transfer {
   u32x4 bits;
   bool is_held;
 
-  template <bool kCached>
-  void start(u32x4* slot, const Vec8& vec) {
+  template <bool kCached, typename Vector>
+  void start(u32x4* slot, const Vector& vec) {
     bits = HAS_ASYNC_COPY ? vec.computed() : vec.loaded();
     is_held = vec.is_computed || !vec.may_be_copied || !HAS_ASYNC_COPY;
 #if HAS_ASYNC_COPY
@@ -128,14 +134,15 @@ struct Transfer {
   }
 };
 
-template <bool kCached>
-inline void send(u32x4* slot, const Vec8& vec) {
+template <bool kCached, typename Vector>
+inline void send(u32x4* slot, const Vector& vec) {
   Transfer transfer;
   transfer.start<kCached>(slot, vec);
   transfer.finish(slot);
 }
 
-inline void store_pair(f32x4* row, i32 position, f32 a, f32 b) {
-  struct alignas(8) Pair { f32 a, b; };
+template <typename T>
+inline void store_pair(Four<T>* row, i32 position, T a, T b) {
+  struct alignas(8) Pair { T a, b; };
   ((Pair*)row)[position] = {a, b};
 }

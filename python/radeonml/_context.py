@@ -77,7 +77,8 @@ class Context(Owner):
 
     `device` is "auto", "vulkan[:N]", "cuda[:N]", "cpu" or "host". `float16_operands` lets float32
     convolutions and matrix products round their operands, and so run on matrix units. The filters
-    do so by default on a device that has them, and `float32_operands` turns that off. With a
+    do so by default on a device that has them, and `float32_operands` turns that off.
+    `tf32_operands` lets CUDA round them to TF32 instead, which keeps float32's range. With a
     `cuda_stream`, the address of a stream that outlives the context, all work goes to that stream.
     `threads` limits the "cpu" device, which with 0 takes all that the process may use.
     """
@@ -88,6 +89,7 @@ class Context(Owner):
         *,
         float16_operands: bool = False,
         float32_operands: bool = False,
+        tf32_operands: bool = False,
         cuda_stream: int | None = None,
         threads: int = 0,
     ) -> None:
@@ -96,6 +98,7 @@ class Context(Owner):
             raise ValueError(f"threads is {threads}, and must be 0 or more")
         flags = _abi.RML_CONTEXT_FLOAT16_OPERANDS if float16_operands else 0
         flags |= _abi.RML_CONTEXT_FLOAT32_OPERANDS if float32_operands else 0
+        flags |= _abi.RML_CONTEXT_TF32_OPERANDS if tf32_operands else 0
         handle = Handle(lib.rmlReleaseContext)
         if cuda_stream is None:
             options = _abi.ContextOptions(device=c_name(device), flags=flags, max_threads=threads)

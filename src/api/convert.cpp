@@ -53,13 +53,17 @@ std::optional<rml_tensor_info> Express(const session::Port& port) {
 }  // namespace
 
 session::ContextOptions ToContextOptions(uint64_t flags) {
-  constexpr uint64_t kBoth = RML_CONTEXT_FLOAT16_OPERANDS | RML_CONTEXT_FLOAT32_OPERANDS;
-  RequireKnownFlags(flags, kBoth, "context");
+  RequireKnownFlags(
+      flags,
+      RML_CONTEXT_FLOAT16_OPERANDS | RML_CONTEXT_FLOAT32_OPERANDS | RML_CONTEXT_TF32_OPERANDS,
+      "context");
   switch (flags) {
+    case 0: return {};
     case RML_CONTEXT_FLOAT16_OPERANDS: return {.precision = codegen::Precision::kFloat16};
     case RML_CONTEXT_FLOAT32_OPERANDS: return {.precision = codegen::Precision::kFloat32};
-    case kBoth: Refuse("the context flags ask for both float16 and float32 operands");
-    default: return {};
+    case RML_CONTEXT_TF32_OPERANDS: return {.precision = codegen::Precision::kTensorFloat32};
+    default:
+      Refuse("the context flags ask for more than one of float16, float32 and TF32 operands");
   }
 }
 

@@ -158,12 +158,14 @@ class CommandLine {
     sub.add_option_function<std::string>(
            "--precision",
            [this](const auto& name) {
-             common_.context.library.flags =
-                 name == "fp16" ? RML_CONTEXT_FLOAT16_OPERANDS : RML_CONTEXT_FLOAT32_OPERANDS;
+             common_.context.library.flags = name == "fp16"   ? RML_CONTEXT_FLOAT16_OPERANDS
+                                             : name == "tf32" ? RML_CONTEXT_TF32_OPERANDS
+                                                              : RML_CONTEXT_FLOAT32_OPERANDS;
            },
-           "fp16 gives float32 products float16 operands; fp32 keeps even the filters in float32")
-        ->type_name("fp32|fp16")
-        ->check(CLI::IsMember({"fp32", "fp16"}).description(""));
+           "fp16 and tf32 round the operands of float32 products; fp32 keeps even the filters in "
+           "float32")
+        ->type_name("fp32|tf32|fp16")
+        ->check(CLI::IsMember({"fp32", "tf32", "fp16"}).description(""));
     sub.add_option("--tune", common_.context.tuning_seconds,
                    "Time other tiles for this long, and keep the best; 0 takes those kept before")
         ->type_name("SECONDS")

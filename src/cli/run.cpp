@@ -109,7 +109,9 @@ int RunCommand(const CommonOptions& common, const RunOptions& options) {
     const ContextHandle other = OpenContext({.device = options.compare});
     Session session = open(context);
     Session reference = open(other);
-    const bool is_float16 = common.context.library.flags == RML_CONTEXT_FLOAT16_OPERANDS;
+    // TF32 has the precision of float16.
+    const bool is_float16 = (common.context.library.flags &
+                             (RML_CONTEXT_FLOAT16_OPERANDS | RML_CONTEXT_TF32_OPERANDS)) != 0;
     has_findings |= ReportFindings(FindDifference(session, reference, is_float16),
                                    "no node differs from " + DescribeDevice(other), common, json);
   }

@@ -5,6 +5,7 @@ rml_add_layer(codegen
           cpu/generator.cpp cpu/listing.cpp cpu/loops.cpp cpu/registers.cpp cpu/stencil.cpp
           cpu/translate_fused.cpp cpu/translate_loops.cpp cpu/translate_memory.cpp cpu/translator.cpp
           cpu/weights.cpp
-          families/attention.cpp families/gemm.cpp families/halo.cpp families/loops.cpp families/split_k.cpp
-          gemm/epilogue.cpp gemm/gemm.cpp gemm/operands.cpp gemm/writer.cpp
+          families/attention.cpp families/gemm.cpp families/halo_coopmat.cpp families/halo_mma.cpp
+          families/loops.cpp families/split_k.cpp
+          gemm/epilogue.cpp gemm/gemm.cpp gemm/halo.cpp gemm/operands.cpp gemm/stencil.cpp gemm/writer.cpp
   USES passes shaders)

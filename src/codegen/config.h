@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/dims.h"
+#include "base/dtype.h"
 
 namespace radeonml::codegen {
 
@@ -24,6 +25,12 @@ struct Config {
   int stages = 1;      ///< Of the pipeline in shared memory.
   int prefetch = 1;    ///< How many rounds of loads a thread has in flight.
 
+  // Of a halo tile.
+  bool has_phases = false;     ///< Whether each subgroup computes one upsample phase.
+  bool is_persistent = false;  ///< Whether a workgroup computes many tiles, one after another.
+  bool keeps_weights = false;  ///< Whether they stay in shared memory for all of those.
+  bool has_float16_accumulators = false;
+
   auto operator<=>(const Config&) const = default;
 };
 
@@ -34,10 +41,13 @@ std::string Describe(const Config& config);
 /// their sizes, and in what is fused into their loads and their epilogue.
 struct MatrixConfig {
   Config tuning;
+  DType operands = DType::kFloat16;  ///< float32 stands for TF32, and int32 for four bytes.
   Dims taps;       ///< Down and across, for a convolution. Only a halo tile needs the real numbers.
   int window = 1;  ///< How many accumulators are pooled into one element.
   bool has_weights = false;
   bool has_plain_vectors = false;
+  /// A halo tile's stages of repeated channels and of others, up to a few. Empty if any will do.
+  Dims stages;
   int attention_passes = 0;     ///< 0 unless it is an attention.
   bool has_wide_heads = false;  ///< Whether an attention's queries may have over 64 channels.
 

@@ -1,9 +1,11 @@
 // Branches and loops.
 
 #include <algorithm>
+#include <limits>
 
 #include "codegen/emitter.h"
 #include "codegen/spelling.h"
+#include "ir/polynomial.h"
 #include "ir/traverse.h"
 
 namespace radeonml::codegen {
@@ -82,6 +84,35 @@ void Emitter::Loop(const ir::Size& count, std::string_view first, int stride,
         });
 }
 
+/// A thread of a matrix-vector product takes so many neighbouring steps that each of its operands
+/// comes in loads of 16 bytes. For weights of four bits, that is 32.
+int Emitter::StepsTogether(const Expr& reduction) const {
+  constexpr int kMostSteps = 32;
+  if (!IsSumOfProducts(reduction) || reduction.arg(0)->loops ||
+      ir::UsedBy(reduction.arg(0), ir::BoundBy(reduction)).size() != 1) {
+    return 1;
+  }
+  const Expr& step = reduction->bound.back();
+  const int64_t divisor = ir::KnownDivisor(step->extent);
+  int best = 1;
+  for (int steps = kVec4; steps <= kMostSteps && divisor % steps == 0; steps *= 2) {
+    const Expr run = ir::Variable(ir::Size(step->extent) / steps) * steps;
+    int64_t least_bits = std::numeric_limits<int64_t>::max();
+    for (const Expr& load : ir::Loads(reduction)) {
+      const Expr offset = context_.layouts.Offset(load);
+      const Expr span = ir::Substitute(offset, {step}, {run + (steps - 1)}) -
+                        ir::Substitute(offset, {step}, {run});
+      const int64_t count = span.IsLiteral() ? span.Value().AsInt() + 1 : 0;
+      if (count > 1 && count <= steps)
+        least_bits = std::min(least_bits, count * BitWidth(load.dtype()));
+    }
+    if (least_bits == std::numeric_limits<int64_t>::max()) break;
+    best = steps;
+    if (least_bits >= 8 * kVectorBytes) break;
+  }
+  return best;
+}
+
 Emitter::Operands Emitter::Reduce(Elements reductions, std::string_view first, int stride) {
   Operands names;
   for (const Expr& reduction : reductions) {
@@ -91,35 +122,42 @@ Emitter::Operands Emitter::Reduce(Elements reductions, std::string_view first, i
   const ir::Index variables = ir::BoundBy(reductions.front());
   const ir::Shape domain = ir::Extents(variables);
 
-  const auto accumulate = [&](const ir::Index& at) {
-    ir::Rewriter substitute = ir::Substitution(variables, at);
+  const auto accumulate = [&](std::span<const ir::Index> steps) {
     // Two for each reduction: the factors of a sum of products, or one term twice.
     std::vector<Expr> elements;
-    for (const Expr& reduction : reductions) {
-      const Expr& term = reduction.arg(0);
-      const bool is_product = IsSumOfProducts(reduction);
-      elements.push_back(substitute(is_product ? term.arg(0) : term));
-      elements.push_back(substitute(is_product ? term.arg(1) : term));
+    for (const ir::Index& at : steps) {
+      ir::Rewriter substitute = ir::Substitution(variables, at);
+      for (const Expr& reduction : reductions) {
+        const Expr& term = reduction.arg(0);
+        const bool is_product = IsSumOfProducts(reduction);
+        elements.push_back(substitute(is_product ? term.arg(0) : term));
+        elements.push_back(substitute(is_product ? term.arg(1) : term));
+      }
     }
     const Operands operands = Emit(elements);
-    for (size_t i = 0; i < names.size(); ++i) {
-      const Expr& reduction = reductions[i];
-      Line("{} = {};", names[i],
+    for (size_t i = 0; 2 * i < operands.size(); ++i) {
+      const Expr& reduction = reductions[i % names.size()];
+      const std::string& name = names[i % names.size()];
+      Line("{} = {};", name,
            IsSumOfProducts(reduction)
-               ? SpellMultiplyAdd(reduction.dtype(), operands[2 * i], operands[2 * i + 1], names[i])
-               : Spell(reduction->combiner, reduction.dtype(), names[i], operands[2 * i]));
+               ? SpellMultiplyAdd(reduction.dtype(), operands[2 * i], operands[2 * i + 1], name)
+               : Spell(reduction->combiner, reduction.dtype(), name, operands[2 * i]));
     }
   };
   // One thread nests its loops, which needs no division. Several share one flat loop.
   const std::function<void(const ir::Index&)> nest = [&](const ir::Index& outer) {
-    if (outer.size() == domain.size()) return accumulate(outer);
+    if (outer.size() == domain.size()) return accumulate({&outer, 1});
     Loop(domain[outer.Rank()], "0", 1, [&](const Expr& i) { nest(outer.Joined({i})); });
   };
   if (stride == 1) {
     nest({});
   } else {
-    Loop(domain.Count(), first, stride,
-         [&](const Expr& i) { accumulate(ir::Unflatten(i, domain)); });
+    std::vector<ir::Index> steps(StepsTogether(reductions.front()));
+    Loop(domain.Count() / steps.size(), first, stride, [&](const Expr& i) {
+      for (int step = 0; ir::Index& at : steps)
+        at = ir::Unflatten(i * steps.size() + step++, domain);
+      accumulate(steps);
+    });
   }
   for (size_t i = 0; i < names.size(); ++i) Bind(reductions[i], names[i]);
   return names;

@@ -31,9 +31,9 @@ bool ChooseTogether(Emitter::Elements elements) {
 
 }  // namespace
 
-std::optional<Emitter::Vector> Emitter::Vec8Of(Elements elements) const {
+std::optional<Emitter::Vector> Emitter::WholeVectorOf(Elements elements) const {
   const Expr& first = elements.front();
-  if (first.op() != Op::kLoad || first.dtype() != DType::kFloat16) return std::nullopt;
+  if (first.op() != Op::kLoad) return std::nullopt;
   const Expr offset = context_.layouts.Offset(first);
   for (int component = 0; const Expr& load : elements) {
     const bool is_next = load.op() == Op::kLoad && load->tensor == first->tensor &&
@@ -41,33 +41,33 @@ std::optional<Emitter::Vector> Emitter::Vec8Of(Elements elements) const {
                          context_.layouts.Offset(load).Is(offset + component++);
     if (!is_next) return std::nullopt;
   }
-  const std::optional<Vector> vec8 = VectorOf(offset, kVec8);
-  return vec8 && vec8->component == 0 ? vec8 : std::nullopt;
+  const std::optional<Vector> vector = VectorOf(offset, static_cast<int>(elements.size()));
+  return vector && vector->component == 0 ? vector : std::nullopt;
 }
 
 bool Emitter::MayCopy(Elements elements) const {
-  return Vec8Of(elements) ||
+  return WholeVectorOf(elements) ||
          (ChooseTogether(elements) && (MayCopy(Arms(elements, 1)) || MayCopy(Arms(elements, 2))));
 }
 
 // An address is worked out whether or not it is used. Without branches, a thread's vectors share
 // most of that arithmetic, and the compiler spreads it between the matrix instructions.
-void Emitter::FillVec8(std::string_view name, Elements elements, const Expr& condition) {
+void Emitter::FillVector(std::string_view name, Elements elements, const Expr& condition) {
   if (std::ranges::all_of(elements, IsZero)) return;
-  if (const std::optional<Vector> vec8 = Vec8Of(elements)) {
-    const Operands operands = Emit(std::array{condition, vec8->position});
+  if (const std::optional<Vector> vector = WholeVectorOf(elements)) {
+    const Operands operands = Emit(std::array{condition, vector->position});
     Line("copy_if({}, {}, address_of({}) + u64({}({})) * 16);", name, operands[0],
          context_.arguments.PointerTo(ir::Tensor(elements.front()->tensor)), UnsignedIndex(),
          operands[1]);
   } else if (MayCopy(elements)) {
     const Expr& choice = elements.front().arg(0);
-    FillVec8(name, Arms(elements, 1), condition && choice);
-    FillVec8(name, Arms(elements, 2), condition && !choice);
+    FillVector(name, Arms(elements, 1), condition && choice);
+    FillVector(name, Arms(elements, 2), condition && !choice);
   } else {
     std::vector<Expr> values(elements.size());
     std::ranges::transform(elements, values.begin(), ir::WithoutFinalRounding);
     Block(fmt::format("if ({})", Operand(condition)),
-          [&] { Line("set_vec8({}, {});", name, fmt::join(Emit(values), ", ")); });
+          [&] { Line("set_vector({}, {});", name, fmt::join(Emit(values), ", ")); });
   }
 }
 

@@ -144,23 +144,37 @@ void Emitter::Store(const ir::Tensor& tensor, std::span<const ir::Index> at, Ele
   const Operands operands = Emit(values);
   std::vector<Expr> offsets;
   for (const ir::Index& index : at) offsets.push_back(context_.layouts.Offset(tensor, index));
+  const auto vector_at = [&](size_t first, int width) -> std::optional<Vector> {
+    if (first + width > offsets.size()) return std::nullopt;
+    for (int component = 1; component < width; ++component) {
+      if (!offsets[first + component].Is(offsets[first] + component)) return std::nullopt;
+    }
+    const std::optional<Vector> vector = VectorOf(offsets[first], width);
+    return vector && vector->component == 0 ? vector : std::nullopt;
+  };
+  // `pack_f16` is sure to round to nearest on a device with matrix units.
+  const bool has_vec8 = dtype == DType::kFloat16 && context_.target.capabilities.matrix;
 
-  const std::optional<Vector> vec4 =
-      offsets.size() == kVec4 && HasVec4(dtype) ? VectorOf(offsets[0], kVec4) : std::nullopt;
-  bool is_whole = vec4 && vec4->component == 0;
-  for (int component = 1; is_whole && component < kVec4; ++component) {
-    is_whole = offsets[component].Is(offsets[0] + component);
-  }
-  if (is_whole) {
-    const std::string type = fmt::format("{}x4", StoredType(dtype));
-    std::string value = fmt::format("{}x4({})", ValueType(dtype), fmt::join(operands, ", "));
-    if (bytes < 4) value = fmt::format("{}({})", type, value);
-    Line("{} = {};", Element(tensor, type, bytes * kVec4, vec4->position), value);
-    return;
-  }
-  for (size_t component = 0; component < offsets.size(); ++component) {
-    Line("{} = {};", Element(tensor, StoredType(dtype), bytes, offsets[component]),
-         ToStored(dtype, operands[component]));
+  for (size_t i = 0; i < offsets.size();) {
+    if (const std::optional<Vector> vec8 = has_vec8 ? vector_at(i, kVec8) : std::nullopt) {
+      Operands pairs;
+      for (const size_t end = i + kVec8; i < end; i += 2) {
+        pairs.push_back(fmt::format("pack_f16({}, {})", operands[i], operands[i + 1]));
+      }
+      Line("{} = u32x4({});", Element(tensor, "u32x4", kVectorBytes, vec8->position),
+           fmt::join(pairs, ", "));
+    } else if (const auto vec4 = HasVec4(dtype) ? vector_at(i, kVec4) : std::nullopt) {
+      const std::string type = fmt::format("{}x4", StoredType(dtype));
+      std::string value = fmt::format("{}x4({})", ValueType(dtype),
+                                      fmt::join(std::span(operands).subspan(i, kVec4), ", "));
+      if (bytes < 4) value = fmt::format("{}({})", type, value);
+      Line("{} = {};", Element(tensor, type, bytes * kVec4, vec4->position), value);
+      i += kVec4;
+    } else {
+      Line("{} = {};", Element(tensor, StoredType(dtype), bytes, offsets[i]),
+           ToStored(dtype, operands[i]));
+      ++i;
+    }
   }
 }
 

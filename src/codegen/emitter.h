@@ -58,9 +58,9 @@ class Emitter {
 
   /// `name[i] = elements[i]`
   void FillArray(std::string_view name, Elements elements);
-  /// Fills a `Vec8` of a matrix-unit template with eight elements of float16, if `condition` holds.
+  /// Fills a `Vector` of a matrix-unit template with 16 bytes of elements, if `condition` holds.
   /// Wherever they lie side by side in memory, it gets only their address.
-  void FillVec8(std::string_view name, Elements elements, const ir::Expr& condition);
+  void FillVector(std::string_view name, Elements elements, const ir::Expr& condition);
 
   /// `tensor[at[i]] = values[i]`, for each element.
   void Store(const ir::Tensor& tensor, std::span<const ir::Index> at, Elements values);
@@ -122,10 +122,11 @@ class Emitter {
   std::string Load(const ir::Expr& load);
 
   // emit_copy.cpp
-  std::optional<Vector> Vec8Of(Elements elements) const;
+  std::optional<Vector> WholeVectorOf(Elements elements) const;
   bool MayCopy(Elements elements) const;
 
   // emit_control.cpp
+  int StepsTogether(const ir::Expr& reduction) const;
   static std::vector<ir::Expr> Arms(Elements choices, size_t arm);
   std::vector<ir::Expr> Siblings(const ir::Expr& compound) const;
   void Branches(Elements choices);

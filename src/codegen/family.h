@@ -26,7 +26,9 @@ struct Writer : CodegenContext {
   Template text = Template(fmt::format("{}.k", config.family)).Set("threads", config.threads);
   ir::Size workgroups;
   bool needs_full_subgroups = false;
+  int dynamic_shared_bytes = 0;
   std::optional<MatrixConfig> matrix_config;
+  double share_of_work = 1;  ///< Of the fused group's arithmetic, what the kernel really does.
 };
 
 /// `Problem` is what has been found out about a fused group on a device. `ProblemWriter` is a

@@ -15,10 +15,10 @@ namespace radeonml::codegen {
 namespace {
 
 // The default configuration comes from the first family that prefers one.
-constexpr std::array kGemmFamilies = {&kSplitKTiled,    &kSplitKCoopmat,  &kSplitKMma,
-                                      &kHaloCoopmat,    &kHaloMma,        &kGemmLanes,
-                                      &kGemmTiled,      &kGemmCoopmat,    &kGemmMma,
-                                      &kAttentionLanes, &kAttentionTiled, &kAttentionMma};
+constexpr std::array kGemmFamilies = {
+    &kSplitKTiled,      &kSplitKCoopmat,  &kSplitKMma,   &kHaloCoopmat, &kHaloMma,
+    &kGemmLanes,        &kGemmTiled,      &kGemmCoopmat, &kGemmMma,     &kAttentionLanes,
+    &kAttentionCoopmat, &kAttentionTiled, &kAttentionMma};
 constexpr std::array kLoopFamilies = {&kMap, &kRows};
 
 ir::Expr Work(const passes::FusedGroup& group) {
@@ -83,11 +83,12 @@ Kernel Emit(const Problem& problem,
     kernel.source.threads = config.threads;
     kernel.source.uses_matrix_units = writer.matrix_config.has_value();
     kernel.source.needs_full_subgroups = writer.needs_full_subgroups;
+    kernel.source.dynamic_shared_bytes = writer.dynamic_shared_bytes;
     kernel.schedule = (*family)->schedule;
     kernel.tile = problem.group.gemm ? Describe(config) : "";
     kernel.matrix_config = writer.matrix_config;
     kernel.groups = writer.workgroups;
-    kernel.work = Work(problem.group);
+    kernel.work = Work(problem.group) * writer.share_of_work;
     return kernel;
   }
 }
@@ -95,7 +96,10 @@ Kernel Emit(const Problem& problem,
 }  // namespace
 
 std::string Describe(const Config& config) {
-  return fmt::format("{}x{} {}, {} threads", config.m, config.n, config.family, config.threads);
+  return fmt::format("{}x{} {}, {} threads{}{}{}", config.m, config.n, config.family,
+                     config.threads, config.has_phases ? ", upsample phases" : "",
+                     config.keeps_weights ? ", resident weights" : "",
+                     config.has_float16_accumulators ? ", float16 accumulators" : "");
 }
 
 std::vector<Config> Configs(const passes::FusedGroup& group, const passes::Layouts& layouts,

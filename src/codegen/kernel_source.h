@@ -17,6 +17,7 @@ struct KernelSource {
   bool uses_matrix_units = false;
   /// Whether it shuffles or uses matrix units. Its workgroup is then made of whole subgroups.
   bool needs_full_subgroups = false;
+  int dynamic_shared_bytes = 0;  ///< What a CUDA kernel finds at `dynamic_shared()`.
   std::shared_ptr<const executable::cpu::Kernel> for_cpu;
 };
 

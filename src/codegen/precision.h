@@ -9,6 +9,13 @@ enum class Precision : uint8_t {
   kDefault,  ///< float32, but for the filters that are known to bear float16 on matrix units.
   kFloat32,
   kFloat16,
+  kTensorFloat32,  ///< Where matrix units take it, and otherwise as the default.
+};
+
+/// How much rounding a graph is known to bear, on a device that is faster for it.
+struct Tolerance {
+  bool float16_operands = false;
+  bool float16_accumulators = false;
 };
 
 }  // namespace radeonml::codegen

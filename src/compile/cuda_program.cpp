@@ -37,8 +37,9 @@ std::string Isolated(const KernelSource& source, const std::string& name,
                      const device::Info& card) {
   const std::string text = fmt::format(
       "#define KERNEL_NAME {0}\n#define KERNEL_PARAMETER {1}\n#define KERNEL_ARGUMENT {2}\n"
-      "namespace {0}_scope {{\n#line 1 \"{0}\"\n{3}\n}}\n",
-      name, ParameterOf(source, card), source.argument_bytes == 0 ? "" : "P", source.text);
+      "#define KERNEL_HAS_PARAMETER_BLOCK {4}\nnamespace {0}_scope {{\n#line 1 \"{0}\"\n{3}\n}}\n",
+      name, ParameterOf(source, card), source.argument_bytes == 0 ? "" : "P", source.text,
+      NeedsParameterBlock(source, card));
   std::string undefinitions;
   for (const std::string_view macro : MacrosDefinedBy(text)) {
     undefinitions += fmt::format("#undef {}\n", macro);
@@ -54,8 +55,9 @@ std::string ProgramText(std::span<const KernelSource> sources, const device::Inf
   std::string kernels;
   for (size_t i = 0; i < sources.size(); ++i) kernels += Isolated(sources[i], KernelName(i), card);
   const bool uses_matrix_units = std::ranges::any_of(sources, &KernelSource::uses_matrix_units);
-  return fmt::format("{}{}{}{}", shaders::Text("prelude_cuda.k"),
+  return fmt::format("{}{}{}{}{}", shaders::Text("prelude_cuda.k"),
                      uses_matrix_units ? shaders::Text("tensor_cores.k") : "",
+                     uses_matrix_units ? shaders::Text("tensor_core_types.k") : "",
                      shaders::LibraryFor(kernels), kernels);
 }
 

@@ -16,20 +16,29 @@ using codegen::MatrixConfig;
 struct Numbers {
   Tensor tensor;
   std::vector<double> values;
+  DType operands;
 
-  Expr operator[](const Index& at) const { return Narrow(tensor[at], DType::kFloat16); }
+  Expr operator[](const Index& at) const { return Narrow(tensor[at], operands); }
 };
 
-/// A kernel copies float16 as it lies, and computes its vectors from float32.
-Numbers MakeNumbers(const Dims& dims, bool is_plain, bool is_constant, Bindings& inputs) {
+/// A kernel copies 16-bit floats as they lie, and computes its vectors from float32. A word of
+/// bytes has its number in each of them, so a dot product is four times the numbers' product.
+Numbers MakeNumbers(const Dims& dims, const MatrixConfig& config, bool is_constant,
+                    Bindings& inputs) {
   std::mt19937 random(inputs.size() + 1);
   std::vector<double> values(ElementCount(dims));
   for (double& value : values) value = static_cast<double>(random() % 7) - 3;
-  const DType dtype = is_plain ? DType::kFloat16 : DType::kFloat32;
-  const HostTensor elements = HostTensor::FromFloats(dtype, dims, values);
+  std::vector<double> stored = values;
+  if (config.operands == DType::kInt32) {
+    for (double& value : stored) {
+      value = static_cast<int32_t>(static_cast<uint8_t>(static_cast<int>(value)) * 0x01010101U);
+    }
+  }
+  const DType dtype = config.has_plain_vectors ? config.operands : ComputeType(config.operands);
+  const HostTensor elements = HostTensor::FromFloats(dtype, dims, stored);
   const Tensor tensor = is_constant ? Constant(elements) : Input(dtype, Shape::Of(dims));
   if (!is_constant) inputs.emplace(tensor.serial(), elements);
-  return {tensor, std::move(values)};
+  return {tensor, std::move(values), config.operands};
 }
 
 /// A length that ends in a whole vector, or in part of one.
@@ -58,7 +67,13 @@ struct Convolution {
     // Split-K has up to 3 passes in flight, a halo tile 2, and the other families up to 5.
     const int passes = tile.split_k > 1 ? 3 * tile.split_k : 5;
     const int64_t depth = int64_t{passes} * tile.k + 40;
-    channels = Ending(is_halo ? 56 : RoundUp(CeilDiv(depth, taps_down * taps_across), 8), config);
+    channels = Ending(
+        is_halo ? 7 * tile.vector : RoundUp(CeilDiv(depth, taps_down * taps_across), 8), config);
+    if (!config.stages.empty()) {
+      repeated = config.stages[0] * tile.k;
+      channels = Ending(repeated + config.stages[1] * tile.k - tile.vector, config);
+      repeated = std::min(repeated, channels);
+    }
     columns = Ending(tile.n + 8, config);
   }
 
@@ -97,28 +112,50 @@ struct Convolution {
   int64_t height;  ///< Of the result.
   int64_t width;
   int64_t channels;
+  int64_t repeated = 0;  ///< How many of the first channels are those of an enlarged image.
   int64_t columns;
 };
+
+/// Makes the repeated channels of `image` those of a new and smaller one, which it returns.
+Numbers Enlarge(const Convolution& size, const MatrixConfig& config, Numbers& image,
+                Bindings& inputs) {
+  const int64_t width = size.ImageWidth() / 2 + 1;
+  Numbers small =
+      MakeNumbers({size.ImageHeight() / 2 + 1, width, size.repeated}, config, false, inputs);
+  for (int64_t y = 0; y < size.ImageHeight(); ++y) {
+    for (int64_t x = 0; x < size.ImageWidth(); ++x) {
+      std::copy_n(&small.values[((y + 1) / 2 * width + (x + 1) / 2) * size.repeated], size.repeated,
+                  &image.values[(y * size.ImageWidth() + x) * size.channels]);
+    }
+  }
+  return small;
+}
 
 KnownAnswer ConvolutionFor(const MatrixConfig& config) {
   const Convolution size(config);
   // A misplaced operand is off by a whole number. RDNA 3 is off in the last bits even of these
   // sums.
   KnownAnswer problem{.tolerance = 0.25};
-  Numbers image = MakeNumbers({size.ImageHeight(), size.ImageWidth(), size.channels},
-                              config.has_plain_vectors, false, problem.inputs);
+  Numbers image = MakeNumbers({size.ImageHeight(), size.ImageWidth(), size.channels}, config, false,
+                              problem.inputs);
   const Numbers weights =
-      MakeNumbers({size.taps_down, size.taps_across, size.channels, size.columns},
-                  config.has_plain_vectors, config.has_weights, problem.inputs);
+      MakeNumbers({size.taps_down, size.taps_across, size.channels, size.columns}, config,
+                  config.has_weights, problem.inputs);
 
   const Index pool = Variables({size.pool_down, size.pool_across});
   const Index k = Variables({size.taps_down, size.taps_across, size.channels});
   passes::Gemm gemm{.m = Variables({size.height, size.width}),
                     .n = Variables({size.columns}),
                     .window = pool.From(2 - config.window / 2),
-                    .k = config.taps.empty() ? k.From(2) : k};
+                    .k = config.taps.empty() ? k.From(2) : k,
+                    .is_of_bytes = config.operands == DType::kInt32};
   const Expr y = gemm.m[0] * size.pool_down + pool[0] + k[0];
-  gemm.left = image[{y, gemm.m[1] * size.pool_across + pool[1] + k[1], k[2]}];
+  const Expr x = gemm.m[1] * size.pool_across + pool[1] + k[1];
+  gemm.left = image[{y, x, k[2]}];
+  if (size.repeated > 0) {
+    const Numbers small = Enlarge(size, config, image, problem.inputs);
+    gemm.left = If(k[2] < size.repeated, small[{(y + 1) / 2, (x + 1) / 2, k[2]}], gemm.left);
+  }
   if (!config.taps.empty()) {  // The first line is padding.
     gemm.left = If(y > 0, gemm.left, 0);
     std::fill_n(image.values.begin(), size.ImageWidth() * size.channels, 0);
@@ -126,7 +163,8 @@ KnownAnswer ConvolutionFor(const MatrixConfig& config) {
   gemm.right = weights[k.Joined(gemm.n)];
   Expr value = Literal(DType::kFloat32, 0);
   for (int position = 0; position < config.window; ++position) {
-    value = value + gemm.accumulators.emplace_back(Placeholder(DType::kFloat32)) * (position + 1);
+    const Expr& sum = gemm.accumulators.emplace_back(Placeholder(ComputeType(config.operands)));
+    value = value + Cast(sum, DType::kFloat32) * ((position + 1) / (gemm.is_of_bytes ? 4.0 : 1.0));
   }
   Store(std::move(gemm), value, problem.group);
   problem.answer = [=] { return size.Answer(image, weights); };
@@ -160,10 +198,10 @@ KnownAnswer AttentionFor(const MatrixConfig& config) {
   const int64_t rows = config.tuning.m + 5;
   const int64_t channels = Ending(config.has_wide_heads ? 72 : 56, config);
   const int64_t columns = Ending(config.tuning.n + 8, config);
-  // The weights are rounded to float16, and the values are up to 3.
-  KnownAnswer problem{.tolerance = 0x1p-9};
+  // The weights are rounded to 16 bits, and the values are up to 3.
+  KnownAnswer problem{.tolerance = config.operands == DType::kFloat16 ? 0x1p-9 : 0x1p-6};
   const auto make = [&](const Dims& dims, bool is_constant) {
-    return MakeNumbers(dims, config.has_plain_vectors, is_constant, problem.inputs);
+    return MakeNumbers(dims, config, is_constant, problem.inputs);
   };
   const Numbers queries = make({rows, channels}, false);
   const Numbers keys = make({kKeys, channels}, false);

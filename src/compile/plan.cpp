@@ -98,7 +98,8 @@ Plan MakePlan(std::span<const ir::Tensor> results, const Addresses& known, const
   const passes::Arithmetic arithmetic{
       .has_matrix_units = options.target.schedule == codegen::Schedule::kMatrix,
       .narrows_operands = options.target.float16_operands,
-      .is_cpu = options.target.is_cpu};
+      .is_cpu = options.target.is_cpu,
+      .has_slow_bytes = options.target.capabilities.has_slow_bytes};
   std::vector<passes::FusedGroup> groups = passes::Fuse(
       results, [&](const ir::Tensor& tensor) { return known.contains(tensor.serial()); },
       [&](const ir::Tensor& tensor) {

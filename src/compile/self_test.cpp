@@ -21,11 +21,17 @@ using codegen::MatrixConfig;
 
 constexpr std::string_view kPassed = "passed";
 
+/// With one multiprocessor, even a small problem gives a persistent workgroup several tiles.
+codegen::Target Shrunk(codegen::Target target) {
+  target.capabilities.multiprocessors = 1;
+  return target;
+}
+
 struct Test {
   Test(const MatrixConfig& tested, const codegen::Target& target, const device::Info& device)
       : config(tested),
         problem(ProblemFor(config)),
-        kernel(codegen::Generate(problem.group, {}, target, config.tuning)) {
+        kernel(codegen::Generate(problem.group, {}, Shrunk(target), config.tuning)) {
     Expect(kernel.matrix_config == config, "a self-test of the configuration in question");
     key = CacheKey(device, "self-test", kernel.source.text);
   }

@@ -28,7 +28,7 @@ executable::EntryPoint EntryPointOf(const KernelSource& source, std::string name
   Expect(source.argument_bytes % 4 == 0, "arguments of whole words");
   return {std::move(name),
           NeedsParameterBlock(source, device) ? sizeof(uint64_t) : source.argument_bytes,
-          source.threads, source.needs_full_subgroups};
+          source.threads, source.needs_full_subgroups, source.dynamic_shared_bytes};
 }
 
 }  // namespace radeonml::compile

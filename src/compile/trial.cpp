@@ -43,7 +43,7 @@ bool IsTelling(const HostTensor& result) {
 }
 
 /// Tiles add up in other orders, so floats may differ by their rounding.
-bool Agree(const HostTensor& expected, const HostTensor& actual) {
+bool Agree(const HostTensor& expected, const HostTensor& actual, bool has_float16_accumulators) {
   if (std::ranges::equal(expected.bytes(), actual.bytes())) return true;
   const DType dtype = expected.dtype();
   if (!IsFloat(dtype)) return false;
@@ -59,15 +59,18 @@ bool Agree(const HostTensor& expected, const HostTensor& actual) {
       return false;
     }
   }
-  const double tolerance = dtype == DType::kBFloat16  ? 1e-2
-                           : dtype == DType::kFloat16 ? 2e-3
-                                                      : 1e-4;
+  const double tolerance = dtype == DType::kBFloat16 || has_float16_accumulators ? 1e-2
+                           : dtype == DType::kFloat16                            ? 2e-3
+                                                                                 : 1e-4;
   return worst <= tolerance * largest;
 }
 
 }  // namespace
 
-Trial::Trial(Compiler& compiler, const Plan& plan, const Step& step) : step_(compiler, step.group) {
+Trial::Trial(Compiler& compiler, const Plan& plan, const Step& step)
+    : step_(compiler, step.group),
+      has_float16_accumulators_(step.kernel->matrix_config &&
+                                step.kernel->matrix_config->tuning.has_float16_accumulators) {
   for (uint64_t seed = 0; const codegen::Pointer& pointer : step.kernel->pointers) {
     const ir::Tensor& operand = pointer.tensor;
     if (operand.IsNull() || plan.AddressOf(pointer).space == Space::kConstant ||
@@ -95,7 +98,8 @@ Trial::Verdict Trial::Challenge(const codegen::Kernel& kernel, double share) {
 
   if (!expected_) expected_ = step_.Evaluate(default_);
   if (!IsTelling(*expected_)) return Verdict::kLoses;
-  if (!Agree(*expected_, step_.Evaluate(candidate))) return Verdict::kDiffers;
+  if (!Agree(*expected_, step_.Evaluate(candidate), has_float16_accumulators_))
+    return Verdict::kDiffers;
   best_ = candidate;
   return Verdict::kWins;
 }

@@ -21,6 +21,7 @@ class Trial {
 
  private:
   StandaloneStep step_;
+  bool has_float16_accumulators_;  ///< In the default kernel.
   StandaloneStep::Program default_;
   StandaloneStep::Program best_;
   std::optional<HostTensor> expected_;

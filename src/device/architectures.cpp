@@ -29,13 +29,16 @@ constexpr auto kRows = std::to_array<Row>({
     {vendor::kAmd,
      [](const Identity& card) { return !card.has_mixed_dot_products; },
      {.has_fast_matrix_units = false}},
+    {vendor::kAmd, [](const Identity&) { return true; }, {.gains_by_float16_accumulators = false}},
     // Before Xe2, whose subgroups start at 16 lanes. Iris Xe and Meteor Lake emulate cooperative
     // matrices. Arc's A series has the units, but a subgroup's 4 KiB of registers hold no tile that
     // would keep them busy.
     {vendor::kIntel,
      [](const Identity& card) { return card.narrowest_subgroup < 16; },
      {.has_fast_matrix_units = false, .has_few_registers = true}},
-    {vendor::kIntel, [](const Identity&) { return true; }, {.has_few_registers = true}},
+    {vendor::kIntel,
+     [](const Identity&) { return true; },
+     {.has_few_registers = true, .gains_by_float16_accumulators = false}},
     {vendor::kNvidia, IsSmallTuring, {.has_fast_matrix_units = false}},
     // Adreno emulates them.
     {vendor::kQualcomm, [](const Identity&) { return true; }, {.has_fast_matrix_units = false}},

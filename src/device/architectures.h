@@ -27,6 +27,8 @@ struct Architecture {
   /// Whether its matrix instructions, if the driver offers any, beat the `tiled` schedule.
   bool has_fast_matrix_units = true;
   bool has_few_registers = false;
+  /// Whether its matrix units may be faster with float16 accumulators than with float32 ones.
+  bool gains_by_float16_accumulators = true;
 };
 
 Architecture ArchitectureOf(const Identity& card);

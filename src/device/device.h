@@ -38,6 +38,9 @@ struct MatrixShape {
   int k = 0;
   /// Whether kernels reach it through `shaders/tensor_cores.k`, and not as a cooperative matrix.
   bool is_mma = false;
+  /// Whether it can keep its accumulators in float16 too, which doubles a GeForce's rate.
+  bool has_float16_accumulators = false;
+  bool has_other_operands = false;  ///< Whether it multiplies bfloat16, TF32 and int8 too.
 };
 
 /// What generated kernels may rely on, besides 8-, 16- and 64-bit storage and 64-bit integers.
@@ -46,11 +49,17 @@ struct Capabilities {
   bool subgroup_shuffle = false;  ///< For 32-bit types.
   int subgroup_size = 1;          ///< Certain only for kernels that need full subgroups.
   int max_workgroup_size = 128;
-  int shared_bytes = 16384;
+  int shared_bytes = 16384;  ///< That a workgroup's variables may take.
+  /// CUDA alone: the shared memory that a kernel may ask for at its launch, and how many
+  /// multiprocessors each have that much.
+  int dynamic_shared_bytes = 0;
+  int multiprocessors = 0;
   uint64_t max_buffer_bytes = 0;
   std::optional<MatrixShape> matrix;  ///< On Vulkan, known only once the device is open.
   /// Whether a thread has so few registers that the usual tiles would spill.
   bool has_few_registers = false;
+  /// Whether it multiplies bytes more slowly than float32, as a processor without VNNI does.
+  bool has_slow_bytes = false;
   /// The most that a dispatch carries itself. A kernel that takes more reads a parameter block.
   size_t argument_bytes = 128;
 };

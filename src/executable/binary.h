@@ -18,6 +18,7 @@ struct EntryPoint {
   size_t argument_bytes = 0;
   int threads = 0;  ///< Of a workgroup.
   bool needs_full_subgroups = false;
+  int dynamic_shared_bytes = 0;
 };
 
 /// A SPIR-V module, a cubin, PTX, or one kernel of the CPU device.

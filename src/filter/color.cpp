@@ -114,20 +114,23 @@ Term FromToneMapped(Term mapped) {
   return share / Max(share.Scalar(1) - share, share.Scalar(1 / kBrightest));
 }
 
+// Each direction of the curve takes one logarithm and one exponential, whichever piece applies.
 Term ToPerceptual(Term linear) {
-  const Term power = Pow(linear, kPowerExponent) * kPowerFactor + kPowerOffset;
-  const Term logarithm = Apply("Log", linear + kLogShift) * kLogFactor + kLogOffset;
+  const Term is_power = IsAtMost(linear, kPowerEnd);
+  const Term log = Apply("Log", Where(is_power, linear, linear + kLogShift));
+  const Term power = Apply("Exp", log * kPowerExponent) * kPowerFactor + kPowerOffset;
   return Where(IsAtMost(linear, kLineEnd), linear * kLineSlope,
-               Where(IsAtMost(linear, kPowerEnd), power, logarithm)) /
-         LogPiece(kBrightest);
+               Where(is_power, power, log * kLogFactor + kLogOffset)) *
+         (1 / LogPiece(kBrightest));
 }
 
 Term FromPerceptual(Term encoded) {
   const Term x = encoded * LogPiece(kBrightest);
-  const Term power = Pow((x - kPowerOffset) / kPowerFactor, 1 / kPowerExponent);
-  const Term logarithm = Apply("Exp", (x - kLogOffset) / kLogFactor) - kLogShift;
-  return Where(IsAtMost(x, kLineEnd * kLineSlope), x / kLineSlope,
-               Where(IsAtMost(x, LogPiece(kPowerEnd)), power, logarithm));
+  const Term is_power = IsAtMost(x, LogPiece(kPowerEnd));
+  const Term log = Apply("Log", (x - kPowerOffset) * (1 / kPowerFactor)) * (1 / kPowerExponent);
+  const Term grown = Apply("Exp", Where(is_power, log, (x - kLogOffset) * (1 / kLogFactor)));
+  return Where(IsAtMost(x, kLineEnd * kLineSlope), x * (1 / kLineSlope),
+               Where(is_power, grown, grown - kLogShift));
 }
 
 Term ToLogarithmic(Term linear) { return Apply("Log", linear + 1) / std::log(kBrightest + 1); }

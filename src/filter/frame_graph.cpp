@@ -74,7 +74,7 @@ class FrameBuilder {
     blueprint_.graph = builder_.Model(outputs);
     blueprint_.scale = network.geometry.scale;
     blueprint_.blends = blueprint_.is_placed = recipe_.blending.has_value();
-    blueprint_.bears_float16 = network.declared.bears_float16;
+    blueprint_.bears = network.declared.bears;
     return std::move(blueprint_);
   }
 

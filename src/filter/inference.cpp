@@ -42,7 +42,7 @@ Term Finite(const Network& network, Term result) {
     return std::ranges::count(node.outputs, graph.outputs.front()) > 0;
   });
   if (last == graph.nodes.end()) return result;
-  return result.builder().RequireFinite(result, last->location);
+  return result.builder().Internal("RequireFinite", {result}, result, last->location);
 }
 
 Term NetworkOutput(const Network& network, Term raw, Term size) {

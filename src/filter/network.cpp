@@ -98,6 +98,8 @@ Network PublishedNetwork(std::string bytes, const char* weights, DType dtype) {
   return FromWeights(std::move(bytes), dtype, TransferOfWeights(weights), weights);
 }
 
-Network BuiltInUpscaler() { return Analysed(OnnxFrom(UpscaleFile()), {.bears_float16 = true}); }
+Network BuiltInUpscaler() {
+  return Analysed(OnnxFrom(UpscaleFile()), {.bears = {.float16_operands = true}});
+}
 
 }  // namespace radeonml::filter

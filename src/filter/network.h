@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "codegen/precision.h"
 #include "filter/geometry.h"
 #include "filter/ports.h"
 #include "filter/transfer_function.h"
@@ -18,8 +19,7 @@ namespace radeonml::filter {
 struct Declaration {
   TransferFunction transfer = TransferFunction::kToneMap;
   bool pads_with_zeros = false;  ///< To most networks, zeros round a frame are a black edge.
-  /// Whether its result is known to stay within 60 dB when its GEMMs take float16 operands.
-  bool bears_float16 = false;
+  codegen::Tolerance bears;
   const char* weights = "";  ///< Intel's name for them, if they are Intel's.
 };
 

@@ -14,8 +14,9 @@ NetworkPointer Networks::Published(const Task& task) {
   const char* name = WeightsFor(task, source_.quality);
   NetworkPointer& network = published_[name];
   if (!network) {
-    network = std::make_shared<Network>(
-        PublishedNetwork(ReadWeights(source_.folder, name), name, source_.dtype));
+    Network loaded = PublishedNetwork(ReadWeights(source_.folder, name), name, source_.dtype);
+    loaded.declared.bears.float16_accumulators = source_.quality != Quality::kHigh;
+    network = std::make_shared<Network>(std::move(loaded));
   }
   return network;
 }

@@ -33,6 +33,11 @@ CopyArguments::Side SideOf(const Image& image) {
   return {image.buffer->address() + image.offset, image.row_stride, image.pixel_stride};
 }
 
+bool IsDense(const Image& image) {
+  const Image dense = Image::Dense(image.format, image.extent);
+  return image.pixel_stride == dense.pixel_stride && image.row_stride == dense.row_stride;
+}
+
 /// The most bytes, up to four, that every access is aligned to.
 int64_t UnitOf(const Image& a, const Image& b) {
   const int64_t bits = 4 | a.format.PixelBytes() | a.offset | a.row_stride | a.pixel_stride |
@@ -71,23 +76,18 @@ void CopyOnCpu(const std::byte* arguments) {
 }  // namespace
 
 Image Borrowed(const Image& image, device::Device& device) {
-  const Image dense = Image::Dense(image.format, image.extent);
-  if (image.host == nullptr || image.pixel_stride != dense.pixel_stride ||
-      image.row_stride != dense.row_stride)
-    return image;
+  if (image.host == nullptr || !IsDense(image)) return image;
   if (reinterpret_cast<uintptr_t>(image.host + image.offset) % (BitWidth(image.format.dtype) / 8) !=
       0)
     return image;
-  Image borrowed = dense;
+  Image borrowed = Image::Dense(image.format, image.extent);
   borrowed.buffer = device.Borrow(
-      {image.host + image.offset, static_cast<size_t>(dense.row_stride * dense.extent.height)});
+      {image.host + image.offset, static_cast<size_t>(image.row_stride * image.extent.height)});
   return borrowed.buffer ? borrowed : image;
 }
 
 std::optional<runtime::DeviceTensor> AsTensor(const Image& image) {
-  const Image dense = Image::Dense(image.format, image.extent);
-  if (!image.buffer || image.offset % device::kBufferAlignment != 0 ||
-      image.pixel_stride != dense.pixel_stride || image.row_stride != dense.row_stride) {
+  if (!image.buffer || image.offset % device::kBufferAlignment != 0 || !IsDense(image)) {
     return std::nullopt;
   }
   return runtime::DeviceTensor{.dtype = image.format.dtype,
@@ -130,6 +130,16 @@ void TileBuffer::Copy(Image from, Image to, runtime::CommandList& list) {
     return CopyOnDevice(from, to, list);
   }
   list.Wait();
+  // These go in pieces through pinned memory, so the bus moves one while the host copies the next.
+  if (IsDense(from) && IsDense(to)) {
+    const auto bytes = static_cast<size_t>(from.row_stride * from.extent.height);
+    if (from.host != nullptr && to.buffer == buffer_) {
+      return buffer_->Write(to.offset, {from.host + from.offset, bytes});
+    }
+    if (to.host != nullptr && from.buffer == buffer_) {
+      return buffer_->Read(from.offset, {to.host + to.offset, bytes});
+    }
+  }
   if (from.buffer) {
     from.host = from.buffer->HostView().data();
     from.buffer->Fetch();

@@ -33,7 +33,7 @@ TiledGraph::TiledGraph(const std::shared_ptr<session::Context>& context, Bluepri
     : context_(context),
       graph_(std::make_shared<graph::CheckedModel>(std::move(blueprint.graph))),
       blueprint_(std::move(blueprint)),
-      session_(context, graph_, blueprint_.bears_float16) {}
+      session_(context, graph_, blueprint_.bears) {}
 
 GridCost TiledGraph::Cost(const TileGrid& grid, const std::vector<Dims>& extras) {
   GridCost cost;

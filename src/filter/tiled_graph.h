@@ -35,7 +35,7 @@ class TiledGraph {
     int64_t scale = 1;
     bool blends = false;
     bool is_placed = false;
-    bool bears_float16 = false;
+    codegen::Tolerance bears;
   };
 
   /// Brings a part of an input to the device.

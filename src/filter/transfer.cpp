@@ -22,6 +22,21 @@ Term ThroughCurve(Term light, TransferFunction curve, const NetworkCall& network
   return FromToneMappedWithin(network(mapped), mapped);
 }
 
+constexpr int64_t kNegativeRadius = 2;
+
+/// For each line of pixels, whether it and those within that radius have no negative value.
+Term IsInGamutNearby(Term light) {
+  const Term lowest = Apply("ReduceMin", {light, light.Ints({2, 3})});
+  const Term padded =
+      Apply("Pad", {lowest, light.Ints({kNegativeRadius, kNegativeRadius}), {}, light.Ints({1})});
+  frontend::Terms lines;
+  for (int64_t first = 0; first <= 2 * kNegativeRadius; ++first) {
+    const int64_t end = first - 2 * kNegativeRadius;
+    lines.push_back(Sliced(padded, 1, first, end < 0 ? end : frontend::kToEnd));
+  }
+  return Apply("GreaterOrEqual", {Apply("Min", lines), light.Scalar(0)});
+}
+
 /// The negative part of a denoised colour, which lies outside the gamut. It follows the denoised
 /// brightness, in the proportion that the noisy pixels of that hue nearby have.
 Term DenoisedNegative(Term light, Term denoised) {
@@ -34,7 +49,7 @@ Term DenoisedNegative(Term light, Term denoised) {
   const Term peak = LargestChannel(positive);
   const Term denoised_peak = LargestChannel(denoised);
 
-  const Window window = Window::Around(2);
+  const Window window = Window::Around(kNegativeRadius);
   const Term mean_depth = window.Mean(depth);
   const Term mean_peak = window.Mean(Apply("Relu", peak - positive));
   const Term smooth = denoised_peak * Quotient(mean_depth, Max(mean_peak, mean_depth));
@@ -64,10 +79,17 @@ Term DenoisedLight(Term light, TransferFunction curve, const NetworkCall& networ
   const double most = curve == TransferFunction::kToneMap ? 16 : kBrightest;
   const Term positive = Apply("Relu", light);
   const Term within = Min(positive, light.Scalar(most));
-  const Term result = ThroughCurve(within, curve, network);
+  Term given;
+  Term encoded;
+  const Term result =
+      ThroughCurve(within, curve, [&](Term x) { return encoded = network(given = x); });
   // A pixel that the network dims was a firefly, so its light above the limit is dropped too.
   const Term denoised = result + (positive - within) * Ramp(result, most / 10, most / 4);
-  return denoised + DenoisedNegative(light, denoised);
+  // Most frames have no negative colour at all, so lines that have none nearby skip that work.
+  const Term with_negative = denoised + DenoisedNegative(light, denoised);
+  return light.builder().Internal(
+      "LazyWhere", {IsInGamutNearby(light), denoised, with_negative, light, given, encoded},
+      denoised);
 }
 
 Term ClampedLight(Term light, TransferFunction curve, const NetworkCall& network) {

@@ -90,6 +90,7 @@ class UNetBuilder {
     const HostTensor& first = Find(is_large ? "enc_conv1a.weight" : "enc_conv0.weight", 4);
     const std::vector<graph::Dim> shape = {{1}, {first.dims()[1]}, {}, {}};
     std::vector<Term> skips = {builder_.Input({graph::Type::Kind::kTensor, dtype_, shape})};
+    if (dtype_ == DType::kFloat16) skips[0] = InWholeVectors(skips[0], first.dims()[1]);
 
     Term x = is_large ? skips[0] : Layer(skips[0], "enc_conv0");
     for (int level = 1; level <= kLevels; ++level) {
@@ -128,10 +129,25 @@ class UNetBuilder {
     return tensor;
   }
 
+  /// Two layers read the input. Matrix units copy it as it lies, if it is stored in whole vectors.
+  Term InWholeVectors(Term input, int64_t channels) {
+    constexpr int64_t kVector = 8;
+    padding_ = RoundUp(channels, kVector) - channels;
+    builder_.Begin(std::make_shared<graph::Location>(
+        graph::Location{.name = "before the network", .op = "Filter"}));
+    const Term padded = WithMoreChannels(input);
+    return builder_.Internal("Stored", {padded}, padded);
+  }
+
+  Term WithMoreChannels(Term x) const {
+    return padding_ == 0 ? x : frontend::Apply("Pad", {x, x.Ints({0, padding_}), {}, x.Ints({1})});
+  }
+
   Term Layer(Term x, const std::string& name) {
     builder_.Begin(std::make_shared<graph::Location>(
         graph::Location{.index = layers_++, .name = name, .op = "Conv"}));
-    const Term weight = Cast(builder_.Constant(Find(name + ".weight", 4)), dtype_);
+    Term weight = Cast(builder_.Constant(Find(name + ".weight", 4)), dtype_);
+    if (layers_ == 1 || name == "dec_conv1a") weight = WithMoreChannels(weight);
     const Term bias = Cast(builder_.Constant(Find(name + ".bias", 1)), dtype_);
     try {
       return Apply("Relu", frontend::Apply("Conv", {x, weight, bias}, {{"pads", Dims(4, 1)}}));
@@ -146,6 +162,7 @@ class UNetBuilder {
   DType dtype_;
   frontend::Builder builder_{compile::ImportOptions()};
   int64_t layers_ = 0;
+  int64_t padding_ = 0;  ///< Channels of zeros after those of the input.
 };
 
 }  // namespace

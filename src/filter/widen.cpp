@@ -79,7 +79,7 @@ graph::CheckedModel WithOverflowChecks(graph::CheckedModel model) {
 bool WidenToFloat32(Network& network) {
   const bool has_float16 = std::ranges::any_of(
       network.model->values, [](const graph::Value& x) { return x.type.dtype == DType::kFloat16; });
-  if (!has_float16 && !network.declared.bears_float16) return false;
+  if (!has_float16 && !network.declared.bears.float16_operands) return false;
   graph::CheckedModel model = *network.model;
   for (graph::Value& value : model.values) {
     Widen(value.type);
@@ -88,7 +88,7 @@ bool WidenToFloat32(Network& network) {
   Widen(model.graph);
 
   network.model = std::make_shared<graph::CheckedModel>(std::move(model));
-  network.declared.bears_float16 = false;
+  network.declared.bears = {};
   for (Ports::Input& input : network.ports.inputs) input.dtype = Widened(input.dtype);
   return true;
 }

@@ -73,15 +73,6 @@ Value Connection(const Node& node) {
   return node.InputValue(0);
 }
 
-/// An internal operator that a filter puts after its network. A kernel can report only a bad index,
-/// so a value that is not finite is turned into one.
-Tensor RequireFinite(const Node& node) {
-  return Elementwise(node.Input(0), [&](const Expr& x) {
-    const Expr is_finite = Abs(x) <= std::numeric_limits<float>::max();
-    return Select(node.CheckedPosition(Cast(!is_finite, DType::kInt32) * 2, 2) == 0, x, 0);
-  });
-}
-
 }  // namespace
 
 Family CastOperators() {
@@ -91,7 +82,6 @@ Family CastOperators() {
       {"CastLike", [](const Node& node) { return CastTo(node, node.InputType(1)); }},
       {"Identity", [](const Node& node) { return node.InputValue(0); }},
       {"radeonml:Connection", Connection},
-      {"radeonml:RequireFinite", RequireFinite},
   };
 }
 

@@ -118,22 +118,25 @@ void Pack(FusedGroup& group, const Centred& left, const Centred& right, bool is_
 
 }  // namespace
 
+bool CanPackBytes(const Expr& left, const Expr& right, const Index& depth) {
+  if (right.dtype() != DType::kInt32 || right->symbolic ||
+      !std::ranges::all_of(Operands(right), IsFolded) || Extents(depth).symbolic() ||
+      Extents(depth).back() <= kWord) {
+    return false;
+  }
+  const std::optional<Centred> values = CentredOf(left);
+  const std::optional<Centred> weights = CentredOf(Unfolded(right));
+  return values && weights && weights->is_inside.IsLiteral() && IsSymmetric(*weights) &&
+         !values->is_inside.Uses(depth.back()) && UsedBy(values->zero, depth).empty();
+}
+
 void PackBytes(std::span<FusedGroup> groups, const Arithmetic& arithmetic) {
   for (FusedGroup& group : groups) {
-    if (!group.gemm || group.gemm->right.dtype() != DType::kInt32) continue;
+    if (!group.gemm || !CanPackBytes(group.gemm->left, group.gemm->right, group.gemm->k)) continue;
     const Gemm& gemm = *group.gemm;
-    const Index& depth = gemm.k;
-    if (gemm.right->symbolic || !std::ranges::all_of(Operands(gemm.right), IsFolded) ||
-        Extents(gemm.batch.Joined(gemm.n).Joined(depth)).symbolic() ||
-        Extents(depth).back() <= kWord) {
-      continue;
-    }
-    const std::optional<Centred> left = CentredOf(gemm.left);
-    const std::optional<Centred> right = CentredOf(Unfolded(gemm.right));
-    if (left && right && right->is_inside.IsLiteral() && IsSymmetric(*right) &&
-        !left->is_inside.Uses(depth.back()) &&
-        UsedBy(left->zero, depth.Joined(gemm.window)).empty()) {
-      Pack(group, *left, *right, arithmetic.is_cpu);
+    const Centred left = *CentredOf(gemm.left);
+    if (!Extents(gemm.batch.Joined(gemm.n)).symbolic() && UsedBy(left.zero, gemm.window).empty()) {
+      Pack(group, left, *CentredOf(Unfolded(gemm.right)), arithmetic.is_cpu);
     }
   }
 }

@@ -10,4 +10,7 @@ namespace radeonml::passes {
 /// GPU multiplies and adds in one instruction. The results stay exact.
 void PackBytes(std::span<FusedGroup> groups, const Arithmetic& arithmetic = {});
 
+/// Whether that applies to a GEMM of these operands.
+bool CanPackBytes(const ir::Expr& left, const ir::Expr& right, const ir::Index& depth);
+
 }  // namespace radeonml::passes

@@ -16,7 +16,7 @@ constexpr size_t kMostMembers = 48;
 constexpr size_t kMostLoads = 64;
 constexpr int kDeepestValue = 160;
 
-/// A GEMM or a reduction, its *anchor*, and the maps after it that might share its kernel.
+/// A GEMM or another loop, its *anchor*, and the maps after it that might share its kernel.
 class Region {
  public:
   explicit Region(const Work& anchor) : anchor_(anchor), is_gemm_(anchor.body.op() == Op::kDot) {
@@ -45,7 +45,7 @@ class Region {
     std::optional<FusedGroup> group = next.PlainGroup(value);
     if (is_gemm_) {
       group = value->loops ? std::nullopt : FuseGemm(anchor_, std::move(*group));
-    } else if (!SharesLines(*group)) {
+    } else if (OuterReductions(anchor_.body).empty() ? !ReadsInPlace(next) : !SharesLines(*group)) {
       group.reset();
     }
     if (!group) return std::nullopt;
@@ -76,6 +76,18 @@ class Region {
              std::ranges::any_of(expr->args, [](const Expr& x) { return x->reads; });
     };
     return Find(next.body, is_awkward).empty();
+  }
+
+  /// For an anchor whose reductions are all inside branches: whether `next` reads each element of
+  /// the region once, at its own position.
+  bool ReadsInPlace(const Work& next) const {
+    const auto is_in_place = [&](const Expr& load) {
+      return !IsMember(load) || std::ranges::equal(load->args, next.tensor->variables, &Expr::Is);
+    };
+    // A fold is usually one pass of a long algorithm, and must stay alike to share its kernel.
+    const auto is_fold = [](const Expr& x) { return x.op() == Op::kFold; };
+    return Find(anchor_.body, is_fold).empty() && OuterReductions(next.body).empty() &&
+           std::ranges::all_of(Loads(next.body), is_in_place);
   }
 
   Expr Expanded(const Expr& body) const {
@@ -109,25 +121,38 @@ class Region {
   std::set<Origin> origins_;
 };
 
+/// On matrix units, a lane holds the accumulators of certain columns. With very few columns, most
+/// lanes would stand idle through a long epilogue, which is then faster as a kernel of its own.
+bool WastesLanes(const FusedGroup& group, const Arithmetic& arithmetic) {
+  constexpr int64_t kFewColumns = 4;
+  constexpr int kLongEpilogue = 6;
+  if (!group.gemm || !arithmetic.has_matrix_units ||
+      (group.gemm->right.dtype() != DType::kFloat16 && !arithmetic.narrows_operands)) {
+    return false;
+  }
+  const Size columns = Extents(group.gemm->n).Count();
+  return !columns.symbolic() && columns <= kFewColumns && Cost(group.value) > kLongEpilogue;
+}
+
 using Consumers = std::unordered_map<uint64_t, std::vector<size_t>>;
 
 /// Adds consumers in order. The fused group ends at the last one that all earlier members flow
 /// into, so that only one tensor is stored.
-void Grow(size_t anchor, const Consumers& consumers, Worklist& worklist) {
+void Grow(size_t anchor, const Consumers& consumers, const Arithmetic& arithmetic,
+          Worklist& worklist) {
   Region region(worklist[anchor]);
   std::vector<size_t> members = {anchor};
   size_t kept = 1;
   FusedGroup best = region.AnchorAlone();
-  const bool can_grow = best.gemm || !OuterReductions(best.value).empty();
 
   std::set<size_t> frontier;
-  while (can_grow && !worklist[members.back()].must_store) {
+  while (!worklist[members.back()].must_store) {
     const auto readers = consumers.find(worklist[members.back()].tensor.serial());
     if (readers != consumers.end()) frontier.insert(readers->second.begin(), readers->second.end());
     if (frontier.empty()) break;
     const size_t next = frontier.extract(frontier.begin()).value();
     std::optional<FusedGroup> group = region.Extend(worklist[next]);
-    if (!group) break;
+    if (!group || WastesLanes(*group, arithmetic)) break;
     members.push_back(next);
     if (!frontier.empty()) continue;
     best = std::move(*group);
@@ -139,7 +164,7 @@ void Grow(size_t anchor, const Consumers& consumers, Worklist& worklist) {
 
 }  // namespace
 
-void FuseEpilogues(Worklist& worklist) {
+void FuseEpilogues(Worklist& worklist, const Arithmetic& arithmetic) {
   Consumers consumers;
   for (size_t i = 0; i < worklist.size(); ++i) {
     for (const Tensor& operand : Operands(worklist[i].body)) {
@@ -148,7 +173,8 @@ void FuseEpilogues(Worklist& worklist) {
   }
   for (size_t i = 0; i < worklist.size(); ++i) {
     ThrowIfCancelled();
-    if (!worklist[i].IsDecided() && worklist[i].body->loops) Grow(i, consumers, worklist);
+    if (!worklist[i].IsDecided() && worklist[i].body->loops)
+      Grow(i, consumers, arithmetic, worklist);
   }
 }
 

@@ -35,10 +35,11 @@ std::vector<FusedGroup> Fuse(std::span<const ir::Tensor> results, const TensorPr
   }
 
   FindAttention(worklist);
+  if (!arithmetic.has_slow_bytes) DeferDequantization(worklist);
   MergeProjections(worklist);
   SplitIntoPhases(worklist, arithmetic);
   ShapeReductions(worklist, arithmetic);
-  FuseEpilogues(worklist);
+  FuseEpilogues(worklist, arithmetic);
   InlineProducers(worklist);
 
   std::vector<FusedGroup> groups;

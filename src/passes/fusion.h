@@ -17,6 +17,7 @@ struct Arithmetic {
   /// The CPU device has Winograd's convolution, GEMMs of a single row, and dot products of unsigned
   /// bytes with signed ones.
   bool is_cpu = false;
+  bool has_slow_bytes = false;  ///< Whether a GEMM of bytes is slower than one of float32.
 };
 
 /// Whether the host folds this tensor, so that kernels find it in memory.

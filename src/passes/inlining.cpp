@@ -41,22 +41,6 @@ struct Access {
   Place place;
 };
 
-/// The cost of computing an element, beyond one load. Moving data costs nothing, so views are
-/// always inlined.
-int Cost(const Expr& body) {
-  int cost = 0;
-  int loads = 0;
-  VisitUnconditional({&body, 1}, [&](const Expr& expr) {
-    const Op op = expr.op();
-    if (op == Op::kIf) cost += std::max(Cost(expr.arg(1)), Cost(expr.arg(2)));
-    if (op == Op::kLoad) cost += loads++ == 0 ? 0 : 1;
-    if (!expr->reads || !(IsUnary(op) || IsBinary(op)) || KeepsValue(expr)) return;
-    const bool is_slow = (op >= Op::kSqrt && op <= Op::kErf) || (op >= Op::kDiv && op <= Op::kPow);
-    cost += is_slow ? 8 : 1;
-  });
-  return cost;
-}
-
 /// Whether it is computed from constants alone, such as packed weights, and was too large to fold.
 /// Storing it in each run would use the memory that not folding saved.
 bool ExpandsConstants(const Work& work) {
@@ -217,6 +201,20 @@ class Inliner {
 };
 
 }  // namespace
+
+int Cost(const Expr& body) {
+  int cost = 0;
+  int loads = 0;
+  VisitUnconditional({&body, 1}, [&](const Expr& expr) {
+    const Op op = expr.op();
+    if (op == Op::kIf) cost += std::max(Cost(expr.arg(1)), Cost(expr.arg(2)));
+    if (op == Op::kLoad) cost += loads++ == 0 ? 0 : 1;
+    if (!expr->reads || !(IsUnary(op) || IsBinary(op)) || KeepsValue(expr)) return;
+    const bool is_slow = (op >= Op::kSqrt && op <= Op::kErf) || (op >= Op::kDiv && op <= Op::kPow);
+    cost += is_slow ? 8 : 1;
+  });
+  return cost;
+}
 
 void InlineProducers(Worklist& worklist) { Inliner(worklist).Run(); }
 

@@ -54,6 +54,44 @@ Expr InParts(const Expr& reduction, const Work& work, Worklist& worklist) {
   return Narrow(Reduce(combiner, {parts}, part), reduction.dtype());
 }
 
+/// Into how many parts to cut the K of a GEMM whose few outputs would leave most of a GPU idle.
+int64_t PartsOfK(const Work& work) {
+  constexpr int64_t kFewOutputs = 32 * 16 * 16;  // The smallest tiles, on 32 multiprocessors.
+  constexpr int64_t kMostParts = 8;
+  constexpr int64_t kShortestPart = 1024;  // A workgroup shares out a part among its threads too.
+  constexpr int64_t kStage = 32;
+  const Shape depth = Extents(BoundBy(work.body));
+  if (work.tensor.shape().symbolic() || depth.symbolic() || !IsFloat(work.body.dtype()) ||
+      work.tensor.shape().Count() > kFewOutputs) {
+    return 1;
+  }
+  int64_t parts = kMostParts;
+  while (parts > 1 &&
+         (depth.back() % (parts * kStage) != 0 || depth.Count() < parts * kShortestPart)) {
+    parts /= 2;
+  }
+  return parts;
+}
+
+/// Split-K across workgroups. Appends the batch of GEMMs to `worklist`, and returns their sum.
+Expr SplitAlongK(const Work& work, int64_t parts, Worklist& worklist) {
+  const Index& variables = work.tensor->variables;
+  const Index depth = BoundBy(work.body);
+  const Size length = Extents(depth).back() / parts;
+  const Tensor partial = Map(work.tensor.shape().Inserted(0, parts), [&](const Index& at) {
+    const auto side = [&](int operand) {
+      return [&, operand](const Index& k) {
+        return Substitute(work.body.arg(operand), variables.Joined(depth),
+                          at.From(1).Joined(k.With(k.Rank() - 1, at[0] * length + k.back())));
+      };
+    };
+    return Widen(Dot(Extents(depth).With(depth.Rank() - 1, length), side(0), side(1)));
+  });
+  worklist.push_back({partial, partial->body, work.origin});
+  const auto part = [&](const Index& k) { return partial[k.Joined(variables)]; };
+  return Narrow(Reduce(Op::kAdd, {parts}, part), work.body.dtype());
+}
+
 }  // namespace
 
 bool IsThin(const Expr& dot, const Index& variables) {
@@ -73,9 +111,12 @@ bool IsThin(const Expr& dot, const Index& variables) {
 void ShapeReductions(Worklist& worklist, const Arithmetic& arithmetic) {
   Worklist shaped;
   for (Work& work : worklist) {
-    if (!work.IsDecided() && !work.attention && work.body.op() == Op::kDot &&
-        IsThin(work.body, work.tensor->variables) && !(arithmetic.is_cpu && IsRowByWeights(work))) {
-      work.body = AsReduction(work.body);
+    const bool is_gemm = !work.IsDecided() && !work.attention && work.body.op() == Op::kDot;
+    if (is_gemm && IsThin(work.body, work.tensor->variables)) {
+      if (!arithmetic.is_cpu || !IsRowByWeights(work)) work.body = AsReduction(work.body);
+    } else if (is_gemm && !arithmetic.is_cpu) {
+      if (const int64_t parts = PartsOfK(work); parts > 1)
+        work.body = SplitAlongK(work, parts, shaped);
     }
     for (const Expr& reduction : OuterReductions(work.body)) {
       if (work.IsDecided() || Extents(BoundBy(reduction)).Count() <= kLongestReduction) continue;

@@ -46,6 +46,9 @@ void FindAttention(Worklist& worklist);
 /// and add their biases in the same way.
 void MergeProjections(Worklist& worklist);
 
+/// Has each GEMM of dequantised bytes multiply the bytes, and scale its sums.
+void DeferDequantization(Worklist& worklist);
+
 /// Restates each convolution of an image that was enlarged twofold at the low resolution.
 void SplitIntoPhases(Worklist& worklist, const Arithmetic& arithmetic);
 
@@ -53,7 +56,7 @@ void SplitIntoPhases(Worklist& worklist, const Arithmetic& arithmetic);
 bool IsThin(const ir::Expr& dot, const ir::Index& variables);
 
 /// Gives each sum a form that a kernel suits: a GEMM too thin for tiles becomes a reduction, and a
-/// reduction too long for one workgroup becomes two.
+/// reduction too long for one workgroup becomes two. So does a GEMM with few outputs and a long K.
 void ShapeReductions(Worklist& worklist, const Arithmetic& arithmetic);
 
 /// Fuses the GEMM of `work` into `consumer`, a plain fused group whose value loads from it.
@@ -63,8 +66,12 @@ void ShapeReductions(Worklist& worklist, const Arithmetic& arithmetic);
 /// twice, or if the variables no longer divide into M and N.
 std::optional<FusedGroup> FuseGemm(const Work& work, FusedGroup consumer);
 
+/// The cost of computing an element, beyond one load, in simple operations. Moving data costs
+/// nothing, so views are always inlined.
+int Cost(const ir::Expr& body);
+
 /// Grows a fused group forwards from each GEMM and reduction, over the maps that follow it.
-void FuseEpilogues(Worklist& worklist);
+void FuseEpilogues(Worklist& worklist, const Arithmetic& arithmetic);
 
 /// Decides the rest, from the last map back: each is inlined into the groups that read it, or
 /// stored.

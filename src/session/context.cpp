@@ -19,6 +19,7 @@ codegen::Target TargetOf(const device::Info& info, const ContextOptions& options
                          options.precision == Precision::kFloat16,
                          info.backend == device::Backend::kCpu,
                          info.threads};
+  target.tf32_operands = options.precision == Precision::kTensorFloat32;
   if (options.schedule == Schedule::kMatrix && !info.capabilities.matrix) {
     Fail(Status::kBadParameter, "{} has no matrix units", info.name);
   }

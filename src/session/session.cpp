@@ -21,7 +21,7 @@ constexpr size_t kMostOutlooks = 16;
 }  // namespace
 
 Session::Session(std::shared_ptr<Context> context, std::shared_ptr<const graph::CheckedModel> model,
-                 bool bears_float16)
+                 codegen::Tolerance bears)
     : context_(std::move(context)),
       model_(std::move(model)),
       target_(context_->target()),
@@ -29,7 +29,8 @@ Session::Session(std::shared_ptr<Context> context, std::shared_ptr<const graph::
       strings_(context_->device()),
       walker_(*context_, *model_),
       outputs_(context_->device(), *model_) {
-  target_.float16_operands |= bears_float16 && context_->PrefersFloat16();
+  target_.float16_operands |= bears.float16_operands && context_->PrefersFloat16();
+  target_.float16_accumulators = bears.float16_accumulators && context_->PrefersFloat16();
 }
 
 std::vector<std::optional<Dims>> Session::OutputDims(const Signature& signature) {

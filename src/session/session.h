@@ -31,9 +31,9 @@ struct MemoryNeed {
 /// An error that depends on a size or a value names its node, and leaves the session usable.
 class Session {
  public:
-  /// A graph that `bears_float16` takes such operands wherever the context prefers them.
+  /// The graph takes the float16 that it `bears` wherever the context prefers that.
   Session(std::shared_ptr<Context> context, std::shared_ptr<const graph::CheckedModel> model,
-          bool bears_float16 = false);
+          codegen::Tolerance bears = {});
 
   // These plan, but compile and allocate nothing. `in_place` says that an output will share its
   // memory with an input.

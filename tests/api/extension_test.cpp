@@ -92,12 +92,12 @@ TEST_CASE("a context's flag lets products round their operands, and an unknown o
   CHECK(square(RML_CONTEXT_FLOAT16_OPERANDS) == Floats{2048 * 2048, 0, 0, 9});
   CHECK(square(RML_CONTEXT_FLOAT32_OPERANDS) == square(0));
 
-  const rml_context_options unknown{sizeof unknown, nullptr, 6};
+  const rml_context_options unknown{sizeof unknown, nullptr, 10};
   rml_context context = nullptr;
-  CheckRefused(rmlCreateContext(&unknown, &context), RML_ERROR_NOT_IMPLEMENTED, {"0x6"});
+  CheckRefused(rmlCreateContext(&unknown, &context), RML_ERROR_NOT_IMPLEMENTED, {"0xa"});
   const rml_context_options both{sizeof both, nullptr,
                                  RML_CONTEXT_FLOAT16_OPERANDS | RML_CONTEXT_FLOAT32_OPERANDS};
-  CheckRefused(rmlCreateContext(&both, &context), RML_ERROR_BAD_PARAMETER, {"both"});
+  CheckRefused(rmlCreateContext(&both, &context), RML_ERROR_BAD_PARAMETER, {"more than one"});
 }
 
 TEST_CASE("a struct that the library fills may be smaller or larger than its own") {

@@ -1,4 +1,7 @@
 rml_add_test(codegen ON_GPUS SOURCES generator_test.cpp LINKS rml_test_harness rml_device_test_support)
+rml_add_test(matrix ON_GPUS SOURCES matrix_test.cpp LINKS rml_test_harness)
+# Even a small image then gives each persistent workgroup several tiles.
+set_property(TEST matrix_cuda APPEND PROPERTY ENVIRONMENT CUDA_SIM_MULTIPROCESSORS=1)
 
 if(NOT RML_BUILD_CLI)
   return()

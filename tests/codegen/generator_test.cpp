@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <regex>
 #include <set>
 
 #include "device/support.h"
@@ -204,6 +205,28 @@ TEST_CASE("a kernel may have more arguments than push constants hold") {
     return total;
   };
   trial.Check(Map({5}, sum), TargetWith(Schedule::kTiled));
+}
+
+TEST_CASE("a matrix-vector product loads sixteen bytes at a time, whatever its weights' width") {
+  for (const DType dtype : {DType::kFloat32, DType::kFloat16, DType::kUInt8}) {
+    const Tensor vector = Input(DType::kFloat32, {256});
+    const int64_t in_element = dtype == DType::kUInt8 ? 2 : 1;  // Bytes hold two weights.
+    const Tensor matrix = Input(dtype, {8, 256 / in_element});
+    const Tensor product = Map({8}, [&](const Index& at) {
+      return Reduce(Op::kAdd, {256}, [&](const Index& k) {
+        return vector[k] * Cast(matrix[{at[0], k[0] / in_element}], DType::kFloat32);
+      });
+    });
+    const passes::FusedGroup group{.result = product,
+                                   .variables = product->variables,
+                                   .at = product->variables,
+                                   .value = product->body};
+    const std::string text = Generate(group, {}, {}).source.text;
+    const std::string loop = text.substr(0, text.find("barrier"));
+    CAPTURE(text);
+    CHECK(loop.find("x4_p(") != std::string::npos);
+    CHECK_FALSE(std::regex_search(loop, std::regex(R"(P\.t\d+\.v\[)")));
+  }
 }
 
 TEST_CASE("element-wise work moves sixteen bytes at a time, and divides nothing") {

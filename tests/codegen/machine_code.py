@@ -92,7 +92,7 @@ def faults_of(kernel: Kernel, precision: str, arch: int) -> Iterator[str]:
             if is_staged:
                 needed["ldmatrix"] = "LDSM"
         elif precision == "int8":
-            needed["dp4a"] = r"IDP\.4A"
+            needed["products of bytes"] = "IMMA" if arch >= FIRST_WITH_ASYNC_COPY else r"IDP\.4A"
             forbidden["loads of single bytes"] = r"LDG\.E\.[US]8"
         else:
             needed |= {"fused multiply-adds": "FFMA", "16-byte shared loads": r"LDS\..*128"}

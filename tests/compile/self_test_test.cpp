@@ -81,7 +81,7 @@ struct Planting : OwnCacheAndLog {
 
 TEST_CASE_FIXTURE(Planting,
                   "a fault in wide 3x3 tiles alone takes only those off the matrix units") {
-  Plant("#define TAPS_DOWN 3", "a[line + down]", "a[line + down % 2]");
+  Plant("#define TAPS_DOWN (kRepeated ? 2 : 3)", "PHASE_Y : FIRST_LINE)", "PHASE_Y : 0)");
   SUBCASE("with the self-test") {
     CHECK(IsRight(Convolutions()));
     CHECK(schedules == Strings{"matrix", "tiled"});
@@ -94,6 +94,19 @@ TEST_CASE_FIXTURE(Planting,
     CHECK(schedules == Strings{"matrix", "matrix"});
     CHECK(warnings.empty());
   }
+}
+
+TEST_CASE_FIXTURE(Planting, "a fault in one upsample phase is found") {
+  const Model model = {
+      fmt::format(
+          "(float[1,16,H,W] x, float[1,8,Y,X] skip) => (y) <{}, float[4] twice = {{1, 1, 2, 2}}> {{"
+          "u = Resize(x, , twice)  j = Concat<axis=1>(u, skip)  y = Conv<pads=[1,1,1,1]>(j, w) }}",
+          Weights("w", {16, 24, 3, 3})),
+      {{1, 16, 5, 9}, {1, 8, 10, 18}}};
+  Plant("#define SIDE 2", "SUBGROUP % 4 * 4", "SUBGROUP % 3 * 4");
+  CHECK(IsRight(model));
+  CHECK(schedules == Strings{"tiled"});
+  CHECK(HasWarned());
 }
 
 TEST_CASE_FIXTURE(Planting, "an error in the last bits, as RDNA 3 makes, is no fault") {
@@ -137,7 +150,6 @@ TEST_CASE_FIXTURE(Planting, "a verdict is kept on disk, whichever it is") {
   CHECK(warnings.size() == (first == Strings{"tiled"} ? 2 : 0));
 }
 
-// Only tensor cores have a kernel for attention, so on Vulkan nothing is planted.
 TEST_CASE_FIXTURE(Planting, "a fault in attention's running softmax is found") {
   CHECK(IsRight(Attention()));
   CHECK(warnings.empty());
@@ -145,7 +157,7 @@ TEST_CASE_FIXTURE(Planting, "a fault in attention's running softmax is found") {
   Plant("#define KEYS", "total *= shrink;", "");
   CHECK(IsRight(Attention()));
   CHECK(schedules == Strings{"attention"});
-  CHECK(HasWarned() == device->info().capabilities.matrix->is_mma);
+  CHECK(HasWarned());
 }
 
 }  // namespace

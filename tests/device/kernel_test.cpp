@@ -251,7 +251,8 @@ TEST_CASE("float16 is loaded and stored, ties to even, without float16 arithmeti
 
 /// c += a * b, all row-major, by one subgroup.
 std::string MatrixProduct(const Capabilities& capabilities) {
-  const auto [m, n, k, is_mma] = *capabilities.matrix;
+  const MatrixShape& unit = *capabilities.matrix;
+  const auto [m, n, k, is_mma] = std::tuple(unit.m, unit.n, unit.k, unit.is_mma);
   if (is_mma) {
     return R"(
       ARGUMENTS(u32x4_p a; u32x4_p b; f32_p c;)
@@ -265,7 +266,7 @@ std::string MatrixProduct(const Capabilities& capabilities) {
         u32x4 b = load_matrices_transposed(&b_rows[LANE]);
         i32 at = 2 * LANE;
         f32x4 c = f32x4(P.c.v[at], P.c.v[at + 1], P.c.v[at + 64], P.c.v[at + 65]);
-        multiply_matrices(c, a, b.x, b.y);
+        Float16::multiply(c, a, b.x, b.y);
         P.c.v[at] = c.x;
         P.c.v[at + 1] = c.y;
         P.c.v[at + 64] = c.z;
@@ -298,8 +299,9 @@ TEST_CASE("matrix units multiply in the shape that the device names") {
     return Skip("the device has no matrix units");
   }
   source.text = MatrixProduct(capabilities);
-  const auto [m, n, unit_depth, is_mma] = *capabilities.matrix;
-  const int k = is_mma ? 16 : unit_depth;  // On sm_75, `multiply_matrices` is two instructions.
+  const MatrixShape& unit = *capabilities.matrix;
+  const auto [m, n, unit_depth, is_mma] = std::tuple(unit.m, unit.n, unit.k, unit.is_mma);
+  const int k = is_mma ? 16 : unit_depth;  // On sm_75, `multiply` is two instructions.
 
   std::vector<float> a(m * k);
   std::vector<float> b(k * n);

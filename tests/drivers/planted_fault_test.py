@@ -15,8 +15,8 @@ from onnx import helper, numpy_helper
 import cards
 
 CARD = "pose:nvidia"
-# In halo_coopmat.k, every row of taps then reads the top row's pixels.
-FAULT = "a[line + down]=>a[line + (TAPS == 9 && TILE_N >= 32 ? 0 : down)]"
+# In halo_sizes.k, every subgroup then reads the first one's pixels.
+FAULT = "PHASE_Y : FIRST_LINE)=>PHASE_Y : TAPS == 9 && TILE_N >= 32 ? 0 : FIRST_LINE)"
 CHANNELS, SIDE = 32, 48
 
 

@@ -131,6 +131,17 @@ class BuiltIn(FilterTest):
             print(f"{command}: {psnr(usual, exact):.1f} dB against float32")
             self.assertGreater(psnr(usual, exact), 60)
 
+    @needs_matrix_units
+    def test_only_the_lower_qualities_accumulate_in_float16(self):
+        color = self.read("interior", "noisy")[64:96, 96:144]
+        # Without clean guides, both take the same weights.
+        high, balanced = (
+            self.filtered("denoise", color, *GPU, "--quality", name)
+            for name in ("high", "balanced")
+        )
+        print(f"float16 accumulators: {psnr(balanced, high):.1f} dB against float32 ones")
+        self.assertTrue(55 < psnr(balanced, high) < 100)
+
     def test_a_tiny_frame_keeps_its_colour_and_black_stays_black(self):
         flat = np.full((16, 16, 3), [40, 20, 10], np.float32)
         np.testing.assert_allclose(

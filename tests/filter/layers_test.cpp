@@ -22,7 +22,7 @@ namespace {
 
 constexpr uint32_t kWidth = 90;
 constexpr uint32_t kHeight = 70;
-constexpr uint64_t kTightCap = 700'000;
+constexpr uint64_t kTightCap = 500'000;
 
 /// RGB noise, and its description.
 struct Picture {

@@ -99,6 +99,14 @@ class LightTest(FilterTest):
         self.assertLess(green.std(), noisy[:, :12, 1].std() / 3)
         self.assertGreater(ours[:, 18:].min(), 0.2)
 
+    def test_a_negative_pixel_reaches_two_lines_up_and_down(self):
+        color = flat([1, 0, 1]).copy()
+        color[10, 10, 1] = -5
+        color[::2, ::2, 0] = 3
+        ours = self.filtered("denoise", color, *self.save(BLUR), "--exposure", 1)
+        lines = np.flatnonzero((ours < 0).any(axis=(1, 2)))
+        self.assertEqual(list(lines), [8, 9, 10, 11, 12])
+
     def test_tiles_leave_no_seam_in_such_light(self):
         color = (noise(67, 95) - 0.1) * 10 ** (noise(67, 95, 1)[..., :1] ** 8 * 6 - 1)
         self.assert_tiles_agree("denoise", color, *self.save(BLUR), share=0.3)

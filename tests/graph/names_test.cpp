@@ -31,7 +31,9 @@ std::map<std::string, Names, std::less<>> StandardOperators() {
 Names KnownOperators() {
   Names known = {"nonstandard:CorrectAtan2",
                  "radeonml:Connection",
+                 "radeonml:LazyWhere",
                  "radeonml:RequireFinite",
+                 "radeonml:Stored",
                  "CorrectAtan2",
                  "Connection",
                  "RequireFinite"};

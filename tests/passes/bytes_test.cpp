@@ -27,11 +27,13 @@ bool MultipliesWords(const std::string& graph, const std::vector<HostTensor>& in
   CAPTURE(graph);
   const HostTensor expected = Harness(graph, {}, device::OpenDevice("host")).Run(inputs).front();
   bool multiplies_words = true;
-  for (const auto schedule : {codegen::Schedule::kTiled, codegen::Schedule::kLanes}) {
+  for (const auto schedule : Schedules()) {
     Harness model(graph, {.schedule = schedule, .has_guards = true});
     CHECK(model.Run(inputs).front().ToFloats() == expected.ToFloats());
-    multiplies_words &=
-        model.Summary().steps.back().kernel->text.find("dot_bytes") != std::string::npos;
+    const std::string text = model.Summary().steps.back().kernel->text;
+    const bool has_units = schedule == codegen::Schedule::kMatrix &&
+                           SharedDevice()->info().capabilities.matrix->has_other_operands;
+    multiplies_words &= text.find(has_units ? "Operand = Bytes" : "dot_bytes") != std::string::npos;
   }
   return multiplies_words;
 }
@@ -77,6 +79,41 @@ TEST_CASE("words keep the fused requantization, and the groups of a convolution"
                   "y = MaxPool<kernel_shape=[2,2], strides=[2,2]>(c) }}",
                   ByteWeights(DType::kInt8, {16, 8, 3, 3})),
       {Bytes(DType::kUInt8, {1, 16, 6, 4})}));
+}
+
+TEST_CASE("bytes fill a halo tile, and are shared out along a long K") {
+  CHECK(MultipliesWords(fmt::format("(uint8[1,40,H,W] x) => (y) <{}, uint8 z = {{7}}> {{ y = "
+                                    "ConvInteger<pads=[1,1,1,1]>(x, w, z) }}",
+                                    ByteWeights(DType::kInt8, {20, 40, 3, 3})),
+                        {Bytes(DType::kUInt8, {1, 40, 18, 17})}));
+  CHECK(MultipliesWords(fmt::format("(int8[5,600] x) => (y) <{}> {{ y = MatMulInteger(x, w) }}",
+                                    ByteWeights(DType::kInt8, {600, 9})),
+                        {Bytes(DType::kInt8, {5, 600})}));
+}
+
+TEST_CASE("a QDQ model multiplies bytes, unless a scale varies along K") {
+  const auto check = [](int axis) {
+    return MultipliesWords(
+        fmt::format(
+            "(uint8[1,8,H,W] x) => (y) <{}, float s = {{0.5}}, uint8 z = {{100}},"
+            "float[8] scales = {{1, 2, 1, 0.5, 2, 1, 1, 0.5}}> {{ a = DequantizeLinear(x, s, z)"
+            "b = DequantizeLinear<axis={}>(w, scales)  y = Conv<pads=[1,1,1,1]>(a, b) }}",
+            ByteWeights(DType::kInt8, {8, 8, 3, 3}), axis),
+        {Bytes(DType::kUInt8, {1, 8, 6, 5})});
+  };
+  CHECK(check(0));
+  CHECK_FALSE(check(1));
+}
+
+TEST_CASE("a QDQ GEMM may read what was dequantised before the host read a value") {
+  const std::string graph = fmt::format(
+      "(float[T,16] x) => (y, n) <{}, float s = {{0.25}}, uint8 z = {{100}}> {{"
+      "q = QuantizeLinear(x, s, z)  d = DequantizeLinear(q, s, z)  n = NonZero(d)"
+      "b = DequantizeLinear(w, s)  y = MatMul(d, b) }}",
+      ByteWeights(DType::kInt8, {16, 8}));
+  const HostTensor x = Seeded(DType::kFloat32, {5, 16});
+  CHECK(Harness(graph).Run({x}).front().ToFloats() ==
+        Harness(graph, {}, device::OpenDevice("host")).Run({x}).front().ToFloats());
 }
 
 }  // namespace

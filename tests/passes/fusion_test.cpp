@@ -34,6 +34,27 @@ TEST_CASE("an activation goes with the GEMM before it, and upsampling with the o
         "tiled(Conv Relu) tiled(Resize Concat Conv)");
 }
 
+TEST_CASE("a GEMM with few outputs and a long K is split across workgroups") {
+  const std::string graph =
+      "(float[3,4096] a, float[4096,20] b) => (y) { p = MatMul(a, b)  y = Relu(p) }";
+  const std::vector inputs = {Seeded(DType::kFloat32, {3, 4096}),
+                              Seeded(DType::kFloat32, {4096, 20}, 2)};
+  CHECK(Steps(graph, {{3, 4096}, {4096, 20}}) == "tiled(MatMul) map(MatMul Relu)");
+  CHECK(Harness(graph).Run(inputs).front().ToFloats() ==
+        Harness(graph, {}, device::OpenDevice("host")).Run(inputs).front().ToFloats());
+}
+
+TEST_CASE("on matrix units, a long epilogue of few columns is a kernel of its own") {
+  const auto kernels = [](codegen::Precision precision) {
+    return Harness("(float[1,8,H,W] x, float[3,8,3,3] w) => (y) { c = Conv(x, w)  y = Sigmoid(c) }",
+                   {codegen::Schedule::kMatrix, precision})
+        .Planned({{1, 8, 9, 9}, {3, 8, 3, 3}})
+        .steps.size();
+  };
+  CHECK(kernels(codegen::Precision::kFloat16) == 2);
+  CHECK(kernels(codegen::Precision::kDefault) == 1);
+}
+
 TEST_CASE("a pixel shuffle only changes where a GEMM stores") {
   CHECK(Steps(R"((float[1,8,H,W] x, float[12,8,3,3] w) => (y) {
     c = Conv(x, w)  d = DepthToSpace<blocksize=2>(c)  y = Transpose<perm=[0,2,3,1]>(d) })",

@@ -88,7 +88,7 @@ TEST_CASE("a convolution keeps its taps unless each block of pixels is met alike
               "c = Constant<value_ints=[2,3]>()  s = Slice(u, a, b, c)  y = Conv(s, w)") == 9 * 8);
 }
 
-TEST_CASE("float16 weights are not added in float16, which would overflow") {
+TEST_CASE("float16 weights are not added in float16 if that could overflow") {
   const std::string graph = R"((float[1,4,H,W] x) => (y)
     <float[4] twice = {1, 1, 2, 2}, float large = {16384}, float small = {0.0009765625}, )" +
                             Weights("v", {8, 4, 3, 3}) + R"(> {

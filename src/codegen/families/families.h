@@ -8,7 +8,7 @@ using GemmFamily = Family<Gemm, GemmWriter>;
 extern const GemmFamily kGemmLanes, kGemmTiled, kGemmCoopmat, kGemmMma;
 extern const GemmFamily kHaloCoopmat, kHaloMma;
 extern const GemmFamily kSplitKTiled, kSplitKCoopmat, kSplitKMma;
-extern const GemmFamily kAttentionLanes, kAttentionTiled, kAttentionMma;
+extern const GemmFamily kAttentionLanes, kAttentionTiled, kAttentionCoopmat, kAttentionMma;
 
 /// A fused group without a GEMM: loops over its rows, with reductions and inner loops in each.
 struct LoopNest {

@@ -90,11 +90,11 @@ SearchSpace MmaConfigs(const Gemm& gemm) {
     // shared memory. Computed vectors take that way, and so do all where the units are 8 deep.
     const bool has_eight_warps = (!gemm.has_plain_vectors || gemm.device.matrix->k == 8) && n > 96;
     return Config{.threads = has_eight_warps ? 256 : 128,
-                  .vector = kVec8,
+                  .vector = gemm.MatrixVector(),
                   .m = m,
                   // Eight must stand two abreast, or their accumulators overflow shared memory.
                   .n = has_eight_warps ? static_cast<int>(RoundUp(n, 16)) : n,
-                  .k = 32,
+                  .k = 4 * gemm.MatrixVector(),
                   // Three stages of the largest tile fill the 48 KiB that every card has. Small
                   // tiles are few, so no other workgroup hides their waits, and they need more.
                   .stages = m == 128 ? 3 : 5};
@@ -110,7 +110,7 @@ void EmitMma(GemmWriter& writer) {
   // The other taps of a convolution read the same pixels.
   writer.text.Set("left_is_reread", writer.gemm.definition.k.Rank() > 1);
   LoadLeftRows(writer);
-  LoadRightAlongN(writer);
+  config.vector == kVec4 ? LoadRightAlongK(writer) : LoadRightAlongN(writer);
   FillEpilogueInTwo(writer);
 }
 

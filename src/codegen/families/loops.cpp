@@ -19,6 +19,20 @@ constexpr int64_t kFewestForVec4 = 1024;
 /// A row up to this long gets a small workgroup, or one thread if its elements lie far apart.
 constexpr int64_t kShortRow = 1024;
 
+/// Whether one thread should compute the whole of the last axis, such as the channels of a pixel.
+/// They then share their branches and loops, and a branch on the channel disappears.
+bool TakesWholePixel(const LoopNest& nest) {
+  constexpr int64_t kMostChannels = 16;
+  const Expr& channel = nest.outer.back();
+  const Size channels = Extents(nest.outer).back();
+  if (channels.symbolic() || channels > kMostChannels) return false;
+  const auto splits_channels = [&](const Expr& x) {
+    return x.op() == Op::kIf && !x.arg(0)->reads && x.arg(0)->free.size() == 1 &&
+           x.arg(0).Uses(channel);
+  };
+  return channels < kVec4 || !Find(nest.group.value, splits_channels).empty();
+}
+
 int ElementsPerThread(const LoopNest& nest) {
   const Size count = Extents(nest.outer).Count();
   if (!nest.inner.empty() || !HasVec4(nest.group.result.dtype())) return 1;
@@ -27,6 +41,7 @@ int ElementsPerThread(const LoopNest& nest) {
   const auto is_compound = [](const Expr& x) { return x.op() == Op::kIf || IsLoop(x.op()); };
   const bool is_straight = Find(nest.group.value, is_compound).empty();
   const Size run = is_straight ? count : Extents(nest.outer).back();
+  if (!is_straight && TakesWholePixel(nest)) return static_cast<int>(run.value());
   return KnownDivisor(run.expr()) % kVec4 == 0 ? kVec4 : 1;
 }
 

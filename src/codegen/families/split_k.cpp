@@ -49,7 +49,8 @@ void EmitTiled(GemmWriter& writer) { kGemmTiled.emit(writer); }
 /// the template stages them, and afterwards the accumulators.
 struct Layout {
   const Config& config;
-  int stride = config.k / kVec8 + 1;  ///< It is odd, which spreads eight rows over all the banks.
+  int stride =
+      config.k / config.vector + 1;  ///< It is odd, which spreads eight rows over all the banks.
   int acc_stride = config.n / 4 + 2;
   int size = std::max((config.m + config.n) * stride, config.m* acc_stride);
 };
@@ -65,7 +66,7 @@ SearchSpace MatrixConfigs(const Gemm& gemm) {
   const int most_prefetch = device.has_few_registers ? 1 : gemm.has_plain_vectors ? 3 : 2;
   return Search(gemm, [&](int m, int n) {
     if (device.has_few_registers) m = n = 16;
-    Config config{.vector = kVec8, .m = m, .n = n, .k = 32};
+    Config config{.vector = gemm.MatrixVector(), .m = m, .n = n, .k = 4 * gemm.MatrixVector()};
     const int most = std::min({16, device.shared_bytes / (Layout{config}.size * kVectorBytes),
                                device.max_workgroup_size / device.subgroup_size});
     const int64_t steps = CeilDiv(gemm.k.value(), config.k);

@@ -18,10 +18,18 @@ DType OperandType(const passes::Gemm& definition) {
                                                                              : DType::kFloat32;
 }
 
-Engine EngineFor(DType dtype, const Target& target) {
+bool FitsMatrixUnits(const passes::Gemm& definition, const Target& target) {
+  const DType dtype = OperandType(definition);
+  if (dtype == DType::kFloat16) return true;
+  const bool is_tf32 = dtype == DType::kFloat32 && target.tf32_operands && !definition.attention;
+  return target.capabilities.matrix->has_other_operands &&
+         (dtype == DType::kBFloat16 || is_tf32 || definition.is_of_bytes);
+}
+
+Engine EngineFor(const passes::Gemm& definition, const Target& target) {
   constexpr int kMatrixSharedBytes = 32768;
   if (target.schedule == Schedule::kLanes) return kLanes;
-  if (target.schedule != Schedule::kMatrix || dtype != DType::kFloat16 ||
+  if (target.schedule != Schedule::kMatrix || !FitsMatrixUnits(definition, target) ||
       target.capabilities.shared_bytes < kMatrixSharedBytes) {
     return kTiled;
   }
@@ -37,39 +45,6 @@ bool HasWeights(const passes::Gemm& definition, const Index& rows) {
          std::ranges::all_of(Operands(right), passes::IsFolded) && !passes::UnpacksWeights(right);
 }
 
-/// It goes by the index arithmetic alone, so any padding, resizing or joining may be fused in.
-std::optional<Stencil> FindStencil(const passes::Gemm& definition) {
-  constexpr int64_t kMostTaps = 25;
-  const int outer = definition.m.Rank() - 2;
-  if (definition.attention || outer < 0 || definition.k.Rank() != 3) return std::nullopt;
-  const Index position = definition.m.From(outer);
-  const Shape taps = Extents(definition.k.Slice(0, 2));
-  if (taps.symbolic() || taps.Count() > kMostTaps) return std::nullopt;
-  // A window has at most four rows, so one with two axes is 2 x 2.
-  if (definition.window.Rank() == 1) return std::nullopt;
-  const int pooled = definition.window.empty() ? 1 : 2;
-
-  const Shape output = {Extents(position)[0] * pooled, Extents(position)[1] * pooled};
-  const Index pixel = Variables({output[0] + taps[0] - 1, output[1] + taps[1] - 1});
-  Index tap;
-  for (int axis = 0; axis < 2; ++axis) {
-    const Expr in_window = pooled == 1 ? IndexLiteral(0) : definition.window[axis];
-    tap.push_back(pixel[axis] - position[axis] * pooled - in_window);
-  }
-  const Expr left = Substitute(definition.left, definition.k.Slice(0, 2), tap);
-  // If only the pixel matters, the output's own position has now cancelled out.
-  if (!UsedBy(left, position.Joined(definition.window)).empty()) return std::nullopt;
-  return Stencil{.images = Extents(definition.m.Slice(0, outer)).Count(),
-                 .height = output[0],
-                 .width = output[1],
-                 .taps_down = static_cast<int>(taps[0].value()),
-                 .taps_across = static_cast<int>(taps[1].value()),
-                 .pooled = pooled,
-                 .y = pixel[0],
-                 .x = pixel[1],
-                 .left = left};
-}
-
 /// What a size counts as. A symbolic one has three specialisations, which bounds a kernel's texts.
 double Typical(const Size& size) {
   if (!size.symbolic()) return static_cast<double>(size.value());
@@ -82,12 +57,14 @@ Gemm::Gemm(const passes::FusedGroup& fused, const Target& target)
     : group(fused),
       device(target.capabilities),
       dtype(OperandType(definition)),
-      engine(EngineFor(dtype, target)),
+      engine(EngineFor(definition, target)),
       is_open_image(definition.k.Rank() > 1 &&
                     std::ranges::count_if(Extents(definition.m), &Size::symbolic) > 1),
-      has_plain_vectors(KnownDivisor(channels.expr()) % kVec8 == 0 &&
+      has_plain_vectors(KnownDivisor(channels.expr()) % MatrixVector() == 0 &&
                         Find(definition.left, Computes).empty()),
       has_weights(HasWeights(definition, rows)),
+      may_accumulate_in_float16(target.float16_accumulators && dtype == DType::kFloat16 &&
+                                device.matrix && device.matrix->has_float16_accumulators),
       stencil(target.schedule == Schedule::kMatrix ? FindStencil(definition) : std::nullopt) {}
 
 Shape Gemm::PaddedK(int multiple) const {
@@ -107,21 +84,26 @@ bool Gemm::HasTiles(int tile_m, int tile_n, int count) const {
   return Typical(batch) * tiles >= count;
 }
 
-SearchSpace Gemm::Search(Tiles liked, Tiles others,
-                         const std::function<std::optional<Config>(int, int)>& configure) const {
-  SearchSpace space;
-  const auto add = [&](Tiles tiles) {
-    for (const auto& [height, widest] : tiles) {
-      if (const auto config = configure(height, widest)) space.others.push_back(*config);
-    }
-  };
-  add(liked);
+SearchSpace Gemm::Choose(std::vector<Config> liked, const std::vector<Config>& others) const {
+  SearchSpace space{.others = std::move(liked)};
   for (const Config& config : space.others) {
     space.preferred = config;
     if (&config == &space.others.back() || HasTiles(config.m, config.n)) break;
   }
-  add(others);
+  space.others.insert(space.others.end(), others.begin(), others.end());
   return space;
+}
+
+SearchSpace Gemm::Search(Tiles liked, Tiles others,
+                         const std::function<std::optional<Config>(int, int)>& configure) const {
+  const auto configured = [&](Tiles tiles) {
+    std::vector<Config> configs;
+    for (const auto& [height, widest] : tiles) {
+      if (const auto config = configure(height, widest)) configs.push_back(*config);
+    }
+    return configs;
+  };
+  return Choose(configured(liked), configured(others));
 }
 
 }  // namespace radeonml::codegen

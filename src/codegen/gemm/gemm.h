@@ -6,28 +6,14 @@
 #include <initializer_list>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "codegen/family.h"
+#include "codegen/gemm/stencil.h"
 #include "codegen/spelling.h"
 #include "passes/fused_group.h"
 
 namespace radeonml::codegen {
-
-/// A left operand that is an image, over which a window of taps slides a pixel at a time.
-/// Neighbouring outputs then read the same pixels, which a workgroup need fetch only once.
-struct Stencil {
-  ir::Size images;  ///< What M counts besides pixels.
-  ir::Size height;  ///< Of the output, before any pooling.
-  ir::Size width;
-  int taps_down = 0;
-  int taps_across = 0;
-  int pooled = 1;  ///< The side of the pooling window.
-
-  /// The left operand, in terms of a pixel: an output's position plus that of the tap.
-  ir::Expr y;
-  ir::Expr x;
-  ir::Expr left;
-};
 
 /// What does the multiplications: a processor's SIMD lanes, a GPU's ordinary arithmetic, Vulkan's
 /// cooperative matrices, or NVIDIA's tensor cores.
@@ -47,13 +33,18 @@ struct Gemm {
   int EvenWidth(int widest, int multiple) const;
   /// Whether there are so many tiles of that size. The default number fills a GPU.
   bool HasTiles(int tile_m, int tile_n, int count = 128) const;
+  bool IsOnMatrixUnits() const { return engine == kCoopmat || engine == kMma; }
+  /// How many elements of an operand make a vector there.
+  int MatrixVector() const { return BitWidth(dtype) == 16 ? kVec8 : kVec4; }
   /// Of a workgroup on matrix units. Where registers are few, a subgroup has the accumulators of
   /// only two units, so more subgroups share what is staged.
   int Subgroups() const { return device.has_few_registers ? 8 : 4; }
 
   /// Pairs of a height, in units of the family's choice, and a greatest width.
   using Tiles = std::initializer_list<std::pair<int, int>>;
-  /// Prefers the first of the `liked` tiles that fills the device, or else the last of them.
+  /// Prefers the first of the `liked` that fills the device, or else the last of them.
+  SearchSpace Choose(std::vector<Config> liked, const std::vector<Config>& others) const;
+  /// The same for tiles, of which `configure` may refuse some.
   SearchSpace Search(Tiles liked, Tiles others,
                      const std::function<std::optional<Config>(int, int)>& configure) const;
 
@@ -75,6 +66,7 @@ struct Gemm {
   bool is_open_image;
   bool has_plain_vectors;  ///< Whether the left operand is likely to be copied as it lies.
   bool has_weights;        ///< Whether the right operand can be packed beforehand.
+  bool may_accumulate_in_float16;
   std::optional<Stencil> stencil;
 };
 

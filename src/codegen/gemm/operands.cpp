@@ -18,17 +18,49 @@ Expr AsOperand(const GemmWriter& writer, const Expr& value) {
   return needs_rounding ? Rounded(value) : value;
 }
 
-/// Sets the template's vector `name` to `element(0)`, `element(1)` and so on.
+/// As `Column`, but whole vectors stay whole.
+Expr ColumnOfVector(const GemmWriter& writer, const Expr& n_vec, int i) {
+  const int width = writer.config.vector;
+  if (KnownDivisor(writer.gemm.n.expr()) % width != 0) {
+    return Column(writer, writer.tile, n_vec * width + i);
+  }
+  const Expr vector = writer.tile * (writer.config.n / width) + n_vec;
+  return Min(vector, writer.gemm.n / width - 1) * width + i;
+}
+
+/// The weights as [batch][tile][K][column], or null if the right operand is not weights.
+Tensor PackAlongN(const GemmWriter& writer) {
+  if (!writer.gemm.has_weights) return {};
+  const Shape tiles = {writer.gemm.batch, writer.tiles_n};
+  return Map(tiles.Joined(writer.padded_k).Joined({writer.config.n}), [&](const Index& at) {
+    const Expr column = Column(writer, at[1], at.back());
+    const Expr weight = Right(writer, at[0], at.Slice(2, at.Rank() - 1), column);
+    // A processor would spend longer converting each weight than multiplying by it.
+    return writer.gemm.engine == kLanes ? Widen(weight) : weight;
+  });
+}
+
+void SetRightAlongN(const GemmWriter& writer, Emitter& emitter, const Tensor& packed,
+                    const Expr& step, const Expr& n_vec) {
+  const Index k = Unflatten(step, writer.padded_k);
+  SetVector(writer, emitter, "right", [&](int i) {
+    const Index at = Index{writer.batch, writer.tile}.Joined(k);
+    return packed.IsNull() ? Right(writer, writer.batch, k, ColumnOfVector(writer, n_vec, i))
+                           : packed[at.Joined({n_vec * writer.config.vector + i})];
+  });
+}
+
+}  // namespace
+
 void SetVector(const GemmWriter& writer, Emitter& emitter, std::string_view name,
                const std::function<Expr(int)>& element) {
   std::vector<Expr> elements(writer.config.vector);
   for (int i = 0; Expr& each : elements) each = element(i++);
-  if (writer.config.vector == kVec4) return emitter.FillArray(name, elements);
-  emitter.FillVec8(name, elements, emitter.Named(DType::kBool, "is_inside"));
+  if (!writer.UsesMatrixUnits()) return emitter.FillArray(name, elements);
+  emitter.FillVector(name, elements, emitter.Named(DType::kBool, "is_inside"));
 }
 
-/// The right operand, with zeros in the padding of K. It clamps where it could branch, so that all
-/// of a stage's loads are in flight together.
+// It clamps where it could branch, so that all of a stage's loads are in flight together.
 Expr Right(const GemmWriter& writer, const Expr& batch, const Index& k, const Expr& column) {
   const passes::Gemm& definition = writer.gemm.definition;
   const Size& channels = writer.gemm.channels;
@@ -39,45 +71,9 @@ Expr Right(const GemmWriter& writer, const Expr& batch, const Index& k, const Ex
   return Select(k.back() < channels, value, 0);
 }
 
-/// A column past the end repeats the last one, and its accumulators are dropped.
-Expr Column(const GemmWriter& writer, const Expr& tile, const Expr& position,
-            ColumnOrder order = nullptr) {
-  return Min(tile * writer.config.n + (order ? order(position) : position), writer.gemm.n - 1);
+Expr Column(const GemmWriter& writer, const Expr& tile, const Expr& position) {
+  return Min(tile * writer.config.n + position, writer.gemm.n - 1);
 }
-
-/// As `Column`, but whole vectors stay whole.
-Expr ColumnOfVector(const GemmWriter& writer, const Expr& n_vec, int i, ColumnOrder order) {
-  const int width = writer.config.vector;
-  if (order || KnownDivisor(writer.gemm.n.expr()) % width != 0) {
-    return Column(writer, writer.tile, n_vec * width + i, order);
-  }
-  const Expr vector = writer.tile * (writer.config.n / width) + n_vec;
-  return Min(vector, writer.gemm.n / width - 1) * width + i;
-}
-
-/// The weights as [batch][tile][K][column], or null if the right operand is not weights.
-Tensor PackAlongN(const GemmWriter& writer, ColumnOrder order = nullptr) {
-  if (!writer.gemm.has_weights) return {};
-  const Shape tiles = {writer.gemm.batch, writer.tiles_n};
-  return Map(tiles.Joined(writer.padded_k).Joined({writer.config.n}), [&](const Index& at) {
-    const Expr column = Column(writer, at[1], at.back(), order);
-    const Expr weight = Right(writer, at[0], at.Slice(2, at.Rank() - 1), column);
-    // A processor would spend longer converting each weight than multiplying by it.
-    return writer.gemm.engine == kLanes ? Widen(weight) : weight;
-  });
-}
-
-void SetRightAlongN(const GemmWriter& writer, Emitter& emitter, const Tensor& packed,
-                    const Expr& step, const Expr& n_vec, ColumnOrder order = nullptr) {
-  const Index k = Unflatten(step, writer.padded_k);
-  SetVector(writer, emitter, "right", [&](int i) {
-    const Index at = Index{writer.batch, writer.tile}.Joined(k);
-    return packed.IsNull() ? Right(writer, writer.batch, k, ColumnOfVector(writer, n_vec, i, order))
-                           : packed[at.Joined({n_vec * writer.config.vector + i})];
-  });
-}
-
-}  // namespace
 
 Shape Vectors(const GemmWriter& writer, const Index& k) {
   return Extents(k).With(k.Rank() - 1, CeilDiv(Extents(k).back(), writer.config.vector));
@@ -86,7 +82,7 @@ Shape Vectors(const GemmWriter& writer, const Index& k) {
 void LoadAlongK(const GemmWriter& writer, Emitter& emitter, std::string_view name,
                 const Expr& operand, const Index& k) {
   const int width = writer.config.vector;
-  const Size length(k.back()->extent);
+  const Size length = Extents(k).back();
   const Index at =
       Unflatten(emitter.Named(Vectors(writer, k).Count(), "k_vec"), Vectors(writer, k));
   const auto element = [&](const Expr& position) {
@@ -134,12 +130,11 @@ void LoadRightAlongK(GemmWriter& writer) {
   });
 }
 
-void LoadRightAlongN(GemmWriter& writer, ColumnOrder order) {
-  const Tensor packed = PackAlongN(writer, order);
+void LoadRightAlongN(GemmWriter& writer) {
+  const Tensor packed = PackAlongN(writer);
   writer.Fill("load_right", [&](Emitter& emitter) {
     const Expr n_vec = emitter.Named(writer.config.n / writer.config.vector, "n_vec");
-    SetRightAlongN(writer, emitter, packed, emitter.Named(writer.padded_k.Count(), "k"), n_vec,
-                   order);
+    SetRightAlongN(writer, emitter, packed, emitter.Named(writer.padded_k.Count(), "k"), n_vec);
   });
 }
 

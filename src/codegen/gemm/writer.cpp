@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace radeonml::codegen {
+namespace {
+
+/// As in shaders/tensor_core_types.k.
+std::string_view OperandName(DType dtype) {
+  switch (dtype) {
+    case DType::kBFloat16: return "BFloat16";
+    case DType::kFloat32: return "TensorFloat32";
+    case DType::kInt32: return "Bytes";
+    default: return "Float16";
+  }
+}
+
+}  // namespace
 
 using namespace ir;
 
@@ -28,10 +41,12 @@ GemmWriter::GemmWriter(const Writer& writer, const Gemm& problem) : Writer(write
   if (const std::optional<device::MatrixShape>& unit = gemm.device.matrix) {
     text.Set("unit_m", unit->m).Set("unit_n", unit->n).Set("unit_k", unit->k);
   }
-  if (config.vector != kVec8) return;
+  if (!UsesMatrixUnits()) return;
+  text.Set("Operand", OperandName(gemm.dtype)).Set("has_weights", gemm.has_weights);
   needs_full_subgroups = true;
   const Dims taps = gemm.definition.k.Rank() > 1 ? Dims{2, 2} : Dims{};
-  matrix_config = MatrixConfig{config, taps, gemm.window, gemm.has_weights, gemm.has_plain_vectors};
+  matrix_config =
+      MatrixConfig{config, gemm.dtype, taps, gemm.window, gemm.has_weights, gemm.has_plain_vectors};
 }
 
 int GemmWriter::Fill(std::string_view slot, const std::function<void(Emitter&)>& write) {

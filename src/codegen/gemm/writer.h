@@ -18,18 +18,27 @@ struct GemmWriter : Writer {
   int Fill(std::string_view slot, const std::function<void(Emitter&)>& write);
   /// For tiles of consecutive rows.
   void LocateRows();
+  /// Whether its operands move as opaque vectors of 16 bytes.
+  bool UsesMatrixUnits() const {
+    return gemm.IsOnMatrixUnits() && config.vector == gemm.MatrixVector();
+  }
   void SetGrid(const ir::Size& tiles_m);
 
   const Gemm& gemm;
   ir::Size tiles_n = CeilDiv(gemm.n, config.n);
-  /// A stage of a halo tile has the same channels of every tap, so there each tap is whole stages.
-  ir::Shape padded_k = gemm.PaddedK(config.halo_width > 0 ? config.k : config.vector);
+  ir::Shape padded_k = gemm.PaddedK(config.vector);
   ir::Expr batch = Variable(gemm.batch);
   ir::Expr tile = Counter(tiles_n);  ///< Along N.
 };
 
-/// The column of a tile that is multiplied at a position.
-using ColumnOrder = ir::Expr (*)(const ir::Expr& position);
+/// Sets the template's vector `name` to `element(0)`, `element(1)` and so on.
+void SetVector(const GemmWriter& writer, Emitter& emitter, std::string_view name,
+               const std::function<ir::Expr(int)>& element);
+/// The right operand, with zeros in the padding of K.
+ir::Expr Right(const GemmWriter& writer, const ir::Expr& batch, const ir::Index& k,
+               const ir::Expr& column);
+/// A column past the end repeats the last one, and its accumulators are dropped.
+ir::Expr Column(const GemmWriter& writer, const ir::Expr& tile, const ir::Expr& position);
 
 /// The extents of `k`, with the last one counted in vectors.
 ir::Shape Vectors(const GemmWriter& writer, const ir::Index& k);
@@ -41,13 +50,13 @@ void LoadLeftRows(GemmWriter& writer);
 
 // Each of these fills `load_right`. Weights are packed in the order in which it reads them.
 void LoadRightAlongK(GemmWriter& writer);
-void LoadRightAlongN(GemmWriter& writer, ColumnOrder order = nullptr);
+void LoadRightAlongN(GemmWriter& writer);
 void LoadRightByStep(GemmWriter& writer);  ///< Along N, for a software device.
 /// Likewise, but `address_weights` works the address out once, for all of the template's branches.
 void LoadWeightsByStep(GemmWriter& writer);
 
 void FillEpilogue(GemmWriter& writer);
-/// As `epilogue_values` and `epilogue_store`, so that several vec4s have their loads in flight.
-void FillEpilogueInTwo(GemmWriter& writer);
+/// As `epilogue_values` and `epilogue_store`, so that several vectors have their loads in flight.
+void FillEpilogueInTwo(GemmWriter& writer, int width = kVec4);
 
 }  // namespace radeonml::codegen

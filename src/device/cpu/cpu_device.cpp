@@ -126,6 +126,7 @@ Info Describe(const Simd& simd, int threads) {
           .threads = threads,
           .capabilities = {.float64 = true,
                            .max_buffer_bytes = std::numeric_limits<ptrdiff_t>::max() / 2,
+                           .has_slow_bytes = !std::string_view(simd.name).ends_with("vnni"),
                            .argument_bytes = std::numeric_limits<size_t>::max()}};
 }
 

@@ -42,6 +42,7 @@ std::string VersionText(int version);
   X(EventRecordWithFlags, , 11010)            \
   X(EventSynchronize, , 2000)                 \
   X(ExternalMemoryGetMappedBuffer, , 10000)   \
+  X(FuncSetAttribute, , 9000)                 \
   X(GetErrorName, , 6000)                     \
   X(GetErrorString, , 6000)                   \
   X(GraphAddEmptyNode, , 10000)               \

@@ -109,8 +109,8 @@ std::unique_ptr<Work> CudaDevice::RecordInto(void* /*command_buffer*/,
       const auto& kernel = KernelOf<CudaKernel>(command, *services_);
       Parameter parameter(command.arguments);
       services_->context.Call("start a kernel", &Driver::LaunchKernel, kernel.function(),
-                              command.workgroups, 1U, 1U, kernel.threads(), 1U, 1U, 0U, stream,
-                              parameter.list(), nullptr);
+                              command.workgroups, 1U, 1U, kernel.threads(), 1U, 1U,
+                              kernel.shared_bytes(), stream, parameter.list(), nullptr);
     }
   });
 }

@@ -55,7 +55,12 @@ class Card {
     Check(cu_.DeviceGetUuid(&uuid, device_));
     const bool has_tensor_cores =
         ArchitectureOf({.vendor = vendor::kNvidia, .name = name.data()}).has_fast_matrix_units;
-    const MatrixShape unit{.m = 16, .n = 8, .k = Architecture() < 80 ? 8 : 16, .is_mma = true};
+    const MatrixShape unit{.m = 16,
+                           .n = 8,
+                           .k = Architecture() < 80 ? 8 : 16,
+                           .is_mma = true,
+                           .has_float16_accumulators = true,
+                           .has_other_operands = Architecture() >= 80};
     return {
         .backend = Backend::kCuda,
         .index = index_,
@@ -70,6 +75,9 @@ class Card {
                          .subgroup_size = 32,
                          .max_workgroup_size = Attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
                          .shared_bytes = Attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+                         .dynamic_shared_bytes =
+                             Attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+                         .multiprocessors = Attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
                          .max_buffer_bytes = bytes,
                          .matrix = has_tensor_cores ? std::optional(unit) : std::nullopt,
                          .argument_bytes = kMostArgumentBytes},

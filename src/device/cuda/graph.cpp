@@ -33,6 +33,7 @@ class Builder {
                                        .blockDimX = kernel.threads(),
                                        .blockDimY = 1,
                                        .blockDimZ = 1,
+                                       .sharedMemBytes = kernel.shared_bytes(),
                                        .kernelParams = parameter.list()};
     // Two wide stages meet in one empty node, and not in an edge for each pair.
     if (before_.size() > 1 && !stage_.empty()) {

@@ -36,11 +36,13 @@ class CudaKernel final : public Kernel {
   const Services& services() const { return module_->services(); }
   CUfunction function() const { return function_; }
   unsigned threads() const { return threads_; }
+  unsigned shared_bytes() const { return shared_bytes_; }
   size_t argument_bytes() const { return argument_bytes_; }
 
  private:
   std::shared_ptr<const Module> module_;
   unsigned threads_;
+  unsigned shared_bytes_;
   size_t argument_bytes_;
   CUfunction function_ = nullptr;
 };

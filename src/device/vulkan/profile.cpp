@@ -104,18 +104,29 @@ bool HasMatrixUnits(const Offer& offer) {
          ArchitectureOf(offer).has_fast_matrix_units;
 }
 
+bool MultipliesFloat16(const VkCooperativeMatrixPropertiesKHR& entry,
+                       VkComponentTypeKHR accumulator) {
+  return entry.scope == VK_SCOPE_SUBGROUP_KHR && !entry.saturatingAccumulation &&
+         entry.AType == VK_COMPONENT_TYPE_FLOAT16_KHR && entry.BType == entry.AType &&
+         entry.CType == accumulator && entry.ResultType == entry.CType;
+}
+
 /// The largest shape whose M, N and K are all 8 or 16.
 std::optional<MatrixShape> ChooseMatrixShape(const Offer& offer) {
   std::optional<MatrixShape> best;
   if (!HasMatrixUnits(offer)) return best;
   for (const VkCooperativeMatrixPropertiesKHR& entry : offer.matrix_shapes) {
-    if (entry.scope != VK_SCOPE_SUBGROUP_KHR || entry.saturatingAccumulation ||
-        entry.AType != VK_COMPONENT_TYPE_FLOAT16_KHR || entry.BType != entry.AType ||
-        entry.CType != VK_COMPONENT_TYPE_FLOAT32_KHR || entry.ResultType != entry.CType) {
-      continue;
-    }
-    const MatrixShape shape{static_cast<int>(entry.MSize), static_cast<int>(entry.NSize),
-                            static_cast<int>(entry.KSize)};
+    if (!MultipliesFloat16(entry, VK_COMPONENT_TYPE_FLOAT32_KHR)) continue;
+    const auto is_float16_twin = [&](const VkCooperativeMatrixPropertiesKHR& other) {
+      return MultipliesFloat16(other, VK_COMPONENT_TYPE_FLOAT16_KHR) &&
+             other.MSize == entry.MSize && other.NSize == entry.NSize && other.KSize == entry.KSize;
+    };
+    const MatrixShape shape{
+        .m = static_cast<int>(entry.MSize),
+        .n = static_cast<int>(entry.NSize),
+        .k = static_cast<int>(entry.KSize),
+        .has_float16_accumulators = ArchitectureOf(offer).gains_by_float16_accumulators &&
+                                    std::ranges::any_of(offer.matrix_shapes, is_float16_twin)};
     const auto is_usual = [](int side) { return side == 8 || side == 16; };
     if (!is_usual(shape.m) || !is_usual(shape.n) || !is_usual(shape.k)) continue;
     if (!best || shape.m * shape.n * shape.k > best->m * best->n * best->k) best = shape;

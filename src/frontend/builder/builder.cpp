@@ -165,13 +165,15 @@ Terms Builder::Include(const CheckedModel& model, std::span<const Term> inputs) 
   return outputs;
 }
 
-Term Builder::RequireFinite(Term term, std::shared_ptr<const Location> blamed) {
-  const ValueId id = values_.Add({.type = term.value().type}, {.producer = location_});
-  graph_.nodes.push_back({.op = "RequireFinite",
-                          .domain = "radeonml",
-                          .inputs = {term.id()},
-                          .outputs = {id},
-                          .location = std::move(blamed)});
+Term Builder::Internal(std::string op, const Terms& inputs, Term like,
+                       std::shared_ptr<const Location> blamed) {
+  const ValueId id = values_.Add({.type = like.value().type}, {.producer = location_});
+  graph::Node& node =
+      graph_.nodes.emplace_back(graph::Node{.op = std::move(op),
+                                            .domain = "radeonml",
+                                            .outputs = {id},
+                                            .location = blamed ? std::move(blamed) : location_});
+  for (const Term& input : inputs) node.inputs.push_back(input.id());
   return {*this, id};
 }
 

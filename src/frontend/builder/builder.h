@@ -71,8 +71,10 @@ class Builder {
   /// Adds a whole model, and gives its outputs. `inputs` feed those that have no initializer, in
   /// order, whatever sizes they declare.
   Terms Include(const CheckedModel& model, std::span<const Term> inputs);
-  /// Passes `term` through. A run in which it is not finite fails with an error at `blamed`.
-  Term RequireFinite(Term term, std::shared_ptr<const Location> blamed);
+  /// An operator of ops/filters.cpp, whose output has the type of `like`. If it fails in a run, the
+  /// error names `blamed`.
+  Term Internal(std::string op, const Terms& inputs, Term like,
+                std::shared_ptr<const Location> blamed = nullptr);
   /// Gives `term` a name by which the user can ask for it, on a copy if necessary.
   Term Named(Term term, std::string name);
 

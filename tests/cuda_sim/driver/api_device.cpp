@@ -12,22 +12,25 @@ using namespace cuda_sim;
 namespace {
 
 /// The figures that vary are those of a T4, an A100, an H100 and an RTX 5090.
+int ByCard(int turing, int ampere, int hopper, int blackwell) {
+  if (Architecture() < 90) return Architecture() < 80 ? turing : ampere;
+  return Architecture() < 120 ? hopper : blackwell;
+}
+
 int Attribute(CUdevice_attribute attribute) {
   const int architecture = Architecture();
-  const auto by_card = [&](int turing, int ampere, int hopper, int blackwell) {
-    if (architecture < 90) return architecture < 80 ? turing : ampere;
-    return architecture < 120 ? hopper : blackwell;
-  };
   switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return architecture / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return architecture % 10;
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return by_card(40, 108, 132, 170);
-    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return by_card(1024, 2048, 2048, 1536);
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+      return std::stoi(
+          Setting("CUDA_SIM_MULTIPROCESSORS", std::to_string(ByCard(40, 108, 132, 170))));
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return ByCard(1024, 2048, 2048, 1536);
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
-      return by_card(64, 164, 228, 100) * 1024;
+      return ByCard(64, 164, 228, 100) * 1024;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
-      return by_card(64, 163, 227, 99) * 1024;
-    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return by_card(4, 40, 50, 96) * 1024 * 1024;
+      return static_cast<int>(OptInSharedBytes());
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return ByCard(4, 40, 50, 96) * 1024 * 1024;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return kMaxSharedBytes;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return kMaxThreads;
     case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X: return kMaxBlock.x;
@@ -98,6 +101,8 @@ CUresult GetText(CUresult code, const char* ErrorText::* field, const char** tex
 }
 
 }  // namespace
+
+size_t cuda_sim::OptInSharedBytes() { return ByCard(64, 163, 227, 99) * size_t{1024}; }
 
 CUresult cuGetErrorName(CUresult code, const char** name) {
   return GetText(code, &ErrorText::name, name);

@@ -42,15 +42,25 @@ int CheckArchitecture(const Image& image) {
   return built;
 }
 
+struct Function {
+  Function(Driver& driver, CUfunction function)
+      : module(Pointer(AddressOf(function) % (Address{1} << kKernelShift))),
+        program(driver.Get<Module>(module).program),
+        kernel((AddressOf(function) >> kKernelShift) - 1) {
+    Require(kernel < program->kernels().size(), CUDA_ERROR_INVALID_HANDLE, "not a function");
+  }
+
+  const void* module;
+  std::shared_ptr<Program> program;
+  size_t kernel;
+};
+
 }  // namespace
 
 std::function<void()> Driver::Prepare(const CUDA_KERNEL_NODE_PARAMS& request) {
-  const Address function = AddressOf(request.func);
-  const void* handle = Pointer(function % (Address{1} << kKernelShift));
-  const size_t kernel = (function >> kKernelShift) - 1;
-  const auto& module = Get<Module>(handle);
-  Require(kernel < module.program->kernels().size(), CUDA_ERROR_INVALID_HANDLE, "not a function");
-  return [this, handle, launch = Launch(module.program, kernel, request)] {
+  const Function function(*this, request.func);
+  return [this, handle = function.module,
+          launch = Launch(function.program, function.kernel, request)] {
     Find<Module>(handle, CUDA_ERROR_ILLEGAL_INSTRUCTION);  // It may have been unloaded since.
     clock += launch.Run(memory, stacks);
   };
@@ -82,6 +92,18 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
     Require(found != kernels.end(), CUDA_ERROR_NOT_FOUND, "the module has no such kernel");
     const Address number = found - kernels.begin() + 1;
     Deref(function) = static_cast<CUfunction>(Pointer(number << kKernelShift | AddressOf(module)));
+  });
+}
+
+CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, int value) {
+  return Guard(__func__, [&](Driver& driver) {
+    const Function function(driver, handle);
+    Require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CUDA_ERROR_NOT_SUPPORTED,
+            "that attribute is not implemented");
+    const size_t own = function.program->kernels()[function.kernel].shared_bytes;
+    Require(value >= 0 && own + value <= OptInSharedBytes(), CUDA_ERROR_INVALID_VALUE,
+            "the card has not that much shared memory");
+    function.program->DynamicLimit(function.kernel) = value;
   });
 }
 

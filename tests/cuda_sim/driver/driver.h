@@ -128,6 +128,8 @@ ThreadState& ThisThread();
 /// The compute capability, as in 80.
 int Architecture();
 size_t MemoryBytes();
+/// The shared memory of a workgroup whose kernel has opted in to all of it.
+size_t OptInSharedBytes();
 int DriverVersion();
 void RequireDevice(CUdevice device);
 

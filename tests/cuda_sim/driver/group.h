@@ -29,6 +29,13 @@ class Group {
   /// Throws if a thread faults.
   void Run(uint64_t number);
 
+  /// Of all the groups that have run.
+  struct Counts {
+    uint64_t matrix_flop = 0;
+    uint64_t copied_bytes = 0;  ///< By cp.async.
+  };
+  const Counts& counts() const { return counts_; }
+
  private:
   enum class State : uint8_t { kNew, kReady, kInWarpInstruction, kAtBarrier, kExited };
 
@@ -69,6 +76,7 @@ class Group {
   void CopyAsync(unsigned target, Address source, unsigned size, unsigned source_size);
   void AwaitCopies(unsigned pending_batches);
 
+  Counts counts_;
   Link& link_;
   Entry entry_;
   void* const* parameters_;

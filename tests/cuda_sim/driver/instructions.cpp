@@ -44,7 +44,9 @@ void Group::Execute(const WarpInstruction& instruction, const Lanes& lanes) {
     case WarpInstruction::kShuffle: return Shuffle(lanes);
     case WarpInstruction::kLoadMatrices:
     case WarpInstruction::kLoadTransposed: return LoadMatrices(lanes);
-    case WarpInstruction::kMultiply: return MultiplyMatrices(lanes);
+    case WarpInstruction::kMultiply:
+      counts_.matrix_flop += uint64_t{2} * 16 * 8 * instruction.count;
+      return MultiplyMatrices(lanes);
   }
 }
 
@@ -70,6 +72,7 @@ void Group::CopyAsync(unsigned target, Address source, unsigned size, unsigned s
       Fault(CUDA_ERROR_ILLEGAL_ADDRESS, reach_.Describe(source), source);
     }
     std::memcpy(copy.bytes.data(), Pointer(source), source_size);
+    counts_.copied_bytes += source_size;
   }
   std::memset(Pointer(copy.target), kPoison, size);
   current_->copies.push_back(copy);

@@ -4,8 +4,10 @@
 
 #include <chrono>
 #include <cstring>
+#include <fstream>
 #include <utility>
 
+#include "common/files.h"
 #include "driver/group.h"
 #include "driver/reach.h"
 
@@ -28,14 +30,15 @@ Launch::Launch(std::shared_ptr<Program> program, size_t kernel,
     : program_(std::move(program)),
       kernel_(kernel),
       grid_{request.gridDimX, request.gridDimY, request.gridDimZ},
-      block_{request.blockDimX, request.blockDimY, request.blockDimZ} {
+      block_{request.blockDimX, request.blockDimY, request.blockDimZ},
+      dynamic_bytes_(request.sharedMemBytes) {
   Require(Fits(grid_, kMaxGrid), CUDA_ERROR_INVALID_VALUE, "the grid is empty or too large");
   Require(Fits(block_, kMaxBlock) && Count(block_) <= kMaxThreads, CUDA_ERROR_INVALID_VALUE,
           "the block is empty or too large");
   Require(Count(block_) <= signature().max_threads, CUDA_ERROR_INVALID_VALUE,
           "the block exceeds the kernel's launch bounds");
-  Require(signature().shared_bytes + request.sharedMemBytes <= kMaxSharedBytes,
-          CUDA_ERROR_INVALID_VALUE, "too much shared memory");
+  Require(dynamic_bytes_ <= program_->DynamicLimit(kernel), CUDA_ERROR_INVALID_VALUE,
+          "too much shared memory");
   CopyParameters(request);
 }
 
@@ -70,8 +73,8 @@ Seconds Launch::RunSome(uint64_t& next, const Memory& memory, Stacks& stacks) co
   code.link->block_size = block_;
   const Opened opened(memory.device.Extent());
   const auto first = reinterpret_cast<Address>(parameters_.get());
-  Reach reach(memory, *code.link, stacks.range(),
-              {first, first + parameter_words_ * sizeof(void*)});
+  Reach reach(memory, *code.link, stacks.range(), {first, first + parameter_words_ * sizeof(void*)},
+              dynamic_bytes_);
   Group group(*code.link, code.entries[kernel_], parameters_.get(), reach, stacks);
 
   const auto start = std::chrono::steady_clock::now();
@@ -81,6 +84,10 @@ Seconds Launch::RunSome(uint64_t& next, const Memory& memory, Stacks& stacks) co
     time = std::chrono::steady_clock::now() - start;
   } while (next < Count(grid_) && time < program_->Allowance());
   program_->Charge(time);
+  if (const std::string path = Setting("CUDA_SIM_COUNTS"); !path.empty()) {
+    std::ofstream(path, std::ios::app)
+        << group.counts().matrix_flop << ' ' << group.counts().copied_bytes << '\n';
+  }
   return time;
 }
 

@@ -15,7 +15,6 @@ namespace cuda_sim {
 inline constexpr Dim3 kMaxGrid = {0x7FFFFFFF, 65535, 65535};
 inline constexpr Dim3 kMaxBlock = {1024, 1024, 64};
 inline constexpr size_t kMaxThreads = 1024;
-inline constexpr size_t kMaxSharedBytes = size_t{48} << 10U;
 
 /// A kernel, its sizes and a copy of its parameters.
 class Launch {
@@ -35,6 +34,7 @@ class Launch {
   std::shared_ptr<Program> program_;
   size_t kernel_;
   Dim3 grid_, block_;
+  size_t dynamic_bytes_;
   /// A pointer to each parameter, and then their values.
   std::shared_ptr<void*[]> parameters_;
   size_t parameter_words_ = 0;

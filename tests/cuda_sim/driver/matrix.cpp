@@ -2,6 +2,7 @@
 
 #include <immintrin.h>
 
+#include <bit>
 #include <cstring>
 
 #include "driver/memory.h"
@@ -9,25 +10,33 @@
 namespace cuda_sim {
 namespace {
 
-/// Element `i` of a fragment: a register holds two, the first in its low half.
-float Element(const unsigned* registers, unsigned i) {
-  return _cvtsh_ss(static_cast<uint16_t>(registers[i / 2] >> (i % 2 * 16)));
+using enum WarpInstruction::Operands;
+
+/// Element `i` of a register. The first is lowest.
+template <WarpInstruction::Operands kOperands>
+float Element(unsigned bits, unsigned i) {
+  switch (kOperands) {
+    case kFloat16: return _cvtsh_ss(static_cast<uint16_t>(bits >> (i * 16)));
+    case kBFloat16: return std::bit_cast<float>(bits >> (i * 16) << 16U);
+    case kTensorFloat32: return std::bit_cast<float>(bits & ~0x1FFFU);
+    default: return static_cast<int8_t>(bits >> (i * 8));
+  }
 }
 
-template <unsigned kDepth>
+template <WarpInstruction::Operands kOperands, unsigned kDepth>
 void Multiply(const Lanes& lanes) {
+  constexpr unsigned kInRegister = kOperands == kInt8 ? 4 : kOperands == kTensorFloat32 ? 1 : 2;
   float a[16][kDepth], b[kDepth][8], c[16][8];
   for (unsigned lane = 0; lane < kWarpSize; lane++) {
     const WarpInstruction& part = *lanes[lane];
     const unsigned group = lane >> 2U, pair = lane % 4 * 2;
 #pragma GCC unroll 8
-    for (unsigned i = 0; i < kDepth / 2; i++) {
-      const unsigned row = i < 2 || (4 <= i && i < 6) ? group : group + 8;
-      a[row][pair + (i & 1U) + (i < 4 ? 0 : 8)] = Element(part.a, i);
-    }
-#pragma GCC unroll 4
     for (unsigned i = 0; i < kDepth / 4; i++) {
-      b[pair + (i & 1U) + (i < 2 ? 0 : 8)][group] = Element(part.b, i);
+      const unsigned word = i / kInRegister, element = i % kInRegister;
+      const unsigned k = (word * 4 + lane % 4) * kInRegister + element;
+      a[group][k] = Element<kOperands>(part.a[2 * word], element);
+      a[group + 8][k] = Element<kOperands>(part.a[2 * word + 1], element);
+      b[k][group] = Element<kOperands>(part.b[word], element);
     }
 #pragma GCC unroll 4
     for (unsigned i = 0; i < 4; i++) c[i < 2 ? group : group + 8][pair + (i & 1U)] = part.c[i];
@@ -73,10 +82,12 @@ bool HasBankConflict(const Rows& rows) {
 }
 
 void MultiplyMatrices(const Lanes& lanes) {
-  if (lanes[0]->count == 8) {
-    Multiply<8>(lanes);
-  } else {
-    Multiply<16>(lanes);
+  switch (lanes[0]->operands) {
+    case kFloat16:
+      return lanes[0]->count == 8 ? Multiply<kFloat16, 8>(lanes) : Multiply<kFloat16, 16>(lanes);
+    case kBFloat16: return Multiply<kBFloat16, 16>(lanes);
+    case kTensorFloat32: return Multiply<kTensorFloat32, 8>(lanes);
+    case kInt8: return Multiply<kInt8, 32>(lanes);
   }
 }
 

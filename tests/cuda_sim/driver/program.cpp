@@ -102,7 +102,11 @@ HostCode Load(const fs::path& path) {
 }  // namespace
 
 Program::Program(std::string source, int architecture, std::vector<Signature> kernels)
-    : source_(std::move(source)), architecture_(architecture), kernels_(std::move(kernels)) {}
+    : source_(std::move(source)), architecture_(architecture), kernels_(std::move(kernels)) {
+  for (const Signature& kernel : kernels_) {
+    dynamic_limits_.push_back(kMaxSharedBytes - kernel.shared_bytes);
+  }
+}
 
 Seconds Program::Allowance() const {
   if (is_optimised_) return Seconds::max();

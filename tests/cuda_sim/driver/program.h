@@ -13,6 +13,9 @@ namespace cuda_sim {
 
 using Seconds = std::chrono::duration<double>;
 
+/// Of a workgroup, unless its kernel has opted in to more.
+inline constexpr size_t kMaxSharedBytes = size_t{48} << 10U;
+
 /// A program as a loaded host library.
 struct HostCode {
   std::shared_ptr<void> library;
@@ -30,6 +33,9 @@ class Program {
 
   const std::vector<Signature>& kernels() const { return kernels_; }
 
+  /// The most dynamic shared memory that a launch of that kernel may ask for.
+  size_t& DynamicLimit(size_t kernel) { return dynamic_limits_[kernel]; }
+
   /// The code to run now.
   const HostCode& Code();
   /// How long that code may run before `Code` has better.
@@ -40,6 +46,7 @@ class Program {
   std::string source_;
   int architecture_;
   std::vector<Signature> kernels_;
+  std::vector<size_t> dynamic_limits_;
   HostCode code_;
   bool is_optimised_ = false;
   Seconds time_run_{};

@@ -27,8 +27,10 @@ void Poison(Range range) { std::memset(Pointer(range.begin), kPoison, range.end 
 
 }  // namespace
 
-Reach::Reach(const Memory& memory, const Link& link, Range stacks, Range parameters)
+Reach::Reach(const Memory& memory, const Link& link, Range stacks, Range parameters,
+             size_t dynamic_bytes)
     : memory_(memory), link_(link), stacks_(stacks), parameters_(parameters) {
+  used_.push_back({link.dynamic_shared, link.dynamic_shared + dynamic_bytes});
   for (const Variable& variable : Variables(link)) {
     if (!IsShared(link, variable)) continue;
     Poison(RangeOf(variable));
@@ -67,7 +69,9 @@ const char* Reach::Describe(Address address) const {
     constexpr Address kNear = Address{1} << 16U;
     return IsShared(link_, variable) && address - variable.address + kNear < 2 * kNear;
   };
-  if (std::ranges::any_of(Variables(link_), is_near)) return "shared memory that is out of range";
+  if (Range{link_.dynamic_shared, link_.dynamic_shared + kMostDynamicBytes + 1}.Holds(address, 1) ||
+      std::ranges::any_of(Variables(link_), is_near))
+    return "shared memory that is out of range";
   return "an address that is not the device's";
 }
 

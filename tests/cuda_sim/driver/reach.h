@@ -12,7 +12,8 @@ namespace cuda_sim {
 /// The memory that the threads of one launch may touch.
 class Reach {
  public:
-  Reach(const Memory& memory, const Link& link, Range stacks, Range parameters);
+  Reach(const Memory& memory, const Link& link, Range stacks, Range parameters,
+        size_t dynamic_bytes);
 
   /// The object that holds an access, of any state space.
   std::optional<Range> Find(Address address, size_t size, bool is_store);

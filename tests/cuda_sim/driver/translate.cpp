@@ -137,6 +137,16 @@ std::string Replacement(const Statement& statement) {
   return fmt::format("do {{ {}{}{}}} while (false)", before, Calls(statement.ptx), after);
 }
 
+/// "__shared__ T name[]" becomes a pointer to the launch's dynamic shared memory.
+std::string DynamicShared(Tokens& tokens) {
+  tokens.Next();
+  const std::string_view type = tokens.Next();
+  const std::string_view name = tokens.Next();
+  Require(tokens.Next() == "[" && tokens.Next() == "]", CUDA_ERROR_NOT_SUPPORTED,
+          "dynamic shared memory is not declared as `extern __shared__ T name[]`");
+  return fmt::format("{0}* const {1} = ({0}*)::cuda_sim::program_link.dynamic_shared", type, name);
+}
+
 /// A kernel is `extern "C"`, so its name is unique, whichever namespace holds it.
 std::string Entries(std::span<const Signature> kernels, std::span<const std::string_view> scopes) {
   std::string text = "\nnamespace cuda_sim_kernels {\n";
@@ -163,6 +173,9 @@ std::string Translate(std::string_view source, std::span<const Signature> kernel
     if (token == "namespace") {
       const std::string_view name = tokens.Next();
       if (IsInWord(name[0])) scopes.push_back(name);
+    } else if (token == "extern" && Tokens(tokens).Next() == "__shared__") {
+      text.append(copied, tokens.position() - token.size()).append(DynamicShared(tokens));
+      copied = tokens.position();
     } else if (token == "asm") {
       const char* start = tokens.position() - token.size();
       if (tokens.Next() == "volatile") tokens.Next();

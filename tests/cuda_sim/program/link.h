@@ -26,6 +26,7 @@ struct Variable {
 /// One lane's part in an instruction that a warp executes together.
 struct WarpInstruction {
   enum Kind : unsigned char { kSync, kShuffle, kLoadMatrices, kLoadTransposed, kMultiply };
+  enum Operands : unsigned char { kFloat16, kBFloat16, kTensorFloat32, kInt8 };
   Kind kind;
   unsigned members;  ///< The lanes that take part.
   unsigned count;    ///< How many matrices are loaded, or the depth of a product.
@@ -33,6 +34,7 @@ struct WarpInstruction {
   unsigned a[4], b[2];
   float c[4];
   unsigned loaded[4];  ///< The result of a load, or of a shuffle of `b`.
+  Operands operands;   ///< Of a product.
 };
 
 /// The driver's part. None of these returns from a fault.
@@ -56,6 +58,8 @@ struct RecentRanges {
 /// Runs one thread of a kernel. `parameters` are as for cuLaunchKernel.
 using Entry = void (*)(void* const* parameters);
 
+inline constexpr Address kMostDynamicBytes = Address{227} << 10U;
+
 struct Link {
   // Set by the driver.
   Dim3 thread, block, block_size, grid_size;
@@ -65,6 +69,7 @@ struct Link {
   Range constants;  ///< Shared addresses count from its beginning.
   const Variable* variables;
   Address variable_count;
+  Address dynamic_shared;  ///< It has room for `kMostDynamicBytes`.
 };
 
 /// Each program has its own. It is defined wherever it is used, so reading it needs no check.

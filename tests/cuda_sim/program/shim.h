@@ -32,6 +32,12 @@ T __shfl_xor_sync(unsigned members, T value, int mask) {
   return value;
 }
 
+inline bool __all_sync(unsigned members, bool predicate) {
+  int all = predicate ? 1 : 0;
+  for (int mask = 1; mask < 32; mask *= 2) all &= __shfl_xor_sync(members, all, mask);
+  return all != 0;
+}
+
 // Threads take turns, and only at barriers and warp instructions.
 template <typename T, typename Value>
 T atomicMin(T* word, Value value) {

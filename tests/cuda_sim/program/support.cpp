@@ -32,6 +32,8 @@ extern char __ehdr_start[], __bss_start[];
 __attribute__((visibility("default"))) cuda_sim::Link* cuda_sim_link() {
   program_link.constants = {reinterpret_cast<Address>(__ehdr_start),
                             reinterpret_cast<Address>(__bss_start)};
+  alignas(128) static char dynamic_shared[cuda_sim::kMostDynamicBytes];
+  program_link.dynamic_shared = reinterpret_cast<Address>(dynamic_shared);
   return &program_link;
 }
 

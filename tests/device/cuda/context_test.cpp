@@ -15,6 +15,12 @@
 namespace radeonml::device::testing {
 namespace {
 
+/// More than a kernel may have without opting in.
+KernelSource WithMuchSharedMemory(KernelSource source) {
+  source.dynamic_shared_bytes = 60 << 10;
+  return source;
+}
+
 /// Makes every kind of object and every driver call, and holds the objects.
 struct Session {
   Session() {
@@ -31,7 +37,7 @@ struct Session {
   }
 
   std::shared_ptr<Device> device = cuda::Discover(StandInFolder()).at(0).open({});
-  std::shared_ptr<Kernel> kernel = CompileOne(*device, StepSource());
+  std::shared_ptr<Kernel> kernel = CompileOne(*device, WithMuchSharedMemory(StepSource()));
   std::shared_ptr<Buffer> x = Upload(*device, Words{1});
   std::shared_ptr<Buffer> y = Upload(*device, Words{1});
   std::unique_ptr<Recording> recording;

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from product_check import check_product, quarters
-from suite import Case, Constant, Suite, floats
+from suite import Array, Case, Constant, Suite, floats
 
 
 def convolutions(case: Suite) -> None:
@@ -70,6 +70,22 @@ def patches(case: Suite) -> None:
     for image, weights, attributes in layers:
         operands = (quarters(case, np.float16, *shape) for shape in (image, weights, weights[:1]))
         check_product(case, "Conv", *operands, **attributes)
+
+
+def upsample_phases(case: Suite) -> None:
+    """Enlarged channels before a skip connection, and alone."""
+
+    def layer(dtype: Any, low: Array, skip: Array, w: Array) -> Case:
+        image = case("Resize", low.astype(dtype), None, floats(1, 1, 2, 2))
+        if skip.size:
+            image = image.then("Concat", skip.astype(dtype), axis=1)
+        return image.then("Conv", Constant(w.astype(dtype)), pads=[1, 1, 1, 1])
+
+    for low, skip, filters in [(32, 24, 40), (19, 0, 3)]:
+        shapes = (2, low, 9, 19), (2, skip, 18, 38), (filters, low + skip, 3, 3)
+        operands = [quarters(case, np.float16, *shape) for shape in shapes]
+        answer = layer(np.float32, *operands).runtime_answers()[0]
+        layer(np.float16, *operands).gives(answer.astype(np.float16))
 
 
 def layer_of_a_unet(case: Suite) -> None:
