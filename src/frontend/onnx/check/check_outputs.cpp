@@ -19,7 +19,8 @@ std::vector<ValueId> Checker::AddOutputs(const Site& site, std::span<const Type>
   std::vector<ValueId> outputs;
   for (int i = 0; const Type& type : types) {
     const std::string& name = site.proto.output(i++);
-    outputs.push_back(name.empty() ? kNoValue : values_.Add({name, type}, origin));
+    ValueId& output = outputs.emplace_back(kNoValue);
+    if (!name.empty()) output = values_.Add({name, type}, origin);
   }
   return outputs;
 }
