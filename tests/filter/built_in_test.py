@@ -151,8 +151,11 @@ class BuiltIn(FilterTest):
 
     def test_brightness_makes_no_difference(self):
         color = noise(24, 40)
-        bright = self.filtered("denoise", color * 1024)
-        np.testing.assert_allclose(bright / 1024, self.filtered("denoise", color), rtol=1e-3)
+        # The exposures differ in their last bits, which can tip a float16 over to its neighbour.
+        for options in (), ("--precision", "fp32"):
+            bright, usual = (self.filtered("denoise", color * k, *options) for k in (1024, 1))
+            self.assertGreater(psnr(bright / 1024, usual), 60)
+        np.testing.assert_allclose(bright / 1024, usual, rtol=1e-4)
 
     def test_a_picture_for_a_screen_is_denoised_too(self):
         clean = np.linspace(60, 190, 64)[None, :, None] * np.ones((48, 1, 3))
