@@ -14,8 +14,8 @@ enum class Precision : uint8_t {
 
 /// How much rounding a graph is known to bear, on a device that is faster for it.
 struct Tolerance {
-  bool float16_operands = false;
-  bool float16_accumulators = false;
+  bool float16_operands = false;      ///< Its result stays within 60 dB.
+  bool float16_accumulators = false;  ///< It stays within 55 dB.
 };
 
 }  // namespace radeonml::codegen
