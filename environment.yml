@@ -5,8 +5,7 @@ channels:
   - nodefaults
 dependencies:
   # The library
-  - libonnx=1.22
-  - libprotobuf=7.35
+  - libprotobuf-static=6.33  # ./dev builds libonnx against it, and installs that here too
   - glslang=16.6
   - spirv-tools=2026.4
   - libvulkan-headers=1.4.341
@@ -24,6 +23,8 @@ dependencies:
   - cuda-nvdisasm=13.2
   # OpenCL's headers. PoCL needs an older spirv-tools, so ./dev gives it an environment apart.
   - opencl-headers
+  # The provider for ONNX Runtime, against the oldest release that takes plugins
+  - onnxruntime-cpp=1.24.*=*cpu
   # The command line and the samples
   - cli11=2
   - lcms2=2
@@ -34,21 +35,20 @@ dependencies:
   - openexr=3.3.3  # Later builds need a newer libstdc++ than that of g++ 12
   - zlib
   # Building
-  - cmake>=3.25
+  - cmake>=3.26
   - ninja
   - ccache
   - patchelf
   - hatchling=1.32
-  # Testing: a software Vulkan driver, and ONNX's backend tests
+  # Testing. ./dev adds onnx and onnxruntime from PyPI.
   - doctest=2
   - mesa-lavapipe=26.2
   - vulkan-validation-layers=1.4.341
   - python=3.11
-  - onnx=1.22
+  - pip
+  - numpy
   - pillow=12
-  # Benchmarking: the reference for answers and times
-  - onnxruntime=1.26.*=*cpu
-  - sympy  # For its quantiser
+  - sympy  # For ONNX Runtime's quantiser
   # Linting
   - clang-tools=22
   - clang-22  # The compiler's own headers, which clang-tidy needs

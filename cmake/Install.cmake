@@ -33,6 +33,10 @@ if(RML_BUILD_CLI)
 endif()
 
 install(DIRECTORY ${rml_weights_folder} DESTINATION ${CMAKE_INSTALL_LIBDIR}/radeonml)
+if(RML_BUILD_ORT)
+  rml_find_libraries_from(onnxruntime_providers_radeonml ${CMAKE_INSTALL_FULL_LIBDIR})
+  install(TARGETS onnxruntime_providers_radeonml DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 if(RML_BUILD_OIDN)
   # Apart from the system's libraries, where it would replace Intel's for every program.
   foreach(target IN ITEMS OpenImageDenoise oidnDenoise)

@@ -218,10 +218,26 @@ typedef struct _rml_report_input {
 
 /** Makes errors of warnings, and of the defects that a run of the model would repair. */
 #define RML_LOAD_STRICT 1u
+/** Reads each operator of an opset that is newer than the library as its newest known version, with
+ *  a warning. Most operators do not change from one opset to the next, but one that has may then
+ *  give another result. */
+#define RML_LOAD_NEWER_OPSETS 2u
+
+/** Stands for a file that a model keeps its weights in. */
+typedef struct _rml_memory_file {
+  size_t struct_size;
+  const char* name; /**< The "location" that the model gives. */
+  const void* data; /**< The load copies what it needs. */
+  size_t size;
+} rml_memory_file;
 
 typedef struct _rml_load_options {
   size_t struct_size;
-  uint64_t flags; /**< RML_LOAD_STRICT, or 0. */
+  uint64_t flags; /**< Any of RML_LOAD_*. */
+  size_t num_files;
+  const rml_memory_file* files;
+  size_t num_operators;
+  const struct _rml_operator* operators; /**< The application's own: see RadeonML_operators.h. */
 } rml_load_options;
 
 /** rmlLoadGraphFromFile with options and a report. It needs no device. `options` may be NULL; so
@@ -260,6 +276,32 @@ RML_API_ENTRY rml_status rmlGetReportEntryInput(rml_report report, size_t entry_
 
 /** Gives up the handle, which may be NULL. Any thread. */
 RML_API_ENTRY void rmlReleaseReport(rml_report report);
+
+/* ---- Metadata ------------------------------------------------------------------------------- */
+
+/** What an ONNX file says about itself. It is empty for any other graph. */
+typedef struct _rml_metadata {
+  size_t struct_size;
+  const char* producer_name;
+  const char* producer_version;
+  const char* domain;
+  const char* description;
+  const char* graph_name;
+  const char* graph_description;
+  int64_t model_version;
+  int64_t ir_version;
+  int64_t opset;             /**< Of ai.onnx, or 0 if the model does not import that. */
+  size_t num_properties;     /**< Its `metadata_props`, such as the names of classes. */
+  const char* const* keys;   /**< In ascending order. */
+  const char* const* values; /**< One for each key. */
+} rml_metadata;
+
+/** The model owns the strings and the arrays, until it is released. Any thread. */
+RML_API_ENTRY rml_status rmlGetModelMetadata(rml_model model, rml_metadata* metadata);
+
+/** The same with no device. The graph owns the strings and the arrays, until an operation is added
+ *  or it is released. Any thread. */
+RML_API_ENTRY rml_status rmlGetGraphMetadata(rml_graph graph, rml_metadata* metadata);
 
 /* ---- Logging and cancelling ----------------------------------------------------------------- */
 
@@ -387,7 +429,9 @@ typedef enum _rml_element_type {
   RML_ELEMENT_FLOAT4E2M1 = 23,
   RML_ELEMENT_FLOAT8E8M0 = 24,
   RML_ELEMENT_UINT2 = 25,
-  RML_ELEMENT_INT2 = 26
+  RML_ELEMENT_INT2 = 26,
+  RML_ELEMENT_FLOAT6E2M3 = 27,
+  RML_ELEMENT_FLOAT6E3M2 = 28
 } rml_element_type;
 
 typedef enum _rml_value_kind {
@@ -423,6 +467,14 @@ RML_API_ENTRY rml_status rmlCreateTensorEx(rml_context context, const rml_value_
 
 /** Describes a value of any kind, which owns the arrays until it is released. Any thread. */
 RML_API_ENTRY rml_status rmlGetTensorInfoEx(rml_tensor tensor, rml_value_info* info);
+
+/** Copies all of a tensor's bytes, which must be `size`, from the caller's memory. It follows every
+ *  run that was submitted, as rmlMapTensor does, and saves the copy that a mapping may need.
+ *  One thread at a time for a tensor. */
+RML_API_ENTRY rml_status rmlWriteTensor(rml_tensor tensor, const void* data, size_t size);
+
+/** The same in the other direction. One thread at a time for a tensor. */
+RML_API_ENTRY rml_status rmlReadTensor(rml_tensor tensor, void* data, size_t size);
 
 /** The outputs, in order. The model owns the list and its strings, until rmlSetModelOutputNames or
  *  its release. Any thread; calls on one model are serialised. */

@@ -1,12 +1,15 @@
 find_package(doctest CONFIG REQUIRED)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
-if(NOT RML_ONNX_TEST_DATA)
-  execute_process(
-    COMMAND ${Python3_EXECUTABLE} -c "import onnx; print(onnx.__path__[0], end='')"
-    OUTPUT_VARIABLE onnx_package COMMAND_ERROR_IS_FATAL ANY)
-  set(RML_ONNX_TEST_DATA ${onnx_package}/backend/test/data CACHE PATH "ONNX's backend tests" FORCE)
-endif()
+# ONNX makes its backend tests in memory, and has dropped those that were converted from PyTorch.
+set(RML_ONNX_PYTORCH_TESTS "" CACHE PATH "A folder with pytorch-converted/ and pytorch-operator/ of ONNX 1.22")
+set(RML_ONNX_TEST_DATA ${CMAKE_CURRENT_BINARY_DIR}/onnx)
+set(writer ${CMAKE_CURRENT_SOURCE_DIR}/conformance/write_onnx_cases.py)
+add_custom_command(OUTPUT ${RML_ONNX_TEST_DATA}/version
+  COMMAND Python3::Interpreter -B ${writer} ${RML_ONNX_TEST_DATA} ${RML_ONNX_PYTORCH_TESTS}
+  DEPENDS ${writer}
+  VERBATIM)
+add_custom_target(onnx_cases ALL DEPENDS ${RML_ONNX_TEST_DATA}/version)
 
 add_library(rml_test_options INTERFACE)
 target_link_libraries(rml_test_options INTERFACE doctest::doctest)
@@ -44,6 +47,6 @@ function(rml_write_cases fixture)
   set_tests_properties(${fixture}_write PROPERTIES FIXTURES_SETUP ${fixture})
 endfunction()
 
-foreach(folder cuda_sim base frontend graph ir ops passes executable device codegen drivers compile session sizes api cli filter oidn interop conformance fuzz robustness samples docs package tools)
+foreach(folder cuda_sim base frontend graph ir ops passes executable device codegen drivers compile session sizes api cli filter oidn ort interop conformance fuzz robustness samples docs package tools)
   add_subdirectory(${folder})
 endforeach()

@@ -24,6 +24,7 @@ BELOW = {
     "text": ["base"],
     "base": [],
     "oidn": ["cli"],
+    "ort": ["cli"],
     "cli": ["base", "rml"],
     "rml": [],  # The public headers.
 }
@@ -33,7 +34,8 @@ PROTOBUF = r"(google|onnx)/.*|.*\.pb\.h"
 HOMES = {
     r"(fmt|nlohmann)/.*": ("src/", "shaders/"),
     r"sodium/.*": ("src/base/digest.cpp", "src/base/sha256.cpp"),
-    PROTOBUF: ("src/frontend/",),
+    PROTOBUF: ("src/frontend/", "src/ort/model_writer.cpp"),
+    r"onnxruntime_\w+\.h": ("src/ort/",),
     r"re2/.*": ("src/frontend/", "src/text/"),
     r"absl/.*|utf8proc\.h": ("src/text/",),
     r"vulkan/.*": ("src/device/vulkan/", "include/RadeonML_vk.h"),

@@ -30,6 +30,7 @@ RML_CONTEXT_FLOAT16_OPERANDS = 1
 RML_CONTEXT_FLOAT32_OPERANDS = 2
 RML_CONTEXT_TF32_OPERANDS = 4
 RML_LOAD_STRICT = 1
+RML_LOAD_NEWER_OPSETS = 2
 RML_FILTER_LDR = 1
 RML_FILTER_CLEAN_GUIDES = 2
 RML_FILTER_PREFILTER_GUIDES = 4
@@ -47,6 +48,7 @@ RML_VALUE_OPTIONAL = 3
 RML_VALUE_MAP = 4
 
 rml_log_callback = ctypes.CFUNCTYPE(None, c_int, c_char_p, c_void_p)
+rml_node_callback = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p)
 rml_progress_callback = ctypes.CFUNCTYPE(c_int, c_double, c_void_p)
 
 
@@ -136,8 +138,76 @@ class ReportInput(Sized):
     )
 
 
+class Operand(Sized):
+    _fields_ = (
+        ("name", c_char_p),
+        ("element_type", c_int),
+        ("reserved", c_uint32),
+        ("rank", c_int64),
+        ("dims", POINTER(c_int64)),
+        ("data", c_void_p),
+    )
+
+
+class Node(Sized):
+    _fields_ = (
+        ("name", c_char_p),
+        ("opset", c_int64),
+        ("num_inputs", c_size_t),
+        ("inputs", POINTER(POINTER(Operand))),
+        ("num_outputs", c_size_t),
+        ("outputs", POINTER(POINTER(Operand))),
+        ("num_attributes", c_size_t),
+        ("attributes", POINTER(POINTER(Operand))),
+    )
+
+
+class Operator(Sized):
+    _fields_ = (
+        ("domain", c_char_p),
+        ("name", c_char_p),
+        ("infer", rml_node_callback),
+        ("compute", rml_node_callback),
+        ("user_data", c_void_p),
+    )
+
+
 class LoadOptions(Sized):
-    _fields_ = (("flags", c_uint64),)
+    _fields_ = (
+        ("flags", c_uint64),
+        ("num_files", c_size_t),
+        ("files", c_void_p),
+        ("num_operators", c_size_t),
+        ("operators", POINTER(Operator)),
+    )
+
+
+class Metadata(Sized):
+    _fields_ = (
+        ("producer_name", c_char_p),
+        ("producer_version", c_char_p),
+        ("domain", c_char_p),
+        ("description", c_char_p),
+        ("graph_name", c_char_p),
+        ("graph_description", c_char_p),
+        ("model_version", c_int64),
+        ("ir_version", c_int64),
+        ("opset", c_int64),
+        ("num_properties", c_size_t),
+        ("keys", POINTER(c_char_p)),
+        ("values", POINTER(c_char_p)),
+    )
+
+
+class KernelInfo(Sized):
+    _fields_ = (
+        ("schedule", c_char_p),
+        ("operators", c_char_p),
+        ("nodes", c_char_p),
+        ("seconds", c_double),
+        ("flops", c_double),
+        ("bytes", c_uint64),
+    )
 
 
 class ValueInfo(Sized):
@@ -272,7 +342,16 @@ CALLS: dict[str, tuple[Any, ...]] = {
     "rmlResetModelInput": (_handle, c_char_p),
     "rmlRequestModelOutput": (_handle, c_char_p),
     "rmlGetModelOutput": (_handle, c_char_p, _made),
+    "rmlSetModelOutput": (_handle, c_char_p, _handle),
+    "rmlGetModelMetadata": (_handle, POINTER(Metadata)),
+    "rmlTieModelState": (_handle, c_char_p, c_char_p),
+    "rmlResetModelStates": (_handle,),
     "rmlInfer": (_handle,),
+    "rmlProfileModel": (_handle, _made),
+    "rmlGetProfileNumKernels": (_handle, _count),
+    "rmlGetProfileKernel": (_handle, c_size_t, POINTER(KernelInfo)),
+    "rmlGetProfileTrace": (_handle, _texts),
+    "rmlSetNodeOutput": (c_void_p, c_size_t, c_int, c_int64, POINTER(c_int64)),
     "rmlCancelModel": (_handle,),
     "rmlCreateTensorEx": (_handle, POINTER(ValueInfo), c_int, _made),
     "rmlCreateTensorFromCudaPointer": (_handle, c_void_p, POINTER(ValueInfo), c_int, _made),
@@ -280,6 +359,7 @@ CALLS: dict[str, tuple[Any, ...]] = {
     "rmlGetTensorInfoEx": (_handle, POINTER(ValueInfo)),
     "rmlMapTensor": (_handle, _made, _count),
     "rmlUnmapTensor": (_handle, c_void_p),
+    "rmlReadTensor": (_handle, c_void_p, c_size_t),
     "rmlCreateStringTensor": (_handle, c_size_t, POINTER(c_int64), _texts, _count, _made),
     "rmlGetTensorString": (_handle, c_size_t, _made, _count),
     "rmlCreateSequence": (_handle, c_size_t, POINTER(_handle), _made),
@@ -296,6 +376,8 @@ CALLS: dict[str, tuple[Any, ...]] = {
 
 # The result and the parameters of those that cannot fail.
 OTHER_CALLS: dict[str, tuple[Any, tuple[Any, ...]]] = {
+    "rmlFailNode": (c_int, (c_void_p, c_char_p)),
+    "rmlReleaseProfile": (None, (_handle,)),
     "rmlGetVersion": (c_uint32, ()),
     "rmlGetLastError": (c_char_p, ()),
     "rmlSetLogCallback": (None, (rml_log_callback, c_void_p)),

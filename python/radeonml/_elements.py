@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -59,6 +60,8 @@ ELEMENTS = (
     Element(24, "float8e8m0", "float8_e8m0fnu", 8, 14),
     Element(25, "uint2", "uint2", 2, None),
     Element(26, "int2", "int2", 2, None),
+    Element(27, "float6e2m3", "float6_e2m3fn", 6, None),
+    Element(28, "float6e3m2", "float6_e3m2fn", 6, None),
 )
 BY_NUMBER = {element.number: element for element in ELEMENTS}
 _BY_NUMPY_NAME = {element.numpy_name: element for element in ELEMENTS}
@@ -77,23 +80,19 @@ def store(array: Array, element: Element, memory: NDArray[np.uint8]) -> None:
     if element.bits >= 8:
         np.copyto(memory.view(element.dtype).reshape(array.shape), array, casting="equiv")
         return
-    codes = array.reshape(-1).view(np.uint8) & ((1 << element.bits) - 1)
-    in_a_byte = 8 // element.bits
-    memory[:] = 0
-    for place in range(in_a_byte):
-        part = codes[place::in_a_byte]
-        memory[: part.size] |= part << (place * element.bits)
+    codes = np.ascontiguousarray(array).reshape(-1, 1).view(np.uint8)
+    bits = np.unpackbits(codes, axis=1, count=element.bits, bitorder="little")
+    memory[:] = np.packbits(bits, bitorder="little")
 
 
 def fetch(memory: NDArray[np.uint8], element: Element, shape: tuple[int, ...]) -> Array:
     """The inverse of `store`, in memory of its own."""
     if element.bits >= 8:
         return memory.view(element.dtype).reshape(shape).copy()
-    array = np.empty(shape, element.dtype)
-    shifts = np.arange(0, 8, element.bits, dtype=np.uint8)
-    codes = (memory[:, None] >> shifts) & ((1 << element.bits) - 1)
-    array.reshape(-1).view(np.uint8)[:] = codes.reshape(-1)[: array.size]
-    return array
+    count = math.prod(shape)
+    bits = np.unpackbits(memory, count=count * element.bits, bitorder="little")
+    codes = np.packbits(bits.reshape(count, element.bits), axis=1, bitorder="little")
+    return codes.view(element.dtype).reshape(shape)
 
 
 class _Memory:

@@ -12,6 +12,7 @@ from . import _abi, _nvrtc
 from ._errors import Error, Status
 
 logger = logging.getLogger("radeonml")
+_FOLDER = Path(__file__).with_name("lib")
 
 
 def decode(text: bytes | None) -> str:
@@ -47,7 +48,7 @@ def _check(status: int, *_: Any) -> int:
 
 def _open() -> ctypes.CDLL:
     file = "RadeonML.dll" if sys.platform == "win32" else "libRadeonML.so.0"
-    library = ctypes.CDLL(str(Path(__file__).with_name("lib") / file))
+    library = ctypes.CDLL(str(_FOLDER / file))
     for name, parameters in _abi.CALLS.items():
         function = getattr(library, name)
         function.argtypes, function.errcheck = parameters, _check
@@ -55,6 +56,12 @@ def _open() -> ctypes.CDLL:
         function = getattr(library, name)
         function.argtypes, function.restype = parameters, result
     return library
+
+
+def provider_path() -> str:
+    """The library that `onnxruntime.register_execution_provider_library` takes."""
+    name = "onnxruntime_providers_radeonml"
+    return str(_FOLDER / (f"{name}.dll" if sys.platform == "win32" else f"lib{name}.so"))
 
 
 def version() -> str:

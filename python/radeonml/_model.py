@@ -1,8 +1,9 @@
 """A model on a device."""
 
+import contextlib
 import ctypes
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from . import _abi, _values
@@ -10,8 +11,11 @@ from ._context import Context, Place, place_of
 from ._elements import Array, element_of
 from ._handle import Handle, Lock, Owner
 from ._library import c_name, decode, lib, logger
-from ._load import Format, Source, load
-from ._tensor import Tensor, allocate
+from ._load import Format, Source, load, options_of
+from ._metadata import Metadata, read_metadata
+from ._operators import Operator
+from ._profile import Profile, run_profiled
+from ._tensor import Tensor, allocate, locate, upload
 from ._types import Port, Type, read_type
 
 
@@ -39,7 +43,10 @@ class Model(Owner):
     """An ONNX model or a frozen TensorFlow graph, which runs as ONNX Runtime's `InferenceSession`.
 
     `source` is a path, an `onnx.ModelProto`, or bytes in `format`. `strict` makes errors of
-    warnings. A model with errors raises `LoadError`. Any thread may run it; runs are serialised.
+    warnings, `newer_opsets` reads an opset that is too new as the newest known one, and `operators`
+    are the application's own.
+
+    A model with errors raises `LoadError`. Any thread may run it; runs are serialised.
     """
 
     def __init__(
@@ -49,12 +56,16 @@ class Model(Owner):
         *,
         format: Format = "onnx",
         strict: bool = False,
+        newer_opsets: bool = False,
+        operators: Sequence[Operator] = (),
     ) -> None:
-        graph, self.report = load(source, format, strict)
+        options = options_of(strict, newer_opsets, operators)
+        graph, self.report = load(source, format, options)
         if self.report.warnings:
             logger.warning("%s", self.report.text.rstrip())
         self._place = place_of(device)
         model = Handle(lib.rmlReleaseModel)
+        model.borrowed = options
         lib.rmlCreateModelFromGraph(self._place.handle, graph, model.out)
         super().__init__(model)
         describe = functools.partial(_type_of, lib.rmlGetModelInputInfoEx, model)
@@ -63,6 +74,8 @@ class Model(Owner):
         self._outputs: dict[str, Type] | None = None
         self._selected: tuple[str, ...] | None = None
         self._staged: dict[str, Tensor] = {}
+        self._states: dict[str, str] = {}  # For each tied input, its output.
+        self._first_values: dict[str, Handle] = {}  # They may point into the caller's memory.
         self._lock = Lock()
 
     @property
@@ -82,19 +95,54 @@ class Model(Owner):
                 self._outputs = {name: describe(name) for name in names}
             return [Port(name, self._outputs[name]) for name in self._output_names]
 
-    def run(self, output_names: Sequence[str] | None, input_feed: Mapping[str, Any]) -> list[Any]:
-        """Computes the named values of the main graph, or with None the model's outputs.
+    def get_modelmeta(self) -> Metadata:
+        return read_metadata(self._handle)
+
+    def run(
+        self,
+        output_names: Sequence[str] | None,
+        input_feed: Mapping[str, Any],
+        *,
+        out: Mapping[str, Any] | None = None,
+    ) -> list[Any]:
+        """Computes the named values of the main graph, or with None the outputs that are not tied.
 
         A tensor is an array, a sequence a list, a map a dict, and an empty optional None. A
-        `Tensor`, or a CUDA tensor that speaks DLPack, is read in place.
+        `Tensor`, or a CUDA tensor that speaks DLPack, is read in place. `out` has arrays or such
+        tensors for some of the results, which are written there and returned.
         """
-        return self._run(output_names, input_feed, Tensor.numpy)
+        return self._run(output_names, input_feed, Tensor.numpy, out or {})
 
     def run_on_device(
         self, output_names: Sequence[str] | None, input_feed: Mapping[str, Any]
     ) -> list[Any]:
         """As `run`, but tensors of numbers stay on the device, each as a `Tensor`."""
-        return self._run(output_names, input_feed, lambda tensor: tensor)
+        return self._run(output_names, input_feed, lambda tensor: tensor, {})
+
+    def profile(self, output_names: Sequence[str] | None, input_feed: Mapping[str, Any]) -> Profile:
+        """Runs a kernel at a time. Call `run` once before, since a device may be slow at first."""
+        with self._bound(output_names, input_feed) as (model, _):
+            return run_profiled(model)
+
+    def tie_state(self, output: str, input: str, initial: Any = None) -> None:
+        """Makes each run's `output` the `input` of the next, on the device.
+
+        It starts as `initial`, or else as the input's initializer, or else as zeros. Feeding the
+        input starts it again.
+        """
+        model = self._handle
+        with self._lock():
+            first = None if initial is None else self._write(model, input, initial, upload)
+            self._select(model, (output,))
+            if first is not None:
+                lib.rmlSetModelInput(model, c_name(input), first)
+                self._first_values[input] = first
+            lib.rmlTieModelState(model, c_name(output), c_name(input))
+            self._states[input] = output
+
+    def reset_states(self) -> None:
+        """Brings back the first value of every tied input."""
+        lib.rmlResetModelStates(self._handle)
 
     def cancel(self) -> None:
         """Stops the run that is computing now, which raises `Error` with `Status.CANCELLED`."""
@@ -102,37 +150,77 @@ class Model(Owner):
 
     def close(self) -> None:
         super().close()
-        self._staged = {}
+        self._staged, self._first_values = {}, {}
 
-    def _run(
-        self,
-        output_names: Sequence[str] | None,
-        feed: Mapping[str, Any],
-        take: Callable[[Tensor], Any],
-    ) -> list[Any]:
+    @contextlib.contextmanager
+    def _bound(
+        self, output_names: Sequence[str] | None, feed: Mapping[str, Any]
+    ) -> Iterator[tuple[Handle, tuple[str, ...]]]:
+        """Gives the model, ready for one run, and the names of the results."""
         if isinstance(output_names, str):
             raise TypeError("output_names is a list of names, or None")
         if not isinstance(feed, Mapping):
             raise TypeError(f"input_feed is a dict from names to values, not {type(feed).__name__}")
         required = (n for n, t in self._inputs.items() if t.kind != _abi.RML_VALUE_OPTIONAL)
-        missing = [name for name in required if name not in feed]
+        missing = [name for name in required if name not in feed and name not in self._states]
         if missing:
             raise ValueError(f"the inputs {missing} are missing from the feed {list(feed)}")
-        names = tuple(output_names or self._output_names)
+        untied = (name for name in self._output_names if name not in self._states.values())
+        names = tuple(output_names or untied) or self._output_names
         model = self._handle
         with self._lock():
             bound: dict[str, Handle] = {}
             try:
                 self._select(model, names)
                 for name, value in feed.items():
-                    bound[name] = self._write(model, name, value)
+                    put = upload if name in self._states else functools.partial(self._stage, name)
+                    bound[name] = self._write(model, name, value, put)
                     lib.rmlSetModelInput(model, c_name(name), bound[name])
-                lib.rmlInfer(model)
-                return [self._read(model, name, take) for name in names]
+                    if name in self._states:
+                        self._first_values[name] = bound[name]
+                yield model, names
             finally:
                 # No run may see the inputs of the last, nor the model keep the caller's memory.
-                for name in bound:
+                for name in bound.keys() - self._states.keys():
                     lib.rmlResetModelInput(model, c_name(name))
+
+    def _run(
+        self,
+        output_names: Sequence[str] | None,
+        feed: Mapping[str, Any],
+        take: Callable[[Tensor], Any],
+        out: Mapping[str, Any],
+    ) -> list[Any]:
+        with self._bound(output_names, feed) as (model, names), contextlib.ExitStack() as undo:
+            targets = {name: self._target(name, value, names) for name, value in out.items()}
+            for name, target in targets.items():
+                if isinstance(target, Tensor):
+                    lib.rmlSetModelOutput(model, c_name(name), target._handle)
+                    undo.callback(lib.rmlRequestModelOutput, model, c_name(name))
+            lib.rmlInfer(model)
+            for name, target in targets.items():
+                if not isinstance(target, Tensor):
+                    self._fill(model, name, target)
+            return [out[name] if name in out else self._read(model, name, take) for name in names]
+
+    def _target(self, name: str, value: Any, names: tuple[str, ...]) -> Tensor | Array:
+        if name not in names:
+            raise ValueError(f"out has {name!r}, which is not among the results {list(names)}")
+        if not hasattr(value, "__dlpack__"):
+            raise TypeError(f"out[{name!r}] is an array or a tensor, not {type(value).__name__}")
+        found = locate(self._place, value)
+        if found._is_read_only if isinstance(found, Tensor) else not found.flags.writeable:
+            raise ValueError(f"out[{name!r}] is read-only")
+        return found
+
+    def _fill(self, model: Handle, name: str, array: Array) -> None:
+        result = self._read(model, name, lambda tensor: tensor)
+        if not isinstance(result, Tensor):
+            raise TypeError(f"out has {name!r}, which is not a tensor of numbers")
+        try:
+            result._read_into(array)
+        except ValueError as error:
+            raise ValueError(f"out[{name!r}]: {error}") from None
 
     def _select(self, model: Handle, names: tuple[str, ...]) -> None:
         if names == self._selected:
@@ -144,10 +232,10 @@ class Model(Owner):
             lib.rmlRequestModelOutput(model, item)
         self._selected = names
 
-    def _write(self, model: Handle, name: str, value: Any) -> Handle:
+    def _write(self, model: Handle, name: str, value: Any, put: _values.Upload) -> Handle:
         declared = self._inputs.get(name) or _type_of(lib.rmlGetModelInputInfoEx, model, name)
         try:
-            return _values.write(self._place, value, declared, functools.partial(self._stage, name))
+            return _values.write(self._place, value, declared, put)
         except TypeError as error:
             raise TypeError(f'input "{repr(name)[1:-1]}": {error}') from None
         except (ValueError, OverflowError) as error:

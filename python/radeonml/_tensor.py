@@ -57,6 +57,17 @@ class Tensor(Owner):
         with self._mapped() as memory:
             return fetch(memory, self._element, self.shape)
 
+    def _read_into(self, array: Array) -> None:
+        if (array.dtype, array.shape) != (self.dtype, self.shape):
+            raise ValueError(
+                f"the result is {self!r}, and the array {array.dtype}{list(array.shape)}"
+            )
+        if array.flags.c_contiguous and array.flags.writeable and self._element.bits >= 8:
+            with self._lock():
+                lib.rmlReadTensor(self._handle, array.ctypes.data, array.nbytes)
+        else:
+            array[...] = self.numpy()
+
     def _write(self, array: Array) -> None:
         with self._mapped() as memory:
             store(array, self._element, memory)

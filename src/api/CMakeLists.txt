@@ -1,6 +1,6 @@
 add_library(RadeonML SHARED
   building.cpp context.cpp convert.cpp cuda.cpp external.cpp filter.cpp filter_options.cpp graph.cpp
-  guard.cpp model.cpp opencl.cpp profile.cpp report.cpp run.cpp tensor.cpp tools.cpp value.cpp vulkan.cpp)
+  guard.cpp metadata.cpp model.cpp opencl.cpp operators.cpp profile.cpp report.cpp run.cpp tensor.cpp tools.cpp value.cpp vulkan.cpp)
 add_library(RadeonML::RadeonML ALIAS RadeonML)
 set_target_properties(RadeonML PROPERTIES
   VERSION ${PROJECT_VERSION}
@@ -14,7 +14,7 @@ target_precompile_headers(RadeonML PRIVATE handles.h)
 # Hidden visibility does not cover the standard library's templates, or static dependencies.
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-  # Once opened, it stays loaded. Protobuf and libonnx cannot be unloaded, and keep pointers into it.
-  target_link_options(RadeonML PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+  # Once opened, it stays loaded, since protobuf and libonnx never free what they register.
+  target_link_options(RadeonML PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--gc-sections)
   set_target_properties(RadeonML PROPERTIES LINK_DEPENDS ${exports})
 endif()

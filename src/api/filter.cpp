@@ -102,14 +102,6 @@ class LayerReader {
   std::set<const rml_image*> outputs_;
 };
 
-/// An item of the caller's array, whose structs are of the caller's version.
-template <typename Struct>
-Struct ItemOf(const Struct* array, size_t index, const std::string& name) {
-  const size_t offset = index == 0 ? 0 : index * array->struct_size;
-  const auto* item = reinterpret_cast<const std::byte*>(array) + offset;
-  return Read(reinterpret_cast<const Struct*>(item), name);
-}
-
 /// `prefix` goes before the name of a field in messages.
 filter::Frame ImagesOf(const rml_frame& given, const std::string& prefix,
                        const filter::Filter& user, bool has_outputs) {

@@ -1,5 +1,6 @@
 // Loading graphs.
 #include "api/handles.h"
+#include "api/operators.h"
 #include "base/log.h"
 
 using namespace radeonml;
@@ -7,11 +8,34 @@ using namespace radeonml::api;
 
 namespace {
 
-frontend::Options ToImportOptions(const rml_load_options* given) {
-  const uint64_t flags = ReadOptions(given).flags;
-  RequireKnownFlags(flags, RML_LOAD_STRICT, "load");
+frontend::Options ToImportOptions(const rml_load_options* from) {
+  const rml_load_options given = ReadOptions(from);
+  RequireKnownFlags(given.flags, RML_LOAD_STRICT | RML_LOAD_NEWER_OPSETS, "load");
   frontend::Options options = compile::ImportOptions();
-  options.strict = (flags & RML_LOAD_STRICT) != 0;
+  options.strict = (given.flags & RML_LOAD_STRICT) != 0;
+  options.takes_newer_opsets = (given.flags & RML_LOAD_NEWER_OPSETS) != 0;
+  for (size_t i = 0; i < given.num_files; ++i) {
+    const std::string name = fmt::format("options->files[{}]", i);
+    const rml_memory_file file = ItemOf(given.files, i, name);
+    const std::span bytes =
+        Array(static_cast<const std::byte*>(file.data), file.size, name + ".data");
+    if (!options.files.emplace(NotNull(file.name, name + ".name"), bytes).second) {
+      Refuse("{} has the name of an earlier file", name);
+    }
+  }
+  for (size_t i = 0; i < given.num_operators; ++i) {
+    const std::string name = fmt::format("options->operators[{}]", i);
+    const rml_operator op = ItemOf(given.operators, i, name);
+    NotNull(op.infer, name + ".infer");
+    NotNull(op.compute, name + ".compute");
+    const std::string domain =
+        op.domain == nullptr || op.domain == graph::DomainName("") ? "" : op.domain;
+    if (!options.operators
+             .try_emplace({domain, NotNull(op.name, name + ".name")}, ToCustomOperator(op))
+             .second) {
+      Refuse("{} has the domain and name of an earlier operator", name);
+    }
+  }
   return options;
 }
 
@@ -38,7 +62,10 @@ frontend::Result LoadBuffer(size_t size, const void* buffer, const rml_graph_for
 /// Hands the report to the caller if it asks, and else to the last error or the log.
 void Announce(const graph::Report& found, rml_report* report) {
   if (report != nullptr) *report = new _rml_report(found);
-  if (found.Count(graph::Severity::kError) > 0) throw Error(found.FailureStatus(), found.ToText());
+  if (found.Count(graph::Severity::kError) > 0) {
+    if (report != nullptr) throw ReportedError(found.FailureStatus(), found.ToText());
+    throw Error(found.FailureStatus(), found.ToText());
+  }
   if (report == nullptr && !found.entries().empty()) Warn(found.ToText());
 }
 
@@ -67,7 +94,12 @@ rml_status LoadEx(const char* function, rml_graph* graph, rml_report* report, co
 LoadedGraph::LoadedGraph(frontend::Result result)
     : loaded(std::move(result)),
       input_names(session::InputNames(*loaded.model)),
-      output_names(session::OutputNames(*loaded.model)) {}
+      output_names(session::OutputNames(*loaded.model)) {
+  for (const auto& [key, value] : loaded.model->metadata.properties) {
+    property_keys.push_back(key.c_str());
+    property_values.push_back(value.c_str());
+  }
+}
 
 LoadedGraph radeonml::api::LoadGraph(const rml_char* path) {
   return Accept(LoadFile(path, nullptr), nullptr);

@@ -24,7 +24,8 @@ ThreadState& ThisThread() {
   return state;
 }
 
-rml_status Record(rml_status status, const char* function, const char* message) noexcept {
+rml_status Record(rml_status status, const char* function, const char* message,
+                  bool logs = true) noexcept {
   ThreadState& state = ThisThread();
   try {
     state.storage =
@@ -33,6 +34,7 @@ rml_status Record(rml_status status, const char* function, const char* message) 
   } catch (const std::exception&) {
     state.message = kOutOfHostMemory;
   }
+  if (!logs) return status;
   // The callback may make a call that fails. Its message must not replace this one.
   std::string own = std::move(state.storage);
   const bool is_stored = state.message != kOutOfHostMemory;
@@ -75,6 +77,8 @@ rml_status RecordFailure(const char* function) noexcept {
     throw;
   } catch (const ArgumentError& error) {
     return Record(ToC(error.status()), function, error.what());
+  } catch (const ReportedError& error) {
+    return Record(ToC(error.status()), nullptr, error.what(), /*logs=*/false);
   } catch (const Error& error) {
     return Record(ToC(error.status()), nullptr, error.what());
   } catch (const std::bad_alloc&) {

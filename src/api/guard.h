@@ -16,6 +16,12 @@ namespace radeonml::api {
 
 rml_status ToC(Status status);
 
+/// A failure that the caller has been handed a report of, and that is therefore not logged.
+class ReportedError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Makes the exception in flight this thread's last error, and returns its status.
 rml_status RecordFailure(const char* function) noexcept;
 const char* LastError() noexcept;
@@ -87,7 +93,15 @@ Struct Read(const Struct* given, std::string_view name) {
   return known;
 }
 
-/// The same where NULL means every default.
+/// The same for an item of an array.
+template <typename Struct>
+Struct ItemOf(const Struct* array, size_t index, std::string_view name) {
+  const size_t offset = index == 0 ? 0 : index * array->struct_size;
+  const auto* item = reinterpret_cast<const std::byte*>(array) + offset;
+  return Read(reinterpret_cast<const Struct*>(item), name);
+}
+
+/// `Read`, where NULL means every default.
 template <typename Struct>
 Struct ReadOptions(const Struct* given) {
   return given != nullptr ? Read(given, "options") : Struct{};

@@ -33,6 +33,8 @@ struct LoadedGraph {
   frontend::Result loaded;
   std::vector<const char*> input_names;
   std::vector<const char*> output_names;
+  std::vector<const char*> property_keys;
+  std::vector<const char*> property_values;
 };
 
 }  // namespace radeonml::api

@@ -116,4 +116,17 @@ rml_status rmlUnmapTensor(rml_tensor tensor, void* /*data*/) {
   return Guard(__func__, [&] { NotNull(tensor, "tensor")->tensor.Unmap(); });
 }
 
+rml_status rmlWriteTensor(rml_tensor tensor, const void* data, size_t size) {
+  return Guard(__func__, [&] {
+    NotNull(tensor, "tensor")
+        ->tensor.Write(Array(static_cast<const std::byte*>(data), size, "data"));
+  });
+}
+
+rml_status rmlReadTensor(rml_tensor tensor, void* data, size_t size) {
+  return Guard(__func__, [&] {
+    NotNull(tensor, "tensor")->tensor.Read(Array(static_cast<std::byte*>(data), size, "data"));
+  });
+}
+
 void rmlReleaseTensor(rml_tensor tensor) { Release(tensor); }

@@ -35,8 +35,10 @@ enum class DType : uint8_t {
   kFloat8E8M0 = 24,
   kUInt2 = 25,
   kInt2 = 26,
+  kFloat6E2M3 = 27,
+  kFloat6E3M2 = 28,
   /// A position or a size inside the IR: a whole number that never wraps. No tensor stores it.
-  kIndex = 27,
+  kIndex = 29,
 };
 
 /// The type that ONNX gives this number, if there is one.

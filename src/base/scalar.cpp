@@ -105,6 +105,22 @@ void StoreScalar(DType dtype, std::byte* array, int64_t index, Scalar value) {
   std::memcpy(array + index * size, &stored, size);
 }
 
+int LoadCode(DType dtype, const std::byte* array, int64_t index) {
+  const int bits = BitWidth(dtype);
+  const int64_t first = index * bits;
+  const int pair = std::to_integer<int>(array[first / 8]) |
+                   (std::to_integer<int>(array[(first + bits - 1) / 8]) << 8);
+  return (pair >> (first % 8)) & ((1 << bits) - 1);
+}
+
+void StoreCode(DType dtype, std::byte* array, int64_t index, int code) {
+  const int bits = BitWidth(dtype);
+  const int64_t first = index * bits;
+  const int pair = (code & ((1 << bits) - 1)) << (first % 8);
+  array[first / 8] |= static_cast<std::byte>(pair);
+  array[(first + bits - 1) / 8] |= static_cast<std::byte>(pair >> 8);
+}
+
 Scalar Convert(Scalar value, DType from, DType to) {
   if (to == DType::kBool) {
     return {(IsFloat(from) ? value.AsFloat() != 0 : value.bits != 0) ? 1U : 0U};

@@ -29,6 +29,12 @@ uint64_t Encode(DType dtype, Scalar value);
 Scalar LoadScalar(DType dtype, const std::byte* array, int64_t index);
 void StoreScalar(DType dtype, std::byte* array, int64_t index, Scalar value);
 
+/// Reads the code of element `index` from an array of a type of up to 8 bits, in which the lowest
+/// bits come first.
+int LoadCode(DType dtype, const std::byte* array, int64_t index);
+/// Writes one to an array whose bits are still 0 there.
+void StoreCode(DType dtype, std::byte* array, int64_t index, int code);
+
 /// ONNX's Cast. Where ONNX leaves it open, a float saturates to the range of the integer type and
 /// NaN becomes 0, as on every device.
 Scalar Convert(Scalar value, DType from, DType to);

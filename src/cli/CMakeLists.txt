@@ -3,7 +3,7 @@ find_package(libzip CONFIG REQUIRED)
 
 rml_add_layer(cli OWN_PRECOMPILED_HEADERS USES base SOURCES
   bench.cpp cases.cpp check.cpp compare.cpp devices.cpp diagnose.cpp explain.cpp feeds.cpp files.cpp
-  made_up.cpp npy.cpp output.cpp overview.cpp overwrites.cpp profile.cpp run.cpp session.cpp
+  info.cpp made_up.cpp npy.cpp output.cpp overview.cpp overwrites.cpp profile.cpp run.cpp session.cpp
   shapes.cpp table.cpp test.cpp values.cpp)
 target_link_libraries(rml_cli PUBLIC RadeonML nlohmann_json::nlohmann_json PRIVATE libzip::zip)
 target_precompile_headers(rml_cli PRIVATE

@@ -51,7 +51,7 @@ int BenchCommand(const CommonOptions& common, const BenchOptions& options) {
   }
   const ContextHandle context = OpenContext(common.context);
   const Stopwatch loading;
-  Session session(context, common.model);
+  Session session(context, common.model, common.load_flags);
   const std::vector<ShapedInput> inputs = SetShapes(session, common.shapes);
   double load_ms = loading.Milliseconds();
   std::mt19937_64 random(options.seed);

@@ -11,8 +11,8 @@
 
 namespace radeonml::cli {
 
-int CheckCommand(const CommonOptions& common, bool is_strict) {
-  const rml_load_options load{.struct_size = sizeof load, .flags = is_strict ? RML_LOAD_STRICT : 0};
+int CheckCommand(const CommonOptions& common) {
+  const rml_load_options load{.struct_size = sizeof load, .flags = common.load_flags};
   rml_report handle = nullptr;
   const rml_status status = rmlLoadGraphFromFileEx(common.model.c_str(), &load, nullptr, &handle);
   if (handle == nullptr) throw LibraryError(status);

@@ -41,6 +41,7 @@ struct CommonOptions {
   bool in_place = false;
   ContextOptions context;
   std::filesystem::path model;
+  uint64_t load_flags = 0;
   std::vector<NamedShape> shapes;
 };
 
@@ -105,7 +106,8 @@ struct FilterOptions {
 };
 
 int DevicesCommand(const CommonOptions& common);
-int CheckCommand(const CommonOptions& common, bool is_strict);
+int CheckCommand(const CommonOptions& common);
+int InfoCommand(const CommonOptions& common);
 int RunCommand(const CommonOptions& common, const RunOptions& options);
 int TestCommand(const CommonOptions& common, const TestOptions& options);
 int BenchCommand(const CommonOptions& common, const BenchOptions& options);

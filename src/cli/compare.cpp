@@ -29,6 +29,8 @@ double DecodeNarrow(DType dtype, int code) {
       return Decode(DType::kFloat16, static_cast<uint64_t>(code) << 8U).AsFloat();
     case DType::kFloat8E5M2FNUZ: return code == 128 ? NAN : DecodeFinite(code, width, 2, 16);
     case DType::kFloat8E8M0: return code == 255 ? NAN : std::ldexp(1, code - 127);
+    case DType::kFloat6E2M3: return DecodeFinite(code, width, 3, 1);
+    case DType::kFloat6E3M2: return DecodeFinite(code, width, 2, 3);
     case DType::kFloat4E2M1: return DecodeFinite(code, width, 1, 1);
     default: return IsSigned(dtype) && code >= 1 << (width - 1) ? code - (1 << width) : code;
   }
@@ -126,11 +128,9 @@ std::optional<std::string> MapDifference(const HostValue& actual, const HostValu
 }  // namespace
 
 HostTensor FromNarrow(const HostTensor& tensor) {
-  const size_t width = BitWidth(tensor.dtype());
   std::vector<double> values(tensor.count());
   for (size_t i = 0; i < values.size(); ++i) {
-    const int byte = std::to_integer<int>(tensor.bytes()[i * width / 8]);
-    values[i] = DecodeNarrow(tensor.dtype(), (byte >> (i * width % 8)) % (1 << width));
+    values[i] = DecodeNarrow(tensor.dtype(), LoadCode(tensor.dtype(), tensor.bytes().data(), i));
   }
   return HostTensor::FromFloats(IsFloat(tensor.dtype()) ? DType::kFloat64 : DType::kInt8,
                                 tensor.dims(), values);

@@ -68,7 +68,7 @@ int ExplainCommand(const CommonOptions& common, uint64_t plan_flags) {
     wanted.library.debug_flags |= RML_DEBUG_KERNEL_STATISTICS;
   }
   const ContextHandle context = OpenContext(wanted);
-  Session session(context, common.model);
+  Session session(context, common.model, common.load_flags);
   const std::vector<ShapedInput> inputs = SetShapes(session, common.shapes);
   std::mt19937_64 random;  // Any seed will do, because only the shapes matter.
   for (const ShapedInput& input : inputs) {

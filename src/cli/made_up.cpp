@@ -11,11 +11,11 @@
 namespace radeonml::cli {
 namespace {
 
-/// Makes a random byte of a float8, float4, 4-bit or 2-bit type.
-std::byte NarrowByte(DType dtype, uint64_t bits) {
-  if (dtype == DType::kFloat8E8M0) return static_cast<std::byte>(127 - (bits & 3U));
+/// The code of a small number that is not negative, in a type of up to 8 bits.
+int NarrowCode(DType dtype, uint64_t bits) {
+  if (dtype == DType::kFloat8E8M0) return 127 - static_cast<int>(bits & 3U);
   const int width = BitWidth(dtype);
-  return static_cast<std::byte>(bits & (width == 8 ? 0x37U : width == 4 ? 0x11U : 0x55U));
+  return static_cast<int>(bits & (width == 8 ? 0x37U : width == 6 ? 0x7U : 0x1U));
 }
 
 // Uses the engine's raw bits, because the standard distributions differ between platforms.
@@ -29,7 +29,8 @@ HostTensor RandomTensor(DType dtype, const Dims& dims, std::mt19937_64& random) 
   std::vector<std::byte> bytes(ByteSize(dtype, dims));
   const DType part = PartType(dtype);
   if (!IsComputable(part)) {
-    std::ranges::generate(bytes, [&] { return NarrowByte(dtype, random()); });
+    for (int64_t i = 0; i < count; ++i)
+      StoreCode(dtype, bytes.data(), i, NarrowCode(dtype, random()));
     return {dtype, dims, std::move(bytes)};
   }
   for (int64_t i = 0; i < std::ssize(bytes) * 8 / BitWidth(part); ++i) {

@@ -78,6 +78,7 @@ class CommandLine {
     Add("devices", "List the devices, and why a back end is unavailable", "rml devices --json",
         [this] { return DevicesCommand(common_); });
     AddCheck();
+    AddInfo();
     AddRun();
     AddTest();
     AddBench();
@@ -133,6 +134,9 @@ class CommandLine {
 
   void AddModel(CLI::App& sub) {
     sub.add_option("MODEL", common_.model, "An ONNX file")->required()->type_name("");
+    sub.add_flag_callback(
+        "--newer-opsets", [this] { common_.load_flags |= RML_LOAD_NEWER_OPSETS; },
+        "Read the operators of an opset that is too new as their newest known versions");
   }
 
   void AddInPlace(CLI::App& sub) {
@@ -185,11 +189,16 @@ class CommandLine {
   }
 
   void AddCheck() {
-    CLI::App& sub =
-        Add("check", "Print every fault of a model; it needs no device", "rml check detector.onnx",
-            [this] { return CheckCommand(common_, is_strict_); });
+    CLI::App& sub = Add("check", "Print every fault of a model; it needs no device",
+                        "rml check detector.onnx", [this] { return CheckCommand(common_); });
     AddModel(sub);
-    sub.add_flag("--strict", is_strict_, "Make errors of warnings");
+    sub.add_flag_callback(
+        "--strict", [this] { common_.load_flags |= RML_LOAD_STRICT; }, "Make errors of warnings");
+  }
+
+  void AddInfo() {
+    AddModel(Add("info", "Print a model's metadata, inputs and outputs", "rml info detector.onnx",
+                 [this] { return InfoCommand(common_); }));
   }
 
   void AddRun() {
@@ -437,7 +446,6 @@ class CommandLine {
   CLI::App app_{"Runs, checks and times ONNX models, and denoises and upscales images.", "rml"};
   std::function<int()> command_;
   CommonOptions common_;
-  bool is_strict_ = false;
   RunOptions run_;
   TestOptions test_;
   BenchOptions bench_;

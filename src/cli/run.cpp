@@ -93,7 +93,7 @@ int RunCommand(const CommonOptions& common, const RunOptions& options) {
   for (const std::string& argument : options.inputs) files.push_back(ParseInput(argument));
   // Each action loads the model again, so that all draw the same random numbers.
   const auto open = [&](rml_context on) {
-    Session session(on, common.model);
+    Session session(on, common.model, common.load_flags);
     session.BindFiles(files);
     return session;
   };

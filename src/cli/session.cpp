@@ -15,8 +15,16 @@ ContextHandle OpenContext(const ContextOptions& options) {
   return context;
 }
 
-Session::Session(rml_context context, const std::filesystem::path& path)
-    : Session(context, ModelHandle::From(rmlLoadModel, context, path.c_str())) {}
+GraphHandle LoadGraph(const std::filesystem::path& path, uint64_t flags) {
+  const rml_load_options options{.struct_size = sizeof options, .flags = flags};
+  rml_graph graph = nullptr;
+  Check(rmlLoadGraphFromFileEx(path.c_str(), &options, &graph, nullptr));
+  return GraphHandle(graph);
+}
+
+Session::Session(rml_context context, const std::filesystem::path& path, uint64_t load_flags)
+    : Session(context,
+              ModelHandle::From(rmlCreateModelFromGraph, context, LoadGraph(path, load_flags))) {}
 
 Session::Session(rml_context context, ModelHandle model)
     : context_(context), model_(std::move(model)) {

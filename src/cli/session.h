@@ -21,11 +21,13 @@ struct ContextOptions {
 };
 
 ContextHandle OpenContext(const ContextOptions& options);
+/// `flags` are any of RML_LOAD_*.
+GraphHandle LoadGraph(const std::filesystem::path& path, uint64_t flags);
 
 /// A loaded model that takes and gives host values.
 class Session {
  public:
-  Session(rml_context context, const std::filesystem::path& path);
+  Session(rml_context context, const std::filesystem::path& path, uint64_t load_flags = 0);
   Session(rml_context context, ModelHandle model);
 
   rml_model model() const { return model_; }

@@ -96,7 +96,7 @@ ir::Tensor InputMaker::MakeTensor(DType dtype, const ir::Shape& shape) {
   if (!IsPacked(dtype) || shape.Count() == 0) {
     return tensors_.emplace_back(ir::Input(ops::CarrierOf(dtype), shape));
   }
-  const ir::Size bytes = CeilDiv(shape.Count(), 8 / BitWidth(dtype));
+  const ir::Size bytes = CeilDiv(shape.Count() * BitWidth(dtype), 8);
   return ops::Unpacked(tensors_.emplace_back(ir::Input(DType::kUInt8, {bytes})), dtype, shape);
 }
 

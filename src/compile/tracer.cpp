@@ -29,6 +29,12 @@ struct Results {
   bool Has(const ir::Tensor& tensor) const { return addresses.contains(tensor.serial()); }
 };
 
+Segment::Place PlaceOf(const ir::Tensor& tensor, const Address& address) {
+  return {tensor.dtype(),
+          tensor.shape().dims(),
+          {address.space, address.index, static_cast<size_t>(address.offset.value())}};
+}
+
 /// How far a trace has come. A jump puts it back to what it was at the header.
 struct Progress {
   Slots slots;
@@ -47,7 +53,8 @@ class Tracer {
         lowering_(model,
                   {[this](const ir::Tensor& tensor) { return Read(tensor); },
                    [this](const ir::Tensor& tensor) { return ReadValues(tensor); },
-                   [this] { return StartLoop(); }},
+                   [this] { return StartLoop(); },
+                   [this](ops::HostCall call) { return EndInCall(std::move(call)); }},
                   strings, run_number_) {}
 
   void Run() {
@@ -128,15 +135,45 @@ class Tracer {
     }
     const Address& address =
         (results.Has(tensor) ? results.addresses : now_.slots.stored()).at(tensor.serial());
-    Segment segment{.read = Segment::Read{
-                        tensor.dtype(),
-                        tensor.shape().dims(),
-                        {address.space, address.index, static_cast<size_t>(address.offset.value())},
-                        is_symbolic}};
+    Segment segment{.read = Segment::Read{PlaceOf(tensor, address), is_symbolic}};
     std::vector<ir::Expr> sizes = KnownOutputs(segment);
     HandOver(std::move(segment), results, std::move(sizes));
     now_.slots.Store(std::move(results.addresses));
     if (!live.empty() && now_.slots.IsWorthSweeping()) now_.slots.Sweep(live);
+  }
+
+  /// The segment fills the outputs' buffers with their blanks, which the host then overwrites.
+  std::vector<ir::Tensor> EndInCall(ops::HostCall call) {
+    std::vector<ir::Tensor> live = lowering_.LiveTensors();
+    Results results;
+    Carry(live, results);
+    Addresses kept = results.addresses;
+    const auto place = [&](const ir::Tensor& tensor) -> Address {
+      if (tensor.IsEmpty()) return {Space::kCarried};
+      if (results.Has(tensor)) return results.addresses.at(tensor.serial());
+      const Address address{Space::kCarried, now_.slots.Take()};
+      const ir::Tensor copy = ir::Copy(tensor);
+      copy.Attribute(lowering_.current());
+      results.Add(copy, address);
+      return kept[copy.serial()] = address;
+    };
+    Segment segment{.call = Segment::Call{.function = std::move(call.function)}};
+    for (const ir::Tensor& input : call.inputs)
+      segment.call->inputs.push_back(PlaceOf(input, place(input)));
+    std::vector<ir::Tensor> outputs;
+    for (const ir::Tensor& blank : call.blanks) {
+      const Address address = place(blank);
+      segment.call->outputs.push_back(PlaceOf(blank, address));
+      outputs.push_back(blank.IsEmpty() ? blank : ir::Input(blank.dtype(), blank.shape()));
+      if (blank.IsEmpty()) continue;
+      kept.erase(results.tensors.back().serial());
+      kept[live.emplace_back(outputs.back()).serial()] = address;
+    }
+    std::vector<ir::Expr> sizes = KnownOutputs(segment);
+    HandOver(std::move(segment), results, std::move(sizes));
+    now_.slots.Store(std::move(kept));
+    if (now_.slots.IsWorthSweeping()) now_.slots.Sweep(live);
+    return outputs;
   }
 
   /// Lists the plain tensors that have been lowered, and returns their sizes.

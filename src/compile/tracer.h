@@ -15,14 +15,24 @@
 
 namespace radeonml::compile {
 
-/// It ends in a read, in a jump, or else with the run's outputs.
+/// It ends in a read, in a call, in a jump, or else with the run's outputs.
 struct Segment {
-  struct Read {
+  /// A tensor that the host reads or writes.
+  struct Place {
     DType dtype = DType::kUndefined;
     Dims dims;
     executable::Address address;
+  };
+  struct Read {
+    Place place;
     /// Whether its elements are the next symbols. Otherwise each value has segments of its own.
     bool is_symbolic = false;
+  };
+  /// Of an operator of the application's.
+  struct Call {
+    std::vector<Place> inputs;
+    std::vector<Place> outputs;
+    std::function<std::vector<HostTensor>(std::vector<HostTensor>)> function;
   };
   /// To the header of a loop, which comes next when the loop starts.
   struct Jump {
@@ -33,10 +43,13 @@ struct Segment {
     std::vector<std::pair<size_t, size_t>> swaps;
   };
 
+  bool is_last() const { return !read && !call && !jump; }
+
   Plan plan;
   size_t host_bytes = 0;            ///< Roughly, what it takes.
-  ir::Origin node = ir::kNoOrigin;  ///< That reads or jumps.
+  ir::Origin node = ir::kNoOrigin;  ///< That reads, calls or jumps.
   std::optional<Read> read;
+  std::optional<Call> call;
   std::optional<Jump> jump;
   /// Each output without elements, if it is known by then. Their tensors are numbered in order, and
   /// the sizes of those are the plan's first exports.

@@ -42,8 +42,8 @@ std::optional<TransferFunction> StatedTransfer(const graph::CheckedModel& model)
   constexpr std::string_view kKey = "radeonml.transfer";
   constexpr std::array<std::string_view, 6> kNames = {"linear", "srgb", "tone_map",
                                                       "pu",     "log",  "signed"};
-  const auto entry = model.metadata.find(kKey);
-  if (entry == model.metadata.end()) return std::nullopt;
+  const auto entry = model.metadata.properties.find(kKey);
+  if (entry == model.metadata.properties.end()) return std::nullopt;
   const auto* name = std::ranges::find(kNames, entry->second);
   if (name == kNames.end()) {
     Fail(Status::kBadModel, "its metadata {} is {}, which is none of {}", kKey,

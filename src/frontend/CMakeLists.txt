@@ -1,5 +1,5 @@
 find_package(Protobuf CONFIG REQUIRED)
-find_package(ONNX CONFIG REQUIRED)
+find_package(ONNX 1.24 CONFIG REQUIRED)
 find_package(re2 CONFIG REQUIRED)
 
 # TensorFlow's messages: as classes, and as text for the parser of the text format.

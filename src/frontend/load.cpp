@@ -31,7 +31,7 @@ Result Load(Wanted wanted, std::string name, const std::filesystem::path& file,
             const Options& options, const std::function<ModelFile()>& open) {
   Result result{.report = Report(std::move(name))};
   try {
-    const auto external = std::make_shared<ExternalData>(file);
+    const auto external = std::make_shared<ExternalData>(file, options.files);
     CheckedModel model = Read(open(), external, options, result.report);
     model.run_repairs = RunRepairs(options.strict);
     if (wanted == Wanted::kModel && result.report.Count(Severity::kError) == 0) {

@@ -3,11 +3,15 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include "frontend/graph_names.h"
+#include "graph/custom_operator.h"
 #include "graph/report.h"
 
 namespace radeonml::frontend {
@@ -24,6 +28,13 @@ struct Options {
   std::function<HostTensor(const CheckedModel& model)> evaluate;
   /// Reports each repair as an error, and not as a warning.
   bool strict = false;
+  /// Reads each operator of an opset that is too new as its newest known version.
+  bool takes_newer_opsets = false;
+  /// The application's operators, by domain and name. They go before any others of that name.
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<const CustomOperator>> operators;
+  /// External data that is in memory for the length of the load, by the name that the model gives
+  /// it.
+  std::map<std::string, std::span<const std::byte>> files;
 };
 
 struct Result {

@@ -80,6 +80,8 @@ std::string DescribeBriefly(const Location& location);
 /// "ai.onnx" for the default domain.
 std::string DomainName(const std::string& domain);
 
+class CustomOperator;
+
 struct Node {
   std::string op;
   std::string domain;  ///< Empty for ai.onnx.
@@ -89,6 +91,8 @@ struct Node {
   Attributes attributes;  ///< With the schema's defaults filled in.
   /// Never null. The nodes that a standard operator expands to share that operator's location.
   std::shared_ptr<const Location> location;
+  /// Set where the application computes it. Only `location` then has the operator's own name.
+  std::shared_ptr<const CustomOperator> custom;
 };
 
 /// Nodes come after the nodes they depend on, and every call of a function has been inlined.
@@ -112,13 +116,27 @@ struct Value {
   bool is_usually_channels_last = false;  ///< As TensorFlow's images are.
 };
 
+/// What an ONNX file says about itself.
+struct Metadata {
+  std::string producer_name;
+  std::string producer_version;
+  std::string domain;
+  std::string description;
+  std::string graph_name;
+  std::string graph_description;
+  int64_t model_version = 0;
+  int64_t ir_version = 0;
+  int64_t opset = 0;  ///< Of ai.onnx.
+  std::map<std::string, std::string, std::less<>> properties;
+};
+
 struct CheckedModel {
   std::vector<Value> values;  ///< Of all graphs.
   Graph graph;
   /// The values that the main graph names, which are those that a user may ask for.
   std::map<std::string, ValueId, std::less<>> names;
   RunRepairs run_repairs;
-  std::map<std::string, std::string, std::less<>> metadata;  ///< An ONNX file's `metadata_props`.
+  Metadata metadata;
 };
 
 }  // namespace radeonml::graph

@@ -64,6 +64,7 @@ constexpr Code kOutOfMemory{"out-of-memory", Status::kOutOfMemory};
 constexpr Code kNotFrozen{"not-frozen"};
 constexpr Code kNewerOpset{"newer-opset", Status::kNotImplemented};
 constexpr Code kCustomOperator{"custom-operator", Status::kNotImplemented};
+constexpr Code kRefusedByApplication{"refused-by-application"};
 constexpr Code kUnimplementedOperator{"unimplemented-operator", Status::kNotImplemented};
 constexpr Code kUnimplementedType{"unimplemented-type", Status::kNotImplemented};
 constexpr Code kPlaceholderDimension{"placeholder-dimension"};

@@ -127,4 +127,13 @@ Rewriter Substitution(Index from, Index to) {
   });
 }
 
+Rewriter Inlining(std::function<bool(const Tensor&)> stays) {
+  return Rewriter(
+      [stays = std::move(stays)](const Expr& x, Rewriter& rewrite) -> std::optional<Expr> {
+        if (x.op() != Op::kLoad) return std::nullopt;
+        const Tensor tensor(x->tensor);
+        return !tensor->IsMap() || stays(tensor) ? x : rewrite(tensor.Inlined(IndexOf(x)));
+      });
+}
+
 }  // namespace radeonml::ir

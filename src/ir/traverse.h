@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ir/size.h"
+#include "ir/tensor.h"
 
 namespace radeonml::ir {
 
@@ -54,6 +55,8 @@ Rewriter Substitution(Index from, Index to);
 inline Expr Substitute(const Expr& expr, const Index& from, const Index& to) {
   return Substitution(from, to)(expr);
 }
+/// Replaces each load from a map by that map's definition, all the way down to those that `stay`.
+Rewriter Inlining(std::function<bool(const Tensor&)> stays);
 /// `root` with `replacement` wherever `part` appears.
 inline Expr Replaced(const Expr& root, const Expr& part, const Expr& replacement) {
   return Rewriter([&](const Expr& expr, Rewriter&) {

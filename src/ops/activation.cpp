@@ -42,11 +42,9 @@ Expr HardSigmoid(const Node& node, const Expr& x) {
 
 Expr HardSwish(const Node&, const Expr& x) { return x * Clamp(x * (1.0 / 6) + 0.5, 0, 1); }
 
-Expr Softplus(const Node&, const Expr& x) { return Max(x, 0) + Unary(Op::kLog1p, Exp(-Abs(x))); }
-
 Expr Softsign(const Node&, const Expr& x) { return x / (1 + Abs(x)); }
 
-Expr Mish(const Node& node, const Expr& x) { return x * Unary(Op::kTanh, Softplus(node, x)); }
+Expr Mish(const Node&, const Expr& x) { return x * Unary(Op::kTanh, Softplus(x)); }
 
 Expr Gelu(const Node& node, const Expr& x) {
   if (node.OneOf("approximate", {"none", "tanh"}) == "none") {
@@ -80,14 +78,22 @@ Tensor PRelu(const Node& node) {
 
 Family ActivationOperators() {
   return {
-      {"Celu", PerElement(Celu)},           {"Elu", PerElement(Elu)},
-      {"Gelu", PerElement(Gelu)},           {"HardSigmoid", PerElement(HardSigmoid)},
-      {"HardSwish", PerElement(HardSwish)}, {"LeakyRelu", PerElement(LeakyRelu)},
-      {"Mish", PerElement(Mish)},           {"PRelu", PRelu},
-      {"Relu", PerElement(Relu)},           {"Selu", PerElement(Selu)},
-      {"Shrink", PerElement(Shrink)},       {"Sigmoid", PerElement(Sigmoid)},
-      {"Softplus", PerElement(Softplus)},   {"Softsign", PerElement(Softsign)},
-      {"Swish", PerElement(Swish)},         {"ThresholdedRelu", PerElement(ThresholdedRelu)},
+      {"Celu", PerElement(Celu)},
+      {"Elu", PerElement(Elu)},
+      {"Gelu", PerElement(Gelu)},
+      {"HardSigmoid", PerElement(HardSigmoid)},
+      {"HardSwish", PerElement(HardSwish)},
+      {"LeakyRelu", PerElement(LeakyRelu)},
+      {"Mish", PerElement(Mish)},
+      {"PRelu", PRelu},
+      {"Relu", PerElement(Relu)},
+      {"Selu", PerElement(Selu)},
+      {"Shrink", PerElement(Shrink)},
+      {"Sigmoid", PerElement(Sigmoid)},
+      {"Softplus", [](const Node& node) { return Elementwise(node.Input(0), Softplus); }},
+      {"Softsign", PerElement(Softsign)},
+      {"Swish", PerElement(Swish)},
+      {"ThresholdedRelu", PerElement(ThresholdedRelu)},
   };
 }
 

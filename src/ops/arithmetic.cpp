@@ -68,13 +68,34 @@ Operator VariadicOperator(Op op, bool averages = false) {
 
 Tensor Mod(const Node& node) {
   return Pairwise(node, [&](const Expr& a, const Expr& b) {
-    return node.Flag("fmod") ? a % b : FlooredRemainder(a, b);
+    if (node.Flag("fmod")) return a % b;
+    Expr remainder = FlooredRemainder(a, b);
+    if (!IsFloat(a.dtype())) return remainder;
+    return Select(remainder == 0, Clamp(b, -1, 1) * Abs(remainder),
+                  remainder);  // A zero's sign too.
   });
 }
 
+DType UnsignedLike(DType dtype) {
+  switch (BitWidth(dtype)) {
+    case 8: return DType::kUInt8;
+    case 16: return DType::kUInt16;
+    case 32: return DType::kUInt32;
+    default: return DType::kUInt64;
+  }
+}
+
+/// A negative count is a huge one, and so shifts every bit out.
 Tensor BitShift(const Node& node) {
   const Op op = node.OneOf("direction", {"LEFT", "RIGHT"}) == "LEFT" ? Op::kShl : Op::kShr;
-  return Pairwise(node, [&](const Expr& a, const Expr& b) { return Binary(op, a, b); });
+  return Pairwise(node, [&](const Expr& a, const Expr& b) {
+    const DType bits = UnsignedLike(a.dtype());
+    const auto shifted = [&](const Expr& x) {
+      return Cast(Binary(op, Cast(x, bits), Cast(b, bits)), a.dtype());
+    };
+    return op == Op::kShr && IsSigned(a.dtype()) ? Select(a < 0, !shifted(!a), shifted(a))
+                                                 : shifted(a);
+  });
 }
 
 Expr Power(const Expr& base, const Expr& exponent) {
@@ -154,6 +175,7 @@ Family ArithmeticOperators() {
       {"Equal", BinaryOperator(Op::kEqual)},
       {"Erf", PerElement(Erf)},
       {"Exp", UnaryOperator(Op::kExp)},
+      {"Expm1", UnaryOperator(Op::kExpm1)},
       {"Floor", UnaryOperator(Op::kFloor)},
       {"Greater", BinaryOperator([](const Expr& a, const Expr& b) { return a > b; })},
       {"GreaterOrEqual", BinaryOperator([](const Expr& a, const Expr& b) { return a >= b; })},
@@ -162,6 +184,7 @@ Family ArithmeticOperators() {
       {"Less", BinaryOperator(Op::kLess)},
       {"LessOrEqual", BinaryOperator(Op::kLessEqual)},
       {"Log", UnaryOperator(Op::kLog)},
+      {"Log1p", UnaryOperator(Op::kLog1p)},
       {"Max", VariadicOperator(Op::kMax)},
       {"Mean", VariadicOperator(Op::kAdd, /*averages=*/true)},
       {"Min", VariadicOperator(Op::kMin)},

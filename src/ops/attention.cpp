@@ -1,5 +1,4 @@
-// ONNX's Attention. The function body in ONNX 1.22 predates the errata on fully masked rows and on
-// causal masks over an external cache, so it is not used.
+// ONNX's Attention, in the form that fusion makes one kernel of.
 
 #include <optional>
 
@@ -56,17 +55,24 @@ Expr WithMask(const Node& node, const Shape& shape, const Expr& score, const Ind
   return contrib::WithBias(score, If(is_covered, Cast(entry, score.dtype()), -kInfinity));
 }
 
-/// Whether the length of an external cache, and causality, let a query see a key.
+/// Whether the length of an external cache, causality and the window let a query see a key.
 Expr IsVisible(const Node& node, const Shape& shape, const Index& at) {
   const Tensor lengths = contrib::Shaped(node, kLengths, {shape[0]});
-  const bool is_causal = node.Flag("is_causal");
-  const Size past = node.HasInput(kPastKeys) ? node.Input(kPastKeys).Dim(2) : 0;
-  Expr is_earlier = is_causal ? at[3] <= past + at[2] : Bool(true);
-  if (lengths.IsNull()) return is_earlier;
-  const Expr length = node.CheckedPosition(lengths[{at[0]}], shape[3] + 1);
-  if (!is_causal || node.HasInput(kPastKeys)) return is_earlier && at[3] < length;
-  // The queries are the newest tokens of the cache.
-  return at[3] <= length - shape[2] + at[2];
+  Expr position = at[2] + (node.HasInput(kPastKeys) ? node.Input(kPastKeys).Dim(2) : 0);
+  Expr is_visible = Bool(true);
+  if (!lengths.IsNull()) {
+    const Expr length = node.CheckedPosition(lengths[{at[0]}], shape[3] + 1);
+    is_visible = at[3] < length;
+    // The queries are the newest tokens of the cache.
+    if (!node.HasInput(kPastKeys)) position = length - shape[2] + at[2];
+  }
+  const auto reach = [&](std::string_view side) {
+    return std::min(node.Get<int64_t>(side, -1), Size::kLargestSymbolic);
+  };
+  const int64_t before = reach("left_window_size");
+  const int64_t after = node.Flag("is_causal") ? 0 : reach("right_window_size");
+  if (before >= 0) is_visible = is_visible && at[3] >= position - before;
+  return after >= 0 ? is_visible && at[3] <= position + after : is_visible;
 }
 
 Tensor ScoreOutput(const Node& node, const contrib::Attended& attended) {

@@ -86,21 +86,26 @@ Tensor Unpacked(const Tensor& bytes, DType dtype, const Shape& shape) {
   const int bits = BitWidth(dtype);
   return Map(shape, [&](const Index& at) {
     const Expr position = Flatten(at, shape);
-    return FromLowBits(bytes[{position / (8 / bits)}] >> (position % (8 / bits) * bits), dtype);
+    if (8 % bits == 0) {
+      return FromLowBits(bytes[{position / (8 / bits)}] >> (position % (8 / bits) * bits), dtype);
+    }
+    const auto byte_of = [&](const Expr& bit) { return Cast(bytes[{bit / 8}], DType::kUInt32); };
+    const Expr first = position * bits;
+    return FromLowBits((byte_of(first) | (byte_of(first + bits - 1) << 8)) >> (first % 8), dtype);
   });
 }
 
 Tensor Packed(const Tensor& carried, DType dtype) {
   const int bits = BitWidth(dtype);
   const Size count = carried.shape().Count();
-  return Map({CeilDiv(count, 8 / bits)}, [&](const Index& at) {
-    Expr byte = Literal(DType::kUInt8, 0);
-    for (int i = 0; i < 8 / bits; ++i) {
-      const Expr position = at[0] * (8 / bits) + i;
+  return Map({CeilDiv(count * bits, 8)}, [&](const Index& at) {
+    Expr word = Literal(DType::kUInt32, 0);
+    for (int i = 0; i * bits < 8; ++i) {
+      const Expr position = at[0] * 8 / bits + i;
       const Expr element = If(position < count, carried[Unflatten(position, carried.shape())], 0);
-      byte = byte | ((Cast(element, DType::kUInt8) & ((1 << bits) - 1)) << (i * bits));
+      word = word | ((Cast(element, DType::kUInt32) & ((1 << bits) - 1)) << (i * bits));
     }
-    return byte;
+    return Cast(word >> (at[0] * 8 % bits), DType::kUInt8);
   });
 }
 

@@ -3,7 +3,7 @@
 //
 //   Type                    Carrier      Holds
 //   string                  int32        Its number in a `StringTable`
-//   float8, float4          uint8        Its bits
+//   float8, float6, float4  uint8        Its bits
 //   int4, int2              int8         Its value
 //   uint4, uint2            uint8        Its value
 //   complex64               uint64       The bits of both parts, the real one low

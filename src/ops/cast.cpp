@@ -18,9 +18,11 @@ namespace {
 Expr Converted(const Node& node, const Expr& number, DType to) {
   if (IsComputable(to)) return Cast(number, to);
   if (IsSmallFloat(to)) return Encoded(number, to, Rounding::Of(node));
-  // Unlike the wider integers, these take the nearest whole number, and wrap it.
-  const Expr whole = IsFloat(number.dtype()) ? Cast(Round(number), DType::kInt64) : number;
-  return FromLowBits(whole, to);
+  if (!IsFloat(number.dtype())) return FromLowBits(number, to);
+  // Unlike the wider integers, these make 0 of a float that is out of range, as ONNX's tests do.
+  const Expr whole = Cast(number, DType::kInt32);
+  const Expr wrapped = FromLowBits(whole, to);
+  return Select(Cast(wrapped, DType::kInt32) == whole, wrapped, 0);
 }
 
 Tensor CastTo(const Node& node, DType to) {

@@ -1,4 +1,5 @@
-// Det, by Gaussian elimination with partial pivoting. Each column takes a reduction and a map.
+// Det and Inverse, by Gaussian elimination with partial pivoting. Each column takes a reduction and
+// a map.
 
 #include <cmath>
 #include <limits>
@@ -57,11 +58,42 @@ Tensor DiagonalProducts(const Tensor& matrices) {
   });
 }
 
-Tensor Det(const Node& node) {
+Shape BatchOfSquares(const Node& node) {
   const Tensor& x = node.Input(0);
   node.Require(x.Rank() >= 2 && x.Dim(x.Rank() - 2) == x.shape().back(),
                "the last two axes must make square matrices");
-  const Shape batch = x.shape().Slice(0, x.Rank() - 2);
+  return x.shape().Slice(0, x.Rank() - 2);
+}
+
+/// Gauss-Jordan elimination, with the identity beside each matrix.
+Tensor Inverse(const Node& node) {
+  const Tensor& x = node.Input(0);
+  const Size count = BatchOfSquares(node).Count();
+  if (x.IsEmpty()) return x;
+  const Size& order = x.shape().back();
+  const Tensor given = Elementwise(Reshaped(x, {count, order, order}), Widen);
+  Tensor both = Stored(Map({count, order, order * 2}, [&](const Index& at) {
+    return If(at[2] < order, given[at], Cast(at[2] == at[1] + order, given.dtype()));
+  }));
+  for (int64_t left = order.value(); left > 0; --left) {
+    const Expr k = order.expr() - Size::Symbolic(left + 1) + 1;
+    const Tensor pivot_rows = PivotRows(both, k);
+    both = Stored(Map(both.shape(), [&](const Index& at) {
+      const Expr pivot_row = ToIndex(pivot_rows[at.Slice(0, 2)], order);
+      const Expr unit = both[at.With(1, pivot_row)] / both[{at[0], pivot_row, k}];
+      const Expr row = Select(at[1] == pivot_row, k, at[1]);
+      return Select(at[1] == k, unit, both[at.With(1, row)] - both[{at[0], row, k}] * unit);
+    }));
+  }
+  return Reshaped(
+      Map(given.shape(),
+          [&](const Index& at) { return Narrow(both[at.With(2, at[2] + order)], x.dtype()); }),
+      x.shape());
+}
+
+Tensor Det(const Node& node) {
+  const Tensor& x = node.Input(0);
+  const Shape batch = BatchOfSquares(node);
   const Size& order = x.shape().back();
   Tensor matrices = Stored(Elementwise(Reshaped(x, {batch.Count(), order, order}), Widen));
   // The number of rows left is never 0 or 1, so it stays symbolic and all columns share kernels.
@@ -73,6 +105,6 @@ Tensor Det(const Node& node) {
 
 }  // namespace
 
-Family DeterminantOperators() { return {{"Det", Det}}; }
+Family DeterminantOperators() { return {{"Det", Det}, {"com.microsoft:Inverse", Inverse}}; }
 
 }  // namespace radeonml::ops

@@ -23,12 +23,9 @@ Tensor RequireFinite(const Node& node) {
 /// and the further inputs are inlined.
 Tensor LazyWhere(const Node& node) {
   const std::span given = std::span(node.Inputs()).subspan(3);
-  Rewriter inlined([&](const Expr& x, Rewriter& rewrite) -> std::optional<Expr> {
-    if (x.op() != Op::kLoad) return std::nullopt;
-    const Tensor tensor(x->tensor);
-    const bool stays = !tensor->IsMap() || tensor->knowledge != Knowledge::kData ||
-                       std::ranges::count(given, tensor.serial(), &Tensor::serial) > 0;
-    return stays ? x : rewrite(tensor.Inlined(IndexOf(x)));
+  Rewriter inlined = Inlining([&](const Tensor& tensor) {
+    return tensor->knowledge != Knowledge::kData ||
+           std::ranges::count(given, tensor.serial(), &Tensor::serial) > 0;
   });
   return Map(node.Input(1).shape(), [&](const Index& at) {
     return If(Broadcast(node.Input(0), at), inlined(node.Input(1)[at]), inlined(node.Input(2)[at]));

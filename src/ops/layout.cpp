@@ -74,10 +74,12 @@ Tensor SpaceToDepth(const Node& node) {
   const Size block = BlockSize(node);
   node.Require(x.Dim(2) % block == 0 && x.Dim(3) % block == 0,
                "an image of {} by {} does not divide into blocks of {}", x.Dim(2), x.Dim(3), block);
-  const Shape depth = {block, block, x.Dim(1)};
+  const int channel = node.OneOf("mode", {"DCR", "CRD"}) == "DCR" ? 2 : 0;
+  const Shape depth = Shape{block, block}.Inserted(channel, x.Dim(1));
   return Map({x.Dim(0), depth.Count(), x.Dim(2) / block, x.Dim(3) / block}, [&](const Index& at) {
     const Index part = Unflatten(at[1], depth);
-    return x[{at[0], part[2], at[2] * block + part[0], at[3] * block + part[1]}];
+    const Index within = part.Without(channel);
+    return x[{at[0], part[channel], at[2] * block + within[0], at[3] * block + within[1]}];
   });
 }
 

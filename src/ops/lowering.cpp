@@ -139,6 +139,12 @@ std::optional<Shape> Lowering::ResultShape(const graph::Graph& graph, size_t res
   return made.IsNull() ? KnownShape(type) : made.shape();
 }
 
+std::vector<Tensor> Lowering::CallHost(HostCall call) {
+  if (is_dry_) return call.blanks;
+  if (!driver_.call_host) Fail(Status::kUnsupportedData, "its result is known only in a run");
+  return driver_.call_host(std::move(call));
+}
+
 void Lowering::CountStep() {
   // Each takes the host some time and memory, unlike a trip of a loop that is repeated.
   constexpr int64_t kMostSteps = 100'000;

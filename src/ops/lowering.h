@@ -25,11 +25,13 @@ class Lowering final : private Surroundings {
  public:
   /// Gives the value of a tensor that depends on data, by running what is pending.
   using Reader = std::function<HostTensor(const Tensor&)>;
-  /// See `Surroundings`. Without the last two, values are read as literals and loops are unrolled.
+  /// See `Surroundings`. With only `read`, values are read as literals, loops are unrolled, and the
+  /// host is not called.
   struct Driver {
     Reader read;
     std::function<std::vector<Expr>(const Tensor&)> read_values;
     std::function<std::unique_ptr<Repeater>()> start_loop;
+    std::function<std::vector<Tensor>(HostCall)> call_host;
   };
 
   /// `run_number` is a uint32 scalar that differs from run to run.
@@ -60,6 +62,7 @@ class Lowering final : private Surroundings {
   std::vector<Expr> ReadValues(const Tensor& tensor) override {
     return driver_.read_values ? driver_.read_values(tensor) : Literals(Read(tensor));
   }
+  std::vector<Tensor> CallHost(HostCall call) override;
   std::unique_ptr<Repeater> StartLoop() override {
     return driver_.start_loop ? driver_.start_loop() : nullptr;
   }

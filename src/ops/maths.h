@@ -18,6 +18,7 @@ inline Expr Exp(const Expr& x) { return Unary(Op::kExp, x); }
 inline Expr Log(const Expr& x) { return Unary(Op::kLog, x); }
 inline Expr Sqrt(const Expr& x) { return Unary(Op::kSqrt, x); }
 inline Expr Logistic(const Expr& x) { return 1 / (1 + Exp(-x)); }
+inline Expr Softplus(const Expr& x) { return Max(x, 0) + Unary(Op::kLog1p, Exp(-Abs(x))); }
 inline Expr Square(const Expr& x) { return x * x; }
 inline Expr IsNan(const Expr& x) { return Unary(Op::kIsNan, x); }
 inline Expr Pow(const Operand& base, const Operand& power) { return Binary(Op::kPow, base, power); }

@@ -1,6 +1,7 @@
 // What an operator sees: one node of the model, with its inputs as tensors of the IR.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -27,6 +28,15 @@ struct Draw {
   Size number;        ///< Among the draws of this run.
 };
 
+/// Work that the host does in the middle of every run.
+struct HostCall {
+  using Function = std::function<std::vector<HostTensor>(std::vector<HostTensor> inputs)>;
+
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> blanks;  ///< One of each output's type and shape.
+  Function function;
+};
+
 /// What a node may ask of the lowering that it is a part of.
 class Surroundings {
  public:
@@ -38,6 +48,8 @@ class Surroundings {
   virtual HostTensor Read(const Tensor& tensor) = 0;
   /// The same as uniform expressions, which a plan takes any values of.
   virtual std::vector<Expr> ReadValues(const Tensor& tensor) = 0;
+  /// Returns the outputs of the call, which comes after all that is pending.
+  virtual std::vector<Tensor> CallHost(HostCall call) = 0;
   /// Null where loops must be unrolled.
   virtual std::unique_ptr<Repeater> StartLoop() = 0;
   virtual Values Call(const graph::Graph& graph, Values inputs) = 0;
@@ -86,6 +98,8 @@ class Node {
   std::vector<Tensor> Apply(std::string_view op, const std::vector<Tensor>& inputs,
                             graph::Attributes attributes = {}, int output_count = 1) const;
 
+  const graph::Node& definition() const { return node_; }
+  Origin origin() const { return origin_; }
   /// The opset that introduced the definition in force.
   int version() const { return node_.version; }
 

@@ -172,8 +172,9 @@ Tensor MeanVarianceNormalization(const Node& node) {
   std::vector<int> axes = node.Axes(node.Ints("axes"), x.Rank());
   std::ranges::sort(axes);
   const Moments moments = MomentsOf(x, axes.empty() ? AxesBetween(0, x.Rank()) : axes);
+  const float epsilon = node.Get("epsilon", 1e-9F);
   const Tensor inverse =
-      Elementwise(moments.variance, [](const Expr& v) { return 1 / (Sqrt(v) + 1e-9); });
+      Elementwise(moments.variance, [&](const Expr& v) { return 1 / (Sqrt(v) + epsilon); });
   return Narrowed(Standardized(x, moments.mean, inverse), x.dtype());
 }
 

@@ -88,10 +88,16 @@ std::vector<Tensor> MaxPool(const Node& node) {
           node.OutputCount() > 1 ? MaxPoolIndices(node, window) : Tensor()};
 }
 
-/// How many taps of the window for `at` count towards its average. Those beyond the padding, where
-/// ceil_mode lets the last window reach, never do.
+/// How many taps of the window for `at` count towards its average.
+///
+/// ceil_mode lets the last window reach beyond the padding. ONNX's reference counts those taps as
+/// padding, and PyTorch and ONNX Runtime do not. PyTorch's models must keep their answers, and it
+/// has no dilated averages, so only those follow the reference.
 Expr TapCount(const Window& window, const Index& at, bool counts_padding, DType real) {
+  const bool is_dilated =
+      std::ranges::any_of(window.axes(), [](const WindowAxis& axis) { return axis.dilation > 1; });
   const bool is_whole =
+      (counts_padding && is_dilated) ||
       window.IsInside(window.Source(at, Variables(window.KernelShape()))).Is(Bool(true));
   const Index corner = Corner(window, at);
   Expr count = Literal(real, 1);

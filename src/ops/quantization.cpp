@@ -85,7 +85,7 @@ std::vector<Tensor> DynamicQuantizeLinear(const Node& node) {
   const Expr low = Min(Squeezed(Reduced(Op::kMin, x, axes), axes)[{}], 0);
   const Expr high = Max(Squeezed(Reduced(Op::kMax, x, axes), axes)[{}], 0);
   const Tensor scale =
-      Map({}, [&](const Index&) { return Select(low == high, 1, high - low) / 255; });
+      Map({}, [&](const Index&) { return Select(low == high, 1, (high - low) / 255); });
   const Tensor zero =
       Map({}, [&](const Index&) { return Nearest(-low / scale[{}], DType::kUInt8); });
   return {Elementwise(x,

@@ -195,12 +195,8 @@ using Step = State (*)(const Moment&, const State&);
 /// The parts of a state along a new first axis, as one map and so one kernel. It inlines all the
 /// arithmetic that is younger than the serial `since`, as far back as the GEMMs.
 Tensor Together(const State& parts, uint64_t since) {
-  Rewriter inlined([&](const Expr& x, Rewriter& rewrite) -> std::optional<Expr> {
-    if (x.op() != Op::kLoad) return std::nullopt;
-    const Tensor tensor(x->tensor);
-    const bool stays =
-        tensor.serial() < since || !tensor->IsMap() || tensor->is_stored || tensor->body->loops;
-    return stays ? x : rewrite(tensor.Inlined(IndexOf(x)));
+  Rewriter inlined = Inlining([&](const Tensor& tensor) {
+    return tensor.serial() < since || tensor->is_stored || tensor->body->loops;
   });
   return Map(parts.front().shape().Inserted(0, parts.size()), [&](const Index& at) {
     return inlined(Select(at[0] == 0, parts.front()[at.From(1)], parts.back()[at.From(1)]));

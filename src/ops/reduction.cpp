@@ -84,6 +84,18 @@ Operator Cumulative(Op combiner) {
   };
 }
 
+Expr LogAddExp(const Expr& a, const Expr& b) {
+  const Expr gap = Select(a == b, 0, Abs(a - b));  // Equal infinities have no difference.
+  return Max(a, b) + Unary(Op::kLog1p, Exp(-gap));
+}
+
+Tensor LogCumSumExp(const Node& node) {
+  const Tensor terms = Elementwise(node.Input(0), Widen);
+  const Monoid sum = {LogAddExp, Literal(terms.dtype(), -kInfinity)};
+  return Narrowed(Scanned(sum, terms, node.Axis("axis", terms.Rank()), /*exclusive=*/false),
+                  node.Input(0).dtype());
+}
+
 }  // namespace
 
 Family ReductionOperators() {
@@ -92,6 +104,7 @@ Family ReductionOperators() {
       {"ArgMin", ArgReduction(Op::kMin)},
       {"CumProd", Cumulative(Op::kMul)},
       {"CumSum", Cumulative(Op::kAdd)},
+      {"LogCumSumExp", LogCumSumExp},
       {"ReduceL1", Reduction(SumOf(Abs))},
       {"ReduceL2", Reduction([](const Tensor& x, Axes axes) { return Norm(x, axes, 2); })},
       {"ReduceLogSum", Reduction(LogSum)},

@@ -174,11 +174,7 @@ ResizeAxis::Ratio ResizeAxis::ExactPlace(const Expr& at) const {
       (transformation_ == "align_corners" || transformation_ == "pytorch_half_pixel")) {
     return {IndexLiteral(0), 1};
   }
-  if (transformation_ == "align_corners") {
-    // The output's length here is the input's times the scale, even if that is not whole.
-    if (AreIdentical({up, down}, {output_, input_})) return {at * (input_ - 1), output_ - 1};
-    return {at * ((input_ - 1) * down), input_ * up - down};
-  }
+  if (transformation_ == "align_corners") return {at * (input_ - 1), output_ - 1};
   const Size offset = transformation_ == "half_pixel_symmetric" ? input_ * up - output_ * down : 0;
   return {(2 * at + 1) * down - up + offset, up * 2};
 }

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "ops/algorithms/scattered.h"
+#include "ops/bits.h"
 #include "ops/common.h"
 #include "ops/complex.h"
 #include "ops/indices.h"
@@ -13,24 +14,55 @@
 namespace radeonml::ops {
 namespace {
 
+using Scatter = Tensor (*)(const Node&);
+
 std::optional<Op> Reduction(const Node& node) {
-  const std::string_view name = node.OneOf("reduction", {"none", "add", "mul", "max", "min"});
+  const std::string_view name =
+      node.OneOf("reduction", {"none", "add", "mul", "max", "min", "mean"});
   if (name == "none") return std::nullopt;
   const bool is_bool = node.Input(0).dtype() == DType::kBool;
-  if (name == "add" && !is_bool) return Op::kAdd;
+  if ((name == "add" || name == "mean") && !is_bool) return Op::kAdd;
   if (name == "mul" && !is_bool) return Op::kMul;
   return name == "add" || name == "max" ? Op::kMax : Op::kMin;
 }
 
+/// Of each element and its updates. Integers round down, and are summed in halves, which cannot
+/// overflow.
+Tensor Mean(const Node& node, Scatter scatter) {
+  const auto sum = [&](const std::function<Expr(const Expr&)>& term) {
+    return scatter(node.WithInputs(
+        {Elementwise(node.Input(0), term), node.Input(1), Elementwise(node.Input(2), term)}));
+  };
+  const DType dtype = node.Input(0).dtype();
+  const Tensor counts = sum([](const Expr&) { return Literal(DType::kInt64, 1); });
+  if (IsFloat(dtype)) {
+    const Tensor total = sum(Widen);
+    return Map(total.shape(), [&](const Index& at) {
+      return Narrow(total[at] / Cast(counts[at], total.dtype()), dtype);
+    });
+  }
+  // With this offset no number is negative, and so division rounds down.
+  const Expr offset = Literal(DType::kUInt64, Scalar{IsSigned(dtype) ? uint64_t{1} << 63U : 0});
+  const auto raised = [&](const Expr& x) { return Cast(x, DType::kUInt64) + offset; };
+  const Tensor high = sum([&](const Expr& x) { return raised(x) >> 32; });
+  const Tensor low = sum([&](const Expr& x) { return raised(x) & UINT32_MAX; });
+  return Map(low.shape(), [&](const Index& at) {
+    const Expr count = Cast(counts[at], DType::kUInt64);
+    return Cast(
+        ((high[at] / count) << 32) + (((high[at] % count) << 32) + low[at]) / count - offset,
+        dtype);
+  });
+}
+
 /// Of the reductions, strings have none, and complex numbers only sums.
-Operator Reducing(Tensor (*scatter)(const Node&)) {
+Operator Reducing(Scatter scatter) {
   return [scatter](const Node& node) {
-    const std::optional<Op> reduction = Reduction(node);
-    if (!reduction) return scatter(node);
+    if (!Reduction(node)) return scatter(node);
+    const std::string& name = node.String("reduction");
     const DType dtype = node.InputType(0);
-    node.Require(IsComputable(dtype) || (IsComplex(dtype) && reduction == Op::kAdd),
-                 "{} has no reduction {:?}", dtype, node.String("reduction"));
-    return ByParts(node, scatter);
+    node.Require(IsComplex(dtype) ? name == "add" : IsComputable(dtype), "{} has no reduction {:?}",
+                 dtype, name);
+    return name == "mean" ? Mean(node, scatter) : ByParts(node, scatter);
   };
 }
 
@@ -105,21 +137,20 @@ Tensor MaxUnpool(const Node& node) {
   const Tensor& x = node.Input(0);
   node.Require(x.Rank() >= 3, "the input needs at least 3 axes");
   node.Require(node.Input(1).shape() == x.shape(), "the input and the indices differ in shape");
-  const Window window =
-      Window::Transposed(node, x.shape().From(2), Shape::Of(node.Ints("kernel_shape")));
-  const Shape shape = x.shape().Slice(0, 2).Joined(window.OutputShape());
+  const Shape shape =
+      node.HasInput(2)
+          ? CheckedShape(node, node.HostSizes(2))
+          : x.shape().Slice(0, 2).Joined(
+                Window::Transposed(node, x.shape().From(2), Shape::Of(node.Ints("kernel_shape")))
+                    .OutputShape());
+  node.Require(shape.Rank() == x.Rank(), "the output shape needs {} values", x.Rank());
   const Size count = shape.Count();
   RequireTargets(node, x.shape(), shape);
   const Shape flat = {x.shape().Count()};
   const Tensor targets = Elementwise(Reshaped(node.Input(1), flat), [&](const Expr& index) {
     return Cast(node.CheckedPosition(index, count), PositionType(count));
   });
-  Tensor y =
-      Reshaped(Scattered(Zeros(x.dtype(), {count}), 0, targets, Reshaped(x, flat), {}), shape);
-  if (!node.HasInput(2)) return y;
-  const Shape wanted = CheckedShape(node, node.HostSizes(2));
-  node.Require(wanted.Rank() == x.Rank(), "the output shape needs {} values", x.Rank());
-  return Overlaid(Zeros(x.dtype(), wanted), y);
+  return Reshaped(Scattered(Zeros(x.dtype(), {count}), 0, targets, Reshaped(x, flat), {}), shape);
 }
 
 }  // namespace

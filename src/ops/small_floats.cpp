@@ -34,6 +34,8 @@ constexpr auto kFormats = std::to_array<Format>({
     {DType::kFloat8E5M2, 2, 15, 0x7B, 0x7C, 0x7E},
     {DType::kFloat8E5M2FNUZ, 2, 16, 0x7F, 0x80, 0x80},
     {DType::kFloat4E2M1, 1, 1, 0x7, 0x7, 0x8},  // NaN becomes -0, as in ONNX's tests.
+    {DType::kFloat6E2M3, 3, 1, 0x1F, 0x1F, 0x20},
+    {DType::kFloat6E3M2, 2, 3, 0x1F, 0x1F, 0x20},
 });
 
 const Format& FormatOf(DType dtype) {

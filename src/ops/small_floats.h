@@ -1,5 +1,5 @@
-// The floats of 8 and 4 bits, to and from their bits. It is all integer arithmetic, so every device
-// gives the same answers.
+// The floats of 8, 6 and 4 bits, to and from their bits. It is all integer arithmetic, so every
+// device gives the same answers.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,8 @@ struct Rounding {
   /// From the attributes "saturate" and "round_mode", as the node's version defines them.
   static Rounding Of(const Node& node);
 
-  /// Whether a number out of range becomes the last one in range. In float4 it always does.
+  /// Whether a number out of range becomes the last one in range. In float6 and float4 it always
+  /// does.
   bool saturates = true;
   /// Whether that holds for an infinity too, in the FNUZ formats.
   bool saturates_infinity = true;

@@ -30,16 +30,6 @@ Tensor Written(const Node& node, const Tensor& source, Strings strings, const Sh
   return FromHost(source, node.strings().Numbered({shape.dims(), std::move(strings)}), shape);
 }
 
-/// `function` of each string, as a tensor of a computable type.
-template <typename Function>
-Tensor Evaluated(const Node& node, const Tensor& x, DType dtype, const Function& function) {
-  std::vector<std::byte> bytes(ByteSize(dtype, x.shape().dims()));
-  for (int64_t i = 0; const std::string& string : Read(node, x)) {
-    StoreScalar(dtype, bytes.data(), i++, function(string));
-  }
-  return FromHost(x, {dtype, x.shape().dims(), std::move(bytes)}, x.shape());
-}
-
 Tensor StringConcat(const Node& node) {
   const Tensor& a = node.Input(0);
   const Tensor& b = node.Input(1);
@@ -115,6 +105,73 @@ Tensor RegexFullMatch(const Node& node) {
   });
 }
 
+/// Its patterns are compiled once for all strings.
+class Tokenizer {
+ public:
+  explicit Tokenizer(const Node& node) : least_(node.Int("mincharnum")) {
+    Strings sources = node.Get<Strings>("separators", {});
+    separates_ = !sources.empty() && sources != Strings{""};
+    if (sources.empty()) sources = {node.String("tokenexp")};
+    if (!separates_ && (sources.front().empty() || sources.front() == ".")) sources = {"(?s)."};
+    for (const std::string& source : sources)
+      patterns_.emplace_back(source, text::Pattern::Prefers::kLongest);
+  }
+
+  std::vector<std::string_view> operator()(std::string_view string) const {
+    std::vector<std::string_view> tokens = {string};
+    for (const text::Pattern& pattern : patterns_) {
+      for (const std::string_view piece : std::exchange(tokens, {})) Split(piece, pattern, tokens);
+    }
+    return tokens;
+  }
+
+ private:
+  void Split(std::string_view rest, const text::Pattern& pattern,
+             std::vector<std::string_view>& tokens) const {
+    const auto keep = [&](std::string_view token) {
+      if (text::Length(token) >= least_) tokens.push_back(token);
+    };
+    while (const std::optional<std::string_view> match =
+               rest.empty() ? std::nullopt : pattern.Find(rest)) {
+      const size_t start = match->data() - rest.data();
+      keep(separates_ ? rest.substr(0, start) : *match);
+      rest.remove_prefix(start + match->size());
+      if (match->empty() && !rest.empty())
+        rest.remove_prefix(character_.Find(rest).value_or(rest).size());
+    }
+    if (separates_) keep(rest);
+  }
+
+  text::Pattern character_{"(?s)."};
+  int64_t least_;  ///< Characters of a token.
+  bool separates_ = false;
+  std::vector<text::Pattern> patterns_;
+};
+
+Tensor Tokenize(const Node& node) {
+  const Tensor& x = node.Input(0);
+  const Strings strings = Read(node, x);
+  const Tokenizer tokenizer(node);
+  std::vector<std::vector<std::string_view>> rows;
+  size_t width = 0;
+  for (const std::string& string : strings) {
+    node.Require(text::Length(string).has_value(), "{:?} is not UTF-8",
+                 string.substr(0, kLongestQuote));
+    width = std::max(width, rows.emplace_back(tokenizer(string)).size());
+  }
+  const bool marks = node.Flag("mark") && width > 0;
+  if (marks) width += 2;
+  Strings tokens;
+  for (size_t filled = 0; const auto& row : rows) {
+    if (marks) tokens.emplace_back("\x02");
+    tokens.insert(tokens.end(), row.begin(), row.end());
+    if (marks) tokens.emplace_back("\x03");
+    tokens.resize(filled += width, node.String("pad_value"));
+  }
+  return Written(node, x, std::move(tokens),
+                 x.shape().Joined({FoundSize(x, static_cast<int64_t>(width))}));
+}
+
 }  // namespace
 
 Tensor FromHost(const Tensor& source, const HostTensor& elements, const Shape& shape) {
@@ -124,6 +181,15 @@ Tensor FromHost(const Tensor& source, const HostTensor& elements, const Shape& s
   bytes.resize(bytes.size() + BitWidth(elements.dtype()) / 8);
   const Tensor flat = Copy(Constant({elements.dtype(), {elements.count() + 1}, std::move(bytes)}));
   return Map(shape, [&](const Index& at) { return flat[{Flatten(at, shape)}]; });
+}
+
+Tensor Evaluated(const Node& node, const Tensor& x, DType dtype,
+                 const std::function<Scalar(const std::string&)>& function) {
+  std::vector<std::byte> bytes(ByteSize(dtype, x.shape().dims()));
+  for (int64_t i = 0; const std::string& string : Read(node, x)) {
+    StoreScalar(dtype, bytes.data(), i++, function(string));
+  }
+  return FromHost(x, {dtype, x.shape().dims(), std::move(bytes)}, x.shape());
 }
 
 Tensor Printed(const Node& node, const Tensor& numbers) {
@@ -146,10 +212,9 @@ Tensor Parsed(const Node& node, const Tensor& strings, DType to) {
 
 Family StringOperators() {
   return {
-      {"RegexFullMatch", RegexFullMatch},
-      {"StringConcat", StringConcat},
-      {"StringNormalizer", StringNormalizer},
-      {"StringSplit", StringSplit},
+      {"RegexFullMatch", RegexFullMatch},     {"StringConcat", StringConcat},
+      {"StringNormalizer", StringNormalizer}, {"StringSplit", StringSplit},
+      {"com.microsoft:Tokenizer", Tokenize},
   };
 }
 

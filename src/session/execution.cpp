@@ -22,7 +22,7 @@ bool Execution::Visit(const Segment& segment, std::span<const Scalar> symbols, s
                       std::optional<HostTensor>& value) {
   const std::vector<compile::Step>& steps = segment.plan.steps;
   if (request_.is_timed && times == 1) seconds_.emplace_back(steps.size());
-  if (!segment.read && !segment.jump) {
+  if (segment.is_last()) {
     outputs_.Bind(request_.signature, segment.outputs, request_.outputs, bindings_.outputs, list_);
   }
   arena_.Reserve(*segment.program, &list_);
@@ -39,12 +39,21 @@ bool Execution::Visit(const Segment& segment, std::span<const Scalar> symbols, s
 
   if (segment.jump) arena_.Swap(segment.jump->swaps);
   const bool is_full = segment.jump && list_.is_blocking() && list_.size() >= kMostCommands;
-  if (!segment.read && !is_full) return true;
+  if (!segment.read && !segment.call && !is_full) return true;
   if (is_full || times > kMostRecordedTrips) list_.ExpectNoReplay();
   list_.Wait();
-  if (segment.read)
-    value = Read(segment, segment.read->address, segment.read->dtype, segment.read->dims);
+  if (segment.read) value = Read(segment, segment.read->place);
+  if (segment.call) Call(segment, *segment.call);
   return true;
+}
+
+void Execution::Call(const Segment& segment, const Segment::Call& call) const {
+  std::vector<HostTensor> inputs;
+  inputs.reserve(call.inputs.size());
+  for (const Segment::Place& input : call.inputs) inputs.push_back(Read(segment, input));
+  for (size_t i = 0; const HostTensor& result : call.function(std::move(inputs))) {
+    Write(segment, call.outputs[i++].address, result);
+  }
 }
 
 void Execution::Encode(const Segment& segment, size_t first, size_t end) {
@@ -65,24 +74,28 @@ void Execution::Interpret(const Segment& segment, const compile::Step& step,
   ir::Valuation sizes(symbols);
   ir::Bindings operands;
   for (const ir::Tensor& operand : step.Operands()) {
-    operands.emplace(operand.serial(), Read(segment, segment.AddressOf(operand), operand.dtype(),
-                                            sizes(operand.shape())));
+    operands.emplace(operand.serial(), Read(segment, {operand.dtype(), sizes(operand.shape()),
+                                                      segment.AddressOf(operand)}));
   }
   const ir::Tensor& result = step.group.result;
-  const auto [buffer, offset] =
-      arena_.Locate(*segment.program, bindings_, segment.AddressOf(result));
-  buffer->Write(offset,
-                ir::Interpret({&result, 1}, std::move(operands), std::move(sizes)).front().bytes());
+  Write(segment, segment.AddressOf(result),
+        ir::Interpret({&result, 1}, std::move(operands), std::move(sizes)).front());
 }
 
-HostTensor Execution::Read(const Segment& segment, const executable::Address& address, DType dtype,
-                           Dims dims) const {
-  std::vector<std::byte> bytes(ByteSize(dtype, dims));
+HostTensor Execution::Read(const Segment& segment, const Segment::Place& place) const {
+  std::vector<std::byte> bytes(ByteSize(place.dtype, place.dims));
   if (!bytes.empty()) {
-    const auto [buffer, offset] = arena_.Locate(*segment.program, bindings_, address);
+    const auto [buffer, offset] = arena_.Locate(*segment.program, bindings_, place.address);
     buffer->Read(offset, bytes);
   }
-  return {dtype, std::move(dims), std::move(bytes)};
+  return {place.dtype, place.dims, std::move(bytes)};
+}
+
+void Execution::Write(const Segment& segment, const executable::Address& address,
+                      const HostTensor& value) const {
+  if (value.bytes().empty()) return;
+  const auto [buffer, offset] = arena_.Locate(*segment.program, bindings_, address);
+  buffer->Write(offset, value.bytes());
 }
 
 }  // namespace radeonml::session

@@ -47,8 +47,10 @@ class Execution final : public Visitor {
   void Encode(const Segment& segment, size_t first, size_t end);
   void Interpret(const Segment& segment, const compile::Step& step,
                  std::span<const Scalar> symbols) const;
-  HostTensor Read(const Segment& segment, const executable::Address& address, DType dtype,
-                  Dims dims) const;
+  void Call(const Segment& segment, const Segment::Call& call) const;
+  HostTensor Read(const Segment& segment, const Segment::Place& place) const;
+  void Write(const Segment& segment, const executable::Address& address,
+             const HostTensor& value) const;
 
   Request request_;
   runtime::CommandList& list_;

@@ -48,6 +48,7 @@ ir::NodeError HostsStep(const compile::Step& step) {
 }
 
 ir::NodeError HostsTurnAfter(const compile::Segment& segment) {
+  if (segment.call) return Refusal(segment.node, "the application computes it on the host");
   return Refusal(segment.node, segment.read ? "it needs the host to read a value in mid-run"
                                             : "it has too many trips for one list of commands");
 }

@@ -29,6 +29,10 @@ bool Lookout::Visit(const Segment& segment, std::span<const Scalar> /*symbols*/,
   if (arena_ != nullptr) arena_->Reserve(*segment.program, nullptr);
   if (times <= 1) NoteSteps(segment);
   outlook_.dispatches += segment.plan.steps.size();
+  if (segment.call) {  // What it gives changes no size.
+    if (!outlook_.hosts_part) outlook_.hosts_part = HostsTurnAfter(segment);
+    return true;
+  }
   if (segment.jump && ++jumps_ < kMostJumps) {
     if (arena_ != nullptr) arena_->Swap(segment.jump->swaps);
     return true;

@@ -92,7 +92,7 @@ PlanSummary SummaryOf(std::span<const Walker::Visited> visited, const graph::Che
     for (const auto& buffer : segment->program->constants) {
       if (constants.insert(buffer.get()).second) summary.constant_bytes += buffer->size();
     }
-    summary.complete = !segment->read && !segment->jump;
+    summary.complete = segment->is_last();
   }
   return summary;
 }

@@ -27,7 +27,7 @@ void Tensor::Require(Nesting wanted) const {
   if (kind() != wanted) Fail(Status::kBadParameter, "the value is {}, not {}", kind(), wanted);
 }
 
-std::span<std::byte> Tensor::Map() {
+const DeviceTensor& Tensor::ForHost() {
   Require(Nesting::kTensor);
   const DeviceTensor& data = value_.tensor();
   if (data.strings) {
@@ -38,6 +38,38 @@ std::span<std::byte> Tensor::Map() {
   }
   context_->pending().AwaitThreads();
   context_->pending().AwaitAndReportFaults();
+  return data;
+}
+
+device::Buffer& Tensor::ForCopy(size_t size, Access barred) {
+  const DeviceTensor& data = ForHost();
+  if (access_ == barred) {
+    Fail(Status::kBadParameter, "the tensor's access mode lets the host only {} it",
+         barred == Access::kRead ? "read" : "write");
+  }
+  if (const size_t own = ByteSize(data.dtype, data.dims); size != own) {
+    Fail(Status::kBadParameter, "size is {}, but {} has {} bytes", size,
+         Describe(data.dtype, data.dims), own);
+  }
+  return *data.buffer;
+}
+
+void Tensor::Write(std::span<const std::byte> bytes) {
+  device::Buffer& buffer = ForCopy(bytes.size(), Access::kRead);
+  if (bytes.empty()) return;
+  buffer.Write(0, bytes);
+  buffer.GiveContents();
+}
+
+void Tensor::Read(std::span<std::byte> bytes) {
+  device::Buffer& buffer = ForCopy(bytes.size(), Access::kWrite);
+  if (bytes.empty()) return;
+  buffer.TakeContents();
+  buffer.Read(0, bytes);
+}
+
+std::span<std::byte> Tensor::Map() {
+  const DeviceTensor& data = ForHost();
   const std::span<std::byte> view =
       access_ == Access::kWrite ? data.buffer->WriteOnlyView() : data.buffer->HostView();
   if (access_ != Access::kWrite) data.buffer->Fetch();

@@ -37,6 +37,9 @@ class Tensor {
   /// tensor.
   std::span<std::byte> Map();
   void Unmap();
+  /// Copy all its bytes, after every run that was submitted.
+  void Write(std::span<const std::byte> bytes);
+  void Read(std::span<std::byte> bytes);
 
   std::span<const std::string> Strings() const;
   /// Of a sequence. `index` is less than its length.
@@ -48,6 +51,9 @@ class Tensor {
 
  private:
   void Require(Nesting wanted) const;
+  /// Waits until the host may touch its elements.
+  const DeviceTensor& ForHost();
+  device::Buffer& ForCopy(size_t size, Access barred);
 
   std::shared_ptr<Context> context_;
   DeviceValue value_;

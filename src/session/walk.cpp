@@ -76,11 +76,12 @@ bool Walker::Enter(const std::shared_ptr<Segment>& segment) {
   const size_t times = segment->visit == kUnlisted ? 0 : ++visited_[segment->visit].times;
 
   std::optional<HostTensor> value;
-  is_over_ =
-      !visitor_->Visit(*segment, symbols_, times, value) || (!segment->read && !segment->jump);
+  is_over_ = !visitor_->Visit(*segment, symbols_, times, value) || segment->is_last();
   if (is_over_) return true;
   if (segment->jump) {
     Jump(*segment);
+  } else if (segment->call) {
+    points_.push_back({{segment->id}});
   } else if (segment->read->is_symbolic) {
     for (int64_t i = 0; i < value->count(); ++i) symbols_.push_back(value->At(i));
     points_.push_back({{segment->id}});

@@ -66,6 +66,12 @@ std::optional<std::string> InCase(std::string_view text, Case wanted) {
   return result;
 }
 
+std::optional<int64_t> Length(std::string_view text) {
+  const auto count = utf8proc_decompose(reinterpret_cast<const uint8_t*>(text.data()),
+                                        std::ssize(text), nullptr, 0, {});
+  return count < 0 ? std::nullopt : std::optional<int64_t>(count);
+}
+
 std::vector<std::string_view> Split(std::string_view text, std::string_view delimiter,
                                     int64_t most_splits) {
   constexpr std::string_view kSpace = " \t\n\v\f\r";
@@ -83,13 +89,22 @@ std::vector<std::string_view> Split(std::string_view text, std::string_view deli
   }
 }
 
-Pattern::Pattern(std::string_view source)
-    : compiled_(std::make_shared<re2::RE2>(source, re2::RE2::Quiet)) {}
+Pattern::Pattern(std::string_view source, Prefers prefers) {
+  re2::RE2::Options options(re2::RE2::Quiet);
+  options.set_longest_match(prefers == Prefers::kLongest);
+  compiled_ = std::make_shared<re2::RE2>(source, options);
+}
 
 const std::string& Pattern::error() const { return compiled_->error(); }
 
 bool Pattern::MatchesAllOf(std::string_view text) const {
   return re2::RE2::FullMatch(text, *compiled_);
+}
+
+std::optional<std::string_view> Pattern::Find(std::string_view text) const {
+  re2::StringPiece match;
+  if (!compiled_->Match(text, 0, text.size(), re2::RE2::UNANCHORED, &match, 1)) return std::nullopt;
+  return std::string_view(match.data(), match.size());
 }
 
 }  // namespace radeonml::text

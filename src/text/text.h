@@ -27,6 +27,9 @@ enum class Case : uint8_t { kLower, kUpper };
 /// Applies Unicode's one-to-one case mappings. Returns nothing if `text` is not UTF-8.
 std::optional<std::string> InCase(std::string_view text, Case wanted);
 
+/// How many code points it has. Returns nothing if `text` is not UTF-8.
+std::optional<int64_t> Length(std::string_view text);
+
 /// Works like Python's `str.split`. An empty `delimiter` splits at ASCII white space, and a
 /// negative `most_splits` means no limit.
 std::vector<std::string_view> Split(std::string_view text, std::string_view delimiter,
@@ -35,11 +38,16 @@ std::vector<std::string_view> Split(std::string_view text, std::string_view deli
 /// A regular expression in RE2's syntax. Matching takes time linear in the text.
 class Pattern {
  public:
-  explicit Pattern(std::string_view source);
+  enum class Prefers : bool { kFirst, kLongest };
+
+  /// Of the matches that start at one place, it takes the first alternative's, or the longest.
+  explicit Pattern(std::string_view source, Prefers prefers = Prefers::kFirst);
 
   /// Empty if it is valid.
   const std::string& error() const;
   bool MatchesAllOf(std::string_view text) const;
+  /// The first match in `text`, as a part of it.
+  std::optional<std::string_view> Find(std::string_view text) const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;

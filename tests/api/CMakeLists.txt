@@ -3,8 +3,8 @@ target_link_libraries(rml_api_support PUBLIC
   RadeonML rml_base rml_test_options nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 rml_add_test(api ON_DEVICES
-  SOURCES arguments_test.cpp extension_test.cpp habits_test.cpp load_test.cpp speed_test.cpp
-          steady_state_test.cpp tools_test.cpp values_test.cpp
+  SOURCES arguments_test.cpp extension_test.cpp habits_test.cpp load_test.cpp operators_test.cpp
+          options_test.cpp speed_test.cpp steady_state_test.cpp tools_test.cpp values_test.cpp
   LINKS rml_api_support)
 target_precompile_headers(api_test PRIVATE support.h)
 

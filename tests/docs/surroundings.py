@@ -20,6 +20,7 @@ PRELUDE = """
 #include <RadeonML_cuda.h>
 #include <RadeonML_ext.h>
 #include <RadeonML_filter.h>
+#include <RadeonML_operators.h>
 #include <RadeonML_tools.h>
 #include <RadeonML_vk.h>
 

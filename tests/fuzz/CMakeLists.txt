@@ -10,6 +10,7 @@ target_link_libraries(rml_fuzz_support PUBLIC rml_cli rml_test_options protobuf:
 # With libFuzzer, each target fuzzes. Without it, each replays its earlier finds and some seeds.
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 rml_write_cases(fuzz_seeds ${CMAKE_CURRENT_SOURCE_DIR}/write_seeds.py --few ${seeds})
+set_property(TEST fuzz_seeds_write PROPERTY ENVIRONMENT RML_ONNX_TEST_DATA=${RML_ONNX_TEST_DATA})
 foreach(name IN ITEMS calls graph model tensorflow tza value)
   add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
   target_link_libraries(${name}_fuzzer PRIVATE rml_fuzz_support)

@@ -4,6 +4,7 @@ import argparse
 import copy
 import hashlib
 import io
+import os
 import runpy
 import shutil
 import subprocess
@@ -20,7 +21,7 @@ from google.protobuf import descriptor_pb2, message_factory, text_format
 from onnx import numpy_helper
 
 OURS = Path(__file__).parents[1] / "cases"
-ONNX = Path(onnx.__file__).parent / "backend/test/data/node"
+ONNX = Path(os.environ["RML_ONNX_TEST_DATA"]) / "node"
 # There once the tests have run.
 SEEDED = Path(__file__).parents[2] / "build/tests/ops/cases"
 SCHEMA = Path(__file__).parents[2] / "src/frontend/tensorflow/graph.proto"

@@ -25,7 +25,7 @@ endforeach()
 set_property(TEST samples_interop_vulkan PROPERTY FAIL_REGULAR_EXPRESSION "not installed")
 
 # Only RadeonML_vk.h may include a header of Vulkan's, and none may include one of CUDA's.
-set(headers RadeonML_cuda.h RadeonML_external.h RadeonML_filter.h RadeonML_tools.h)
+set(headers RadeonML_cuda.h RadeonML_external.h RadeonML_filter.h RadeonML_operators.h RadeonML_tools.h)
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/)
 add_test(NAME headers_stand_alone
   COMMAND ${CMAKE_C_COMPILER} -std=c99 -pedantic -Werror -fsyntax-only -H -xc ${headers})

@@ -7,8 +7,8 @@ if(NOT RML_BUILD_CLI)
 endif()
 
 # Each module of seeded/ writes its cases when the tests run, and each device then runs them.
-foreach(module IN ITEMS algorithms attention contrib contrib_attention control_flow edges element_types
-                        geometry ml_maps ml_models ml_trees old_versions products recurrent repairs
+foreach(module IN ITEMS algorithms attention contrib contrib_attention contrib_generation contrib_layers
+                        control_flow edges element_types geometry ml_maps ml_models ml_trees new_versions old_versions products recurrent repairs
                         selections small_types strings tensorflow_graphs transforms)
   set(cases ${CMAKE_CURRENT_BINARY_DIR}/cases/${module})
   rml_write_cases(ops_${module} ${CMAKE_CURRENT_SOURCE_DIR}/seeded/write_cases.py ${module} ${cases})
@@ -27,6 +27,9 @@ rml_write_cases(ops_matrix ${CMAKE_CURRENT_SOURCE_DIR}/matrix/write_matrix.py
                 $<TARGET_FILE:rml> ${RML_ONNX_TEST_DATA} ${cases})
 set_property(TEST ops_matrix_write PROPERTY LABELS full)
 rml_add_device_test(ops_matrix FULL CASES ops_matrix COMMAND rml test ${cases})
+
+add_test(NAME ops_missing COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/matrix/missing.py
+         $<TARGET_FILE:rml> ${RML_ONNX_TEST_DATA})
 
 set(page ${CMAKE_CURRENT_BINARY_DIR}/operators.md)
 rml_write_cases(ops_page ${CMAKE_CURRENT_SOURCE_DIR}/matrix/table.py ${page})

@@ -16,6 +16,7 @@ from small_models import ROOT
 PRELUDE = """
 #include <RadeonML_cuda.h>
 #include <RadeonML_filter.h>
+#include <RadeonML_operators.h>
 #include <cstddef>
 #include <string_view>
 #include <type_traits>

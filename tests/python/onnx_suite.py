@@ -14,9 +14,9 @@ from onnx.backend.test.loader import load_model_tests
 
 import radeonml.backend
 
-KINDS = ("node", "simple", "pytorch-converted", "pytorch-operator")
+KINDS = ("node", "simple")
 EXCLUDED = Path(__file__).resolve().parents[1] / "conformance/excluded.txt"
-IN_SCOPE = 1877
+IN_SCOPE = 2223
 
 
 class Runner(onnx.backend.test.BackendTest):

@@ -50,7 +50,8 @@ rml_add_histories(more_graphs cuda full ${graphs} --seed 4000 --count 30 --runs 
 set(cases ${here}/case_histories.py)
 rml_add_histories(onnx_cases host full ${cases} ${RML_ONNX_TEST_DATA}/node)
 if(RML_BUILD_CLI)
-  set(seeded algorithms attention contrib contrib_attention edges geometry old_versions products
+  set(seeded algorithms attention contrib contrib_attention contrib_generation contrib_layers edges
+             geometry old_versions products
              recurrent selections transforms)
   list(TRANSFORM seeded PREPEND ${PROJECT_BINARY_DIR}/tests/ops/cases/ OUTPUT_VARIABLE folders)
   list(TRANSFORM seeded PREPEND ops_ OUTPUT_VARIABLE fixtures)

@@ -9,6 +9,7 @@
 #include "RadeonML_filter.h"
 #include "RadeonML_graph.h"
 #include "RadeonML_miopen.h"
+#include "RadeonML_operators.h"
 #include "RadeonML_tools.h"
 #include "RadeonML_vk.h"
 

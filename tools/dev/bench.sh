@@ -13,12 +13,14 @@ command_bench() {
 
 set_up_full_size() {
   ensure_environment_of "$deps/full-size" "$root/tools/full_size/environment.yml"
-  "$deps/full-size/bin/python" -m pip install --quiet 'onnxscript==0.7.*' >&2
+  "$deps/full-size/bin/python" -m pip install --quiet --root-user-action=ignore "onnx==$onnx_version" \
+    "onnxruntime==$onnxruntime_version.*" 'onnxruntime-genai==0.18.*' 'onnxscript==0.7.*' >&2
 }
 
 # export_full_size MODEL FOLDER: the benchmark calls this, in a shell of its own, for a missing model.
 export_full_size() {
   source "$root/tools/dev/setup.sh"
+  source "$root/tools/dev/onnx.sh"
   set_up_full_size
   "$deps/full-size/bin/python" -B "$root/tools/full_size/export.py" "$@"
 }

@@ -19,12 +19,12 @@ configure() {
   local options=(
     -G Ninja -DCMAKE_PREFIX_PATH="$env" -DPython3_ROOT_DIR="$env" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
-    -DRML_DENOISER_WEIGHTS="$deps/weights"
+    -DRML_DENOISER_WEIGHTS="$deps/weights" -DRML_ONNX_PYTORCH_TESTS="$deps/onnx/tests"
     -DOpenCL_LIBRARY="$deps/opencl/loader/libOpenCL.so.1"
     -DRML_WARNINGS_AS_ERRORS="${RML_WARNINGS_AS_ERRORS:-ON}" "${@:2}"
   )
   extract_weights
-  wanted=$(echo "${options[@]}" && ls "$env/conda-meta")
+  wanted=$(echo "${options[@]}" && ls "$env/conda-meta" && cat "$env/.libonnx")
   [[ -f $folder/.configured && $(<"$folder/.configured") == "$wanted" ]] && return
   rm -f "$folder/.configured"
   cmake --fresh --log-level=WARNING -S "$root" -B "$folder" "${options[@]}" >&2
@@ -80,8 +80,8 @@ run_fuzzers() {
   local folder=$build/fuzz names=("${@:2}") name
   ((${#names[@]} > 0)) || names=(model tensorflow tza value calls graph)
   CC=$env/bin/clang-22 CXX=$env/bin/clang++-22 RML_WARNINGS_AS_ERRORS=OFF \
-    build_sanitized "$folder" address,undefined,fuzzer-no-link "${names[@]/%/_fuzzer}"
-  python -B "$root/tests/fuzz/write_seeds.py" "$folder/seeds"
+    build_sanitized "$folder" address,undefined,fuzzer-no-link "${names[@]/%/_fuzzer}" onnx_cases
+  RML_ONNX_TEST_DATA=$folder/tests/onnx python -B "$root/tests/fuzz/write_seeds.py" "$folder/seeds"
   for name in "${names[@]}"; do
     mkdir -p "$folder/corpus/$name"
     with_sanitizers "$folder/tests/${name}_fuzzer" -max_total_time="$1" -max_len=16384 -timeout=60 \

@@ -3,7 +3,7 @@
 
 # pack_sdk: leaves $build/package and its archive. It runs after set_up.
 pack_sdk() {
-  compile rml oidnDenoise
+  compile rml oidnDenoise onnxruntime_providers_radeonml
   PYTHONPATH=$root/tools python -B -m package.sdk "$build" --environment "$env" --output "$build"
 }
 

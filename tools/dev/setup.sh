@@ -116,7 +116,7 @@ set_up_opencl() {
 compilers_are_suitable() {
   "$CC" -x c -fsyntax-only - <<<'#include <stdio.h>' &&
     "$CXX" -x c++ - -x none -o "$deps/compiler-probe" -Wl,--no-as-needed -Wl,-rpath,"$env/lib" \
-      "$env"/lib/lib{onnx,protobuf,glslang,fmt}.so <<<'static_assert(__GNUC__ >= 12); int main() {}'
+      "$env"/lib/lib{protobuf,glslang,fmt}.so <<<'static_assert(__GNUC__ >= 12); int main() {}'
 } &>"$deps/compiler-probe.log"
 
 choose_compilers() {
@@ -158,4 +158,5 @@ set_up() {
   expose_validation_layer
   choose_compilers
   activate
+  set_up_onnx
 }

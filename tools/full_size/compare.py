@@ -1,4 +1,4 @@
-"""Checks full-size public models against ONNX Runtime on the CPU. It downloads about 1 GB."""
+"""Checks full-size public models against ONNX Runtime on the CPU. It downloads about 2 GB."""
 
 import argparse
 import json
@@ -89,7 +89,7 @@ def main() -> None:
         except EntryNotFoundError:
             verdict, remark = "not run", "it could not be downloaded"
         failed |= verdict == "FAILED"
-        lines.append(f"{name:17} {verdict:8} {remark}")
+        lines.append(f"{name:18} {verdict:8} {remark}")
         print(lines[-1], file=sys.stderr)  # Among the exporters' own messages.
     print("\n".join(lines))
     sys.exit(failed)

@@ -9,6 +9,4 @@ dependencies:
   - torchvision=0.28.*=cpu*
   - transformers=5.17
   - timm=1.0
-  - onnx=1.22
-  - pip  # For onnxscript, of which conda-forge has none that this PyTorch takes
-  - onnxruntime=1.26.*=*cpu
+  - pip  # For ONNX's and ONNX Runtime's packages, of which conda-forge has older ones

@@ -3,6 +3,8 @@
 Each function leaves its model in `folder`, unless it is there already, and gives inputs for it.
 """
 
+import subprocess
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,11 +13,12 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 import timm
 import torch
 import torchvision
 import transformers
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, snapshot_download
 from numpy.typing import NDArray
 from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
@@ -184,6 +187,69 @@ def _decoder(name: str, layers: int, cache_heads: int, folder: Path) -> Model:
     return Model(path, [feeds(prompt, empty), example, feeds(prompt[:, :1], past)])
 
 
+def _built_by_genai(precision: str, folder: Path, tolerance: float = IN_FLOAT32) -> Model:
+    """A prompt, and then a step on the cache that ONNX Runtime makes of it."""
+    name, path = "HuggingFaceTB/SmolLM2-135M-Instruct", folder / "model.onnx"
+    if not path.exists():
+        source = snapshot_download(name, allow_patterns=["*.json", "*.txt", "model.safetensors"])
+        options = [
+            "-i",
+            source,
+            "-o",
+            str(folder),
+            "-p",
+            precision,
+            "-e",
+            "cpu",
+            "-c",
+            str(folder / "cache"),
+        ]
+        command = [sys.executable, "-m", "onnxruntime_genai.models.builder", *options]
+        subprocess.run(
+            [*command, "--extra_options", "hf_token=false"], check=True, stdout=sys.stderr
+        )
+    session = onnxruntime.InferenceSession(path)
+    names = [port.name for port in session.get_inputs() if port.name.startswith("past")]
+
+    def feeds(tokens: NDArray[Any], past: Sequence[NDArray[Any]]) -> Feeds:
+        mask = np.ones((1, past[0].shape[2] + tokens.shape[1]), np.int64)
+        return {"input_ids": tokens, "attention_mask": mask, **dict(zip(names, past, strict=True))}
+
+    tokens = transformers.AutoTokenizer.from_pretrained(name)(
+        SENTENCES[0], return_tensors="np"
+    ).input_ids
+    prompt = feeds(tokens, [np.zeros((1, 3, 0, 64), np.float32)] * len(names))
+    past = session.run([name.replace("past_key_values", "present") for name in names], prompt)
+    return Model(path, [prompt, feeds(tokens[:, :1], past)], tolerance)
+
+
+def _quantized_lstm(folder: Path) -> Model:
+    def make() -> Any:
+        torch.manual_seed(0)
+        network = torch.nn.LSTM(128, 256, 2, bidirectional=True)
+        return _Calling(network, lambda lstm, x: lstm(x)[0])
+
+    feeds = {"x": np.random.default_rng(0).normal(size=(50, 1, 128)).astype(np.float32)}
+    path = folder / "quantized.onnx"
+    if not path.exists():
+        quantize_dynamic(_export(folder, make, feeds, dynamo=False), path)
+    return Model(path, [feeds], IN_8_BITS)
+
+
+def _kokoro(file: str, folder: Path) -> Model:
+    path = hf_hub_download(
+        "onnx-community/Kokoro-82M-v1.0-ONNX", f"onnx/{file}.onnx", local_dir=folder
+    )
+    feeds = {
+        "input_ids": np.array(
+            [[0, 50, 83, 54, 156, 57, 135, 16, 65, 156, 87, 123, 54, 46, 0]]
+        ),  # "Hello world"
+        "style": np.random.default_rng(0).normal(0, 0.1, (1, 256)).astype(np.float32),
+        "speed": np.ones(1, np.float32),
+    }
+    return Model(Path(path), [feeds])
+
+
 def _mask_rcnn(folder: Path) -> Model:
     def make() -> Any:
         torch.manual_seed(0)
@@ -218,5 +284,10 @@ MODELS: dict[str, Callable[[Path], Model]] = {
     "whisper": _whisper,
     "distilgpt2": partial(_decoder, "distilbert/distilgpt2", 6, 12),
     "smollm2": partial(_decoder, "HuggingFaceTB/SmolLM2-135M-Instruct", 30, 3),
+    "smollm2_genai": partial(_built_by_genai, "fp32"),
+    "smollm2_genai_int4": partial(_built_by_genai, "int4"),
+    "lstm_quantized": _quantized_lstm,
+    "kokoro": partial(_kokoro, "model"),
+    "kokoro_quantized": partial(_kokoro, "model_quantized"),
     "mask_rcnn": _mask_rcnn,
 }

@@ -8,8 +8,10 @@ from pathlib import Path
 # No library of theirs is loaded, but their code is in ours.
 COMPILED_IN = (
     "cli11",
+    "libprotobuf-static",
     "libvulkan-headers",
     "nlohmann_json",
+    "onnxruntime-cpp",
     "opencl-headers",
     "vulkan-memory-allocator",
 )

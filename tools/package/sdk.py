@@ -57,11 +57,14 @@ def pack_sdk(build: Path, environment: Path, root: Path) -> list[Path]:
     bundle.copy_to(root / "lib/radeonml")
     bundle.copy_user(build / "lib" / library.name, library, "$ORIGIN/radeonml")
     bundle.copy_user(build / "bin/rml", root / "bin/rml", "$ORIGIN/../lib:$ORIGIN/../lib/radeonml")
-    binaries = [root / "bin/rml", library, *sorted(root.glob("lib/radeonml/*.so"))]
+    provider = root / "lib/libonnxruntime_providers_radeonml.so"
+    bundle.copy_user(build / "lib" / provider.name, provider, "$ORIGIN:$ORIGIN/radeonml")
+    binaries = [root / "bin/rml", library, provider, *sorted(root.glob("lib/radeonml/*.so"))]
     binaries += pack_drop_in(bundle, build, root)
     for binary in binaries:
         forget_folder(binary, environment)
     copy_licences(bundle.libraries.values(), environment, root / "licences")
+    shutil.copytree(environment / "share/licenses/libonnx", root / "licences/libonnx")
     shutil.copytree(root / "models/oidn", root / "licences/oidn-weights")
     return binaries
 

@@ -10,6 +10,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from package.binaries import needed_libraries, newest_version
 
 LIBRARY = "libRadeonML.so.0"
+PROVIDER = "libonnxruntime_providers_radeonml.so"
 
 # A manylinux tag names only a glibc, but stands for the libstdc++ of the systems that have it too.
 GLIBC_WITH = {"3.4.29": 34, "3.4.30": 35, "3.4.31": 39, "3.4.32": 39, "3.4.33": 39}
@@ -32,9 +33,10 @@ class SdkHook(BuildHookInterface[Any]):
         needed = needed_libraries(library).values()  # The SDK's other libraries are rml's.
         build_data["force_include"] |= {
             str(library): f"radeonml/lib/{LIBRARY}",
+            str(sdk / "lib" / PROVIDER): f"radeonml/lib/{PROVIDER}",
             **{str(path): f"radeonml/lib/radeonml/{path.name}" for path in needed},
             str(sdk / "lib/radeonml/weights"): "radeonml/lib/radeonml/weights",
             str(sdk / "licences"): f"radeonml-{self.metadata.version}.dist-info/licenses",
         }
         build_data["pure_python"] = False
-        build_data["tag"] = f"py3-none-{platform_tag([library, *needed])}"
+        build_data["tag"] = f"py3-none-{platform_tag([library, sdk / 'lib' / PROVIDER, *needed])}"

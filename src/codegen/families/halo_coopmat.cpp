@@ -44,9 +44,7 @@ std::optional<Config> Configure(const Halo& halo, const Halo::Tile& tile) {
   if (layout.size * kVectorBytes > gemm.device.shared_bytes) return std::nullopt;
   // A compiler will not unroll many vectors that are computed, and would then keep them in memory.
   config->prefetch = gemm.has_plain_vectors ? layout.loads : 1;
-  const int accumulators = config->m * config->n / config->threads;
-  const int registers =
-      accumulators / (config->has_float16_accumulators ? 2 : 1) + 4 * layout.loads;
+  const int registers = AccumulatorRegisters(*config) + 4 * layout.loads;
   if (gemm.has_plain_vectors && !is_cramped && registers <= kFreeRegisters) config->stages = 2;
   return config;
 }

@@ -26,10 +26,8 @@ struct Layout {
   /// keeps 1 KiB of that for each.
   int Workgroups() const {
     constexpr int64_t kReserved = 1024;
-    const int accumulators = config.m * config.n / config.threads;
     // With phases, a warp's lines lie apart, so it holds more of the skip connection's.
-    const int registers =
-        accumulators / (config.has_float16_accumulators ? 2 : 1) + (config.has_phases ? 16 : 0);
+    const int registers = AccumulatorRegisters(config) + (config.has_phases ? 16 : 0);
     const int threads = registers > 64 ? 256 : registers > 32 ? 384 : 512;
     const int64_t room = halo.gemm.device.dynamic_shared_bytes + kReserved;
     return static_cast<int>(

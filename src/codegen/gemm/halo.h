@@ -30,6 +30,11 @@ struct Halo {
   std::optional<Enlargement> enlargement;
 };
 
+/// How many registers of a thread hold its accumulators.
+inline int AccumulatorRegisters(const Config& config) {
+  return config.m * config.n / config.threads / (config.has_float16_accumulators ? 2 : 1);
+}
+
 /// One kind of stage in the main loop.
 struct StageKind {
   int Vectors(int columns) const { return taps * kPixelVectors * columns; }

@@ -39,7 +39,7 @@ Family Elementwise() {
       {{"Max", "Mean", "Min", "Sum"}, {CheckBroadcast<8>}},
       {{"BitShift"}, {Choice{"direction", "LEFT RIGHT"}, CheckBroadcast<7>}},
       {{"Mod"}, {Bounds{"fmod", 0, 1}, CheckBroadcast<7>}},
-      {{"Gelu"}, {Choice{"approximate", "none tanh"}}},
+      {{"GeGLU", "Gelu"}, {Choice{"approximate", "none tanh"}}},
       {{"PRelu"}, {CheckSlope}},
       {{"Cast", "CastLike"},
        {Spelling{"round_mode", "", "up"}, Choice{"round_mode", "up down nearest"}}},

@@ -5,7 +5,7 @@ namespace radeonml::graph::conditions {
 namespace {
 
 constexpr Spelling kEmptyReduction{"reduction", "", "none"};
-constexpr Choice kReduction{"reduction", "none add mul max min"};
+constexpr Choice kReduction{"reduction", "none add mul max min mean"};
 
 /// Gather and scatter by elements: the inputs have one rank.
 void CheckSameRanks(const NodeView& node) {
@@ -47,6 +47,7 @@ Family Indexing() {
       {{"ScatterND"}, {kEmptyReduction, kReduction, Rank{0, 1}, Rank{1, 1}}},
       {{"TensorScatter"}, {Choice{"mode", "linear circular"}}},
       {{"ArgMax", "ArgMin", "Compress"}, {CheckAxis}},
+      {{"LogCumSumExp"}, {Rank{0, 1}, CheckAxis}},
       {{"CumProd", "CumSum", "OneHot"}, {Single{1}}},
       {{"TopK"}, {Single{1}, CheckAxis, CheckTopK}},
       {{"Unique"}, {Bounds{"sorted", 0, 1}, CheckAxis}},

@@ -136,7 +136,8 @@ Family Layout() {
       {{"Transpose"}, {CheckTranspose}},
       {{"DepthToSpace"},
        {Choice{"mode", "DCR CRD"}, Bounds{"blocksize", 1}, Rank{0, 4, 4}, CheckDepthToSpace}},
-      {{"SpaceToDepth"}, {Bounds{"blocksize", 1}, Rank{0, 4, 4}, CheckSpaceToDepth}},
+      {{"SpaceToDepth"},
+       {Choice{"mode", "DCR CRD"}, Bounds{"blocksize", 1}, Rank{0, 4, 4}, CheckSpaceToDepth}},
       {{"ReverseSequence"}, {Bounds{"batch_axis", 0, 1}, Bounds{"time_axis", 0, 1}, Rank{0, 2}}},
       {{"Trilu"}, {Rank{0, 2}, Single{1}}},
   };

@@ -12,10 +12,18 @@ void CheckInnerSizes(Size columns, Size rows) {
 }
 
 void CheckGemm(const NodeView& node) {
-  const int a = node.Int("transA", 0) != 0 ? 1 : 0;
+  const Size rank = node.Rank(0);
+  if (node.version() < 29 && Differ(rank, 2)) {
+    Reject(codes::kShapeMismatch.OfInput(0), "input 0 has rank {}, but needs rank 2", *rank);
+  }
+  const int a = node.Int("transA", 0) != 0 && rank != 1 ? -2 : -1;
   const int b = node.Int("transB", 0) != 0 ? 1 : 0;
-  CheckInnerSizes(node.Size(0, 1 - a), node.Size(1, b));
-  CheckBroadcastsTo(node, 2, "C", {{node.Size(0, a)}, {node.Size(1, 1 - b)}});
+  CheckInnerSizes(node.Size(0, a), node.Size(1, b));
+  if (!rank && node.version() >= 29) return;
+  std::vector<Dim> shape = rank ? *node.Shape(0) : std::vector<Dim>(2);
+  shape.erase(shape.end() + a);
+  shape.push_back({node.Size(1, 1 - b)});
+  CheckBroadcastsTo(node, 2, "C", shape);
 }
 
 void CheckMatMul(const NodeView& node) {
@@ -131,15 +139,19 @@ void CheckEinsum(const NodeView& node) {
 
 Family Matrices() {
   return {
-      {{"Gemm"}, {Rank{0, 2, 2}, Rank{1, 2, 2}, CheckGemm}},
+      {{"Gemm"}, {Rank{0, 1}, Rank{1, 2, 2}, CheckGemm}},
+      {{"GroupedMatMul"}, {Rank{0, 2, 2}, Rank{1, 3, 3}, Rank{2, 2, 2}, Rank{3, 2, 2}}},
       {{"MatMul"}, {Rank{0, 1}, Rank{1, 1}, CheckMatMul}},
       {{"MatMulInteger"}, {CheckMatMul}},
       {{"Einsum"}, {CheckEinsum}},
       {{"Det"}, {Rank{0, 2}, CheckSquare}},
       {{"Attention"},
-       {Bounds{"kv_num_heads", 1}, Bounds{"q_num_heads", 1}, Rank{0, 3, 4}, Rank{1, 3, 4},
-        Rank{2, 3, 4}, CheckAttention, CorrectAttention}},
-      {{"LinearAttention"}, {Bounds{"kv_num_heads", 1}, Bounds{"q_num_heads", 1}}},
+       {Bounds{"kv_num_heads", 1}, Bounds{"q_num_heads", 1},
+        Bounds{"left_window_size", -1, INT64_MAX}, Bounds{"right_window_size", -1, INT64_MAX},
+        Rank{0, 3, 4}, Rank{1, 3, 4}, Rank{2, 3, 4}, CheckAttention, CorrectAttention}},
+      {{"LinearAttention"},
+       {Bounds{"kv_num_heads", 1}, Bounds{"q_num_heads", 1}, Bounds{"v_num_heads", 0}}},
+      {{"CausalConvWithState"}, {Bounds{"dilation", 1}}},
       {{"RotaryEmbedding"},
        {Bounds{"num_heads", 0}, Bounds{"rotary_embedding_dim", 0}, Rank{0, 3, 4}}},
       {{"GRU", "LSTM", "RNN"},

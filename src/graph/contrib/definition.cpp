@@ -127,10 +127,13 @@ void CheckConditions(const Definition& definition, const NodeView& node, size_t 
   if (const Entry& last = outputs.at(output_count - 1); last.ending == '!') {
     Reject(codes::kUnimplementedOperator, "output {} is not implemented", last.name);
   }
-  CheckActivation(node);
-  if (definition.standard.empty()) return;
+  if (definition.op.starts_with("Fused")) CheckActivation(node);
+  if (!definition.standard.empty()) CheckAsStandard(node, definition.standard, output_count);
+}
+
+void CheckAsStandard(const NodeView& node, std::string_view op, size_t output_count) {
   Node standard = node.node();
-  standard.op = definition.standard;
+  standard.op = op;
   standard.domain.clear();
   standard.version = std::numeric_limits<int>::max();
   graph::CheckConditions(node.As(standard), output_count);

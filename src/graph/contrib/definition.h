@@ -55,6 +55,8 @@ std::vector<Entry> Entries(std::string_view list);
 /// The default of an attribute that has one.
 Attribute Fallback(const Entry& attribute);
 
+/// Checks the conditions of an operator of ai.onnx, at its newest version, on this node.
+void CheckAsStandard(const NodeView& node, std::string_view op, size_t output_count);
 /// The counterpart of `graph::CheckConditions` for these operators.
 void CheckConditions(const Definition& definition, const NodeView& node, size_t output_count);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "ops/bits.h"
 #include "ops/common.h"
 #include "ops/precision.h"
 
@@ -37,6 +38,27 @@ Tensor Biased(const Node& node, const Tensor& x, int input) {
 
 Tensor Transposed(const Node& node, const Tensor& x, std::span<const int> order) {
   return Call(node, "Transpose", {x}, {{"perm", Dims(order.begin(), order.end())}});
+}
+
+Tensor ChannelsFirst(const Node& node, const Tensor& x) {
+  node.Require(x.Rank() >= 3, "an image needs at least 3 axes");
+  return Map(x.shape().Without(x.Rank() - 1).Inserted(1, x.shape().back()),
+             [&](const Index& at) { return x[at.Without(1).Joined({at[1]})]; });
+}
+
+Tensor ChannelsLast(const Node& node, const Tensor& x) {
+  node.Require(x.Rank() >= 3, "an image needs at least 3 axes");
+  return Map(x.shape().Without(1).Joined({x.Dim(1)}),
+             [&](const Index& at) { return x[at.Without(at.Rank() - 1).Inserted(1, at.back())]; });
+}
+
+Expr CodeAt(const Tensor& bytes, const Index& at, int64_t bits) {
+  const auto byte = [&](const Expr& bit) {
+    return Cast(bytes[at.With(at.Rank() - 1, bit / 8)], DType::kUInt32);
+  };
+  const Expr first = at.back() * bits;
+  const Expr word = 8 % bits == 0 ? byte(first) : byte(first) | (byte(first + bits - 1) << 8);
+  return Cast((word >> (first % 8)) & ((1 << bits) - 1), DType::kFloat32);
 }
 
 Tensor RealProduct(const Node& node, const Quantized& a, const Quantized& b,

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "ops/node.h"
+#include "ops/registry.h"
 
 namespace radeonml::ops::contrib {
 
@@ -32,6 +32,18 @@ Tensor Plus(const Tensor& x, const Tensor& addend);
 Tensor Biased(const Node& node, const Tensor& x, int input);
 
 Tensor Transposed(const Node& node, const Tensor& x, std::span<const int> order);
+/// An image's axis of channels, from last to second, and back.
+Tensor ChannelsFirst(const Node& node, const Tensor& x);
+Tensor ChannelsLast(const Node& node, const Tensor& x);
+
+/// The standard operator, on the node as it is.
+inline Operator AsStandard(std::string_view op) {
+  return [op](const Node& node) { return (*FindOperator("", op))(node); };
+}
+
+/// An unsigned code, as a float32. The last axis of `bytes` is a stream of bits, the lowest first,
+/// and that of `at` counts codes.
+Expr CodeAt(const Tensor& bytes, const Index& at, int64_t bits);
 
 /// `(values - zero) * scale`, where the zero point may be null.
 struct Quantized {

@@ -1,4 +1,4 @@
-// RotaryEmbedding, and GroupQueryAttention, in whose cache each sequence has a length of its own.
+// GroupQueryAttention and SparseAttention, in whose cache each sequence has a length of its own.
 
 #include "ops/common.h"
 #include "ops/contrib/compose.h"
@@ -10,44 +10,21 @@ namespace radeonml::ops {
 namespace contrib {
 namespace {
 
-/// Without "num_heads", a head has two channels for each column of the cosines.
-Tensor RotaryHeads(const Node& node) {
-  const Tensor& x = node.Input(0);
-  const Tensor& cos = node.Input(2);
-  node.Require(cos.Rank() == 2 && cos.Dim(1) > 0, "the cosines need a column for each pair");
-  const Size turned = cos.Dim(1) * 2;
-  const int64_t stated = node.Int("rotary_embedding_dim");
-  node.Require(stated == 0 || (turned == stated && (x.Rank() == 4 || node.Flag("num_heads"))),
-               "\"rotary_embedding_dim\" needs \"num_heads\", and cosines of half its size");
-  node.Require(x.Rank() == 3 || x.Rank() == 4, "the input needs 3 or 4 axes");
-  const Size count = node.Flag("num_heads") ? node.Int("num_heads") : x.Dim(2) / turned;
-  Tensor heads = x.Rank() == 4 ? x : Heads(node, x, count);
-  node.Require(stated != 0 || heads.Dim(3) == turned, "the cosines need {} columns",
-               heads.Dim(3) / 2);
-  return heads;
-}
-
-Tensor RotaryEmbedding(const Node& node) {
-  const Tensor x = RotaryHeads(node);
-  const auto position = [&](const Expr& batch, const Expr& token) {
-    if (node.Input(1).Rank() < 2) return node.ScalarInput(1) + token;
-    return Broadcast(Broadcasting(node, 1, {x.Dim(0), x.Dim(2)}), {batch, token});
-  };
-  const Tensor y = Rotated(node, x, 2, node.Flag("interleaved"), position);
-  return node.Input(0).Rank() == 4 ? y : Merged(y);
-}
-
 class GroupQuery {
  public:
-  explicit GroupQuery(const Node& node)
+  /// `admits` may hide keys, by the head and the positions of a query and a key.
+  explicit GroupQuery(const Node& node, IndexFunction admits = nullptr)
       : node_(node),
+        admits_(std::move(admits)),
         new_(Given(node)),
         tokens_(new_.queries.Dim(2)),
         total_(node.HostSize(6)),
-        cached_(CachedTokens(node)) {
-    node.Require(new_.keys.shape() == new_.values.shape() && new_.keys.Dim(2) == tokens_,
-                 "each query needs a key and a value");
-    node.Require(total_ >= tokens_ && total_ <= cached_ + tokens_,
+        cached_(CachedTokens(node)),
+        only_reads_(node.HasInput(3) && new_.keys.Dim(2) == 0) {
+    node.Require(
+        new_.keys.shape() == new_.values.shape() && (only_reads_ || new_.keys.Dim(2) == tokens_),
+        "each query needs a key and a value");
+    node.Require(total_ >= tokens_ && total_ <= cached_ + new_.keys.Dim(2),
                  "total_sequence_length is {}, with {} new tokens and room for {} past ones",
                  total_, tokens_, cached_);
     const Size& batch = new_.queries.Dim(0);
@@ -57,10 +34,11 @@ class GroupQuery {
   }
 
   std::vector<Tensor> Outputs() const {
-    const Tensor keys = Present(3, Turned(new_.keys));
+    const Tensor keys =
+        Present(3, only_reads_ ? new_.keys : Turned(Normalized(new_.keys, 15, "k_norm_epsilon")));
     const Tensor values = Present(4, new_.values);
-    const Projections heads = {Turned(new_.queries), Truncated(keys, 2, total_),
-                               Truncated(values, 2, total_)};
+    const Projections heads = {Turned(Normalized(new_.queries, 14, "q_norm_epsilon")),
+                               Truncated(keys, 2, total_), Truncated(values, 2, total_)};
     const auto score = [&](const Expr& product, const Index& at) { return ScoreOf(product, at); };
     return {MergedAttention(node_, heads, score, Sinks()), keys, values};
   }
@@ -90,10 +68,17 @@ class GroupQuery {
   /// The position of its first new token.
   Expr Start(const Expr& batch) const { return Max(Last(batch) + 1 - tokens_, 0); }
 
+  Tensor Normalized(const Tensor& heads, int scale, std::string_view epsilon) const {
+    if (!node_.HasInput(scale)) return heads;
+    return Call(
+        node_, "RMSNormalization", {heads, Shaped(node_, scale, {heads.Dim(3)})},
+        {{"axis", int64_t{-1}}, {"epsilon", node_.Get(epsilon, node_.Float("qk_norm_epsilon"))}});
+  }
+
   Tensor Turned(const Tensor& heads) const {
     if (!node_.Flag("do_rotary")) return heads;
     const Tensor ids = Broadcasting(node_, 9, {heads.Dim(0), tokens_});
-    const auto position = [&](const Expr& batch, const Expr& token) {
+    const auto position = [&](const Expr& batch, const Expr& token, const Expr&) {
       if (ids.IsNull()) return Cast(Start(batch) + token, DType::kInt32);
       const Expr first = Broadcast(ids, {IndexLiteral(0), IndexLiteral(0)});
       const Expr is_first_prompt = total_.expr() == tokens_.expr();
@@ -104,7 +89,8 @@ class GroupQuery {
 
   /// A cache that has room keeps its size. Zeros follow each sequence.
   Tensor Present(int past_input, const Tensor& added) const {
-    const Tensor past = Shaped(node_, past_input, added.shape().With(2, cached_));
+    Tensor past = Shaped(node_, past_input, added.shape().With(2, cached_));
+    if (only_reads_) return past;
     return Map(added.shape().With(2, Max(cached_, total_)), [&](const Index& at) {
       const Expr token = at[2] - Start(at[0]);
       const Expr recent = If(IsWithin(token, tokens_), added[at.With(2, token)], 0);
@@ -113,30 +99,66 @@ class GroupQuery {
   }
 
   Expr ScoreOf(Expr score, const Index& at) const {
-    const float cap = node_.Float("softcap");
+    const float cap = node_.Get("softcap", 0.0F);
     if (cap > 0) score = cap * Unary(Op::kTanh, score / cap);
     if (node_.HasInput(10)) {
       const Shape shape = new_.queries.shape().With(3, total_);
       score = WithBias(score, Widen(Broadcast(Broadcasting(node_, 10, shape), at)));
     }
-    const Expr behind = Start(at[0]) + at[2] - at[3];
-    const int64_t window = node_.Int("local_window_size");
-    return Select(window > 0 ? IsWithin(behind, window) : behind >= 0, score, -kInfinity);
+    const Expr position = Start(at[0]) + at[2];
+    Expr is_visible = at[3] <= (node_.Get<int64_t>("causal", 1) != 0 ? position : Last(at[0]));
+    if (const auto window = node_.Get<int64_t>("local_window_size", -1); window > 0) {
+      is_visible = is_visible && position - at[3] < window;
+    }
+    return Select(admits_ ? is_visible && admits_({at[1], position, at[3]}) : is_visible, score,
+                  -kInfinity);
   }
 
   Tensor Sinks() const {
     const Shape shape = {new_.queries.Dim(1)};
-    if (node_.HasInput(11) || node_.Int("smooth_softmax") != 1) return Shaped(node_, 11, shape);
+    if (node_.HasInput(11) || node_.Get<int64_t>("smooth_softmax", -1) != 1)
+      return Shaped(node_, 11, shape);
     return Zeros(new_.queries.dtype(), shape);
   }
 
   const Node& node_;
+  IndexFunction admits_;
   Projections new_;
   Size tokens_;
-  Size total_;   ///< The length of the longest sequence, with its new tokens.
-  Size cached_;  ///< The room in the past cache.
+  Size total_;       ///< The length of the longest sequence, with its new tokens.
+  Size cached_;      ///< The room in the past cache.
+  bool only_reads_;  ///< Whether the cache is another layer's, and has the new tokens already.
   Tensor last_;
 };
+
+/// Each head takes a layout in turn, which lists the blocks of keys that each block of queries
+/// sees.
+std::vector<Tensor> SparseAttention(const Node& node) {
+  const Size total = node.HostSize(7);
+  const Tensor& starts = node.Input(5);
+  const Tensor& columns = node.Input(6);
+  const int64_t side = node.Int("sparse_block_size");
+  node.Require(starts.Rank() == 2 && columns.Rank() == 2 && !columns.IsEmpty() &&
+                   starts.Dim(0) == columns.Dim(0) && (starts.Dim(1) - 1) * side >= total,
+               "the layouts do not cover the sequence");
+  const Size blocks = starts.Dim(1) - 1;
+  const Tensor layouts = Stored(Map({starts.Dim(0), blocks, blocks}, [&](const Index& at) {
+    const Expr first = starts[{at[0], at[1]}];
+    return Fold(Bool(false), ToIndex(starts[{at[0], at[1] + 1}] - first, blocks + 1), blocks,
+                [&](const Expr& found, const Expr& i) {
+                  return found || columns[{at[0], ToIndex(first + i, columns.Dim(1))}] == at[2];
+                });
+  }));
+  std::vector<Tensor> inputs(node.Inputs().begin(), node.Inputs().begin() + 5);
+  inputs.insert(
+      inputs.end(),
+      {Elementwise(node.Input(8), [](const Expr& length) { return length - 1; }),
+       FromElements(DType::kInt32, {}, {total.expr()}), Optional(node, 9), Optional(node, 10)});
+  const auto admits = [&](const Index& at) {
+    return layouts[{at[0] % layouts.Dim(0), at[1] / side, at[2] / side}];
+  };
+  return GroupQuery(node.WithInputs(inputs), admits).Outputs();
+}
 
 }  // namespace
 }  // namespace contrib
@@ -145,7 +167,7 @@ Family ContribDecoderOperators() {
   return {
       {"com.microsoft:GroupQueryAttention",
        [](const Node& node) { return contrib::GroupQuery(node).Outputs(); }},
-      {"com.microsoft:RotaryEmbedding", contrib::RotaryEmbedding},
+      {"com.microsoft:SparseAttention", contrib::SparseAttention},
   };
 }
 

@@ -72,7 +72,7 @@ Tensor Rotated(const Node& node, const Tensor& x, int cosines, bool is_interleav
     const Expr pair = is_interleaved ? at[3] / 2 : at[3] % pairs;
     const Expr side = is_interleaved ? at[3] % 2 : at[3] / pairs;
     const Expr partner = is_interleaved ? pair * 2 + 1 - side : pair + (1 - side) * pairs;
-    const Index angle = {node.CheckedPosition(position(at[0], at[2]), cos.Dim(0)), pair};
+    const Index angle = {node.CheckedPosition(position(at[0], at[2], pair), cos.Dim(0)), pair};
     const Expr cross = x[at.With(3, partner)] * sin[angle];
     return If(at[3] < pairs * 2, x[at] * cos[angle] + Select(side == 0, -cross, cross), x[at]);
   });

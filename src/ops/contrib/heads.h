@@ -17,8 +17,8 @@ Tensor Merged(const Tensor& heads);
 /// `heads` after `past`, which may be null.
 Tensor Appended(const Node& node, const Tensor& past, const Tensor& heads);
 
-/// Gives the position of a token, as a number of any integer type.
-using PositionOf = std::function<Expr(const Expr& batch, const Expr& token)>;
+/// Gives the position of a token for one pair of channels, as a number of any integer type.
+using PositionOf = std::function<Expr(const Expr& batch, const Expr& token, const Expr& pair)>;
 
 /// Rotates pairs of the first channels by the angles of their token's position. The inputs
 /// `cosines` and the one after it have a row for each position, and a column for each pair.

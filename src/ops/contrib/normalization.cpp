@@ -1,4 +1,4 @@
-// Layer normalizations, with the sums that come before them in a transformer.
+// Normalizations, with the sums that come before them and the gates that come after.
 
 #include "ops/algorithms/reduce.h"
 #include "ops/common.h"
@@ -99,6 +99,52 @@ std::vector<Tensor> QEmbedLayerNormalization(const Node& node) {
   return EmbedLayerNormalization(node.WithInputs(inputs));
 }
 
+/// SkipGroupNorm too, whose skip may have one value for each channel of an image.
+std::vector<Tensor> GroupNorm(const Node& node) {
+  const bool is_last = node.Flag("channels_last");
+  const auto planes = [&](const Tensor& x) { return is_last ? ChannelsFirst(node, x) : x; };
+  const auto restored = [&](const Tensor& x) {
+    return Narrowed(is_last ? ChannelsLast(node, x) : x, node.Input(0).dtype());
+  };
+  Tensor sum = planes(node.Input(0));
+  node.Require(sum.Rank() == 4, "the input needs 4 axes");
+  if (node.HasInput(3)) {
+    const Tensor& given = node.Input(3);
+    const Tensor skip =
+        given.Rank() == 2 ? Reshaped(given, given.shape().Joined({1, 1})) : planes(given);
+    node.Require(BroadcastsTo(node, skip, sum.shape()), "the skip does not fit the input");
+    sum = Plus(sum, skip);
+  }
+  if (node.HasInput(4))
+    sum = Plus(sum, Reshaped(Shaped(node, 4, {sum.Dim(1)}), {sum.Dim(1), 1, 1}));
+  const auto wide = [&](const Tensor& x) { return Narrowed(x, ComputeType(sum.dtype())); };
+  Tensor y = Call(node, "GroupNormalization", {wide(sum), wide(node.Input(1)), wide(node.Input(2))},
+                  {{"num_groups", node.Int("groups")}, {"epsilon", node.Float("epsilon")}});
+  if (node.Flag("activation")) y = Elementwise(y, [](const Expr& x) { return x * Logistic(x); });
+  return {restored(y), restored(sum)};
+}
+
+/// Each run of the last axis that is as long as the scale is normalized by itself.
+Tensor GatedRmsNorm(const Node& node) {
+  const Tensor& x = node.Input(0);
+  const Size width = node.Input(1).shape().Count();
+  node.Require(x.Rank() > 0 && width > 0 && x.shape().back() % width == 0,
+               "the last axis is no multiple of the scale's length");
+  const Shape heads = x.shape().With(x.Rank() - 1, x.shape().back() / width).Joined({width});
+  const Tensor normal =
+      Reshaped(Call(node, "RMSNormalization",
+                    {Elementwise(Reshaped(x, heads), Widen), Elementwise(node.Input(1), Widen)},
+                    OverLastAxis(node)),
+               x.shape());
+  const Tensor gates = Shaped(node, 2, x.shape());
+  return Map(x.shape(), [&](const Index& at) {
+    const Expr gate = Widen(gates[at]);
+    return Narrow(normal[at] * (node.String("activation") == "sigmoid" ? Logistic(gate)
+                                                                       : gate * Logistic(gate)),
+                  x.dtype());
+  });
+}
+
 }  // namespace
 }  // namespace contrib
 
@@ -107,6 +153,9 @@ Family ContribNormalizationOperators() {
   return {
       {"SimplifiedLayerNormalization", SimplifiedLayerNormalization},
       {"com.microsoft:EmbedLayerNormalization", EmbedLayerNormalization},
+      {"com.microsoft:GatedRMSNorm", GatedRmsNorm},
+      {"com.microsoft:GroupNorm", GroupNorm},
+      {"com.microsoft:SkipGroupNorm", GroupNorm},
       {"com.microsoft:QEmbedLayerNormalization", QEmbedLayerNormalization},
       {"com.microsoft:SkipLayerNormalization", SkipLayerNormalization},
       {"com.microsoft:SkipSimplifiedLayerNormalization", SkipSimplifiedLayerNormalization},

@@ -1,7 +1,7 @@
 // Quantized GEMMs, and the QLinear operators: each dequantizes, computes and quantizes again.
 
-#include <algorithm>
 #include <array>
+#include <functional>
 
 #include "ops/common.h"
 #include "ops/contrib/compose.h"
@@ -44,19 +44,34 @@ Operator QLinearUnary(std::string_view op) {
   };
 }
 
+/// Has `lower` see the channels second, wherever the node has them.
+Tensor InEitherLayout(const Node& node, const Tensor& x,
+                      const std::function<Tensor(const Tensor&)>& lower) {
+  return node.Flag("channels_last") ? ChannelsLast(node, lower(ChannelsFirst(node, x))) : lower(x);
+}
+
 Operator QLinearPool(std::string_view op) {
   return [op](const Node& node) {
-    const Tensor x = Dequantized(node, 0);
-    node.Require(x.Rank() >= 3, "the input needs at least 3 axes");
-    std::vector<int> there = AxesBetween(0, x.Rank());
-    std::vector<int> back = there;
-    if (node.Flag("channels_last")) {
-      std::rotate(there.begin() + 1, there.end() - 1, there.end());
-      std::rotate(back.begin() + 1, back.begin() + 2, back.end());
-    }
-    const Tensor y = Delegate(node, op, {Transposed(node, x, there)});
-    return Requantized(node, Transposed(node, y, back), 3);
+    const auto pool = [&](const Tensor& x) { return Delegate(node, op, {x}); };
+    return Requantized(node, InEitherLayout(node, Dequantized(node, 0), pool), 3);
   };
+}
+
+Tensor QLinearConv(const Node& node) {
+  return InEitherLayout(node, node.Input(0), [&](const Tensor& x) {
+    std::vector<Tensor> inputs = node.Inputs();
+    inputs[0] = x;
+    return Delegate(node, "QLinearConv", inputs);
+  });
+}
+
+Tensor NhwcMaxPool(const Node& node) {
+  return ChannelsLast(node, Delegate(node, "MaxPool", {ChannelsFirst(node, node.Input(0))}));
+}
+
+Tensor MatMulInteger16(const Node& node) {
+  const DType sums = node.OutputType(0).dtype;
+  return Call(node, "MatMul", {Narrowed(node.Input(0), sums), Narrowed(node.Input(1), sums)});
 }
 
 Tensor QLinearSoftmax(const Node& node) {
@@ -104,10 +119,6 @@ Tensor QGemm(const Node& node) {
   return node.HasInput(7) ? Requantized(node, y, 7) : y;
 }
 
-Operator AsStandard(std::string_view op) {
-  return [op](const Node& node) { return (*FindOperator("", op))(node); };
-}
-
 }  // namespace
 }  // namespace contrib
 
@@ -116,14 +127,18 @@ Family ContribQuantizedOperators() {
   return {
       {"com.microsoft:DequantizeLinear", AsStandard("DequantizeLinear")},
       {"com.microsoft:DynamicQuantizeMatMul", DynamicQuantizeMatMul},
+      {"com.microsoft:MatMulInteger16", MatMulInteger16},
       {"com.microsoft:MatMulIntegerToFloat", MatMulIntegerToFloat},
+      {"com.microsoft:NhwcMaxPool", NhwcMaxPool},
       {"com.microsoft:QGemm", QGemm},
       {"com.microsoft:QLinearAdd", QLinearBinary("Add")},
       {"com.microsoft:QLinearAveragePool", QLinearPool("AveragePool")},
       {"com.microsoft:QLinearConcat", QLinearConcat},
+      {"com.microsoft:QLinearConv", QLinearConv},
       {"com.microsoft:QLinearGlobalAveragePool", QLinearPool("GlobalAveragePool")},
       {"com.microsoft:QLinearLeakyRelu", QLinearUnary("LeakyRelu")},
       {"com.microsoft:QLinearMul", QLinearBinary("Mul")},
+      {"com.microsoft:QLinearReduceMean", QLinearUnary("ReduceMean")},
       {"com.microsoft:QLinearSigmoid", QLinearUnary("Sigmoid")},
       {"com.microsoft:QLinearSoftmax", QLinearSoftmax},
       {"com.microsoft:QLinearWhere", QLinearWhere},

@@ -35,6 +35,7 @@ GROUPS = {
     "unsigned": "uint8 uint16 uint32 uint64",
     "complex": "complex64 complex128",
     "float8": "float8e4m3fn float8e4m3fnuz float8e5m2 float8e5m2fnuz",
+    "float6": "float6e2m3 float6e3m2",
     "sub-byte integers": "int4 uint4 int2 uint2",
 }
 

@@ -156,7 +156,13 @@ def windows_may_be_far_larger_than_the_image(case: Suite) -> None:
     for window in windows:
         for node in (
             case("AveragePool", x, opset=19, **window),
-            case("AveragePool", x, opset=19, count_include_pad=1, **window),
+            case(
+                "AveragePool",
+                x,
+                opset=19,
+                count_include_pad=int("dilations" not in window),
+                **window,
+            ),
             case("LpPool", x, opset=19, **window),
             case("MaxPool", x, opset=19, outputs=2, **window),
         ):
@@ -165,6 +171,18 @@ def windows_may_be_far_larger_than_the_image(case: Suite) -> None:
     vast: dict[str, Any] = {"kernel_shape": [2**30] * 2, "auto_pad": "SAME_UPPER"}
     case("MaxPool", x, **vast).gives(np.broadcast_to(x.max((2, 3), keepdims=True), x.shape))
     case("AveragePool", x, **vast).gives(np.broadcast_to(x.mean((2, 3), keepdims=True), x.shape))
+
+
+def only_a_dilated_average_counts_taps_beyond_the_padding(case: Suite) -> None:
+    x = np.ones((1, 1, 8), np.float32)
+    window: dict[str, Any] = {
+        "kernel_shape": [3],
+        "strides": [2],
+        "ceil_mode": 1,
+        "count_include_pad": 1,
+    }
+    case("AveragePool", x, **window).gives(np.float32([[[1, 1, 1, 1]]]))  # As PyTorch's does.
+    case("AveragePool", x, dilations=[2], **window).matches_reference()
 
 
 def local_response_spans_channels(case: Suite) -> None:

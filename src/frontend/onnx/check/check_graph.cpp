@@ -6,6 +6,23 @@
 #include "graph/types.h"
 
 namespace radeonml::frontend {
+namespace {
+
+Metadata MetadataOf(const onnx::ModelProto& model, const Opsets& opsets) {
+  Metadata metadata{.producer_name = model.producer_name(),
+                    .producer_version = model.producer_version(),
+                    .domain = model.domain(),
+                    .description = model.doc_string(),
+                    .graph_name = model.graph().name(),
+                    .graph_description = model.graph().doc_string(),
+                    .model_version = model.model_version(),
+                    .ir_version = model.ir_version(),
+                    .opset = opsets.contains("") ? opsets.at("") : 0};
+  for (const auto& entry : model.metadata_props()) metadata.properties[entry.key()] = entry.value();
+  return metadata;
+}
+
+}  // namespace
 
 CheckedModel Checker::Run(const Source& source) && {
   // Before IR version 3 a model named no opset, and meant the first.
@@ -21,7 +38,7 @@ CheckedModel Checker::Run(const Source& source) && {
     if (IsKnown(values_[id].type)) checked.names.emplace(name, id);
   }
   checked.values = std::move(values_).Release();
-  for (const auto& entry : model_.metadata_props()) checked.metadata[entry.key()] = entry.value();
+  checked.metadata = MetadataOf(model_, model_opsets_);
   return checked;
 }
 

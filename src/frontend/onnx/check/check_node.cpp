@@ -101,8 +101,13 @@ void Checker::CheckNode(const onnx::NodeProto& proto, int index, Scope& scope) {
   std::vector<ValueId> outputs;
   try {
     BindAttributes(site);
-    const onnx::FunctionProto* function = functions_.Find(proto);
-    outputs = function ? CheckCall(site, *function) : CheckOperator(site);
+    const auto custom = options_.operators.find({site.node.domain, site.node.op});
+    if (custom != options_.operators.end() && !expansion_) {
+      outputs = CheckCustom(site, custom->second);
+    } else {
+      const onnx::FunctionProto* function = functions_.Find(proto);
+      outputs = function ? CheckCall(site, *function) : CheckOperator(site);
+    }
   } catch (const LoadError& error) {
     Record(error, site);
     if (site.schema && !error.Is(codes::kArity)) outputs = AddCertainOutputs(site);
@@ -153,8 +158,10 @@ void Checker::BindAttributes(Site& site) {
 
 std::vector<ValueId> Checker::CheckOperator(Site& site) {
   Node& node = site.node;
-  site.opset = RepairedOpset(node, site.scope.frame->opsets, repairs_);
-  if (!IsOpsetKnown(node.domain, site.opset)) return {};
+  const std::optional<int64_t> opset =
+      KnownOpset(node.domain, RepairedOpset(node, site.scope.frame->opsets, repairs_));
+  if (!opset) return {};
+  site.opset = *opset;
   FindOperator(site);
   const std::vector<LoadError> errors = AttributeErrors(*site.schema, site.attributes);
   for (const LoadError& error : errors) Record(error, site);
@@ -220,17 +227,23 @@ void Checker::FindOperator(Site& site) {
                 "it is taken to be the operator that ONNX Runtime has of that name");
 }
 
-bool Checker::IsOpsetKnown(const std::string& domain, int64_t opset) {
+std::optional<int64_t> Checker::KnownOpset(const std::string& domain, int64_t opset) {
   const std::optional<int64_t> newest = NewestOpset(domain);
-  if (!newest || opset <= *newest) return true;
+  if (!newest || opset <= *newest) return opset;
+  const bool is_taken = options_.takes_newer_opsets;
   if (newer_domains_.insert(domain).second) {
     const LoadError error(
         codes::kNewerOpset,
         fmt::format("opset {} of domain {} is newer than {}, the newest that is known", opset,
-                    Quote(DomainName(domain)), *newest));
-    report_.Add(error.ToEntry());
+                    Quote(DomainName(domain)), *newest),
+        {is_taken ? "each operator is read as its newest known version"
+                  : "to read each operator as its newest known version, load it with "
+                    "RML_LOAD_NEWER_OPSETS (--newer-opsets, or newer_opsets=True in Python)"});
+    Entry entry = error.ToEntry();
+    if (is_taken) entry.severity = Severity::kWarning;
+    report_.Add(std::move(entry));
   }
-  return false;
+  return is_taken ? newest : std::nullopt;
 }
 
 bool Checker::ReadAttributes(Site& site) {

@@ -3,7 +3,7 @@
 // error does not cause others further on.
 //
 // check_graph.cpp has the graphs, check_node.cpp the nodes, check_outputs.cpp the values that those
-// make, and check_call.cpp the functions.
+// make, check_call.cpp the functions, and check_custom.cpp the application's operators.
 #pragma once
 
 #include <onnx/defs/schema.h>
@@ -103,7 +103,8 @@ class Checker {
   /// Returns the node's outputs. Those past the end are unknown.
   std::vector<ValueId> CheckOperator(Site& site);
   void FindOperator(Site& site);
-  bool IsOpsetKnown(const std::string& domain, int64_t opset);
+  /// The opset to read a node as, or nothing if its own is too new.
+  std::optional<int64_t> KnownOpset(const std::string& domain, int64_t opset);
   bool ReadAttributes(Site& site);
   std::optional<std::vector<Type>> Infer(Site& site, size_t output_count);
   /// Checks the graphs of an attribute, unless that is done.
@@ -117,6 +118,9 @@ class Checker {
   std::vector<ValueId> AddCertainOutputs(const Site& site);
   bool Supports(ValueId id) const;
   void NameOutputs(Site& site, std::span<const ValueId> outputs);
+
+  // check_custom.cpp
+  std::vector<ValueId> CheckCustom(Site& site, std::shared_ptr<const CustomOperator> custom);
 
   // check_call.cpp
   std::vector<ValueId> CheckCall(Site& site, const onnx::FunctionProto& function);

@@ -33,17 +33,21 @@ fs::path Confine(const fs::path& model, const std::string& location) {
   return file;
 }
 
-void RequireRange(const fs::path& path, uint64_t offset, size_t size) {
-  std::ifstream stream = OpenFile(path);
-  const uint64_t file_size = fs::file_size(path);
-  if (const std::optional<LoadError> text = TextInPlaceOfData(ReadHead(stream)))
-    throw LoadError(*text);
+void RequireRange(uint64_t file_size, uint64_t offset, size_t size) {
   if (offset > file_size || size > file_size - offset) {
     throw LoadError(codes::kExternalData,
                     fmt::format("it has {}, but {} are needed from offset {}",
                                 Counted(file_size, "byte"), size, offset),
                     {"it is truncated, or belongs to another model"});
   }
+}
+
+void RequireRange(const fs::path& path, uint64_t offset, size_t size) {
+  std::ifstream stream = OpenFile(path);
+  const uint64_t file_size = fs::file_size(path);
+  if (const std::optional<LoadError> text = TextInPlaceOfData(ReadHead(stream)))
+    throw LoadError(*text);
+  RequireRange(file_size, offset, size);
 }
 
 std::vector<std::byte> ReadRange(const fs::path& path, fs::file_time_type version, uint64_t offset,
@@ -83,16 +87,28 @@ auto NamingFile(const std::string& location, const Use& use) {
 HostTensor ExternalData::Find(const std::string& location, uint64_t offset, DType dtype,
                               const Dims& dims) {
   return NamingFile(location, [&] {
-    if (model_.empty()) Reject(codes::kExternalData, "a model in memory has no folder to hold it");
-    const fs::path path = Confine(model_, location);
     const size_t size = ByteSize(dtype, dims);
+    const auto keep = [&](const fs::path& path, std::function<std::vector<std::byte>()> read) {
+      const HostTensor tensor = HostTensor::Deferred(dtype, dims, std::move(read));
+      const auto first = tensors_.try_emplace({path, offset, dtype, tensor.count()}, tensor).first;
+      return first->second.Reshaped(dims);
+    };
+    if (const auto given = in_memory_.find(location); given != in_memory_.end()) {
+      RequireRange(given->second.size(), offset, size);
+      return keep(system::FromUtf8(location), [bytes = given->second.subspan(offset, size)] {
+        return std::vector(bytes.begin(), bytes.end());
+      });
+    }
+    if (model_.empty()) {
+      throw LoadError(codes::kExternalData, "a model in memory has no folder to hold it",
+                      {"give it as one of the `files` of rml_load_options"});
+    }
+    const fs::path path = Confine(model_, location);
     RequireRange(path, offset, size);
     const auto version = versions_.try_emplace(path, fs::last_write_time(path)).first->second;
-    const HostTensor tensor = HostTensor::Deferred(dtype, dims, [=] {
+    return keep(path, [=] {
       return NamingFile(location, [&] { return ReadRange(path, version, offset, size); });
     });
-    const auto first = tensors_.try_emplace({path, offset, dtype, tensor.count()}, tensor).first;
-    return first->second.Reshaped(dims);
   });
 }
 

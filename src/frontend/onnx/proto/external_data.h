@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <span>
 #include <string>
 #include <tuple>
 
@@ -14,8 +15,11 @@ namespace radeonml::frontend {
 /// mapping changes with its file, and kills the process if that is cut short.
 class ExternalData {
  public:
-  /// `model` is empty for a model in memory, which can have none.
-  explicit ExternalData(std::filesystem::path model) : model_(std::move(model)) {}
+  using InMemory = std::map<std::string, std::span<const std::byte>>;
+
+  /// `model` is empty for a model in memory, which can have no other files than those `in_memory`.
+  explicit ExternalData(std::filesystem::path model, InMemory in_memory = {})
+      : model_(std::move(model)), in_memory_(std::move(in_memory)) {}
 
   /// The tensor at `offset` of the file that the model calls `location`, which must lie in its
   /// folder. It is read only once its elements are needed, so a check of a large model is cheap.
@@ -26,6 +30,7 @@ class ExternalData {
 
  private:
   std::filesystem::path model_;
+  InMemory in_memory_;
   /// When each file had last been written, as the load first saw it.
   std::map<std::filesystem::path, std::filesystem::file_time_type> versions_;
   /// In the order of the files. Tied weights name one range, and share one copy.

@@ -77,8 +77,16 @@ HostTensor ReadField(const google::protobuf::RepeatedField<Entry>& field, size_t
   return {layout.dtype, layout.dims, std::move(bytes)};
 }
 
+/// Each entry holds one element.
+HostTensor ReadCodes(const google::protobuf::RepeatedField<int32_t>& field, const Layout& layout) {
+  layout.Require(layout.count, field.size(), "stored value");
+  std::vector<std::byte> bytes(layout.bytes);
+  for (int64_t i = 0; const int32_t code : field) StoreCode(layout.dtype, bytes.data(), i++, code);
+  return {layout.dtype, layout.dims, std::move(bytes)};
+}
+
 HostTensor ReadTyped(const onnx::TensorProto& proto, const Layout& layout, const Source& source) {
-  // Elements narrower than a byte are packed into bytes, and each byte takes an entry.
+  // Elements of two or four bits are packed into bytes, and each byte takes an entry.
   const size_t width = std::max(BitWidth(layout.dtype) / 8, 1);
   switch (layout.dtype) {
     case DType::kFloat32:
@@ -88,6 +96,8 @@ HostTensor ReadTyped(const onnx::TensorProto& proto, const Layout& layout, const
     case DType::kInt64: return ReadField(proto.int64_data(), width, layout, source);
     case DType::kUInt32:
     case DType::kUInt64: return ReadField(proto.uint64_data(), width, layout, source);
+    case DType::kFloat6E2M3:
+    case DType::kFloat6E3M2: return ReadCodes(proto.int32_data(), layout);
     default: return ReadField(proto.int32_data(), width, layout, source);
   }
 }
@@ -126,13 +136,11 @@ HostTensor Scatter(const HostTensor& values, std::span<const int64_t> positions,
   std::vector<std::byte> bytes(dense.bytes);
   const size_t bits = BitWidth(dense.dtype);
   for (size_t i = 0; i < positions.size(); ++i) {
-    const size_t from = i * bits;
-    const size_t to = positions[i] * bits;
     if (bits >= 8) {
-      std::memcpy(&bytes[to / 8], &values.bytes()[from / 8], bits / 8);
+      std::memcpy(&bytes[positions[i] * bits / 8], &values.bytes()[i * bits / 8], bits / 8);
     } else {
-      const auto mask = static_cast<std::byte>((1U << bits) - 1);
-      bytes[to / 8] |= ((values.bytes()[from / 8] >> (from % 8)) & mask) << (to % 8);
+      StoreCode(dense.dtype, bytes.data(), positions[i],
+                LoadCode(dense.dtype, values.bytes().data(), i));
     }
   }
   return {dense.dtype, dense.dims, std::move(bytes)};

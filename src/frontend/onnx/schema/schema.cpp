@@ -131,9 +131,9 @@ const OpSchema& FindSchema(const std::string& domain, const std::string& op, int
     return fmt::format("unknown operator {} of domain {}", Quote(op), Quote(DomainName(domain)));
   };
   if (!newest && domain != contrib::kDomain) {
-    throw LoadError(
-        codes::kCustomOperator, unknown(),
-        {"the domain is not a standard one, and the model has no function of that name"});
+    throw LoadError(codes::kCustomOperator, unknown(),
+                    {"the domain is not a standard one, and the model has no function of that name",
+                     "the application may supply the operator, as RadeonML_operators.h describes"});
   }
   if (opset < 1) {
     Reject(codes::kMissingOpset, "domain {} is imported as opset {}, but opsets begin at 1",

@@ -31,9 +31,10 @@ OpSchema::FormalParameterOption OptionOf(const contrib::Entry& entry) {
 
 void AddAttribute(const contrib::Entry& entry, OpSchema& schema) {
   const std::map<std::string_view, AttributeProto::AttributeType> types = {
-      {"count", AttributeProto::INT},     {"int", AttributeProto::INT},
-      {"ints", AttributeProto::INTS},     {"float", AttributeProto::FLOAT},
-      {"floats", AttributeProto::FLOATS}, {"string", AttributeProto::STRING}};
+      {"count", AttributeProto::INT},      {"int", AttributeProto::INT},
+      {"ints", AttributeProto::INTS},      {"float", AttributeProto::FLOAT},
+      {"floats", AttributeProto::FLOATS},  {"string", AttributeProto::STRING},
+      {"strings", AttributeProto::STRINGS}};
   const std::string name(entry.name);
   if (entry.fallback.empty()) {
     schema.Attr({name, "", types.at(entry.type), /*required_=*/entry.ending != '?'});

@@ -1,0 +1,2 @@
+/* AMD's spelling of the include. */
+#include "../RadeonML_operators.h"
