@@ -7,6 +7,7 @@ The folder has model.onnx and tokenizer.json, as onnxruntime-genai's builder and
 """
 
 import argparse
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,12 +18,15 @@ import radeonml
 PAST, PRESENT = "past_key_values.", "present."
 
 
-def generate(model: radeonml.Model, prompt: list[int], count: int) -> Iterator[int]:
-    """The likeliest next token, `count` times over."""
+def generate(
+    model: radeonml.Model, prompt: list[int], count: int, head_size: int | None = None
+) -> Iterator[int]:
+    """The likeliest next token, `count` times over. `head_size` is for a model that leaves it open."""
     inputs = {port.name: port for port in model.get_inputs()}
     for name, port in inputs.items():
         if name.startswith(PAST):  # [batch, head, token, channel], with no token yet.
-            empty = np.zeros((1, port.shape[1], 0, port.shape[3]), port.dtype)
+            _, heads, _, channels = port.shape
+            empty = np.zeros((1, heads, 0, head_size or channels), port.dtype)
             model.tie_state(name.replace(PAST, PRESENT), name, empty)
 
     tokens, length = prompt, 0
@@ -50,9 +54,12 @@ def main() -> None:
 
     tokenizer = Tokenizer.from_file(str(args.folder / "tokenizer.json"))
     model = radeonml.Model(args.folder / "model.onnx", args.device)
+    config, head_size = args.folder / "genai_config.json", None
+    if config.exists():
+        head_size = json.loads(config.read_text())["model"]["decoder"]["head_size"]
     text = decoders.DecodeStream(skip_special_tokens=True)
     print(args.prompt, end="")
-    for token in generate(model, tokenizer.encode(args.prompt).ids, args.tokens):
+    for token in generate(model, tokenizer.encode(args.prompt).ids, args.tokens, head_size):
         print(text.step(tokenizer, token) or "", end="", flush=True)
     print()
 

@@ -1,32 +1,14 @@
-"""The calls of the C interface that the Python package leaves out: states, submitting, profiles."""
+"""The calls of the C interface that the Python package leaves out: binding, submitting, plans."""
 
 import ctypes
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import radeonml
-from radeonml._abi import Sized
 from radeonml._handle import Handle
 from radeonml._library import c_name, decode, lib
-
-
-class _KernelInfo(Sized):
-    _fields_ = (
-        ("schedule", ctypes.c_char_p),
-        ("operators", ctypes.c_char_p),
-        ("nodes", ctypes.c_char_p),
-        ("seconds", ctypes.c_double),
-        ("flops", ctypes.c_double),
-        ("bytes", ctypes.c_uint64),
-    )
-
-
-@dataclass(frozen=True)
-class Kernel:
-    operators: str
-    bytes: int
+from radeonml._profile import run_profiled
 
 
 def _call(name: str, *arguments: Any) -> None:
@@ -53,10 +35,8 @@ class BoundModel(radeonml.Model):
         return radeonml.Tensor(self._place, handle)
 
     def tie(self, output: str, to: str) -> None:
-        _call("rmlTieModelState", self._handle, c_name(output), c_name(to))
-
-    def reset_states(self) -> None:
-        _call("rmlResetModelStates", self._handle)
+        """The state starts as the tensor that is bound to the input."""
+        lib.rmlTieModelState(self._handle, c_name(output), c_name(to))
 
     def infer(self) -> None:
         lib.rmlInfer(self._handle)
@@ -73,14 +53,6 @@ class BoundModel(radeonml.Model):
         _call("rmlGetBlobData", blob, ctypes.byref(text), None)
         return sum(step["times"] for step in json.loads(decode(text.value))["steps"])
 
-    def profile(self) -> list[Kernel]:
+    def kernels(self) -> list[radeonml.Kernel]:
         """Of one more run."""
-        lib.rmlReleaseProfile.restype = None
-        profile, count = Handle(lib.rmlReleaseProfile), ctypes.c_size_t()
-        _call("rmlProfileModel", self._handle, profile.out)
-        _call("rmlGetProfileNumKernels", profile, ctypes.byref(count))
-        kernels, info = [], _KernelInfo()
-        for index in range(count.value):
-            _call("rmlGetProfileKernel", profile, ctypes.c_size_t(index), ctypes.byref(info))
-            kernels.append(Kernel(decode(info.operators), info.bytes))
-        return kernels
+        return run_profiled(self._handle).kernels

@@ -20,9 +20,10 @@ STAND_IN = f"{BUILD}/cuda-sim"
 
 
 def run(folder, example, scene):
+    outside, inside = (example, "") if scene.is_outside_main else ("", example)
     (folder / "example.c").write_text(
-        f"{PRELUDE}\nint main(void) {{\nrmlSetLogCallback(Count, NULL);\n"
-        f"{scene.before}\n{example}\n{scene.after}\nfflush(stdout); _Exit(errors);\n}}\n"
+        f"{PRELUDE}\n{outside}\nint main(void) {{\nrmlSetLogCallback(Count, NULL);\n"
+        f"{scene.before}\n{inside}\n{scene.after}\nfflush(stdout); _Exit(errors);\n}}\n"
     )
     libraries = [f"{BUILD}/lib/libRadeonML.so", VULKAN_LOADER]
     environment = dict(os.environ)

@@ -11,6 +11,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "models/READ
 
 MODELS = {
     "model": "(float[4] x) => (float[4] y) { y = Neg(x) }",
+    "twice": "(float[4] x) => (float[4] y) { y = com.example.Twice(x) }",
     "upscaler": """(float[N,H,W,3] x) => (float[N,Y,X,3] y) <float[4] s = {1, 1, 2, 2}> {
         t = Transpose<perm=[0,3,1,2]>(x)  p = MaxPool<kernel_shape=[1,1]>(t)  u = Resize(p, , s)
         y = Transpose<perm=[0,2,3,1]>(u) }""",
@@ -35,5 +36,5 @@ def examples(page, language):
 
 def write_models(folder):
     for name, graph in MODELS.items():
-        heading = '<ir_version: 8, opset_import: ["": 18, "ai.onnx.ml": 3]> g '
+        heading = '<ir_version: 8, opset_import: ["": 18, "ai.onnx.ml": 3, "com.example": 1]> g '
         onnx.save(onnx.parser.parse_model(heading + graph), folder / f"{name}.onnx")

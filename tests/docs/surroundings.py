@@ -7,6 +7,7 @@ class Scene(NamedTuple):
     before: str
     after: str
     on_cuda: bool = False
+    is_outside_main: bool = False
 
 
 PRELUDE = """
@@ -97,7 +98,15 @@ SCENES = {
             "assert(size == sizeof result && result[3] == 1 && result[23] == 6);",
         ),
         Scene("", "assert(context != NULL);", on_cuda=True),
-        Scene("", "assert(count == 1 && errors == 1); errors = 0;"),
+        Scene("", "assert(count == 1);"),
+        Scene('Load("model.onnx");', "assert(about.opset == 18);"),
+        Scene(
+            'rml_graph graph; LoadWithTwice("twice.onnx", &graph); rmlCreateContext(NULL, &context);'
+            'rmlCreateModelFromGraph(context, graph, &model); rmlSetModelInput(model, "x", Counting("x"));'
+            'rmlSetModelOutput(model, NULL, output = Counting("x")); rmlInfer(model);',
+            "assert(Last(output) == 6);",
+            is_outside_main=True,
+        ),
         Scene(
             BOUND + "rml_profile profile; const char* json;",
             'assert(kernel.bytes == 32 && strstr(json, "Neg"));',

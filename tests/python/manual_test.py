@@ -1,4 +1,4 @@
-"""Runs the examples of docs/python.md, in order."""
+"""Runs the manual's Python examples, in the order of their page."""
 
 import contextlib
 import io
@@ -11,7 +11,12 @@ from small_models import ROOT
 
 class ManualTest(unittest.TestCase):
     def test_each_example_prints_what_its_comments_say(self) -> None:
-        examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+        for page in ("python.md", "onnxruntime.md"):
+            with self.subTest(page):
+                self.run_page((ROOT / "docs" / page).read_text())
+
+    def run_page(self, text: str) -> None:
+        examples = re.findall(r"```python\n(.*?)```", text, re.S)
         self.assertTrue(examples)
         names: dict[str, Any] = {}
         for example in examples:

@@ -105,7 +105,7 @@ class WorkOnSizesAlone(CountingTest):
     def test_a_steady_run_leaves_it_out(self) -> None:
         self.check(64, 64)
         self.check(64, 64)
-        self.assertEqual(len(self.model.profile()), 1)
+        self.assertEqual(len(self.model.kernels()), 1)
         self.check(64, 64)
 
     def test_it_follows_sizes_that_alternate(self) -> None:

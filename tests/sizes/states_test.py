@@ -96,7 +96,7 @@ def tied_decoder(test: CountingTest, past: int, head_size: int = 8) -> BoundMode
 def bytes_moved(model: BoundModel) -> int:
     model.infer()
     model.infer()
-    return sum(kernel.bytes for kernel in model.profile())
+    return sum(kernel.bytes for kernel in model.kernels())
 
 
 class Quick(CountingTest):

@@ -4,8 +4,9 @@
 command_bench() {
   set_up
   compile rml
-  if [[ ${1:-} == sizes ]]; then
-    PYTHONPATH=$root/tools:$build/python python -B -m benchmark.sizes "${@:2}"
+  [[ ${1:-} != provider ]] || compile onnxruntime_providers_radeonml
+  if [[ ${1:-} == sizes || ${1:-} == provider ]]; then
+    PYTHONPATH=$root/tools:$build/python python -B -m "benchmark.$1" "${@:2}"
   else
     PYTHONPATH=$root/tools:$build/python python -B -m benchmark --rml "$build/bin/rml" "$@"
   fi

@@ -25,6 +25,8 @@ from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from onnxruntime.transformers.optimizer import optimize_model
 from PIL import Image
 
+from stages import cut_into_stages
+
 Feeds = dict[str, NDArray[Any]]
 
 PICTURE = Path(__file__).parents[2] / "samples" / "picture.png"
@@ -44,6 +46,8 @@ class Model:
     runs: Sequence[Feeds]
     # Of the largest error, as a share of the largest output.
     tolerance: float = IN_FLOAT32
+    # What ONNX Runtime runs for the right answers, where it would give rough ones for `path`.
+    reference: Path | None = None
 
 
 class _Calling(torch.nn.Module):  # type: ignore[misc]
@@ -187,27 +191,21 @@ def _decoder(name: str, layers: int, cache_heads: int, folder: Path) -> Model:
     return Model(path, [feeds(prompt, empty), example, feeds(prompt[:, :1], past)])
 
 
-def _built_by_genai(precision: str, folder: Path, tolerance: float = IN_FLOAT32) -> Model:
+def _built_by_genai(precision: str, folder: Path) -> Model:
     """A prompt, and then a step on the cache that ONNX Runtime makes of it."""
     name, path = "HuggingFaceTB/SmolLM2-135M-Instruct", folder / "model.onnx"
     if not path.exists():
         source = snapshot_download(name, allow_patterns=["*.json", "*.txt", "model.safetensors"])
-        options = [
-            "-i",
-            source,
-            "-o",
-            str(folder),
-            "-p",
-            precision,
-            "-e",
-            "cpu",
-            "-c",
-            str(folder / "cache"),
-        ]
-        command = [sys.executable, "-m", "onnxruntime_genai.models.builder", *options]
-        subprocess.run(
-            [*command, "--extra_options", "hf_token=false"], check=True, stdout=sys.stderr
-        )
+        builder = [sys.executable, "-m", "onnxruntime_genai.models.builder"]
+        files = ["-i", source, "-o", str(folder), "-c", str(folder / "cache")]
+        options = ["-p", precision, "-e", "cpu", "--extra_options", "hf_token=false"]
+        subprocess.run([*builder, *files, *options], check=True, stdout=sys.stderr)
+    # The builder lets ONNX Runtime round MatMulNBits's activations to 8 bits.
+    exact = onnx.load(path, load_external_data=False)
+    for attribute in (attribute for node in exact.graph.node for attribute in node.attribute):
+        if attribute.name == "accuracy_level":
+            attribute.i = 0
+    onnx.save(exact, reference := folder / "exact.onnx")
     session = onnxruntime.InferenceSession(path)
     names = [port.name for port in session.get_inputs() if port.name.startswith("past")]
 
@@ -220,7 +218,7 @@ def _built_by_genai(precision: str, folder: Path, tolerance: float = IN_FLOAT32)
     ).input_ids
     prompt = feeds(tokens, [np.zeros((1, 3, 0, 64), np.float32)] * len(names))
     past = session.run([name.replace("past_key_values", "present") for name in names], prompt)
-    return Model(path, [prompt, feeds(tokens[:, :1], past)], tolerance)
+    return Model(path, [prompt, feeds(tokens[:, :1], past)], reference=reference)
 
 
 def _quantized_lstm(folder: Path) -> Model:
@@ -233,21 +231,33 @@ def _quantized_lstm(folder: Path) -> Model:
     path = folder / "quantized.onnx"
     if not path.exists():
         quantize_dynamic(_export(folder, make, feeds, dynamo=False), path)
-    return Model(path, [feeds], IN_8_BITS)
+    # Without VNNI, ONNX Runtime's products of signed weights saturate. This makes them unsigned.
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(reference := folder / "unsigned.onnx")
+    onnxruntime.InferenceSession(path, options)
+    return Model(path, [feeds], IN_8_BITS, reference)
 
 
-def _kokoro(file: str, folder: Path) -> Model:
-    path = hf_hub_download(
-        "onnx-community/Kokoro-82M-v1.0-ONNX", f"onnx/{file}.onnx", local_dir=folder
-    )
+def _kokoro(file: str, tolerance: float, folder: Path) -> Model:
+    """No two engines give the same waveform, nor does ONNX Runtime with and without its optimiser:
+    the model rounds durations, sums a pitch into a phase, and reads the angles of silent bins."""
+    name = "onnx-community/Kokoro-82M-v1.0-ONNX"
+    path = Path(hf_hub_download(name, f"onnx/{file}.onnx", local_dir=folder))
+    hello_world = [0, 50, 83, 54, 156, 57, 135, 16, 65, 156, 87, 123, 54, 46, 0]
     feeds = {
-        "input_ids": np.array(
-            [[0, 50, 83, 54, 156, 57, 135, 16, 65, 156, 87, 123, 54, 46, 0]]
-        ),  # "Hello world"
+        "input_ids": np.array([hello_world]),
         "style": np.random.default_rng(0).normal(0, 0.1, (1, 256)).astype(np.float32),
         "speed": np.ones(1, np.float32),
     }
-    return Model(Path(path), [feeds])
+    durations, pitch = "/encoder/Div_output_0", "/encoder/F0_proj/Conv_output_0"
+    source, magnitudes, angles = (
+        f"/decoder/decoder/generator/{node}_output_0" for node in ("Reshape_3", "Sqrt", "Where_1")
+    )
+    compared = [durations, pitch, source, magnitudes]
+    feeds = cut_into_stages(path, feeds, compared, [angles], stages := folder / "stages.onnx")
+    return Model(stages, [feeds], tolerance)
 
 
 def _mask_rcnn(folder: Path) -> Model:
@@ -287,7 +297,7 @@ MODELS: dict[str, Callable[[Path], Model]] = {
     "smollm2_genai": partial(_built_by_genai, "fp32"),
     "smollm2_genai_int4": partial(_built_by_genai, "int4"),
     "lstm_quantized": _quantized_lstm,
-    "kokoro": partial(_kokoro, "model"),
-    "kokoro_quantized": partial(_kokoro, "model_quantized"),
+    "kokoro": partial(_kokoro, "model", 1e-2),
+    "kokoro_quantized": partial(_kokoro, "model_quantized", IN_8_BITS),
     "mask_rcnn": _mask_rcnn,
 }
