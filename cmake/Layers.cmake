@@ -24,9 +24,10 @@ endif()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/precompiled.cpp CONTENT "")
 add_library(rml_precompiled OBJECT ${PROJECT_BINARY_DIR}/generated/precompiled.cpp)
 target_link_libraries(rml_precompiled PRIVATE fmt::fmt)
-target_precompile_headers(rml_precompiled PRIVATE
+set(RML_COMMON_HEADERS
   <algorithm> <array> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span>
   <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+target_precompile_headers(rml_precompiled PRIVATE ${RML_COMMON_HEADERS})
 
 # rml_add_layer(NAME [OWN_PRECOMPILED_HEADERS] SOURCES file... [USES layer...]) makes rml_NAME.
 function(rml_add_layer name)

@@ -1,4 +1,4 @@
-/* The core of the RadeonML interface, compatible with AMD's 0.9.10. C99 and C++17.
+/* The core of the RadeonML interface, compatible with AMD's 0.9.10. C99 and C++11.
  *
  *   rmlCreateDefaultContext(NULL, &context);
  *   rmlLoadModel(context, "upscaler.onnx", &model);

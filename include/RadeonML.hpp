@@ -1,4 +1,4 @@
-// The C interface as C++17 classes. Each method does what the C function of its name does, and
+// The C interface as C++11 classes. Each method does what the C function of its name does, and
 // throws std::runtime_error with the library's message where that fails.
 //
 //   const rml::Context context = rml::CreateDefaultContext();
@@ -28,12 +28,18 @@
 
 namespace rml {
 
-inline const char* GetLastError() { return rmlGetLastError(); }
+inline std::string GetLastError() { return rmlGetLastError(); }
 
-namespace detail {
+namespace details {
 
 inline void Check(rml_status status) {
   if (status != RML_OK) throw std::runtime_error(rmlGetLastError());
+}
+
+/// For a program's own calls of the C interface. `call` is the function's name, or the call's text.
+inline void CheckStatus(bool succeeded, const char* call) {
+  if (succeeded) return;
+  throw std::runtime_error(std::string(call, std::strcspn(call, "(")) + " failed: " + GetLastError());
 }
 
 /// Calls a C function whose last parameter receives a `Result`.
@@ -65,22 +71,28 @@ class Owner {
 
   Owner& operator=(Owner&& other) noexcept { return *this = other.Detach(); }
   Owner& operator=(Handle handle) noexcept {
-    if (handle != handle_) Release(std::exchange(handle_, handle));
+    if (handle != handle_) Release(handle_);
+    handle_ = handle;
     return *this;
   }
 
   explicit operator bool() const { return handle_ != nullptr; }
   Handle operator()() const { return handle_; }
   /// Leaves the handle for the caller to release.
-  Handle Detach() noexcept { return std::exchange(handle_, nullptr); }
+  Handle Detach() noexcept {
+    Handle handle = nullptr;
+    std::swap(handle, handle_);
+    return handle;
+  }
+  static void ReleaseHandle(Handle handle) { Release(handle); }
 
  private:
   Handle handle_ = nullptr;
 };
 
-}  // namespace detail
+}  // namespace details
 
-class Tensor : public detail::Owner<rml_tensor, rmlReleaseTensor> {
+class Tensor : public details::Owner<rml_tensor, rmlReleaseTensor> {
  public:
   using Owner::Owner;
   Tensor& operator=(rml_tensor handle) noexcept {
@@ -89,37 +101,41 @@ class Tensor : public detail::Owner<rml_tensor, rmlReleaseTensor> {
   }
 
   rml_tensor_info Info() const {
-    return detail::Call<rml_tensor_info>(rmlGetTensorInfo, (*this)());
+    return details::Call<rml_tensor_info>(rmlGetTensorInfo, (*this)());
   }
 
   void* Map(size_t* size = nullptr) const {
     void* data = nullptr;
-    detail::Check(rmlMapTensor((*this)(), &data, size));
+    details::Check(rmlMapTensor((*this)(), &data, size));
     return data;
   }
-  void Unmap(void* data) const { detail::Check(rmlUnmapTensor((*this)(), data)); }
+  void Unmap(void* data) const { details::Check(rmlUnmapTensor((*this)(), data)); }
 
   /// `elements` is contiguous, and has as many bytes as the tensor.
   template <typename Container>
   void Write(const Container& elements) const {
-    const size_t given = std::size(elements) * sizeof *std::data(elements);
-    size_t size = 0;
-    void* data = Map(&size);
-    // An unmap would publish bytes that were never written.
-    if (given != size) throw Misfit(size, std::to_string(given) + " bytes");
-    if (size != 0) std::memcpy(data, std::data(elements), size);
-    Unmap(data);
+    WriteBytes(elements.data(), elements.size() * sizeof *elements.data());
+  }
+  template <typename T, size_t kCount>
+  void Write(const T (&elements)[kCount]) const {
+    WriteBytes(elements, sizeof elements);
+  }
+  template <typename T>
+  void Write(std::initializer_list<T> elements) const {
+    WriteBytes(elements.begin(), elements.size() * sizeof(T));
   }
 
   /// Resizes `elements` to hold the tensor's bytes.
   template <typename Container>
   void Read(Container& elements) const {
-    constexpr size_t kWidth = sizeof(typename Container::value_type);
+    using Element = typename Container::value_type;
+    constexpr size_t kWidth = sizeof(Element);
     size_t size = 0;
     void* data = Map(&size);
     if (size % kWidth != 0) throw Misfit(size, "elements of " + std::to_string(kWidth) + " bytes");
     elements.resize(size / kWidth);
-    if (size != 0) std::memcpy(std::data(elements), data, size);
+    // Before C++17, a string gives its characters only as const.
+    if (size != 0) std::memcpy(const_cast<Element*>(elements.data()), data, size);
     Unmap(data);
   }
 
@@ -131,13 +147,22 @@ class Tensor : public detail::Owner<rml_tensor, rmlReleaseTensor> {
   }
 
  private:
+  void WriteBytes(const void* bytes, size_t given) const {
+    size_t size = 0;
+    void* data = Map(&size);
+    // An unmap would publish bytes that were never written.
+    if (given != size) throw Misfit(size, std::to_string(given) + " bytes");
+    if (size != 0) std::memcpy(data, bytes, size);
+    Unmap(data);
+  }
+
   static std::runtime_error Misfit(size_t size, const std::string& given) {
     return std::runtime_error("the tensor has " + std::to_string(size) +
                               " bytes, but the container has " + given);
   }
 };
 
-class Graph : public detail::Owner<rml_graph, rmlReleaseGraph> {
+class Graph : public details::Owner<rml_graph, rmlReleaseGraph> {
  public:
   using Owner::Owner;
   Graph& operator=(rml_graph handle) noexcept {
@@ -146,17 +171,17 @@ class Graph : public detail::Owner<rml_graph, rmlReleaseGraph> {
   }
 
   rml_op CreateOperation(const rml_op_desc& desc) const {
-    return detail::Call<rml_op>(rmlCreateOperation, (*this)(), &desc);
+    return details::Call<rml_op>(rmlCreateOperation, (*this)(), &desc);
   }
   std::vector<const char*> GetInputNames() const {
-    return detail::ToVector(detail::Call<rml_strings>(rmlGetGraphInputNames, (*this)()));
+    return details::ToVector(details::Call<rml_strings>(rmlGetGraphInputNames, (*this)()));
   }
   std::vector<const char*> GetOutputNames() const {
-    return detail::ToVector(detail::Call<rml_strings>(rmlGetGraphOutputNames, (*this)()));
+    return details::ToVector(details::Call<rml_strings>(rmlGetGraphOutputNames, (*this)()));
   }
 };
 
-class Model : public detail::Owner<rml_model, rmlReleaseModel> {
+class Model : public details::Owner<rml_model, rmlReleaseModel> {
  public:
   using Owner::Owner;
   Model& operator=(rml_model handle) noexcept {
@@ -164,49 +189,49 @@ class Model : public detail::Owner<rml_model, rmlReleaseModel> {
     return *this;
   }
 
-  rml_tensor_info GetInputInfo(detail::Name name = {}) const {
-    return detail::Call<rml_tensor_info>(rmlGetModelInputInfo, (*this)(), name.text);
+  rml_tensor_info GetInputInfo(details::Name name = {}) const {
+    return details::Call<rml_tensor_info>(rmlGetModelInputInfo, (*this)(), name.text);
   }
-  rml_tensor_info GetOutputInfo(detail::Name name = {}) const {
-    return detail::Call<rml_tensor_info>(rmlGetModelOutputInfo, (*this)(), name.text);
+  rml_tensor_info GetOutputInfo(details::Name name = {}) const {
+    return details::Call<rml_tensor_info>(rmlGetModelOutputInfo, (*this)(), name.text);
   }
   rml_memory_info GetMemoryInfo() const {
-    return detail::Call<rml_memory_info>(rmlGetModelMemoryInfo, (*this)());
+    return details::Call<rml_memory_info>(rmlGetModelMemoryInfo, (*this)());
   }
 
-  void SetInputInfo(detail::Name name, const rml_tensor_info& info) const {
-    detail::Check(rmlSetModelInputInfo((*this)(), name.text, &info));
+  void SetInputInfo(details::Name name, const rml_tensor_info& info) const {
+    details::Check(rmlSetModelInputInfo((*this)(), name.text, &info));
   }
   void SetInputInfo(const rml_tensor_info& info) const { SetInputInfo({}, info); }
 
   void SetOutputNames(std::initializer_list<const char*> names) const {
     const rml_strings strings{names.size(), names.begin()};
-    detail::Check(rmlSetModelOutputNames((*this)(), &strings));
+    details::Check(rmlSetModelOutputNames((*this)(), &strings));
   }
   /// Of `std::string` or of `const char*`.
   template <typename String = std::string>
   void SetOutputNames(const std::vector<String>& names) const {
     std::vector<const char*> items(names.size());
-    for (size_t i = 0; i < names.size(); ++i) items[i] = detail::Name(names[i]).text;
+    for (size_t i = 0; i < names.size(); ++i) items[i] = details::Name(names[i]).text;
     const rml_strings strings{items.size(), items.data()};
-    detail::Check(rmlSetModelOutputNames((*this)(), &strings));
+    details::Check(rmlSetModelOutputNames((*this)(), &strings));
   }
 
-  void SetInput(detail::Name name, const Tensor& tensor) const {
-    detail::Check(rmlSetModelInput((*this)(), name.text, tensor()));
+  void SetInput(details::Name name, const Tensor& tensor) const {
+    details::Check(rmlSetModelInput((*this)(), name.text, tensor()));
   }
   void SetInput(const Tensor& tensor) const { SetInput({}, tensor); }
-  void SetOutput(detail::Name name, const Tensor& tensor) const {
-    detail::Check(rmlSetModelOutput((*this)(), name.text, tensor()));
+  void SetOutput(details::Name name, const Tensor& tensor) const {
+    details::Check(rmlSetModelOutput((*this)(), name.text, tensor()));
   }
   void SetOutput(const Tensor& tensor) const { SetOutput({}, tensor); }
 
-  void Prepare() const { detail::Check(rmlPrepareModel((*this)())); }
-  void Infer() const { detail::Check(rmlInfer((*this)())); }
-  void ResetStates() const { detail::Check(rmlResetModelStates((*this)())); }
+  void Prepare() const { details::Check(rmlPrepareModel((*this)())); }
+  void Infer() const { details::Check(rmlInfer((*this)())); }
+  void ResetStates() const { details::Check(rmlResetModelStates((*this)())); }
 };
 
-class Context : public detail::Owner<rml_context, rmlReleaseContext> {
+class Context : public details::Owner<rml_context, rmlReleaseContext> {
  public:
   using Owner::Owner;
   Context& operator=(rml_context handle) noexcept {
@@ -215,21 +240,21 @@ class Context : public detail::Owner<rml_context, rmlReleaseContext> {
   }
 
   Tensor CreateTensor(const rml_tensor_info& info, rml_access_mode mode) const {
-    return Tensor(detail::Call<rml_tensor>(rmlCreateTensor, (*this)(), &info, mode));
+    return Tensor(details::Call<rml_tensor>(rmlCreateTensor, (*this)(), &info, mode));
   }
   Model CreateModel(const Graph& graph) const {
-    return Model(detail::Call<rml_model>(rmlCreateModelFromGraph, (*this)(), graph()));
+    return Model(details::Call<rml_model>(rmlCreateModelFromGraph, (*this)(), graph()));
   }
 };
 
 inline Context CreateDefaultContext(const rml_context_params& params = {}) {
-  return Context(detail::Call<rml_context>(rmlCreateDefaultContext, &params));
+  return Context(details::Call<rml_context>(rmlCreateDefaultContext, &params));
 }
 
-inline Graph CreateGraph() { return Graph(detail::Call<rml_graph>(rmlCreateGraph)); }
+inline Graph CreateGraph() { return Graph(details::Call<rml_graph>(rmlCreateGraph)); }
 
 inline Graph LoadGraphFromFile(const rml_char* path) {
-  return Graph(detail::Call<rml_graph>(rmlLoadGraphFromFile, path));
+  return Graph(details::Call<rml_graph>(rmlLoadGraphFromFile, path));
 }
 
 inline Graph LoadGraphFromFile(const std::basic_string<rml_char>& path) {
@@ -237,13 +262,13 @@ inline Graph LoadGraphFromFile(const std::basic_string<rml_char>& path) {
 }
 
 inline Graph LoadGraphFromBuffer(size_t size, const void* buffer, rml_graph_format format) {
-  return Graph(detail::Call<rml_graph>(rmlLoadGraphFromBuffer, size, buffer, format));
+  return Graph(details::Call<rml_graph>(rmlLoadGraphFromBuffer, size, buffer, format));
 }
 
 inline Graph ConnectGraphs(const Graph& head, const Graph& tail, size_t count,
                            const char* const* head_outputs, const char* const* tail_inputs) {
   return Graph(
-      detail::Call<rml_graph>(rmlConnectGraphs, head(), tail(), count, head_outputs, tail_inputs));
+      details::Call<rml_graph>(rmlConnectGraphs, head(), tail(), count, head_outputs, tail_inputs));
 }
 
 }  // namespace rml

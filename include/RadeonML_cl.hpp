@@ -8,17 +8,17 @@
 namespace rml {
 
 inline Context CreateContextFromClQueue(void* queue) {
-  return Context(detail::Call<rml_context>(rmlCreateContextFromClQueue, queue));
+  return Context(details::Call<rml_context>(rmlCreateContextFromClQueue, queue));
 }
 
 inline Tensor CreateTensorFromClBuffer(const Context& context, const rml_tensor_info& info,
                                        void* buffer, rml_access_mode mode) {
   return Tensor(
-      detail::Call<rml_tensor>(rmlCreateTensorFromClBuffer, context(), buffer, &info, mode));
+      details::Call<rml_tensor>(rmlCreateTensorFromClBuffer, context(), buffer, &info, mode));
 }
 
 inline void* GetClBufferFromTensor(const Tensor& tensor) {
-  return detail::Call<void*>(rmlGetClBufferFromTensor, tensor());
+  return details::Call<void*>(rmlGetClBufferFromTensor, tensor());
 }
 
 }  // namespace rml

@@ -1,4 +1,4 @@
-// The filters of RadeonML_filter.h as a C++17 class, in the manner of RadeonML.hpp.
+// The filters of RadeonML_filter.h as a C++11 class, in the manner of RadeonML.hpp.
 //
 //   const rml::Context context = rml::CreateDefaultContext();
 //   const rml::Filter denoiser = rml::CreateDenoiser(context);
@@ -15,18 +15,18 @@
 
 namespace rml {
 
-class Filter : public detail::Owner<rml_filter, rmlReleaseFilter> {
+class Filter : public details::Owner<rml_filter, rmlReleaseFilter> {
  public:
   using Owner::Owner;
 
   rml_filter_info Info() const {
     rml_filter_info info{};
     info.struct_size = sizeof info;
-    detail::Check(rmlGetFilterInfo((*this)(), &info));
+    details::Check(rmlGetFilterInfo((*this)(), &info));
     return info;
   }
 
-  void Run(const rml_frame& frame) const { detail::Check(rmlRunFilter((*this)(), &frame)); }
+  void Run(const rml_frame& frame) const { details::Check(rmlRunFilter((*this)(), &frame)); }
 
   /// `progress` takes the place of the frame's callback, and cancels the run by returning false or
   /// by throwing. Its exception is thrown again from here.
@@ -47,25 +47,25 @@ class Filter : public detail::Owner<rml_filter, rmlReleaseFilter> {
     };
     const rml_status status = rmlRunFilter((*this)(), &frame);
     if (relay.error) std::rethrow_exception(relay.error);
-    detail::Check(status);
+    details::Check(status);
   }
 
-  void Prepare(const rml_frame& frame) const { detail::Check(rmlPrepareFilter((*this)(), &frame)); }
+  void Prepare(const rml_frame& frame) const { details::Check(rmlPrepareFilter((*this)(), &frame)); }
   /// The caller releases `*run`.
   void Submit(const rml_frame& frame, rml_run* run = nullptr) const {
-    detail::Check(rmlSubmitFilter((*this)(), &frame, run));
+    details::Check(rmlSubmitFilter((*this)(), &frame, run));
   }
 };
 
 /// These set the `struct_size` of the options themselves.
 inline Filter CreateDenoiser(const Context& context, rml_filter_options options = {}) {
   options.struct_size = sizeof options;
-  return Filter(detail::Call<rml_filter>(rmlCreateDenoiser, context(), &options));
+  return Filter(details::Call<rml_filter>(rmlCreateDenoiser, context(), &options));
 }
 
 inline Filter CreateUpscaler(const Context& context, rml_filter_options options = {}) {
   options.struct_size = sizeof options;
-  return Filter(detail::Call<rml_filter>(rmlCreateUpscaler, context(), &options));
+  return Filter(details::Call<rml_filter>(rmlCreateUpscaler, context(), &options));
 }
 
 }  // namespace rml

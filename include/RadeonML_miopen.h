@@ -8,8 +8,8 @@
 extern "C" {
 #endif
 
-/** Asks for kernels to be chosen by timing them. This library ignores it, so either setting gives
- *  the same kernels. rmlSetContextTuning of RadeonML_ext.h switches autotuning on. Any thread. */
+/** Switches autotuning on, as rmlSetContextTuning of RadeonML_ext.h does with 60 seconds, or off,
+ *  as it is at first. Any thread. */
 RML_API_ENTRY rml_status rmlSetMIOpenAutoTuningOn(rml_context context, rml_bool on);
 
 #ifdef __cplusplus

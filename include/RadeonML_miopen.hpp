@@ -8,7 +8,7 @@
 namespace rml {
 
 inline void SetMIOpenAutoTuningOn(const Context& context, bool on) {
-  detail::Check(rmlSetMIOpenAutoTuningOn(context(), on ? RML_TRUE : RML_FALSE));
+  details::Check(rmlSetMIOpenAutoTuningOn(context(), on ? RML_TRUE : RML_FALSE));
 }
 
 }  // namespace rml

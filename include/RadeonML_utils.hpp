@@ -2,10 +2,11 @@
 #ifndef RADEONML_UTILS_HPP_
 #define RADEONML_UTILS_HPP_
 
+// Programs that were written for AMD's wrapper rely on <iostream> and <unordered_map>.
 #include <algorithm>
 #include <initializer_list>
-#include <ostream>
-#include <string_view>
+#include <iostream>
+#include <unordered_map>
 
 #include "RadeonML.hpp"
 
@@ -27,27 +28,26 @@ inline size_t GetLayoutNumDims(rml_layout layout) {
   }
 }
 
-namespace detail {
+namespace details {
 
 /// `names` spells `values`, with ", " between. A value that is not among them prints as a number.
 template <typename Enum>
-std::ostream& Print(std::ostream& stream, Enum value, std::string_view prefix,
-                    std::string_view names, std::initializer_list<Enum> values) {
+std::ostream& Print(std::ostream& stream, Enum value, const char* prefix, const char* names,
+                    std::initializer_list<Enum> values) {
   for (const Enum known : values) {
-    const std::string_view name = names.substr(0, names.find(','));
-    if (known == value) return stream << name.substr(prefix.size());
-    // With its type named, it escapes the macro of windows.h.
-    names.remove_prefix(std::min<size_t>(name.size() + 2, names.size()));
+    const char* const end = names + std::strcspn(names, ",");
+    if (known == value) return stream << std::string(names + std::strlen(prefix), end);
+    names = end + std::strspn(end, ", ");
   }
   return stream << static_cast<int>(value);
 }
 
-}  // namespace detail
+}  // namespace details
 }  // namespace rml
 
 // An enumerator prints without the prefix of its family: "FLOAT32", "NHWC".
 #define RML_PRINT(prefix, ...) \
-  rml::detail::Print(stream, value, #prefix, #__VA_ARGS__, {__VA_ARGS__})
+  rml::details::Print(stream, value, #prefix, #__VA_ARGS__, {__VA_ARGS__})
 
 inline std::ostream& operator<<(std::ostream& stream, rml_bool value) {
   return RML_PRINT(RML_, RML_FALSE, RML_TRUE);

@@ -12,7 +12,7 @@ add_custom_command(OUTPUT ${RML_ONNX_TEST_DATA}/version
 add_custom_target(onnx_cases ALL DEPENDS ${RML_ONNX_TEST_DATA}/version)
 
 add_library(rml_test_options INTERFACE)
-target_link_libraries(rml_test_options INTERFACE doctest::doctest)
+target_link_libraries(rml_test_options INTERFACE doctest::doctest fmt::fmt)
 target_include_directories(rml_test_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(rml_test_options INTERFACE RML_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Test bodies gain nothing from optimisation, and compile three times as fast without it.
@@ -20,6 +20,12 @@ target_compile_options(rml_test_options INTERFACE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 
 add_library(rml_test_main OBJECT main.cpp)
 target_link_libraries(rml_test_main PUBLIC rml_test_options)
+
+# Owns the precompiled headers of the test programs. It is a program too, so as to have their options.
+add_executable(rml_test_precompiled ${PROJECT_BINARY_DIR}/generated/precompiled.cpp)
+target_link_libraries(rml_test_precompiled PRIVATE rml_test_main)
+set_target_properties(rml_test_precompiled PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_precompile_headers(rml_test_precompiled PRIVATE ${RML_COMMON_HEADERS} <random> <thread> <doctest/doctest.h>)
 
 include(Devices.cmake)
 
@@ -29,6 +35,7 @@ function(rml_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "ON_DEVICES;ON_GPUS" "" "SOURCES;LINKS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE rml_test_main ${arg_LINKS})
+  target_precompile_headers(${name}_test REUSE_FROM rml_test_precompiled)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   if(arg_ON_DEVICES)
     rml_add_device_test(${name} COMMAND ${name}_test)

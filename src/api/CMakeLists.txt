@@ -9,7 +9,7 @@ set_target_properties(RadeonML PROPERTIES
 # This serves both <RadeonML.h> and "rml/RadeonML.h".
 target_include_directories(RadeonML PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(RadeonML PRIVATE rml_filter rml_vulkan_headers)
-target_precompile_headers(RadeonML PRIVATE handles.h)
+target_precompile_headers(RadeonML PRIVATE ${RML_COMMON_HEADERS} handles.h)
 
 # Hidden visibility does not cover the standard library's templates, or static dependencies.
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")

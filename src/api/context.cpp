@@ -1,4 +1,5 @@
 // Devices, contexts, and the state of the process.
+#include "RadeonML_miopen.h"
 #include "api/handles.h"
 #include "base/log.h"
 #include "device/disk_cache.h"
@@ -116,6 +117,14 @@ rml_status rmlSetContextTuning(rml_context context, double seconds) {
     NotNull(context, "context");
     if (!(seconds >= 0)) Refuse("seconds is {}, and must be 0 or more", seconds);
     context->context->compiler().tuner().SetBudget(compile::Tuner::Seconds(seconds));
+  });
+}
+
+rml_status rmlSetMIOpenAutoTuningOn(rml_context context, rml_bool on) {
+  return Guard(__func__, [&] {
+    constexpr compile::Tuner::Seconds kBudget(60);
+    compile::Tuner& tuner = NotNull(context, "context")->context->compiler().tuner();
+    tuner.SetBudget(on == RML_FALSE ? std::nullopt : std::optional(kBudget));
   });
 }
 

@@ -1,6 +1,5 @@
-// RadeonML_cl.h, and RadeonML_miopen.h, which was for the same contexts.
+// RadeonML_cl.h.
 #include "RadeonML_cl.h"
-#include "RadeonML_miopen.h"
 #include "api/handles.h"
 #include "device/opencl/shared_buffer.h"
 #include "session/device_choice.h"
@@ -41,8 +40,4 @@ rml_status rmlGetClBufferFromTensor(rml_tensor tensor, void** buffer) {
     }
     return shared->Memory();
   });
-}
-
-rml_status rmlSetMIOpenAutoTuningOn(rml_context context, rml_bool /*on*/) {
-  return Guard(__func__, [&] { NotNull(context, "context"); });
 }

@@ -90,9 +90,9 @@ int WorkClass(const codegen::Kernel& kernel) {
   return exponent;
 }
 
-void Tuner::SetBudget(Seconds budget) {
+void Tuner::SetBudget(std::optional<Seconds> budget) {
   const std::scoped_lock lock(mutex_);
-  is_on_ = true;
+  is_on_ = budget.has_value();
   budget_ = budget;
 }
 

@@ -31,8 +31,8 @@ class Tuner {
   explicit Tuner(Compiler& compiler) : compiler_(compiler) {}
 
   /// What all later calls of `Tune` may spend together. With 0 they take the best configurations
-  /// that are remembered, here or in the disk cache, and time nothing.
-  void SetBudget(Seconds budget);
+  /// that are remembered, here or in the disk cache, and time nothing. No budget switches it off.
+  void SetBudget(std::optional<Seconds> budget);
   bool is_on() const { return is_on_; }
 
   /// Gives each GEMM its best configuration, those with the most work first. If it throws, the plan

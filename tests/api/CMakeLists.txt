@@ -6,7 +6,6 @@ rml_add_test(api ON_DEVICES
   SOURCES arguments_test.cpp extension_test.cpp habits_test.cpp load_test.cpp operators_test.cpp
           options_test.cpp speed_test.cpp steady_state_test.cpp tools_test.cpp values_test.cpp
   LINKS rml_api_support)
-target_precompile_headers(api_test PRIVATE support.h)
 
 rml_add_test(fork ON_DEVICES SOURCES fork_test.cpp LINKS rml_api_support)
 
@@ -39,7 +38,7 @@ function(rml_add_abi_test language source spelling)
   target_link_libraries(${name}_test PRIVATE RadeonML::RadeonML)
   set_target_properties(${name}_test PROPERTIES
     C_STANDARD 99
-    CXX_STANDARD 17
+    CXX_STANDARD 11
     COMPILE_WARNING_AS_ERROR ON
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name}_test)
@@ -47,7 +46,19 @@ endfunction()
 
 foreach(spelling bare folder)
   rml_add_abi_test(c99 abi/check.c ${spelling})
-  rml_add_abi_test(cxx17 ${CMAKE_CURRENT_BINARY_DIR}/check.cpp ${spelling})
+  rml_add_abi_test(cxx11 ${CMAKE_CURRENT_BINARY_DIR}/check.cpp ${spelling})
+endforeach()
+
+foreach(standard 11 14 17)
+  set(name wrapper_cxx${standard})
+  add_executable(${name}_test abi/wrapper.cpp)
+  target_link_libraries(${name}_test PRIVATE RadeonML::RadeonML)
+  set_target_properties(${name}_test PROPERTIES
+    CXX_STANDARD ${standard}
+    COMPILE_WARNING_AS_ERROR ON
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  rml_run_on(${name} cpu)
 endforeach()
 
 add_test(NAME header_spellings

@@ -1,6 +1,7 @@
-// The profile and the kernel cache.
+// The profile, the kernel cache and the autotuner.
 #include <nlohmann/json.hpp>
 
+#include "RadeonML_miopen.h"
 #include "api/support.h"
 #include "cli/temporary_folder.h"
 
@@ -55,6 +56,20 @@ TEST_CASE("a second context runs the kernels that the first left on disk") {
   run();
   CHECK(fs::equivalent(*entry, temporary.Path("first")));  // A miss would have replaced it.
   Check(rmlSetKernelCache(nullptr, 0));
+}
+
+TEST_CASE("AMD's switch for MIOpen has the autotuner try other kernels, until it is switched off") {
+  Check(rmlSetKernelCache(nullptr, 0));
+  const auto compilations = [](std::initializer_list<rml_bool> settings) {
+    const rml_context_options options{sizeof options, GpuBackend()};
+    const auto context = ContextHandle::From(rmlCreateContext, &options);
+    for (const rml_bool on : settings) Check(rmlSetMIOpenAutoTuningOn(context, on));
+    CHECK(Contents(InferResult(BoundModel(context))) == Floats(64, 5));
+    return Get<rml_counters>(rmlGetContextCounters, context).compilations;
+  };
+  const uint64_t untuned = compilations({});
+  CHECK(compilations({RML_TRUE}) > untuned);
+  CHECK(compilations({RML_TRUE, RML_FALSE}) == untuned);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ add_executable(interop_test
   cuda_test.cpp external_test.cpp faults_test.cpp filter_faults_test.cpp replay_test.cpp
   run_test.cpp state_test.cpp support.cpp vulkan_filter_test.cpp vulkan_test.cpp)
 target_link_libraries(interop_test PRIVATE rml_test_main rml_api_support rml_cuda_app rml_vulkan_app)
-target_precompile_headers(interop_test PRIVATE support.h)
+target_precompile_headers(interop_test PRIVATE ${RML_COMMON_HEADERS} <doctest/doctest.h> support.h)
 set_target_properties(interop_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 rml_add_device_test(runs ON_HOST COMMAND interop_test -ts=any)

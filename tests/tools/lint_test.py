@@ -1,11 +1,13 @@
 """clang-tidy skips only a file that cannot have changed, and includes point one way."""
 
 import json
+import os
 import shlex
 import tempfile
 import unittest
 from pathlib import Path
 
+import clang_tidy
 import includes
 import lint
 
@@ -19,8 +21,11 @@ class TidyTest(unittest.TestCase):
         self.source.write_text('#include <stddef.h>\n#include "null.h"\ntypedef int Number;\n')
         (self.folder / "null.h").write_text(CLEAN)
         self.enable("modernize-use-nullptr")
-        precompiled = ["-include", f"{self.folder}/cmake_pch.hxx"]
-        command = shlex.join(["g++", *precompiled, "-c", str(self.source)])
+        # If null.h were precompiled too, it would count as a system header, and go unchecked.
+        prefix = self.folder / "cmake_pch.hxx"
+        prefix.write_text('#pragma GCC system_header\n#include <cstddef>\n#include "null.h"\n')
+        words = [os.environ.get("CXX", "g++"), "-include", str(prefix), "-o", "main.o"]
+        command = shlex.join([*words, "-c", str(self.source)])
         entry = {"directory": str(self.folder), "command": command, "file": str(self.source)}
         (self.folder / "compile_commands.json").write_text(json.dumps([entry]))
 
@@ -29,9 +34,9 @@ class TidyTest(unittest.TestCase):
         (self.folder / ".clang-tidy").write_text(json.dumps(config))
 
     def passes(self) -> bool:
-        lint.file_digest.cache_clear()
-        database = lint.write_database(self.folder, [self.source])
-        return lint.tidy(database, self.folder / "passed", jobs=1)
+        clang_tidy.file_digest.cache_clear()
+        database = clang_tidy.write_database(self.folder, [self.source])
+        return clang_tidy.tidy(database, self.folder / "passed", jobs=1)
 
     def marks(self) -> dict[Path, int]:
         return {mark: mark.stat().st_mtime_ns for mark in (self.folder / "passed").iterdir()}

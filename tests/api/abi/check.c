@@ -1,5 +1,5 @@
 /* Compiles and links only if the headers and the library agree with AMD's 0.9.10 interface. It is
- * built as C99 and as C++17, under both spellings of the includes. */
+ * built as C99 and as C++11, under both spellings of the includes. */
 #ifdef INCLUDE_WITH_FOLDER
 #include "rml/RadeonML.h"
 #include "rml/RadeonML_cl.h"

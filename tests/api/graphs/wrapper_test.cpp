@@ -39,7 +39,7 @@ TEST_CASE("the wrapper runs a model, with each way to give a name") {
   CHECK_THROWS_WITH_AS(x.Write(Floats{1}), doctest::Contains("8 bytes"), std::runtime_error);
   CHECK_THROWS_WITH_AS(model.GetInputInfo("z"), doctest::Contains(R"(no input "z")"),
                        std::runtime_error);
-  CHECK(std::string(rml::GetLastError()).find(R"("z")") != std::string::npos);
+  CHECK(rml::GetLastError().find(R"("z")") != std::string::npos);
 }
 
 TEST_CASE("an owner moves, takes a handle, and gives it up") {
