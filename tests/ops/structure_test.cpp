@@ -21,6 +21,7 @@ class Alone : public Surroundings {
   bool IsUsed(graph::ValueId /*id*/) const override { Refuse(); }
   HostTensor Read(const Tensor& /*tensor*/) override { Refuse(); }
   std::vector<Expr> ReadValues(const Tensor& /*tensor*/) override { Refuse(); }
+  std::vector<Tensor> CallHost(HostCall /*call*/) override { Refuse(); }
   std::unique_ptr<Repeater> StartLoop() override { Refuse(); }
   Values Call(const graph::Graph& /*graph*/, Values /*inputs*/) override { Refuse(); }
   void Repair(graph::RunRepair /*kind*/, std::string_view /*problem*/,

@@ -7,6 +7,7 @@
 #include "rml/RadeonML_filter.h"
 #include "rml/RadeonML_graph.h"
 #include "rml/RadeonML_miopen.h"
+#include "rml/RadeonML_operators.h"
 #include "rml/RadeonML_tools.h"
 #else
 #include <RadeonML.h>
@@ -15,6 +16,7 @@
 #include <RadeonML_filter.h>
 #include <RadeonML_graph.h>
 #include <RadeonML_miopen.h>
+#include <RadeonML_operators.h>
 #include <RadeonML_tools.h>
 #endif
 
@@ -68,15 +70,17 @@ ENDS_WITH(rml_counters, recordings)
 ENDS_WITH(rml_kernel_info, bytes)
 ENDS_WITH(rml_probe_info, reserved)
 ENDS_WITH(rml_report_entry, count)
-/* NOLINTNEXTLINE(bugprone-sizeof-expression): the field is a pointer. */
-ENDS_WITH(rml_report_input, producer)
-ENDS_WITH(rml_load_options, flags)
-/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
-ENDS_WITH(rml_value_info, element)
 ENDS_WITH(rml_filter_options, tile_overlap)
 ENDS_WITH(rml_layer, sum)
-/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
+ENDS_WITH(rml_memory_file, size)
+/* NOLINTBEGIN(bugprone-sizeof-expression): these fields are pointers. */
+ENDS_WITH(rml_report_input, producer)
+ENDS_WITH(rml_load_options, operators)
+ENDS_WITH(rml_metadata, values)
+ENDS_WITH(rml_operator, user_data)
+ENDS_WITH(rml_value_info, element)
 ENDS_WITH(rml_frame, later)
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 int main(void) {
   const float defaults[][2] = {{RML_OP_BATCH_NORMALIZATION_DEFAULT_EPSILON, 1e-5F},
