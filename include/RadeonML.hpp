@@ -39,7 +39,8 @@ inline void Check(rml_status status) {
 /// For a program's own calls of the C interface. `call` is the function's name, or the call's text.
 inline void CheckStatus(bool succeeded, const char* call) {
   if (succeeded) return;
-  throw std::runtime_error(std::string(call, std::strcspn(call, "(")) + " failed: " + GetLastError());
+  throw std::runtime_error(std::string(call, std::strcspn(call, "(")) +
+                           " failed: " + GetLastError());
 }
 
 /// Calls a C function whose last parameter receives a `Result`.

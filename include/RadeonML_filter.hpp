@@ -50,7 +50,9 @@ class Filter : public details::Owner<rml_filter, rmlReleaseFilter> {
     details::Check(status);
   }
 
-  void Prepare(const rml_frame& frame) const { details::Check(rmlPrepareFilter((*this)(), &frame)); }
+  void Prepare(const rml_frame& frame) const {
+    details::Check(rmlPrepareFilter((*this)(), &frame));
+  }
   /// The caller releases `*run`.
   void Submit(const rml_frame& frame, rml_run* run = nullptr) const {
     details::Check(rmlSubmitFilter((*this)(), &frame, run));

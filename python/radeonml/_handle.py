@@ -3,8 +3,8 @@
 import ctypes
 import os
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 _Self = TypeVar("_Self", bound="Owner")
@@ -16,9 +16,19 @@ class Lock:
 
     def __init__(self) -> None:
         self._by_process: dict[int, AbstractContextManager[object]] = {}
+        self._holder: tuple[int, int] | None = None
 
-    def __call__(self) -> AbstractContextManager[object]:
-        return self._by_process.setdefault(os.getpid(), threading.Lock())
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        caller = os.getpid(), threading.get_ident()
+        if self._holder == caller:
+            raise RuntimeError("a callback cannot use the object that is calling it")
+        with self._by_process.setdefault(caller[0], threading.Lock()):
+            try:
+                self._holder = caller
+                yield
+            finally:
+                self._holder = None
 
 
 class Handle:

@@ -5,6 +5,7 @@ import ctypes
 import logging
 import os
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from . import _abi, _nvrtc
 from ._errors import Error, Status
 
 logger = logging.getLogger("radeonml")
+_thread = threading.local()
 _FOLDER = Path(__file__).with_name("lib")
 
 
@@ -40,10 +42,24 @@ def c_path(path: str | os.PathLike[str]) -> str | bytes:
     return text if sys.platform == "win32" else os.fsencode(text)
 
 
+def keep_cause(error: BaseException) -> bytes:
+    """Nothing can be raised through the library. This gives the message for a callback to fail
+    with, and keeps the exception for the call that then fails."""
+    message = f"{type(error).__name__}: {error}".encode(errors="backslashreplace")
+    _thread.cause = error
+    return message
+
+
 def _check(status: int, *_: Any) -> int:
-    if status != Status.OK:
-        raise Error(lib.rmlGetLastError().decode(errors="backslashreplace"), Status(status))
-    return status
+    if status == Status.OK:
+        return status
+    message = lib.rmlGetLastError().decode(errors="backslashreplace")
+    cause = vars(_thread).pop("cause", None)
+    if cause is None or type(cause).__name__ not in message:
+        raise Error(message, Status(status))
+    if not isinstance(cause, Exception):  # Such as KeyboardInterrupt.
+        raise cause
+    raise Error(message, Status(status)) from cause
 
 
 def _open() -> ctypes.CDLL:

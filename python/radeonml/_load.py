@@ -60,7 +60,7 @@ def _read(
     except Error as error:
         if report.address is None or not (found := read_report(report)).errors:
             raise
-        raise LoadError(found, error.status) from None
+        raise LoadError(found, error.status) from error.__cause__
     return read_report(report)
 
 

@@ -25,6 +25,23 @@ def _type_of(describe: Any, model: Handle, name: str) -> Type:
     return read_type(info)
 
 
+def _check_fit(model: Handle, name: str, array: Array) -> None:
+    """As far as is known before the run, which would advance the tied states."""
+    result = _type_of(lib.rmlGetModelOutputInfoEx, model, name)
+    if result.kind != _abi.RML_VALUE_TENSOR or result.element is None:
+        return
+    sizes = zip(result.shape, array.shape, strict=False)
+    if (
+        result.element.dtype != array.dtype
+        or len(result.shape) not in (0, array.ndim)  # An unknown rank has no sizes either.
+        or any(isinstance(size, int) and size != given for size, given in sizes)
+    ):
+        raise ValueError(
+            f"out[{name!r}]: the result is {result.element.dtype}{list(result.shape)},"
+            f" and the array {array.dtype}{list(array.shape)}"
+        )
+
+
 def _input_names(model: Handle) -> list[str]:
     count = ctypes.c_size_t()
     lib.rmlGetModelNumInputs(model, count)
@@ -120,15 +137,18 @@ class Model(Owner):
         return self._run(output_names, input_feed, lambda tensor: tensor, {})
 
     def profile(self, output_names: Sequence[str] | None, input_feed: Mapping[str, Any]) -> Profile:
-        """Runs a kernel at a time. Call `run` once before, since a device may be slow at first."""
+        """Runs a kernel at a time. Call `run` once before, since a device may be slow at first.
+
+        It is a real run, so it advances the tied states.
+        """
         with self._bound(output_names, input_feed) as (model, _):
             return run_profiled(model)
 
     def tie_state(self, output: str, input: str, initial: Any = None) -> None:
         """Makes each run's `output` the `input` of the next, on the device.
 
-        It starts as `initial`, or else as the input's initializer, or else as zeros. Feeding the
-        input starts it again.
+        It starts as `initial`, or else as the input's initializer, or else as zeros if all its
+        sizes are fixed. Feeding the input starts it again.
         """
         model = self._handle
         with self._lock():
@@ -141,7 +161,7 @@ class Model(Owner):
             self._states[input] = output
 
     def reset_states(self) -> None:
-        """Brings back the first value of every tied input."""
+        """Brings every tied input back to the value that it last started from."""
         lib.rmlResetModelStates(self._handle)
 
     def cancel(self) -> None:
@@ -197,6 +217,8 @@ class Model(Owner):
                 if isinstance(target, Tensor):
                     lib.rmlSetModelOutput(model, c_name(name), target._handle)
                     undo.callback(lib.rmlRequestModelOutput, model, c_name(name))
+                else:
+                    _check_fit(model, name, target)
             lib.rmlInfer(model)
             for name, target in targets.items():
                 if not isinstance(target, Tensor):

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from . import _abi
 from ._elements import BY_NUMBER, STRING, Array, element_of, fetch, view_of
-from ._library import c_name, decode, lib
+from ._library import c_name, decode, keep_cause, lib
 
 
 class TensorType(NamedTuple):
@@ -77,14 +77,16 @@ def _call(
     results = list(result) if is_many else [result]
     if len(results) != node.num_outputs:
         raise ValueError(
-            f"it gave {len(results)} results, and the node has {node.num_outputs} outputs"
+            f"it gave {len(results)} results, and the node takes {node.num_outputs}. A result is"
+            " a TensorType or an array, and a plain list or tuple counts as several"
         )
     return results
 
 
 def _infer(operator: Operator, node: _abi.Node) -> None:
     for index, (dtype, shape) in enumerate(_call(operator.infer, node, _type_of)):
-        sizes = [_abi.RML_UNKNOWN if size is None else size for size in shape or ()]
+        given = () if shape is None else shape
+        sizes = [_abi.RML_UNKNOWN if size is None else size for size in given]
         rank = _abi.RML_UNKNOWN if shape is None else len(sizes)
         element = element_of(np.dtype(dtype)).number
         lib.rmlSetNodeOutput(
@@ -111,9 +113,8 @@ def _callback(body: Callable[[Operator, _abi.Node], None], operator: Operator) -
     def call(address: int, _: int | None) -> int:
         try:
             body(operator, _abi.Node.from_address(address))
-        except BaseException as error:  # Nothing can be raised through the library.
-            message = f"{type(error).__name__}: {error}".encode(errors="backslashreplace")
-            return int(lib.rmlFailNode(address, message))
+        except BaseException as error:
+            return int(lib.rmlFailNode(address, keep_cause(error)))
         return 0
 
     return _abi.rml_node_callback(call)

@@ -126,20 +126,20 @@ class Tokenizer {
   }
 
  private:
-  void Split(std::string_view rest, const text::Pattern& pattern,
+  void Split(std::string_view piece, const text::Pattern& pattern,
              std::vector<std::string_view>& tokens) const {
     const auto keep = [&](std::string_view token) {
       if (text::Length(token) >= least_) tokens.push_back(token);
     };
+    size_t done = 0;
     while (const std::optional<std::string_view> match =
-               rest.empty() ? std::nullopt : pattern.Find(rest)) {
-      const size_t start = match->data() - rest.data();
-      keep(separates_ ? rest.substr(0, start) : *match);
-      rest.remove_prefix(start + match->size());
-      if (match->empty() && !rest.empty())
-        rest.remove_prefix(character_.Find(rest).value_or(rest).size());
+               done == piece.size() ? std::nullopt : pattern.Find(piece, done)) {
+      const size_t start = match->data() - piece.data();
+      keep(separates_ ? piece.substr(done, start - done) : *match);
+      done = start + match->size();
+      if (match->empty()) done += character_.Find(piece, done).value_or(piece.substr(done)).size();
     }
-    if (separates_) keep(rest);
+    if (separates_) keep(piece.substr(done));
   }
 
   text::Pattern character_{"(?s)."};

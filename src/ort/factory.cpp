@@ -15,10 +15,24 @@
 namespace radeonml::ort {
 namespace {
 
-std::string Option(Ort::ConstSessionOptions options, const std::string& name,
-                   const std::string& fallback) {
-  return options.GetConfigEntryOrDefault(("ep.radeonmlexecutionprovider." + name).c_str(),
-                                         fallback);
+using Options = std::map<std::string, std::string, std::less<>>;
+
+/// The session's options for this provider, over the defaults.
+Options OptionsOf(const OrtSessionOptions* session, const std::string& device) {
+  constexpr std::string_view kPrefix = "ep.radeonmlexecutionprovider.";
+  OrtKeyValuePairs* entries = nullptr;
+  Ort::ThrowOnError(Ort::GetApi().GetSessionOptionsConfigEntries(session, &entries));
+  Options options = {{"device", device}, {"precision", "fp32"}, {"threads", "0"}};
+  for (const auto& [key, value] : Ort::KeyValuePairs(entries).GetKeyValuePairs()) {
+    if (!key.starts_with(kPrefix)) continue;
+    const std::string name = key.substr(kPrefix.size());
+    if (!options.contains(name)) {
+      throw Ort::Exception("there is no option " + name + ", only device, precision and threads",
+                           ORT_INVALID_ARGUMENT);
+    }
+    options[name] = value;
+  }
+  return options;
 }
 
 uint64_t PrecisionFlags(const std::string& name) {
@@ -69,8 +83,8 @@ class Factory : public OrtEpFactory {
       return Guard([&] {
         const std::string first =
             count > 0 ? Ort::ConstKeyValuePairs(metadata[0]).GetValue("device") : "auto";
-        *provider = new Provider(Of(self).memory_,
-                                 Of(self).Open(Ort::ConstSessionOptions(options), first), logger);
+        *provider =
+            new Provider(Of(self).memory_, Of(self).Open(OptionsOf(options, first)), logger);
       });
     };
     ReleaseEp = [](OrtEpFactory*, OrtEp* provider) noexcept {
@@ -124,12 +138,12 @@ class Factory : public OrtEpFactory {
   }
 
   /// Sessions with the same options share a context, and so pass tensors on without a copy.
-  Context Open(Ort::ConstSessionOptions session, const std::string& chosen) {
-    const std::string device = Option(session, "device", chosen);
+  Context Open(const Options& given) {
+    const std::string& device = given.at("device");
     const rml_context_options options{.struct_size = sizeof options,
                                       .device = device.c_str(),
-                                      .flags = PrecisionFlags(Option(session, "precision", "fp32")),
-                                      .max_threads = ThreadCount(Option(session, "threads", "0"))};
+                                      .flags = PrecisionFlags(given.at("precision")),
+                                      .max_threads = ThreadCount(given.at("threads"))};
     const std::scoped_lock lock(mutex_);
     auto& known = contexts_[{device, options.flags, options.max_threads}];
     Context context = known.lock();

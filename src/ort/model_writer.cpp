@@ -189,10 +189,13 @@ class ModelWriter {
     for (const Ort::ConstValueInfo& input : node.GetInputs()) proto.add_input(NameOf(input));
     for (const Ort::ConstValueInfo& output : node.GetOutputs()) proto.add_output(NameOf(output));
     for (const Ort::ConstOpAttr& attribute : node.GetAttributes()) {
-      if (attribute.GetType() == ORT_OP_ATTR_GRAPH) continue;
+      // ONNX Runtime shows that operator's attribute only in the output, and fails to give its
+      // type.
+      const bool is_type = proto.op_type() == "Optional";
+      if (!is_type && attribute.GetType() == ORT_OP_ATTR_GRAPH) continue;
       onnx::AttributeProto& written = *proto.add_attribute();
       written.set_name(attribute.GetName());
-      if (proto.op_type() == "Optional") {  // ONNX Runtime shows that attribute only in the output.
+      if (is_type) {
         written.set_type(onnx::AttributeProto::TYPE_PROTO);
         WriteType(OutputsOf(node).at(0).TypeInfo().GetOptionalTypeInfo().GetOptionalElementType(),
                   Detail::kNone, *written.mutable_tp());

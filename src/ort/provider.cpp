@@ -1,5 +1,6 @@
 #include "ort/provider.h"
 
+#include <set>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -60,18 +61,25 @@ void Provider::Claim(Ort::ConstGraph graph, OrtEpGraphSupportInfo* claims) const
     return;
   const OrtNodeFusionOptions options{.ort_version_supported = kApiVersion,
                                      .drop_constant_initializers = true};
-  for (const auto& group :
-       Partition(graph, [&](Ort::ConstNode node) { return CanRun(graph, node); })) {
+  std::set<const OrtNode*> left;  // Though they can run.
+  const auto can_run = [&](Ort::ConstNode node) {
+    return CanRun(graph, node) && left.insert(node).second;
+  };
+  for (const auto& group : Partition(graph, can_run)) {
     Ort::ThrowOnError(Ort::GetEpApi().EpGraphSupportInfo_AddNodesToFuse(claims, group.data(),
                                                                         group.size(), &options));
+    for (const OrtNode* node : group) left.erase(node);
+  }
+  for (const OrtNode* node : left) {
+    LogLeft(ORT_LOGGING_LEVEL_INFO, Ort::ConstNode(node),
+            "it would pass a sequence, a map or an optional to or from ONNX Runtime");
   }
 }
 
 bool Provider::CanRun(Ort::ConstGraph graph, Ort::ConstNode node) const {
   if (!node.GetEpName().empty()) return false;  // A provider has it already.
   const auto refuse = [&](OrtLoggingLevel level, const std::string& cause) {
-    Log(level, "RadeonML leaves node \"" + node.GetName() + "\" (" + node.GetOperatorType() +
-                   ") to other providers: " + cause);
+    LogLeft(level, node, cause);
     return false;
   };
   try {
@@ -94,6 +102,11 @@ std::unique_ptr<Kernel> Provider::KernelOf(Ort::ConstGraph graph, Ort::ConstNode
   if (Get<size_t>(rmlGetReportNumEntries, loaded.report) > 0)
     Log(ORT_LOGGING_LEVEL_WARNING, TextOf(loaded.report));
   return std::make_unique<Kernel>(memory_, context_, loaded.graph, fused);
+}
+
+void Provider::LogLeft(OrtLoggingLevel level, Ort::ConstNode node, const std::string& cause) const {
+  Log(level, "RadeonML leaves node \"" + node.GetName() + "\" (" + node.GetOperatorType() +
+                 ") to other providers: " + cause);
 }
 
 void Provider::Log(OrtLoggingLevel level, const std::string& message) const {

@@ -17,6 +17,7 @@ class Provider : public OrtEp {
   /// Logs why not.
   bool CanRun(Ort::ConstGraph graph, Ort::ConstNode node) const;
   std::unique_ptr<Kernel> KernelOf(Ort::ConstGraph graph, Ort::ConstNode fused) const;
+  void LogLeft(OrtLoggingLevel level, Ort::ConstNode node, const std::string& cause) const;
   void Log(OrtLoggingLevel level, const std::string& message) const;
 
   std::shared_ptr<Memory> memory_;

@@ -101,9 +101,10 @@ bool Pattern::MatchesAllOf(std::string_view text) const {
   return re2::RE2::FullMatch(text, *compiled_);
 }
 
-std::optional<std::string_view> Pattern::Find(std::string_view text) const {
+std::optional<std::string_view> Pattern::Find(std::string_view text, size_t start) const {
   re2::StringPiece match;
-  if (!compiled_->Match(text, 0, text.size(), re2::RE2::UNANCHORED, &match, 1)) return std::nullopt;
+  if (!compiled_->Match(text, start, text.size(), re2::RE2::UNANCHORED, &match, 1))
+    return std::nullopt;
   return std::string_view(match.data(), match.size());
 }
 

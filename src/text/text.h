@@ -46,8 +46,8 @@ class Pattern {
   /// Empty if it is valid.
   const std::string& error() const;
   bool MatchesAllOf(std::string_view text) const;
-  /// The first match in `text`, as a part of it.
-  std::optional<std::string_view> Find(std::string_view text) const;
+  /// The first match from byte `start` on, as a part of `text`. `^` and `\b` see what is before it.
+  std::optional<std::string_view> Find(std::string_view text, size_t start) const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;

@@ -64,7 +64,12 @@ TEST_CASE("AMD's switch for MIOpen has the autotuner try other kernels, until it
     const rml_context_options options{sizeof options, GpuBackend()};
     const auto context = ContextHandle::From(rmlCreateContext, &options);
     for (const rml_bool on : settings) Check(rmlSetMIOpenAutoTuningOn(context, on));
-    CHECK(Contents(InferResult(BoundModel(context))) == Floats(64, 5));
+    const ModelHandle model =
+        MakeModel(ModelText(Declare("input", "x", "N N") + Node("MatMul", {"x", "x"}, "y") +
+                            Declare("output", "y", "N N")),
+                  context);
+    Check(rmlSetModelInput(model, nullptr, FloatTensor({32, 32}, Floats(1024, 1), context)));
+    CHECK(Contents(InferResult(model)) == Floats(1024, 32));
     return Get<rml_counters>(rmlGetContextCounters, context).compilations;
   };
   const uint64_t untuned = compilations({});

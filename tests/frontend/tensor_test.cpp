@@ -74,7 +74,7 @@ TEST_CASE("a tensor whose data does not fit its shape is refused before it is al
            {"data_type: 8 dims: 1000000000000", "strings, but has 0"},
            {"data_type: 1 dims: [4294967296, 4294967296]", "does not fit in 63 bits"},
            {"data_type: 1 dims: -1", "negative dimension"},
-           {"data_type: 27", "27 is not an element type"}}) {
+           {"data_type: 99", "99 is not an element type"}}) {
     CheckOneEntry(LoadProtoText(DenseModel(fields)), "bad-tensor", words);
   }
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "frontend/support.h"
+#include "graph/custom_operator.h"
 
 namespace radeonml::graph {
 namespace {
@@ -29,6 +30,16 @@ Result LoadTensor(const std::string& fields) {
   return LoadProtoText("graph { output { name: 'w' } initializer { name: 'w' " + fields + " } }");
 }
 
+struct Refusing : CustomOperator {
+  std::vector<Type> Infer(const Node&, std::span<const Type>, size_t) const override {
+    Fail(Status::kBadModel, "it needs an image");
+  }
+  std::vector<HostTensor> Compute(const Node&, std::span<const std::optional<HostTensor>>,
+                                  std::span<const Type>) const override {
+    return {};
+  }
+};
+
 TEST_CASE("the manual lists each code, and each can be triggered") {
   const ScratchFolder folder;
   const auto load = [&](std::string_view bytes) {
@@ -36,6 +47,8 @@ TEST_CASE("the manual lists each code, and each can be triggered") {
   };
   Options without_types = Without();
   without_types.supports_type = [](const Type& type) { return type.dtype != DType::kBool; };
+  Options with_warp = Without();
+  with_warp.operators[{"local", "Warp"}] = std::make_shared<Refusing>();
   Options without_memory;
   without_memory.has_lowering = [](auto, auto) -> bool { throw std::bad_alloc(); };
 
@@ -65,6 +78,7 @@ TEST_CASE("the manual lists each code, and each can be triggered") {
       {"out-of-memory", LoadNodes("{ y = Neg(x) }", without_memory)},
       {"newer-opset", LoadNodes("{ y = Neg(x) }", Without(), 99)},
       {"custom-operator", LoadNodes("{ y = local.Warp(x) }")},
+      {"refused-by-application", LoadNodes("{ y = local.Warp(x) }", with_warp)},
       {"unimplemented-operator", LoadNodes("{ y = Neg(x) }", Without({"Neg"}))},
       {"unimplemented-type", LoadNodes("{ y = IsNaN(x) }", without_types)},
       {"placeholder-dimension", LoadSyntax("(float[None] x) => (y) { y = Neg(x) }")},

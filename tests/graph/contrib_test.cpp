@@ -60,10 +60,11 @@ TEST_CASE("what is not implemented of ONNX Runtime's domain is refused by name")
   for (const auto& [node, words] : std::vector<std::pair<std::string, std::string>>{
            {"BeamSearch(n)", "BeamSearch"},
            {"Attention<num_heads = 2, do_rotary = 1>(x, w)", "\"do_rotary\" is not implemented"},
-           {"MatMulNBits<K = 12, N = 7, block_size = 16>(x, r, v, , n)", "input g_idx"},
+           {"Attention<num_heads = 2>(x, w, , , , , n)", "input past_sequence_length"},
            {"FusedGemm<activation = \"Mish\">(w, w)", "\"Mish\" is not implemented"},
-           {"Gelu(x) a, b, c, d = com.microsoft.MultiHeadAttention<num_heads = 2>(x, x, x)",
-            "output qk"}}) {
+           {"Gelu(x) a, b, c, d = com.microsoft.GroupQueryAttention<num_heads = 2, "
+            "kv_num_heads = 2>(x, x, x, , , n, n)",
+            "output output_qk"}}) {
     CAPTURE(node);
     CheckOneEntry(LoadNode(node), "unimplemented-operator", words);
   }

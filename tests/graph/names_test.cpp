@@ -36,6 +36,8 @@ Names KnownOperators() {
                  "radeonml:Stored",
                  "CorrectAtan2",
                  "Connection",
+                 "Custom",
+                 "radeonml:Custom",
                  "RequireFinite"};
   for (const onnx::OpSchema& schema : onnx::OpSchemaRegistry::get_all_schemas()) {
     known.insert({schema.Name(), schema.domain() + ":" + schema.Name()});

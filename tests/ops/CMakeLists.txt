@@ -35,3 +35,5 @@ set(page ${CMAKE_CURRENT_BINARY_DIR}/operators.md)
 rml_write_cases(ops_page ${CMAKE_CURRENT_SOURCE_DIR}/matrix/table.py ${page})
 add_test(NAME ops_page COMMAND ${CMAKE_COMMAND} -E compare_files ${page} ${PROJECT_SOURCE_DIR}/docs/operators.md)
 set_property(TEST ops_page PROPERTY FIXTURES_REQUIRED ops_page)
+
+add_test(NAME ops_contrib_list COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/contrib_list_test.py)

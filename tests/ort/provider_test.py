@@ -97,6 +97,7 @@ class RunTest(unittest.TestCase):
             ({"device": "vulkan:99"}, "vulkan:99"),
             ({"precision": "x"}, "fp16"),
             ({"threads": "-1"}, "number"),
+            ({"devcie": "cpu"}, "no option devcie"),
         ]:
             self.assertRaisesRegex(Exception, words, session_of, TWICE, **options)
 

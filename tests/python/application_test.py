@@ -71,6 +71,8 @@ class RunTest(unittest.TestCase):
         self.assertEqual(totals(5), [[105]])
         assert_array_equal(model.run(["all"], {"x": [1], "past": [7, 8]})[0], [7, 8, 1])
         self.assertEqual(totals(4), [[20]])
+        self.assertRaises(ValueError, model.run, None, {"x": [9]}, out={"total": np.empty(())})
+        self.assertEqual(totals(1), [[21]], "a refused call must leave the state alone")
 
     def test_a_profile_lists_the_kernels(self):
         profile = radeonml.Model(scale_and_shift()).profile(None, {"x": X})
@@ -156,3 +158,20 @@ class OperatorTest(unittest.TestCase):
         self.assertRaisesRegex(
             radeonml.LoadError, "1 results", self.load, graph, lambda x, *_, **__: x
         )
+
+    def test_an_exception_is_the_cause_and_an_interrupt_stays_one(self):
+        def compute(*_, **__):
+            raise raised
+
+        graph = f"(float[3,2] x) => (float[2,2] y, int64 n) {{ y, n = {self.SPLIT}(x) }}"
+        model, raised = self.load(graph, compute=compute), KeyError("lost")
+        with self.assertRaises(radeonml.Error) as caught:
+            model.run(None, {"x": X})
+        self.assertIs(caught.exception.__cause__, raised)
+        raised = KeyboardInterrupt()
+        self.assertRaises(KeyboardInterrupt, model.run, None, {"x": X})
+
+    def test_it_may_not_run_its_own_model(self):
+        graph = f"(float[3,2] x) => (float[2,2] y, int64 n) {{ y, n = {self.SPLIT}(x) }}"
+        model = self.load(graph, compute=lambda x, **_: model.run(None, {"x": x}))
+        self.assertRaisesRegex(radeonml.Error, "callback", model.run, None, {"x": X})

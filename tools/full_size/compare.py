@@ -43,7 +43,9 @@ def reference(model: Model, is_optimised: bool) -> Any:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.add_session_config_entry("session.x64quantprecision", "1")  # Avoids saturation.
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model.reference or model.path, options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        model.reference or model.path, options, ["CPUExecutionProvider"]
+    )
 
 
 def error_of(actual: NDArray[Any], expected: NDArray[Any]) -> float:

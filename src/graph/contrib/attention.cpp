@@ -49,7 +49,8 @@ std::vector<Type> MultiHeadAttention(const NodeView& node) {
         Shape{batch, {heads}, {}, {node.Rank(input) == 3 ? HeadSize(last, heads) : last}});
   };
   const Dim width = node.Rank(2) == 3 ? node.DimAt(2, 2) : Dim{};
-  return {Shaped(Shape{batch, node.DimAt(0, 1), width}), present(0), present(2)};
+  return {Shaped(Shape{batch, node.DimAt(0, 1), width}), present(0), present(2),
+          Shaped(Shape{batch, {heads}, node.DimAt(0, 1), {}})};
 }
 
 /// For queries that share keys and values, which may lie beside them in the first input.
@@ -76,6 +77,10 @@ std::vector<Type> GroupQueryAttention(const NodeView& node) {
   if (window == 0 || window < -1 || !std::in_range<int32_t>(window)) {
     Reject(codes::kAttributeValue.OfAttribute("local_window_size"),
            "attribute \"local_window_size\" cannot be {}", window);
+  }
+  if (node.Int("sliding_window_cache", 0) != 0 && (window < 0 || !node.Has(3))) {
+    Reject(codes::kAttributeValue.OfAttribute("sliding_window_cache"),
+           "\"sliding_window_cache\" needs \"local_window_size\" and a past");
   }
   return GroupedOutputs(node);
 }
@@ -137,7 +142,7 @@ Family Attentions() {
        "query:T/3,5 key:T/3,4,5? value:T/3,4? bias:T/1? key_padding_mask:int32/1,2,3? "
        "attention_bias:T/4? past_key:T/4? past_value:T/4? past_sequence_length:int32! "
        "cache_indirection:int32!",
-       "output:T present_key:T? present_value:T? qk:T!",
+       "output:T present_key:T? present_value:T? qk:T?",
        "num_heads:count scale:float=0 unidirectional:int=0 mask_filter_value:float=-10000", kFloats,
        MultiHeadAttention},
       {"GroupQueryAttention",
@@ -150,7 +155,7 @@ Family Attentions() {
        "local_window_size:int=-1 do_rotary:int=0 rotary_interleaved:int=0 qk_output:int=0! "
        "k_quant_type:string=NONE! v_quant_type:string=NONE! kv_cache_bit_width:int=0! "
        "causal:int=1 qk_norm_epsilon:float=1e-6 q_norm_epsilon:float? k_norm_epsilon:float? "
-       "sliding_window_cache:int=0!",
+       "sliding_window_cache:int=0",
        kFloats, GroupQueryAttention},
       {"RotaryEmbedding", "input:T/3,4 position_ids:int64/0,1,2 cos_cache:T/2 sin_cache:T/2",
        "output:T",

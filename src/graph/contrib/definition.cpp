@@ -127,7 +127,7 @@ void CheckConditions(const Definition& definition, const NodeView& node, size_t 
   if (const Entry& last = outputs.at(output_count - 1); last.ending == '!') {
     Reject(codes::kUnimplementedOperator, "output {} is not implemented", last.name);
   }
-  if (definition.op.starts_with("Fused")) CheckActivation(node);
+  if (IsOneOf(definition.op, "FusedConv FusedGemm")) CheckActivation(node);
   if (!definition.standard.empty()) CheckAsStandard(node, definition.standard, output_count);
 }
 

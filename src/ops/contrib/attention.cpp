@@ -35,14 +35,14 @@ struct ScoreInputs {
 };
 
 /// `past` of the keys come before the first query.
-Tensor Masked(const Node& node, const Projections& heads, const Size& past, ScoreInputs inputs) {
+Attended Masked(const Node& node, const Projections& heads, const Size& past, ScoreInputs inputs) {
   const Shape shape = heads.queries.shape().With(3, heads.keys.Dim(2));
   const Tensor bias = Broadcasting(node, inputs.bias, shape);
   const bool is_causal = node.Flag("unidirectional") && shape[2] > 1;
   // The default stands for -infinity. Only a milder value is a penalty that leaves its key visible.
   constexpr float kHiding = -10000;
   const float penalty = node.Float("mask_filter_value");
-  return MergedAttention(node, heads, [&](Expr score, const Index& at) {
+  return Attend(node, heads, StatedScale(node), [&](Expr score, const Index& at) {
     if (!bias.IsNull()) score = WithBias(score, Widen(Broadcast(bias, at)));
     if (node.HasInput(inputs.mask)) {
       score = Select(IsUnmasked(node, inputs.mask, shape.Without(1), at.Without(1)), score,
@@ -73,7 +73,7 @@ std::vector<Tensor> SelfAttention(const Node& node, const Tensor& projected, int
     return Appended(node, Map(past.shape().From(1), cached), heads);
   };
   const Projections heads = {part(0), part(1), part(2)};
-  const Tensor y = Masked(node, heads, past.IsNull() ? 0 : past.Dim(3), inputs);
+  const Tensor y = Merged(Masked(node, heads, past.IsNull() ? 0 : past.Dim(3), inputs).output);
   if (!node.WantsOutput(1)) return {y};
   node.Require(widths[1] == widths[2], "a cache needs keys and values of one size");
   return {y, Map(heads.keys.shape().Inserted(0, 2), [&](const Index& at) {
@@ -136,7 +136,9 @@ std::vector<Tensor> MultiHeadAttention(const Node& node) {
   const Projections heads = {parts[0], Appended(node, Optional(node, 6), parts[1]),
                              Appended(node, Optional(node, 7), parts[2])};
   const Size past = node.HasInput(6) ? node.Input(6).Dim(2) : 0;
-  return {Masked(node, heads, past, {.mask = 4, .bias = 5}), heads.keys, heads.values};
+  const Attended attended = Masked(node, heads, past, {.mask = 4, .bias = 5});
+  return {Merged(attended.output), heads.keys, heads.values,
+          Narrowed(attended.scores, heads.queries.dtype())};
 }
 
 }  // namespace

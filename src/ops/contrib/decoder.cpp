@@ -20,11 +20,15 @@ class GroupQuery {
         tokens_(new_.queries.Dim(2)),
         total_(node.HostSize(6)),
         cached_(CachedTokens(node)),
+        window_(node.Get<int64_t>("local_window_size", -1)),
+        evicts_(node.Get<int64_t>("sliding_window_cache", 0) != 0),
         only_reads_(node.HasInput(3) && new_.keys.Dim(2) == 0) {
     node.Require(
         new_.keys.shape() == new_.values.shape() && (only_reads_ || new_.keys.Dim(2) == tokens_),
         "each query needs a key and a value");
-    node.Require(total_ >= tokens_ && total_ <= cached_ + new_.keys.Dim(2),
+    node.Require(!evicts_ || cached_ >= window_, "a cache of {} tokens cannot hold a window of {}",
+                 cached_, window_);
+    node.Require(total_ >= tokens_ && (evicts_ || total_ <= cached_ + new_.keys.Dim(2)),
                  "total_sequence_length is {}, with {} new tokens and room for {} past ones",
                  total_, tokens_, cached_);
     const Size& batch = new_.queries.Dim(0);
@@ -34,16 +38,21 @@ class GroupQuery {
   }
 
   std::vector<Tensor> Outputs() const {
-    const Tensor keys =
-        Present(3, only_reads_ ? new_.keys : Turned(Normalized(new_.keys, 15, "k_norm_epsilon")));
-    const Tensor values = Present(4, new_.values);
-    const Projections heads = {Turned(Normalized(new_.queries, 14, "q_norm_epsilon")),
-                               Truncated(keys, 2, total_), Truncated(values, 2, total_)};
+    const Cache keys =
+        Cached(3, only_reads_ ? new_.keys : Turned(Normalized(new_.keys, 15, "k_norm_epsilon")));
+    const Cache values = Cached(4, new_.values);
+    const Projections heads = {Turned(Normalized(new_.queries, 14, "q_norm_epsilon")), keys.seen,
+                               values.seen};
     const auto score = [&](const Expr& product, const Index& at) { return ScoreOf(product, at); };
-    return {MergedAttention(node_, heads, score, Sinks()), keys, values};
+    return {MergedAttention(node_, heads, score, Sinks()), keys.present, values.present};
   }
 
  private:
+  struct Cache {
+    Tensor present;
+    Tensor seen;  ///< What the queries attend to, from `FirstSeen` on.
+  };
+
   static Projections Given(const Node& node) {
     const Size count = node.Int("num_heads");
     const Size shared = node.Int("kv_num_heads");
@@ -68,6 +77,17 @@ class GroupQuery {
   /// The position of its first new token.
   Expr Start(const Expr& batch) const { return Max(Last(batch) + 1 - tokens_, 0); }
 
+  /// How many of a sequence's first `length` tokens have left the cache. A full one drops all that
+  /// the next window does not need.
+  Expr Evicted(const Expr& length) const {
+    if (!evicts_) return IndexLiteral(0);
+    const Size step = cached_ - window_ + 1;
+    return (Max(length - cached_, 0) + step - 1) / step * step;
+  }
+  Expr FirstSeen(const Expr& batch) const {
+    return Evicted(only_reads_ ? Last(batch) + 1 : Start(batch));
+  }
+
   Tensor Normalized(const Tensor& heads, int scale, std::string_view epsilon) const {
     if (!node_.HasInput(scale)) return heads;
     return Call(
@@ -87,30 +107,41 @@ class GroupQuery {
     return Rotated(node_, heads, 7, node_.Flag("rotary_interleaved"), position);
   }
 
-  /// A cache that has room keeps its size. Zeros follow each sequence.
-  Tensor Present(int past_input, const Tensor& added) const {
-    Tensor past = Shaped(node_, past_input, added.shape().With(2, cached_));
-    if (only_reads_) return past;
-    return Map(added.shape().With(2, Max(cached_, total_)), [&](const Index& at) {
-      const Expr token = at[2] - Start(at[0]);
-      const Expr recent = If(IsWithin(token, tokens_), added[at.With(2, token)], 0);
-      return past.IsNull() ? recent : If(token < 0, past[at], recent);
-    });
+  /// A cache that has room, or that evicts, keeps its size. Zeros follow each sequence.
+  Cache Cached(int past_input, const Tensor& added) const {
+    const Tensor past = Shaped(node_, past_input, added.shape().With(2, cached_));
+    if (only_reads_) return {past, Truncated(past, 2, evicts_ ? Min(total_, cached_) : total_)};
+    // `count` rows, from the first that is kept of a sequence of that length.
+    const auto rows = [&](const Size& count, const auto& length_of) {
+      return Map(added.shape().With(2, count), [&](const Index& at) {
+        const Expr position = at[2] + Evicted(length_of(at[0]));
+        const Expr token = position - Start(at[0]);
+        const Expr recent = If(IsWithin(token, tokens_), added[at.With(2, token)], 0);
+        if (past.IsNull()) return recent;
+        return If(token < 0, past[at.With(2, position - FirstSeen(at[0]))], recent);
+      });
+    };
+    const auto before = [&](const Expr& batch) { return Start(batch); };
+    const auto after = [&](const Expr& batch) { return Last(batch) + 1; };
+    if (evicts_) return {rows(cached_, after), rows(Min(total_, cached_ + tokens_), before)};
+    const Tensor present = rows(Max(cached_, total_), before);
+    return {present, Truncated(present, 2, total_)};
   }
 
   Expr ScoreOf(Expr score, const Index& at) const {
+    const Expr query = Start(at[0]) + at[2];
+    const Expr key = FirstSeen(at[0]) + at[3];
     const float cap = node_.Get("softcap", 0.0F);
     if (cap > 0) score = cap * Unary(Op::kTanh, score / cap);
     if (node_.HasInput(10)) {
-      const Shape shape = new_.queries.shape().With(3, total_);
-      score = WithBias(score, Widen(Broadcast(Broadcasting(node_, 10, shape), at)));
+      const Tensor bias = Broadcasting(node_, 10, new_.queries.shape().With(3, total_));
+      const Expr column = evicts_ ? Min(key, Last(at[0])) : key;
+      score = WithBias(score, Widen(Broadcast(bias, at.With(3, column))));
     }
-    const Expr position = Start(at[0]) + at[2];
-    Expr is_visible = at[3] <= (node_.Get<int64_t>("causal", 1) != 0 ? position : Last(at[0]));
-    if (const auto window = node_.Get<int64_t>("local_window_size", -1); window > 0) {
-      is_visible = is_visible && position - at[3] < window;
-    }
-    return Select(admits_ ? is_visible && admits_({at[1], position, at[3]}) : is_visible, score,
+    const bool is_causal = node_.Get<int64_t>("causal", 1) != 0;
+    Expr is_visible = key <= (is_causal ? Min(query, Last(at[0])) : Last(at[0]));
+    if (window_ > 0) is_visible = is_visible && query - key < window_;
+    return Select(admits_ ? is_visible && admits_({at[1], query, key}) : is_visible, score,
                   -kInfinity);
   }
 
@@ -127,6 +158,8 @@ class GroupQuery {
   Size tokens_;
   Size total_;       ///< The length of the longest sequence, with its new tokens.
   Size cached_;      ///< The room in the past cache.
+  int64_t window_;   ///< The keys that a query sees at most, or -1.
+  bool evicts_;      ///< Whether the cache holds only the latest tokens.
   bool only_reads_;  ///< Whether the cache is another layer's, and has the new tokens already.
   Tensor last_;
 };

@@ -15,6 +15,11 @@ namespace radeonml::ops {
 namespace contrib {
 namespace {
 
+// Inputs. Each matrix is followed by its scales, if it is quantised, and by its bias.
+constexpr int kFirstMatrix = 2;
+constexpr int kFirstZeroPoints = 11;
+constexpr int kRouterWeights = 14;
+
 /// For each token, its experts and the share of each.
 struct Routes {
   Tensor experts;
@@ -31,13 +36,13 @@ Tensor Shares(const Tensor& logits, const Tensor& chosen,
   });
 }
 
-Routes Route(const Node& node, const Shape& shape) {
+Routes Route(const Node& node, bool is_quantized, const Shape& shape) {
   const Tensor logits = Elementwise(Shaped(node, 1, shape), Widen);
   node.Require(node.Int("k") <= shape[1], "\"k\" is {}, with {} experts", node.Int("k"), shape[1]);
   const Tensor experts = Stored(TopPositions(logits, 1, Direction::kDescending, node.Int("k")));
   const Tensor chosen = InOrder(logits, 1, experts);
-  if (node.Flag(
-          "use_sparse_mixer")) {  // Each choice competes with the lesser ones that are close to it.
+  if (node.Flag("use_sparse_mixer")) {
+    // Each choice competes with the lesser ones that are close to it.
     constexpr double kJitter = 0.01;
     return {experts, Shares(logits, chosen, [&](const Index& at, const Expr& expert) {
               const Expr logit = logits[{at[0], expert}];
@@ -46,11 +51,14 @@ Routes Route(const Node& node, const Shape& shape) {
                      !((chosen[at] - logit) / Max(Abs(logit), chosen[at]) > 2 * kJitter);
             })};
   }
-  const Tensor given = Shaped(node, 14, shape);
+  const Tensor given = Shaped(node, kRouterWeights, shape);
   Tensor shares = InOrder(given.IsNull() ? Call(node, "Softmax", {logits}, {{"axis", int64_t{1}}})
                                          : Elementwise(given, Widen),
                           1, experts);
-  if (!node.Flag("normalize_routing_weights")) return {experts, shares};
+  // ONNX Runtime's QMoE takes the softmax of the chosen logits alone, whatever the attribute says.
+  const bool normalizes =
+      node.Flag("normalize_routing_weights") || (is_quantized && given.IsNull());
+  if (!normalizes) return {experts, shares};
   const Tensor total = Reduced(Op::kAdd, shares, AxesBetween(1, 2));
   return {experts, Map(shares.shape(), [&](const Index& at) {
             return Select(total[at] == 0, 0, shares[at] / total[at]);
@@ -62,8 +70,8 @@ class Layer {
  public:
   Layer(const Node& node, bool is_quantized, int number)
       : node_(node),
-        input_(2 + (number - 1) * (is_quantized ? 3 : 2)),
-        zeros_(10 + number),
+        input_(kFirstMatrix + (number - 1) * (is_quantized ? 3 : 2)),
+        zeros_(kFirstZeroPoints + number - 1),
         bits_(is_quantized ? node.Get(fmt::format("fc{}_expert_weight_bits", number),
                                       node.Int("expert_weight_bits"))
                            : 0) {
@@ -74,17 +82,24 @@ class Layer {
 
   /// From [token, choice, depth], where the second axis may have one entry for all choices.
   Tensor operator()(const Tensor& x, const Tensor& experts) const {
-    const Tensor& weights = node_.Input(input_);
-    node_.Require(weights.Rank() == 3, "input {} needs 3 axes", input_);
-    const Shape shape = {node_.Input(1).Dim(1), weights.Dim(1), x.Dim(2)};
-    Shaped(node_, input_, bits_ > 0 ? Packed(shape) : shape);
+    const Tensor& given = node_.Input(input_);
+    node_.Require(given.Rank() == 3, "input {} needs 3 axes", input_);
+    // Older models declare the last two axes the other way round, for the same floats.
+    const bool is_swapped = given.Dim(1) == x.Dim(2) && given.Dim(2) != Packed({x.Dim(2)})[0];
+    node_.Require(!is_swapped || bits_ == 0,
+                  "input {} has the shape of weights that are rearranged for CUDA's kernels, so "
+                  "build the model for ONNX Runtime's CPU provider",
+                  input_);
+    const Shape shape = {node_.Input(1).Dim(1), given.Dim(is_swapped ? 2 : 1), x.Dim(2)};
+    Shaped(node_, input_, is_swapped ? Shape{shape[0], shape[2], shape[1]} : Packed(shape));
+    const Tensor weights = is_swapped ? Reshaped(given, shape) : given;
     const auto column = [&](const Index& at) {
       return Index{ToIndex(experts[at.Slice(0, 2)], shape[0]), at[2]};
     };
     Tensor product = Map(experts.shape().Joined({shape[1]}), [&](const Index& at) {
       return Dot(
           {shape[2]}, [&](const Index& k) { return x[at.With(2, k[0])]; },
-          [&](const Index& k) { return Weight(shape, column(at).Joined(k)); });
+          [&](const Index& k) { return Weight(weights, shape, column(at).Joined(k)); });
     });
     const Tensor bias = Shaped(node_, input_ + (bits_ > 0 ? 2 : 1), shape.Slice(0, 2));
     if (bias.IsNull()) return product;
@@ -94,11 +109,12 @@ class Layer {
 
  private:
   Shape Packed(const Shape& shape) const {
+    if (bits_ == 0) return shape;
     return shape.With(shape.Rank() - 1, CeilDiv(shape.back() * bits_, 8));
   }
 
-  Expr Weight(const Shape& shape, const Index& at) const {
-    if (bits_ == 0) return Widen(node_.Input(input_)[at]);
+  Expr Weight(const Tensor& weights, const Shape& shape, const Index& at) const {
+    if (bits_ == 0) return Widen(weights[at]);
     Shape blocks = shape.Slice(0, 2);
     Index block = at.Slice(0, 2);
     if (const Tensor& scales = node_.Input(input_ + 1); scales.Rank() == 3) {
@@ -110,8 +126,7 @@ class Layer {
     const Tensor zeros = Shaped(node_, zeros_, Packed(blocks));
     const Expr zero =
         zeros.IsNull() ? Literal(DType::kFloat32, 1 << (bits_ - 1)) : CodeAt(zeros, block, bits_);
-    return (CodeAt(node_.Input(input_), at, bits_) - zero) *
-           Widen(Shaped(node_, input_ + 1, blocks)[block]);
+    return (CodeAt(weights, at, bits_) - zero) * Widen(Shaped(node_, input_ + 1, blocks)[block]);
   }
 
   const Node& node_;
@@ -162,7 +177,7 @@ Operator Mixture(bool is_quantized) {
                  "the input needs 2 or 3 axes, and the router's logits 2");
     const Size tokens = given.shape().Without(given.Rank() - 1).Count();
     const Tensor x = Elementwise(Reshaped(given, {tokens, 1, given.shape().back()}), Widen);
-    const Routes routes = Route(node, {tokens, node.Input(1).Dim(1)});
+    const Routes routes = Route(node, is_quantized, {tokens, node.Input(1).Dim(1)});
     const Layer third(node, is_quantized, 3);
     const Tensor hidden = Activated(node, Layer(node, is_quantized, 1)(x, routes.experts),
                                     third.exists() ? third(x, routes.experts) : Tensor());

@@ -114,11 +114,14 @@ Attended Attend(const Node& node, const Projections& heads, std::optional<float>
   return {by_head(Map(products.shape(), scaled)), by_head(scores), by_head(weights), by_head(y)};
 }
 
+std::optional<float> StatedScale(const Node& node) {
+  const float scale = node.Float("scale");
+  return scale != 0 ? std::optional(scale) : std::nullopt;
+}
+
 Tensor MergedAttention(const Node& node, const Projections& heads, const Score& score,
                        const Tensor& sinks) {
-  const float stated = node.Float("scale");
-  const auto scale = stated != 0 ? std::optional(stated) : std::nullopt;
-  return Merged(Attend(node, heads, scale, score, sinks).output);
+  return Merged(Attend(node, heads, StatedScale(node), score, sinks).output);
 }
 
 }  // namespace radeonml::ops::contrib

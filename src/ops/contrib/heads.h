@@ -51,7 +51,9 @@ struct Attended {
 Attended Attend(const Node& node, const Projections& heads, std::optional<float> scale,
                 const Score& score, const Tensor& sinks = {});
 
-/// Its output with merged heads, for com.microsoft, where a "scale" of 0 stands for none.
+/// The "scale" of com.microsoft, where 0 stands for none.
+std::optional<float> StatedScale(const Node& node);
+/// The output with that scale, and with merged heads.
 Tensor MergedAttention(const Node& node, const Projections& heads, const Score& score,
                        const Tensor& sinks = {});
 

@@ -99,6 +99,7 @@ def tokens_are_routed_to_experts(case: Suite) -> None:
     contrib(case, "MoE", x, logits, gate, None, down, None, linear, **swiglu).gives(answer)
     halves = np.concatenate([gate, linear], 1)
     contrib(case, "MoE", x, logits, halves, None, down, swiglu_fusion=2, **swiglu).gives(answer)
+    check(case, "MoE", x, logits, case.normal(4, 8, 6), None, case.normal(4, 6, 8), k=2)
     contrib(case, "MoE", x[:, :0], logits[:0], *up, down).gives(x[:, :0], dynamic_only=True)
     contrib(case, "MoE", x, logits, *up, down, k=5).is_refused("4 experts")
 
@@ -146,6 +147,11 @@ def experts_may_be_quantized(case: Suite) -> None:
     inputs = *layer(64, 4, ())[:2], case.normal(3, 64), *layer(32, 4, ())[:2], case.normal(3, 32)
     check(case, "QMoE", x, logits, *inputs, **options)
     check(case, "QMoE", x, logits, *inputs, *[None] * 6, np.abs(case.normal(5, 3)), **options)
+    unnormalized = options | {"normalize_routing_weights": 0}
+    check(case, "QMoE", x, logits, *inputs, **unnormalized)
+    check(case, "QMoE", x, logits, *inputs, *[None] * 6, np.abs(case.normal(5, 3)), **unnormalized)
+    for_cuda = case.whole(0, 256, 3, 32, 32, dtype=np.uint8)
+    contrib(case, "QMoE", x, logits, for_cuda, *inputs[1:], **options).is_refused("CUDA")
     contrib(case, "QMoE", x, logits, *inputs, weights_prepacked=1).is_refused("CUDA", stage="load")
 
 
@@ -171,6 +177,56 @@ def group_query_attention_shares_normalizes_and_looks_ahead(case: Suite) -> None
     cache, angles = (case.normal(1, 1, 7, 16), case.normal(1, 1, 7, 16)), case.normal(9, 8)
     shared = k[:, :0], v[:, :0], *cache, np.int32([6]), np.int32(7), np.cos(angles), np.sin(angles)
     check(case, op, q, *shared, do_rotary=1, outputs=3, **heads)
+
+
+def a_windowed_cache_evicts(case: Suite) -> None:
+    """Against a cache that holds everything, since ONNX Runtime leaves the free rows unspecified."""
+    window, op, angles = 4, "GroupQueryAttention", case.normal(40, 8)
+    options = {"num_heads": 2, "kv_num_heads": 1, "local_window_size": window, "outputs": 3}
+
+    def kept(cache, lengths, room):
+        rows = np.zeros((len(cache), 1, room, 16), np.float32)
+        for k, length in enumerate(lengths):
+            first = -(-max(length - room, 0) // (room - window + 1)) * (room - window + 1)
+            rows[k, :, : length - first] = cache[k, :, first:length]
+        return rows
+
+    for room, tokens, before in [
+        (4, 1, [9]),
+        (7, 1, [2, 6, 7, 8, 15]),
+        (7, 3, [0]),
+        (7, 3, [13]),
+        (5, 12, [0]),
+        (5, 9, [6]),
+    ]:
+        after = np.int32(before) + tokens
+        new = [case.normal(len(before), tokens, width) for width in (32, 16, 16)]
+        whole = [case.normal(len(before), 1, max(after), 16) for _ in "kv"]
+        rest = after - 1, after.max(), np.cos(angles), np.sin(angles)
+        y, *present = contrib(
+            case, op, *new, *whole, *rest, do_rotary=1, **options
+        ).runtime_answers()
+        inputs = *new, *(kept(x, before, room) for x in whole), *rest
+        made = contrib(case, op, *inputs, do_rotary=1, sliding_window_cache=1, **options)
+        np.testing.assert_allclose(made.runtime_answers()[0], y, atol=1e-5)
+        made.gives(y, *(kept(x, after, room) for x in present), dynamic_only=tokens != 3)
+    small = [x[:, :, :3] for x in whole]
+    contrib(case, op, *new, *small, *rest, sliding_window_cache=1, **options).is_refused("window")
+
+
+def the_padding_of_a_prompt_sees_only_its_tokens(case: Suite) -> None:
+    new = [case.normal(2, 5, width) for width in (32, 16, 16)]
+    inputs, heads = (
+        (*new, None, None, np.int32([4, 1]), np.int32(5)),
+        {"num_heads": 2, "kv_num_heads": 1},
+    )
+    for window in (-1, 3):
+        check(case, "GroupQueryAttention", *inputs, local_window_size=window, outputs=3, **heads)
+
+
+def attention_gives_its_scores(case: Suite) -> None:
+    q, k, v = case.normal(1, 2, 8), case.normal(1, 3, 8), case.normal(1, 3, 8)
+    check(case, "MultiHeadAttention", q, k, v, num_heads=2, outputs=4)
 
 
 def sparse_attention_sees_the_blocks_of_its_layout(case: Suite) -> None:

@@ -175,6 +175,8 @@ def text_is_cut_into_tokens(case: Suite) -> None:
         check(case, "Tokenizer", texts, pad_value="#", **options)
     plain = {"mincharnum": 1, "mark": 0, "pad_value": ""}
     check(case, "Tokenizer", texts[None], separators=[" "], fixed_too=True, **plain)
+    for anchored in (r"\b\w{3}", r"^\w"):
+        check(case, "Tokenizer", _strings("foobar baz"), tokenexp=anchored, **plain)
     contrib(case, "Tokenizer", texts, tokenexp="(", **plain).is_refused("regular", stage="load")
     contrib(case, "Tokenizer", texts, **plain).is_refused("separators", stage="load")
 

@@ -13,7 +13,8 @@ _TRANSFORMATIONS = ("half_pixel", "half_pixel_symmetric", "align_corners", "asym
 def pads_may_exceed_the_input(case: Suite) -> None:
     x = case.normal(3, 1, 4)
     for mode in ("constant", "reflect", "edge", "wrap"):
-        case("Pad", x, ints(1, 2, 9, 2, 0, 7), mode=mode).matches_reference()
+        padded = np.pad(x, [(1, 2), (2, 0), (9, 7)], mode)
+        case("Pad", x, ints(1, 2, 9, 2, 0, 7), mode=mode).gives(padded)
 
 
 def negative_pads_crop_first(case: Suite) -> None:

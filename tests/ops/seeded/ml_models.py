@@ -30,7 +30,10 @@ def linear_models_score_rows(case: Suite) -> None:
     three |= {"classlabels_strings": ["c", "a", "b"], "post_transform": "LOGISTIC"}
     _matches_runtime(case, "LinearClassifier", whole, **three)
     _matches_runtime(case, "LinearClassifier", x, classlabels_ints=[7, 4], **one)
-    _matches_runtime(case, "LinearClassifier", x, classlabels_ints=[7], **one)
+    # ONNX Runtime refuses a single label. It used to answer with the score's sign.
+    score = x @ one["coefficients"][:, None] + np.float32(0.5)
+    node = _ml(case, "LinearClassifier", x, classlabels_ints=[7], **one)
+    node.gives((score[:, 0] > 0).astype(np.int64), score, rtol=1e-3)
 
 
 def one_score_is_transformed_too(case: Suite) -> None:

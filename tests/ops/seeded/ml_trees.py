@@ -147,7 +147,11 @@ def one_score_decides_between_two_classes(case: Suite) -> None:
         forest = _forest(case, "class", 9, lambda _: [0], low) | bases
         forest["class_ids"] = [target] * len(forest["class_ids"])
         forest |= {"classlabels_int64s": [5, 3], "post_transform": transform}
-        _matches_runtime(_classifier(case, _samples(case), **forest))
+        node = _classifier(case, _samples(case), **forest)
+        labels, scores = node.runtime_answers()
+        if low == 0:  # There ONNX Runtime's labels contradict its scores.
+            labels = np.int64([5, 3])[scores.argmax(1)]
+        node.gives(labels, scores)
 
 
 def a_positive_score_is_a_probability(case: Suite) -> None:

@@ -92,9 +92,10 @@ def normalizations_had_other_parameters(case: Suite) -> None:
 
 
 def one_hot_did_not_count_from_the_end(case: Suite) -> None:
-    case("OneHot", np.array([-1, 1]), Constant(np.array(2)), floats(0, 1), opset=9).gives(
-        np.array([[0, 0], [0, 1]], np.float32)
-    )
+    for indices in (np.array([-1, 1]), Constant(np.array([-1, 1]))):
+        case("OneHot", indices, Constant(np.array(2)), floats(0, 1), opset=9).gives(
+            np.array([[0, 0], [0, 1]], np.float32)
+        )
 
 
 def erf_of_integers_truncates(case: Suite) -> None:

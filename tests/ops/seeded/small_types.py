@@ -117,10 +117,10 @@ def powers_of_two_round_in_every_mode(case: Suite) -> None:
             cast.gives(y.view(POWER), dynamic_only=True)
 
 
-def narrow_integers_round_to_even_and_wrap(case: Suite) -> None:
+def narrow_integers_truncate_and_wrap(case: Suite) -> None:
     x = np.arange(-75, 76, dtype=np.float32) / 4
     for to in INTEGERS:
-        case("Cast", x, to=_number(to)).gives(np.rint(x).astype(np.int8).astype(to))
+        case("Cast", x, to=_number(to)).gives(x.astype(np.int8).astype(to))
     x = _every(ml_dtypes.int4)
     case("Cast", x, to=_number(FLOAT8[0])).gives(x.astype(np.float32).astype(FLOAT8[0]))
 

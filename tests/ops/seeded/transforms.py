@@ -57,6 +57,8 @@ def stft_slides_a_window(case: Suite) -> None:
     real, x, window = case.normal(2, 300, 1), case.normal(2, 300, 2), case.normal(40)
     case("STFT", real, _scalar(7), window).gives(_parts(np.fft.rfft(frames(real).real * window)))
     case("STFT", x, _scalar(7), None, _scalar(40), onesided=0).gives(_parts(np.fft.fft(frames(x))))
+    one_side = _parts(np.fft.fft(frames(x))[..., :21])
+    case("STFT", x, _scalar(7), None, Constant(np.array([40]))).gives(one_side)
     case("STFT", real, np.array(0), window).is_refused("frame_step")
     case("STFT", real, np.array(7), window, np.array(41)).is_refused("frame_length")
     case("STFT", real[:, :39], np.array(7), window).is_refused("only 39")

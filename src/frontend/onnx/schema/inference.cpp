@@ -61,22 +61,7 @@ class Context final : public onnx::InferenceContext {
         outputs_(output_count) {
     for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i] = ToProto(node.TypeOf(i), arena_);
     for (onnx::TypeProto*& output : outputs_) output = ToProto({}, arena_);
-    // libonnx takes sizes of an unknown length to be empty. There must be one for each axis.
-    if (node.node().op == "Resize" && node.Has(3) && !node.Size(3, 0) && node.Rank(0)) {
-      const auto* axes = node.Find<Dims>("axes");
-      auto& shape = *inputs_[3]->mutable_tensor_type()->mutable_shape();
-      shape.clear_dim();
-      shape.add_dim()->set_dim_value(axes ? std::ssize(*axes) : *node.Rank(0));
-    }
-    // A Loop's body gets its condition in the shape that it declares.
-    if (node.node().op == "Loop" && node.Has(1)) inputs_[1]->mutable_tensor_type()->clear_shape();
-    // libonnx adds up the sizes of a Concat in 32 bits.
-    for (onnx::TypeProto* input : inputs_) {
-      if (node.node().op != "Concat" || !input->tensor_type().has_shape()) continue;
-      for (auto& dim : *input->mutable_tensor_type()->mutable_shape()->mutable_dim()) {
-        if (dim.dim_value() > INT32_MAX / std::ssize(inputs_)) dim.clear_dim_value();
-      }
-    }
+    AdaptInputs();
     // A repair may have corrected what the file says.
     if (const auto* kernel = node.Find<Dims>("kernel_shape")) {
       kernel_shape_.emplace().set_type(onnx::AttributeProto::INTS);
@@ -97,7 +82,12 @@ class Context final : public onnx::InferenceContext {
   const onnx::TensorProto* getInputData(size_t index) const override {
     const HostTensor* constant = node_.Constant(index);
     if (!constant || constant->count() > kMaxConstantElements) return nullptr;
-    return &constants_.emplace_back(ToProto(*constant));
+    // libonnx refuses a k of 0, and negative indices, both of which have an answer.
+    if (Is("TopK") && index == 1 && constant->ToInts() == Dims{0}) return nullptr;
+    if (Is("OneHot") && index == 0) return nullptr;
+    onnx::TensorProto& proto = constants_.emplace_back(ToProto(*constant));
+    if (IsFrameLengthInAList(index)) proto.clear_dims();
+    return &proto;
   }
   const onnx::SparseTensorProto* getInputSparseData(size_t /*index*/) const override {
     return nullptr;
@@ -121,6 +111,37 @@ class Context final : public onnx::InferenceContext {
   }
 
  private:
+  bool Is(std::string_view op) const { return node_.node().op == op; }
+  bool IsFrameLengthInAList(size_t index) const {
+    return Is("STFT") && index == 3 && node_.Rank(3) == 1 && node_.Size(3, 0).value_or(1) == 1;
+  }
+  onnx::TensorShapeProto& ShapeOf(size_t index) {
+    return *inputs_[index]->mutable_tensor_type()->mutable_shape();
+  }
+
+  /// Keeps from libonnx what it would misjudge, or refuse although it runs.
+  void AdaptInputs() {
+    // It takes sizes of an unknown length to be empty. There must be one for each axis.
+    if (Is("Resize") && node_.Has(3) && !node_.Size(3, 0) && node_.Rank(0)) {
+      const auto* axes = node_.Find<Dims>("axes");
+      ShapeOf(3).clear_dim();
+      ShapeOf(3).add_dim()->set_dim_value(axes ? std::ssize(*axes) : *node_.Rank(0));
+    }
+    // A Loop's body gets its condition in the shape that it declares.
+    if (Is("Loop") && node_.Has(1)) inputs_[1]->mutable_tensor_type()->clear_shape();
+    // It adds up the sizes of a Concat in 32 bits.
+    for (size_t i = 0; Is("Concat") && i < inputs_.size(); ++i) {
+      if (!inputs_[i]->tensor_type().has_shape()) continue;
+      for (auto& dim : *ShapeOf(i).mutable_dim()) {
+        if (dim.dim_value() > INT32_MAX / std::ssize(inputs_)) dim.clear_dim_value();
+      }
+    }
+    // It refuses one side of a complex signal's spectrum.
+    if (Is("STFT") && node_.Rank(0) == 3 && node_.Size(0, 2) == 2)
+      ShapeOf(0).mutable_dim(2)->clear_dim_value();
+    if (IsFrameLengthInAList(3)) ShapeOf(3).clear_dim();
+  }
+
   const NodeView& node_;
   const BoundAttributes& attributes_;
   const InferSubgraph& infer_subgraph_;
