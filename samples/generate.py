@@ -21,12 +21,14 @@ PAST, PRESENT = "past_key_values.", "present."
 def generate(
     model: radeonml.Model, prompt: list[int], count: int, head_size: int | None = None
 ) -> Iterator[int]:
-    """The likeliest next token, `count` times over. `head_size` is for a model that leaves it open."""
+    """The likeliest next token, `count` times over. `head_size` serves if the model has none."""
     inputs = {port.name: port for port in model.get_inputs()}
     for name, port in inputs.items():
         if name.startswith(PAST):  # [batch, head, token, channel], with no token yet.
-            _, heads, _, channels = port.shape
-            empty = np.zeros((1, heads, 0, head_size or channels), port.dtype)
+            heads, channels = port.shape[1], head_size or port.shape[3]
+            if not (isinstance(heads, int) and isinstance(channels, int)):
+                raise ValueError(f"{name} has the shape {port.shape}, so it needs a head_size")
+            empty = np.zeros((1, heads, 0, channels), port.dtype or np.float32)
             model.tie_state(name.replace(PAST, PRESENT), name, empty)
 
     tokens, length = prompt, 0

@@ -101,8 +101,9 @@ SCENES = {
         Scene("", "assert(count == 1);"),
         Scene('Load("model.onnx");', "assert(about.opset == 18);"),
         Scene(
-            'rml_graph graph; LoadWithTwice("twice.onnx", &graph); rmlCreateContext(NULL, &context);'
-            'rmlCreateModelFromGraph(context, graph, &model); rmlSetModelInput(model, "x", Counting("x"));'
+            'rml_graph graph; LoadWithTwice("twice.onnx", &graph);'
+            "rmlCreateContext(NULL, &context); rmlCreateModelFromGraph(context, graph, &model);"
+            'rmlSetModelInput(model, "x", Counting("x"));'
             'rmlSetModelOutput(model, NULL, output = Counting("x")); rmlInfer(model);',
             "assert(Last(output) == 6);",
             is_outside_main=True,

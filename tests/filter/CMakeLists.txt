@@ -20,7 +20,10 @@ add_test(NAME image_files COMMAND ${python} ${here}/files_test.py $<TARGET_FILE:
 add_test(NAME pictures COMMAND ${python} ${here}/pictures_test.py $<TARGET_FILE:rml>)
 rml_add_device_test(tza COMMAND ${python} ${here}/tza_test.py $<TARGET_FILE:rml>)
 set_property(TEST tza_vulkan tza_cuda PROPERTY LABELS slow)
-rml_add_device_test(built_in COMMAND ${python} ${here}/built_in_test.py $<TARGET_FILE:rml>)
+rml_add_device_test(built_in COMMAND ${python} ${here}/built_in_test.py $<TARGET_FILE:rml> BuiltIn)
+# lavapipe takes minutes to compile each network for its emulated matrix units.
+rml_add_device_test(built_in_matrix FULL GPU_ONLY
+  COMMAND ${python} ${here}/built_in_test.py $<TARGET_FILE:rml> OnMatrixUnits)
 set_property(TEST built_in_vulkan built_in_cpu PROPERTY LABELS slow)
 set_property(TEST built_in_cuda PROPERTY LABELS full)
 rml_add_device_test(light COMMAND ${python} ${here}/light_test.py $<TARGET_FILE:rml>)

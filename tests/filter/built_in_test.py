@@ -116,6 +116,31 @@ class BuiltIn(FilterTest):
     def test_tiles_leave_no_seam(self):
         self.assert_tiles_agree("denoise", noise(21, 901) * 4, "--precision", "fp32", share=0.8)
 
+    def test_a_tiny_frame_keeps_its_colour_and_black_stays_black(self):
+        flat = np.full((16, 16, 3), [40, 20, 10], np.float32)
+        np.testing.assert_allclose(
+            self.filtered("denoise", flat).mean((0, 1)), flat[0, 0], rtol=0.01
+        )
+        self.assertFalse(self.filtered("denoise", np.zeros((5, 7, 3))).any())
+
+    def test_brightness_makes_no_difference(self):
+        color = noise(24, 40)
+        # The exposures differ in their last bits, which can tip a float16 over to its neighbour.
+        for options in (), ("--precision", "fp32"):
+            bright, usual = (self.filtered("denoise", color * k, *options) for k in (1024, 1))
+            self.assertGreater(psnr(bright / 1024, usual), 60)
+        np.testing.assert_allclose(bright / 1024, usual, rtol=1e-4)
+
+    def test_a_picture_for_a_screen_is_denoised_too(self):
+        clean = np.linspace(60, 190, 64)[None, :, None] * np.ones((48, 1, 3))
+        noisy = clean + np.random.default_rng(0).normal(0, 12, (48, 64, 1))
+        Image.fromarray(noisy.round().astype(np.uint8)).save(self.folder / "a.png")
+        said = self.rml("denoise", "a.png", "-o", "b.png")
+        self.assertIn("no albedo found, no normal found", "".join(said))
+        self.assertLess(np.abs(np.asarray(Image.open(self.folder / "b.png")) - clean).mean(), 4)
+
+
+class OnMatrixUnits(FilterTest):
     @needs_matrix_units
     def test_matrix_units_are_the_default_and_stay_within_60_db(self):
         color, albedo = (
@@ -141,29 +166,6 @@ class BuiltIn(FilterTest):
         )
         print(f"float16 accumulators: {psnr(balanced, high):.1f} dB against float32 ones")
         self.assertTrue(55 < psnr(balanced, high) < 100)
-
-    def test_a_tiny_frame_keeps_its_colour_and_black_stays_black(self):
-        flat = np.full((16, 16, 3), [40, 20, 10], np.float32)
-        np.testing.assert_allclose(
-            self.filtered("denoise", flat).mean((0, 1)), flat[0, 0], rtol=0.01
-        )
-        self.assertFalse(self.filtered("denoise", np.zeros((5, 7, 3))).any())
-
-    def test_brightness_makes_no_difference(self):
-        color = noise(24, 40)
-        # The exposures differ in their last bits, which can tip a float16 over to its neighbour.
-        for options in (), ("--precision", "fp32"):
-            bright, usual = (self.filtered("denoise", color * k, *options) for k in (1024, 1))
-            self.assertGreater(psnr(bright / 1024, usual), 60)
-        np.testing.assert_allclose(bright / 1024, usual, rtol=1e-4)
-
-    def test_a_picture_for_a_screen_is_denoised_too(self):
-        clean = np.linspace(60, 190, 64)[None, :, None] * np.ones((48, 1, 3))
-        noisy = clean + np.random.default_rng(0).normal(0, 12, (48, 64, 1))
-        Image.fromarray(noisy.round().astype(np.uint8)).save(self.folder / "a.png")
-        said = self.rml("denoise", "a.png", "-o", "b.png")
-        self.assertIn("no albedo found, no normal found", "".join(said))
-        self.assertLess(np.abs(np.asarray(Image.open(self.folder / "b.png")) - clean).mean(), 4)
 
 
 main()

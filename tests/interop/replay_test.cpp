@@ -18,16 +18,16 @@ struct Replaying {
   }
 
   /// Submits that many frames, waits for none, and checks that all but two only replay.
-  void CheckReplays(const std::function<RunHandle(int frame)>& submit) {
+  void CheckReplays(const std::function<RunHandle(int frame)>& submit, int frames = kFrames) {
     for (int i = 0; i < 2; ++i) runs.push_back(submit(i));
     const uint64_t recordings = Recordings();
     const auto stalls = Stalls(context);
     const int graphs = StandInCalls("cuGraphLaunch");
     const int kernels = StandInCalls("cuLaunchKernel");
-    for (int i = 2; i < kFrames; ++i) runs.push_back(submit(i));
+    for (int i = 2; i < frames; ++i) runs.push_back(submit(i));
     CHECK(Recordings() == recordings);
     CHECK(Stalls(context) == stalls);
-    if (graphs >= 0) CHECK(StandInCalls("cuGraphLaunch") == graphs + kFrames - 2);
+    if (graphs >= 0) CHECK(StandInCalls("cuGraphLaunch") == graphs + frames - 2);
     CHECK(StandInCalls("cuLaunchKernel") == kernels);
   }
 
@@ -170,10 +170,12 @@ TEST_CASE_FIXTURE(Denoising, "frames of a filter replay, and equal those from th
   SUBCASE("misaligned") { color.offset = output.offset = 4; }
   SUBCASE("with gaps") { color.pixel_stride = output.pixel_stride = 16; }
   SUBCASE("each with another exposure") { varies = true; }
-  CheckReplays([&](int number) {
+  const auto submit = [&](int number) {
     if (varies) frame.exposure = 1 + static_cast<float>(number);
     return RunHandle::From(rmlSubmitFilter, filter, &frame);
-  });
+  };
+  // The network is slow on the stand-in, and only frames that differ can run out of anything.
+  CheckReplays(submit, varies ? kFrames : 6);
   for (const RunHandle& run : runs) Check(Wait(run));
   CHECK(Contents(to) == Expected());
 }

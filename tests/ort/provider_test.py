@@ -60,7 +60,8 @@ class PartitionTest(unittest.TestCase):
     def test_a_loop_is_ours_whole_or_else_its_body_is_split(self):
         for inner, ours in [("Abs", [["Loop"]]), (THEIRS, [["Add"]])]:
             session = session_of(f"""(float[N,2] x, int64 n) => (float[N,2] y) {{
-                y = Loop(n, "", x) <body = body (int64 i, bool go, float[N,2] v) => (bool go, float[N,2] w) {{
+                y = Loop(n, "", x) <body = body (int64 i, bool go, float[N,2] v)
+                        => (bool go, float[N,2] w) {{
                     u = {inner}(v)  w = Add(u, x) }}> }}""")
             self.assertEqual(parts_of(session)[0], ours)
             assert_array_equal(session.run(None, {"x": X, "n": np.array(3)})[0], 4 * X)

@@ -33,7 +33,8 @@ class SampleTest(unittest.TestCase):
 
     def test_its_own_operator_splits_a_model(self):
         text = """<ir_version: 10, opset_import: ["": 21, "com.example": 1]>
-            model (float[N,2] x) => (float[N,2] y) { a = Sqrt(x)  b = com.example.Negate(a)  y = Sub(b, x) }"""
+            model (float[N,2] x) => (float[N,2] y) {
+                a = Sqrt(x)  b = com.example.Negate(a)  y = Sub(b, x) }"""
         with tempfile.TemporaryDirectory() as folder:
             onnx.save(onnx.parser.parse_model(text), f"{folder}/model.onnx")
             parts, difference = run(f"{folder}/model.onnx", "3")

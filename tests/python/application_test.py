@@ -84,7 +84,8 @@ class RunTest(unittest.TestCase):
         script = f"""
 import onnxruntime, radeonml
 onnxruntime.register_execution_provider_library("RadeonML", radeonml.provider_path())
-session = onnxruntime.InferenceSession({scale_and_shift().SerializeToString()}, providers=["RadeonMLExecutionProvider"])
+model = {scale_and_shift().SerializeToString()}
+session = onnxruntime.InferenceSession(model, providers=["RadeonMLExecutionProvider"])
 print(session.get_providers()[0], *session.run(None, {{"x": [[1, 2]]}}))"""
         printed = subprocess.check_output([sys.executable, "-c", script], text=True)
         self.assertEqual(printed, "RadeonMLExecutionProvider [[3. 5.]]\n")
@@ -95,9 +96,11 @@ print(session.get_providers()[0], *session.run(None, {{"x": [[1, 2]]}}))"""
         )
         spec.loader.exec_module(sample := importlib.util.module_from_spec(spec))
         # Its best next token is the sum of all so far, which only the cache remembers.
-        proto = parse("""(int64[1,S] input_ids, int64[1,T] attention_mask, float[B,1,P,1] "past_key_values.0.key")
+        proto = parse("""(int64[1,S] input_ids, int64[1,T] attention_mask,
+                    float[B,1,P,1] "past_key_values.0.key")
                 => (float[1,1,10] logits, float[B,1,Q,1] "present.0.key")
-                <int64[4] column = {1, 1, -1, 1}, int64 ten = {10}, float[2] hot = {0, 1}, int64[2] one = {1, 1}> {
+                <int64[4] column = {1, 1, -1, 1}, int64 ten = {10},
+                    float[2] hot = {0, 1}, int64[2] one = {1, 1}> {
             ids = Cast<to = 1>(input_ids)
             new = Reshape(ids, column)
             "present.0.key" = Concat<axis = 2>("past_key_values.0.key", new)
@@ -130,16 +133,16 @@ class OperatorTest(unittest.TestCase):
         return model
 
     def test_it_gets_arrays_and_attributes(self):
-        model = self.load(
-            f'(float[N,2] x) => (float[2,2] y, int64 n) {{ a = Neg(x) b = Neg(a) y, n = {self.SPLIT}(b, "") }}'
-        )
+        model = self.load(f"""(float[N,2] x) => (float[2,2] y, int64 n) {{
+            a = Neg(x)  b = Neg(a)  y, n = {self.SPLIT}(b, "") }}""")
         y, count = model.run(None, {"x": X})
         assert_array_equal(y, X[:2], strict=True)
         self.assertEqual(count, 3)
 
     def test_it_runs_in_each_trip_of_a_loop(self):
         model = self.load(f"""(float[2,2] x, int64 trips) => (float[2,2] y, int64[T] counts) {{
-            y, counts = Loop(trips, "", x) <body = body (int64 i, bool go, float[2,2] v) => (bool on, float[2,2] w, int64 n) {{
+            y, counts = Loop(trips, "", x) <body = body (int64 i, bool go, float[2,2] v)
+                    => (bool on, float[2,2] w, int64 n) {{
                 on = Identity(go)
                 same, n = {self.SPLIT}(v)
                 w = Add(same, v) }}> }}""")
@@ -148,7 +151,8 @@ class OperatorTest(unittest.TestCase):
         assert_array_equal(counts, [0, 0, 1, 2, 3, 3])
 
     def test_its_exceptions_and_wrong_results_name_the_node(self):
-        graph = f"(float[3,2] x, float limit) => (float[2,2] y, int64 n) {{ y, n = {self.SPLIT}(x, limit) }}"
+        graph = f"""(float[3,2] x, float limit) => (float[2,2] y, int64 n) {{
+            y, n = {self.SPLIT}(x, limit) }}"""
         for compute, words in [
             (split, "KeyError: 'high'"),
             (lambda x, *_, **__: (x, 0), r"shape \(3, 2\)"),

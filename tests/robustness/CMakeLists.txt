@@ -4,7 +4,13 @@ target_link_libraries(rml_robustness_support PUBLIC RadeonML rml_test_models Thr
 
 rml_add_test(threads ON_DEVICES SOURCES threads_test.cpp LINKS rml_robustness_support)
 rml_add_test(run_faults ON_DEVICES SOURCES run_faults_test.cpp LINKS rml_robustness_support)
-rml_add_test(allocation_faults ON_DEVICES SOURCES allocation_faults_test.cpp LINKS rml_robustness_support)
+rml_add_test(allocation_faults ON_DEVICES SOURCES allocation_faults_test.cpp own_code.cpp LINKS rml_robustness_support)
+set(symbols ${CMAKE_CURRENT_BINARY_DIR}/symbols.txt)
+add_custom_command(OUTPUT ${symbols}
+  COMMAND ${CMAKE_NM} --defined-only --numeric-sort $<TARGET_FILE:RadeonML> > ${symbols}
+  DEPENDS RadeonML)
+target_sources(allocation_faults_test PRIVATE ${symbols})
+target_compile_definitions(allocation_faults_test PRIVATE RML_SYMBOLS="${symbols}")
 rml_add_device_test(every_allocation_fault FULL COMMAND allocation_faults_test "-tc=a load*")
 set_property(TEST every_allocation_fault_vulkan every_allocation_fault_cuda every_allocation_fault_cpu
              APPEND PROPERTY ENVIRONMENT EVERY_ALLOCATION=1)

@@ -1,16 +1,14 @@
 // Fails each allocation of the library's own code in turn.
-#include <link.h>
-
 #include <array>
 #include <cstdlib>
 #include <functional>
 #include <mutex>
 #include <new>
-#include <span>
-#include <string_view>
+#include <optional>
 #include <thread>
 #include <unordered_set>
 
+#include "robustness/own_code.h"
 #include "robustness/support.h"
 
 namespace {
@@ -20,7 +18,7 @@ class Ledger {
  public:
   /// From the `nth` allocation on, `count` of them fail.
   void Start(int64_t nth, int64_t count) {
-    dl_iterate_phdr(FindLibrary, this);
+    if (!code_) code_ = radeonml::testing::OwnCode(RML_SYMBOLS);
     const std::scoped_lock lock(mutex_);
     blocks_.clear();
     until_failure_ = nth;
@@ -32,8 +30,7 @@ class Ledger {
   size_t live() const { return blocks_.size(); }
 
   void* Allocate(size_t size, const void* caller) {
-    const auto address = reinterpret_cast<uintptr_t>(caller);
-    if (address < first_ || address >= last_) return std::malloc(size);
+    if (!code_ || !code_->HasCalled(caller)) return std::malloc(size);
     const std::scoped_lock lock(mutex_);
     if (--until_failure_ < 0 && failures_left_-- > 0) {
       has_failed_ = true;
@@ -44,7 +41,7 @@ class Ledger {
     return block;
   }
   void Free(void* block) {
-    if (first_ != 0) {
+    if (code_) {
       const std::scoped_lock lock(mutex_);
       blocks_.erase(block);
     }
@@ -63,20 +60,9 @@ class Ledger {
     bool operator==(const Plain&) const = default;
   };
 
-  static int FindLibrary(dl_phdr_info* info, size_t /*size*/, void* self) {
-    if (std::string_view(info->dlpi_name).find("libRadeonML") == std::string_view::npos) return 0;
-    for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
-      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
-      static_cast<Ledger*>(self)->first_ = info->dlpi_addr + segment.p_vaddr;
-      static_cast<Ledger*>(self)->last_ = info->dlpi_addr + segment.p_vaddr + segment.p_memsz;
-    }
-    return 1;
-  }
-
   std::mutex mutex_;
   std::unordered_set<void*, std::hash<void*>, std::equal_to<>, Plain<void*>> blocks_;
-  uintptr_t first_ = 0;
-  uintptr_t last_ = 0;
+  std::optional<radeonml::testing::OwnCode> code_;
   int64_t until_failure_ = 0;
   int64_t failures_left_ = 0;
   bool has_failed_ = false;

@@ -180,7 +180,7 @@ def group_query_attention_shares_normalizes_and_looks_ahead(case: Suite) -> None
 
 
 def a_windowed_cache_evicts(case: Suite) -> None:
-    """Against a cache that holds everything, since ONNX Runtime leaves the free rows unspecified."""
+    """Against a cache that holds everything, since ONNX Runtime leaves free rows unspecified."""
     window, op, angles = 4, "GroupQueryAttention", case.normal(40, 8)
     options = {"num_heads": 2, "kv_num_heads": 1, "local_window_size": window, "outputs": 3}
 

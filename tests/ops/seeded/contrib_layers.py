@@ -1,6 +1,6 @@
 """What ONNX Runtime's optimisers and quantisers, and the converters of other frameworks, write.
 
-ONNX Runtime has some of these only on a GPU. NumPy gives their answers, or the standard operators do.
+ONNX Runtime has some of these only on a GPU. NumPy or standard operators give their answers.
 """
 
 import math

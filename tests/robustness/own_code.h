@@ -1,0 +1,30 @@
+// Tells the library's own code from protobuf's and libonnx's, which are linked into it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace radeonml::testing {
+
+class OwnCode {
+ public:
+  /// `symbols` is the file that `nm --numeric-sort` made of the library, which must be loaded.
+  explicit OwnCode(const char* symbols);
+
+  /// Whether the library's own code made the call that returns to `caller`, itself or through
+  /// templates of the standard library, which it shares with the others. It allocates nothing.
+  bool HasCalled(const void* caller) const;
+
+ private:
+  enum class Author : uint8_t { kUs, kOthers, kShared };
+  struct Function {
+    uintptr_t start = 0;
+    Author author = Author::kShared;
+  };
+
+  Author AuthorAt(uintptr_t address) const;
+
+  std::vector<Function> functions_;
+};
+
+}  // namespace radeonml::testing
