@@ -169,9 +169,9 @@ class SdkTest(ConsumerTest):
         self.assertTrue((self.project / "clean.exr").is_file())
 
     def test_a_host_may_have_the_very_libraries_that_are_bundled(self) -> None:
-        # A second ONNX in one protobuf would abort. LD_PRELOAD cannot take a path with a space.
+        # LD_PRELOAD cannot take a path with a space. ONNX Runtime has its own ONNX and protobuf.
         search = f"{ENVIRONMENT}/lib"
-        preload = "libonnx.so libglslang.so libSPIRV-Tools.so libvulkan.so.1"
+        preload = "libonnxruntime.so libprotobuf.so libglslang.so libSPIRV-Tools.so libvulkan.so.1"
         command = self.sdk / "bin/rml", "test", CHECKOUT / "tests/cases/core/detection_head"
         variables = self.variables | {"LD_LIBRARY_PATH": search, "LD_PRELOAD": preload}
         printed = run(*command, env=variables)
@@ -201,7 +201,7 @@ class SdkTest(ConsumerTest):
     def test_each_bundled_package_has_the_text_of_its_licence(self) -> None:
         self.assertIn("Intel", (self.sdk / "lib/radeonml/weights/NOTICE.txt").read_text())
         packages = {folder.name.rsplit("-", 2)[0]: folder for folder in self.sdk.glob("licences/*")}
-        expected = {"libonnx", "libprotobuf", "glslang", "cli11", "libzip", "bzip2"}
+        expected = {"libonnx", "libprotobuf-static", "glslang", "cli11", "libzip", "bzip2"}
         self.assertLessEqual(expected, packages.keys())
         for name, folder in packages.items():
             self.assertGreater(len([*folder.iterdir()]), 1, f"{name} has only its SPDX name")

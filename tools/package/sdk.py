@@ -24,7 +24,8 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def forget_folder(binary: Path, folder: Path) -> None:
-    """Vulkan's loader would look for drivers and layers where it was installed on this machine."""
+    """Vulkan's loader would look for drivers and layers where it was installed on this machine, and
+    libonnx names its sources."""
     known = os.fsencode(folder)
     binary.write_bytes(binary.read_bytes().replace(known, b"/dev/null".ljust(len(known), b"/")))
 
@@ -63,6 +64,7 @@ def pack_sdk(build: Path, environment: Path, root: Path) -> list[Path]:
     binaries += pack_drop_in(bundle, build, root)
     for binary in binaries:
         forget_folder(binary, environment)
+        forget_folder(binary, environment.with_name("onnx"))
     copy_licences(bundle.libraries.values(), environment, root / "licences")
     shutil.copytree(environment / "share/licenses/libonnx", root / "licences/libonnx")
     shutil.copytree(root / "models/oidn", root / "licences/oidn-weights")

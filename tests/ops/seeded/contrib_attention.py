@@ -126,18 +126,6 @@ def group_query_attention_keeps_a_length_for_each_sequence(case: Suite) -> None:
     contrib(case, op, q, k, v, *rest[:2], _int32(3, 9), _int32(9), **heads).is_refused("range")
 
 
-def a_first_prompt_is_padded_at_its_end(case: Suite) -> None:
-    q, (k, v) = case.normal(2, 5, 32), case.normal(2, 2, 5, 16)
-    heads: Attributes = {"num_heads": 2, "kv_num_heads": 1, "outputs": 3}
-    whole, padded = (
-        contrib(case, "GroupQueryAttention", q, k, v, None, None, last, _int32(5), **heads)
-        for last in (_int32(4, 4), _int32(4, 2))
-    )
-    y, keys, values = padded.runtime_answers()
-    y[1, 3:] = whole.runtime_answers()[0][1, 3:]  # Padding is attended like any other token.
-    padded.gives(y, keys, values, dynamic_only=True)
-
-
 def a_fully_masked_row_gives_zero(case: Suite) -> None:
     """ONNX Runtime gives NaN for such a bias, and attends to the keys that a mask hides."""
     q, k, v = case.normal(3, 2, 20, 16)

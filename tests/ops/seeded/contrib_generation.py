@@ -226,7 +226,10 @@ def the_padding_of_a_prompt_sees_only_its_tokens(case: Suite) -> None:
 
 def attention_gives_its_scores(case: Suite) -> None:
     q, k, v = case.normal(1, 2, 8), case.normal(1, 3, 8), case.normal(1, 3, 8)
-    check(case, "MultiHeadAttention", q, k, v, num_heads=2, outputs=4)
+    keys, values = _by_head(k, 4), _by_head(v, 4)
+    contrib(case, "MultiHeadAttention", q, k, v, num_heads=2, outputs=4).gives(
+        _attention(q, keys, values, True), keys, values, _by_head(q, 4) @ keys.swapaxes(2, 3) / 2
+    )
 
 
 def sparse_attention_sees_the_blocks_of_its_layout(case: Suite) -> None:

@@ -117,10 +117,13 @@ def powers_of_two_round_in_every_mode(case: Suite) -> None:
             cast.gives(y.view(POWER), dynamic_only=True)
 
 
-def narrow_integers_truncate_and_wrap(case: Suite) -> None:
+def narrow_integers_truncate_and_are_zero_out_of_range(case: Suite) -> None:
     x = np.arange(-75, 76, dtype=np.float32) / 4
     for to in INTEGERS:
-        case("Cast", x, to=_number(to)).gives(x.astype(np.int8).astype(to))
+        whole, limits = x.astype(np.int8), ml_dtypes.iinfo(to)
+        fits = (whole >= limits.min) & (whole <= limits.max)
+        case("Cast", x, to=_number(to)).gives((whole * fits).astype(to))
+        case("Cast", whole, to=_number(to)).gives(whole.astype(to))  # An integer wraps.
     x = _every(ml_dtypes.int4)
     case("Cast", x, to=_number(FLOAT8[0])).gives(x.astype(np.float32).astype(FLOAT8[0]))
 
