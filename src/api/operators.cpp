@@ -33,7 +33,7 @@ class Operands {
       std::vector<const char*>& texts = texts_.emplace_back();
       for (const std::string& text : kept_.emplace_back(tensor).strings())
         texts.push_back(text.c_str());
-      elements = texts.data();
+      elements = static_cast<const void*>(texts.data());
     } else if (reinterpret_cast<uintptr_t>(elements) % alignof(int64_t) != 0) {
       elements =
           kept_.emplace_back(tensor.dtype(), tensor.dims(), std::vector(bytes.begin(), bytes.end()))

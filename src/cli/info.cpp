@@ -52,7 +52,8 @@ void Print(const Json& json, std::string_view indent) {
     if (value.is_object() && !value.empty()) {
       PrintLine("{}:", key);
       Print(value, "  ");
-    } else if (value.is_number() ? value != 0 : value.is_string() && value != "") {
+    } else if (value.is_number() ? value != 0
+                                 : value.is_string() && !value.get<std::string>().empty()) {
       PrintLine("{}{}: {}", indent, key,
                 value.is_string() ? value.get<std::string>() : value.dump());
     }

@@ -20,22 +20,31 @@ std::vector<int> SoftmaxAxes(const Node& node) {
   return AxesBetween(axis, node.version() < 13 ? rank : axis + 1);
 }
 
-/// `finish` is given an element less the greatest, and the sum of the exponentials of those.
-Operator SoftmaxOperator(Expr (*finish)(const Expr& shifted, const Expr& sum)) {
-  return [finish](const Node& node) {
-    const Tensor& x = node.Input(0);
-    const std::vector<int> axes = SoftmaxAxes(node);
-    const Tensor greatest = Reduced(Op::kMax, x, axes);
-    const auto shifted = [&](const Index& at) { return Widen(x[at]) - greatest[at]; };
-    const Tensor sum =
-        Reduced(Op::kAdd, x.shape(), axes, [&](const Index& at) { return Exp(shifted(at)); });
-    return Map(x.shape(),
-               [&](const Index& at) { return Narrow(finish(shifted(at), sum[at]), x.dtype()); });
+/// An element of `x`, less the greatest along the axes.
+IndexFunction Shifted(const Tensor& x, std::span<const int> axes) {
+  return [x, greatest = Reduced(Op::kMax, x, axes)](const Index& at) {
+    return Widen(x[at]) - greatest[at];
   };
 }
 
-Expr Softmax(const Expr& shifted, const Expr& sum) { return Exp(shifted) / sum; }
-Expr LogSoftmax(const Expr& shifted, const Expr& sum) { return shifted - Log(sum); }
+Tensor Softmax(const Node& node) {
+  const Tensor& x = node.Input(0);
+  const std::vector<int> axes = SoftmaxAxes(node);
+  const IndexFunction shifted = Shifted(x, axes);
+  const Tensor sum =
+      Reduced(Op::kAdd, x.shape(), axes, [&](const Index& at) { return Exp(shifted(at)); });
+  return Map(x.shape(),
+             [&](const Index& at) { return Narrow(Exp(shifted(at)) / sum[at], x.dtype()); });
+}
+
+Tensor LogSoftmax(const Node& node) {
+  const Tensor& x = node.Input(0);
+  const std::vector<int> axes = SoftmaxAxes(node);
+  const IndexFunction shifted = Shifted(x, axes);
+  const Tensor log_sum = LogSumExpOfShifted(x.shape(), axes, shifted);
+  return Map(x.shape(),
+             [&](const Index& at) { return Narrow(shifted(at) - log_sum[at], x.dtype()); });
+}
 
 Tensor Hardmax(const Node& node) {
   const Tensor& x = node.Input(0);
@@ -217,11 +226,11 @@ Family NormalizationOperators() {
       {"InstanceNormalization", InstanceNormalization},
       {"LRN", LRN},
       {"LayerNormalization", LayerNormalization},
-      {"LogSoftmax", SoftmaxOperator(LogSoftmax)},
+      {"LogSoftmax", LogSoftmax},
       {"LpNormalization", LpNormalization},
       {"MeanVarianceNormalization", MeanVarianceNormalization},
       {"RMSNormalization", RMSNormalization},
-      {"Softmax", SoftmaxOperator(Softmax)},
+      {"Softmax", Softmax},
   };
 }
 

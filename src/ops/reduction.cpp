@@ -55,9 +55,9 @@ Tensor LogSumExp(const Tensor& x, Axes axes) {
   const Tensor shift = Elementwise(Reduced(Op::kMax, x, axes), [](const Expr& greatest) {
     return Select(Abs(Real(greatest)) < kInfinity, Real(greatest), 0);
   });
-  const Tensor sum = Reduced(Op::kAdd, x.shape(), axes,
-                             [&](const Index& at) { return Exp(Real(x[at]) - shift[at]); });
-  return Map(sum.shape(), [&](const Index& at) { return Log(sum[at]) + shift[at]; });
+  const Tensor rest =
+      LogSumExpOfShifted(x.shape(), axes, [&](const Index& at) { return Real(x[at]) - shift[at]; });
+  return Map(rest.shape(), [&](const Index& at) { return rest[at] + shift[at]; });
 }
 
 Operator ArgReduction(Op combiner) {

@@ -107,6 +107,7 @@ OrtDataTransferImpl* NewDataTransfer(std::shared_ptr<Memory> memory) {
   transfer->Release = [](OrtDataTransferImpl* self) noexcept {
     delete static_cast<DataTransfer*>(self);
   };
+  // NOLINTNEXTLINE(bugprone-exception-escape): GetEpApi throws only before the plugin is set up.
   transfer->CanCopy = [](const OrtDataTransferImpl*, const OrtMemoryDevice* from,
                          const OrtMemoryDevice* to) noexcept {
     return (IsOurs(from) || IsOurs(to)) && IsReachable(from) && IsReachable(to);

@@ -83,8 +83,8 @@ class Factory : public OrtEpFactory {
       return Guard([&] {
         const std::string first =
             count > 0 ? Ort::ConstKeyValuePairs(metadata[0]).GetValue("device") : "auto";
-        *provider =
-            new Provider(Of(self).memory_, Of(self).Open(OptionsOf(options, first)), logger);
+        const Context context = Of(self).Open(OptionsOf(options, first));
+        *provider = std::make_unique<Provider>(Of(self).memory_, context, logger).release();
       });
     };
     ReleaseEp = [](OrtEpFactory*, OrtEp* provider) noexcept {
@@ -93,8 +93,9 @@ class Factory : public OrtEpFactory {
     CreateAllocator = [](OrtEpFactory* self, const OrtMemoryInfo* info, const OrtKeyValuePairs*,
                          OrtAllocator** allocator) noexcept {
       return Guard([&] {
-        *allocator =
-            info != nullptr ? new Allocator(Of(self).memory_, Of(self).memory_info_) : nullptr;
+        *allocator = nullptr;
+        if (info == nullptr) return;
+        *allocator = std::make_unique<Allocator>(Of(self).memory_, Of(self).memory_info_).release();
       });
     };
     ReleaseAllocator = [](OrtEpFactory*, OrtAllocator* allocator) noexcept {

@@ -16,7 +16,7 @@ TO_MESSAGE = {
     "optional_type": numpy_helper.from_optional,
     "map_type": numpy_helper.from_dict,
 }
-# Those of `rml test`. A case that asks for more room says so.
+# Those of `rml test`. A case that asks for more room says so, as does one that allows no atol.
 TOLERANCES = {"rtol": 1e-3, "atol": 1e-5}
 
 
@@ -31,8 +31,9 @@ def write_case(case, folder):
     folder.mkdir(parents=True)
     (folder / "model.onnx").write_bytes(case.model.SerializeToString())
     asked = {"rtol": case.rtol, "atol": case.atol}
-    if wider := {name: value for name, value in asked.items() if value > TOLERANCES[name]}:
-        (folder / "data.json").write_text(json.dumps(wider))
+    stated = {name: value for name, value in asked.items() if value > TOLERANCES[name]}
+    if stated := stated | ({"atol": 0} if case.atol == 0 else {}):
+        (folder / "data.json").write_text(json.dumps(stated))
     for number, (inputs, outputs) in enumerate(case.data_sets):
         data = folder / f"test_data_set_{number}"
         data.mkdir()

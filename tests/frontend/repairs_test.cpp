@@ -11,7 +11,7 @@ CheckedModel Tolerated(const std::string& text, std::string_view code,
                        std::string_view imports = R"("": 11)") {
   onnx::ModelProto model;
   const std::string whole = fmt::format("<ir_version: 10, opset_import: [{}]> g {}", imports, text);
-  REQUIRE(onnx::OnnxParser::Parse(model, whole.c_str()).IsOK());
+  REQUIRE(onnx::OnnxParser::Parse(model, whole).IsOK());
   const std::string bytes = model.SerializeAsString();
   const auto load = [&](bool strict) {
     Options options = Without({"Mish"});

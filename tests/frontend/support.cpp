@@ -30,7 +30,7 @@ std::string SerializeSyntax(const std::string& text, int opset, int ir_version) 
       R"(<ir_version: {}, opset_import: ["": {}, "local": 1, "com.microsoft": 1]> main {})",
       ir_version, opset, text);
   onnx::ModelProto model;
-  const auto status = onnx::OnnxParser::Parse(model, whole.c_str());
+  const auto status = onnx::OnnxParser::Parse(model, whole);
   REQUIRE_MESSAGE(status.IsOK(), status.ErrorMessage());
   return model.SerializeAsString();
 }

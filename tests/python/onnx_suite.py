@@ -38,6 +38,18 @@ def names_in_scope() -> list[str]:
     return sorted(name for name in names if not any(fnmatchcase(name, each) for each in patterns))
 
 
+def make_attention_exact() -> None:
+    """Two stored answers were rounded to float16 at each step, which uses up 94% of the tolerance."""
+    for case in load_model_tests(kind="node"):
+        if case.name.removesuffix("_expanded") != "test_attention_4d_causal_fp16":
+            continue
+        ((inputs, _),) = case.data_sets
+        q, k, v = (x.astype(np.float64) for x in inputs)
+        powers = np.tril(np.exp(q @ k.swapaxes(2, 3) / np.sqrt(q.shape[3])))
+        exact = powers / powers.sum(-1, keepdims=True) @ v
+        case.data_sets = [(inputs, [exact.astype(np.float16)])]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--one-in", type=int, default=1, metavar="N", help="run every Nth test")
@@ -46,6 +58,7 @@ def main() -> None:
     names = names_in_scope()
     if len(names) != IN_SCOPE:
         sys.exit(f"ONNX {onnx.__version__} has {len(names)} tests in scope, and not {IN_SCOPE}")
+    make_attention_exact()
     # Their stored answers are 1.9e-7 where the true value is 0, and the runner's own atol is 1e-7.
     noisy = {name: {"atol": 1e-6} for name in ("test_dft_inverse", "test_dft_inverse_opset19")}
     tests = Runner(radeonml.backend.Backend, __name__, noisy).tests

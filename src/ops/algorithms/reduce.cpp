@@ -24,6 +24,20 @@ Tensor Averaged(const Shape& shape, std::span<const int> axes, const IndexFuncti
                      [&](const Expr& sum) { return count == 0 ? sum : sum / count; });
 }
 
+Tensor LogSumExpOfShifted(const Shape& shape, std::span<const int> axes,
+                          const IndexFunction& shifted) {
+  const Tensor ones = Reduced(Op::kAdd, shape, axes, [&](const Index& at) {
+    const Expr x = shifted(at);
+    return Cast(x == 0, x.dtype());
+  });
+  const Tensor rest = Reduced(Op::kAdd, shape, axes, [&](const Index& at) {
+    const Expr x = shifted(at);
+    return Select(x == 0, 0, Exp(x));
+  });
+  return Map(rest.shape(),
+             [&](const Index& at) { return Unary(Op::kLog1p, rest[at] + (ones[at] - 1)); });
+}
+
 Tensor Norm(const Tensor& x, std::span<const int> axes, double p) {
   const auto power = [&](const Index& at) { return Pow(Abs(Real(x[at])), p); };
   return Elementwise(Reduced(Op::kAdd, x.shape(), axes, power),

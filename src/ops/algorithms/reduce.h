@@ -16,6 +16,11 @@ Tensor Reduced(Op combiner, const Tensor& x, std::span<const int> axes);
 
 Tensor Averaged(const Shape& shape, std::span<const int> axes, const IndexFunction& element);
 
+/// log(sum(exp(x))) of elements that their greatest has been taken from. It keeps its relative
+/// precision where one of them dwarfs the others.
+Tensor LogSumExpOfShifted(const Shape& shape, std::span<const int> axes,
+                          const IndexFunction& shifted);
+
 /// The Lp norm, in a float type.
 Tensor Norm(const Tensor& x, std::span<const int> axes, double p);
 /// The attribute "p", which is a float in the first version of the pools.

@@ -116,7 +116,7 @@ class GroupQuery {
       return Map(added.shape().With(2, count), [&](const Index& at) {
         const Expr position = at[2] + Evicted(length_of(at[0]));
         const Expr token = position - Start(at[0]);
-        const Expr recent = If(IsWithin(token, tokens_), added[at.With(2, token)], 0);
+        Expr recent = If(IsWithin(token, tokens_), added[at.With(2, token)], 0);
         if (past.IsNull()) return recent;
         return If(token < 0, past[at.With(2, position - FirstSeen(at[0]))], recent);
       });

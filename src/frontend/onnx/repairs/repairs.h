@@ -60,12 +60,15 @@ Type RepairedOutput(const Value& output, const Type& declared, RepairLog& log);
 void RepairNode(Node& node, BoundAttributes& written, std::vector<Node>& earlier,
                 ValueTable& values, RepairLog& log);
 
-// These two take a finished graph, in which the consumers of each value are known.
+// These take a finished graph, in which the consumers of each value are known.
 
 /// Makes a Resize keep its own channels if it takes the shape of a tensor with other channels.
 void RepairResizeChannels(Graph& graph, ValueTable& values, RepairLog& log);
 /// Makes PyTorch's spelling of atan2 give PyTorch's answer where it would give NaN, or where
 /// rounding would decide it. Such a model is valid, so nothing is reported.
 void RepairAtan2(Graph& graph, ValueTable& values);
+/// Makes one ReduceLogSumExp of the three nodes that spell it, which is more exact. That is valid
+/// too.
+void RepairLogSumExp(Graph& graph);
 
 }  // namespace radeonml::frontend
