@@ -298,6 +298,7 @@ MODELS: dict[str, Callable[[Path], Model]] = {
     "smollm2_genai_int4": partial(_built_by_genai, "int4"),
     "lstm_quantized": _quantized_lstm,
     "kokoro": partial(_kokoro, "model", 1e-2),
-    "kokoro_quantized": partial(_kokoro, "model_quantized", IN_8_BITS),
+    # A change in the seventh digit of its pitch moves ONNX Runtime's own waveform by 8e-2.
+    "kokoro_quantized": partial(_kokoro, "model_quantized", 2 * IN_8_BITS),
     "mask_rcnn": _mask_rcnn,
 }
