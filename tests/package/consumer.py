@@ -10,6 +10,9 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["RML_BUILD"])
+# Of `./dev`: an old protobuf, and a pkg-config.
+HOST_PACKAGES = os.environ.get("RML_HOST_PACKAGES", "")
+HOST_PRINTS = "256 beside protobuf 3021012\n"
 
 
 def example(language: str, word: str) -> str:
@@ -27,6 +30,14 @@ def run(*command: str | Path, cwd: Path | None = None, env: Mapping[str, str] | 
     if result.returncode != 0:
         raise AssertionError(f"{command} returned {result.returncode}:\n{result.stdout}")
     return result.stdout
+
+
+def build_host(prefix: Path, folder: Path) -> Path:
+    """An application that has a protobuf of its own, against the headers in that prefix."""
+    options = ["-std=c++17", f"-I{prefix}/include/rml", f"-I{HOST_PACKAGES}/include", "-ldl"]
+    options += [f"{HOST_PACKAGES}/lib/libprotobuf.so", f"-Wl,-rpath,{HOST_PACKAGES}/lib"]
+    run(os.environ["CXX"], Path(__file__).with_name("host.cpp"), "-o", folder / "host", *options)
+    return folder / "host"
 
 
 class ConsumerTest(unittest.TestCase):

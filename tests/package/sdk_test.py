@@ -9,13 +9,20 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from consumer import BUILD, CHECKOUT, ConsumerTest, example, run
+from consumer import (
+    BUILD,
+    CHECKOUT,
+    HOST_PACKAGES,
+    HOST_PRINTS,
+    ConsumerTest,
+    build_host,
+    example,
+    run,
+)
 
 from package.binaries import build_setting, dynamic_symbols, needed_libraries
 
 ENVIRONMENT = Path(sys.prefix)
-# Of `./dev`: an old protobuf, and a pkg-config.
-HOST_PACKAGES = os.environ.get("RML_HOST_PACKAGES", "")
 
 
 @unittest.skipUnless(HOST_PACKAGES, "only the dependencies of ./dev can be bundled")
@@ -46,10 +53,7 @@ class SdkTest(ConsumerTest):
         # It holds only a libstdc++, for a system whose own is too old.
         cls.variables["LD_LIBRARY_PATH"] = os.environ["LD_LIBRARY_PATH"]
 
-        cls.host = folder / "host"
-        options = ["-std=c++17", f"-I{cls.sdk}/include/rml", f"-I{HOST_PACKAGES}/include", "-ldl"]
-        options += [f"{HOST_PACKAGES}/lib/libprotobuf.so", f"-Wl,-rpath,{HOST_PACKAGES}/lib"]
-        run(os.environ["CXX"], Path(__file__).with_name("host.cpp"), "-o", cls.host, *options)
+        cls.host = build_host(cls.sdk, folder)
 
     def binaries(self) -> list[Path]:
         bundled = sorted(self.sdk.glob("lib/radeonml/*.so"))
@@ -57,7 +61,7 @@ class SdkTest(ConsumerTest):
 
     def assert_host_works(self, **variables: str) -> None:
         printed = run(self.host, self.sdk / "lib/libRadeonML.so.0", env=self.variables | variables)
-        self.assertEqual(printed, "256 beside protobuf 3021012\n")
+        self.assertEqual(printed, HOST_PRINTS)
 
     def test_a_program_builds_through_cmake(self) -> None:
         self.assert_commands_denoise("CMAKE_PREFIX_PATH", self.sdk, self.variables)

@@ -5,7 +5,16 @@ import shutil
 import sys
 import unittest
 
-from consumer import BUILD, CHECKOUT, ConsumerTest, example, run
+from consumer import (
+    BUILD,
+    CHECKOUT,
+    HOST_PACKAGES,
+    HOST_PRINTS,
+    ConsumerTest,
+    build_host,
+    example,
+    run,
+)
 
 
 class SourceTest(ConsumerTest):
@@ -14,6 +23,12 @@ class SourceTest(ConsumerTest):
         moved = (self.project / "first").rename(self.project / "second")
         self.assert_commands_denoise("CMAKE_PREFIX_PATH", moved, os.environ)
         self.assertIn("vulkan:0", run(moved / "bin/rml", "devices"))
+
+    @unittest.skipUnless(HOST_PACKAGES, "only ./dev installs an older protobuf")
+    def test_an_installation_shares_a_process_with_another_protobuf(self) -> None:
+        run("cmake", "--install", BUILD, "--prefix", prefix := self.project / "prefix")
+        host = build_host(prefix, self.project)
+        self.assertEqual(run(host, prefix / "lib/libRadeonML.so.0"), HOST_PRINTS)
 
     @unittest.skipUnless((CHECKOUT / ".git").exists(), "this is not a git checkout")
     def test_fetch_content_offers_the_library_and_nothing_else(self) -> None:

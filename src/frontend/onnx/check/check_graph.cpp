@@ -74,7 +74,8 @@ Graph Checker::CheckGraph(const onnx::GraphProto& proto, Scope& scope, Fed fed) 
   }
   RepairResizeChannels(open.graph, values_, repairs_);
   RepairAtan2(open.graph, values_);
-  RepairLogSumExp(open.graph);
+  if (!options_.has_lowering || options_.has_lowering("", "ReduceLogSumExp"))
+    RepairLogSumExp(open.graph);
   open.graph.captures.assign(open.captures.begin(), open.captures.end());
   return std::move(open.graph);
 }
