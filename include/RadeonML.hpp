@@ -129,14 +129,13 @@ class Tensor : public details::Owner<rml_tensor, rmlReleaseTensor> {
   /// Resizes `elements` to hold the tensor's bytes.
   template <typename Container>
   void Read(Container& elements) const {
-    using Element = typename Container::value_type;
-    constexpr size_t kWidth = sizeof(Element);
+    constexpr size_t kWidth = sizeof(typename Container::value_type);
     size_t size = 0;
     void* data = Map(&size);
     if (size % kWidth != 0) throw Misfit(size, "elements of " + std::to_string(kWidth) + " bytes");
     elements.resize(size / kWidth);
-    // Before C++17, a string gives its characters only as const.
-    if (size != 0) std::memcpy(const_cast<Element*>(elements.data()), data, size);
+    // Before C++17, a string's data() is const.
+    if (size != 0) std::memcpy(&elements[0], data, size);
     Unmap(data);
   }
 

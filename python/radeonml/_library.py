@@ -45,9 +45,9 @@ def c_path(path: str | os.PathLike[str]) -> str | bytes:
 def keep_cause(error: BaseException) -> bytes:
     """Nothing can be raised through the library. This gives the message for a callback to fail
     with, and keeps the exception for the call that then fails."""
-    message = f"{type(error).__name__}: {error}".encode(errors="backslashreplace")
-    _thread.cause = error
-    return message
+    if isinstance(getattr(_thread, "cause", error), Exception) or not isinstance(error, Exception):
+        _thread.cause = error  # A load goes on to other nodes, whose errors must hide no interrupt.
+    return f"{type(error).__name__}: {error}".encode(errors="backslashreplace")
 
 
 def _check(status: int, *_: Any) -> int:

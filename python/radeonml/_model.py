@@ -162,7 +162,8 @@ class Model(Owner):
 
     def reset_states(self) -> None:
         """Brings every tied input back to the value that it last started from."""
-        lib.rmlResetModelStates(self._handle)
+        with self._lock():
+            lib.rmlResetModelStates(self._handle)
 
     def cancel(self) -> None:
         """Stops the run that is computing now, which raises `Error` with `Status.CANCELLED`."""

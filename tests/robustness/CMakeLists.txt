@@ -9,6 +9,8 @@ set(symbols ${CMAKE_CURRENT_BINARY_DIR}/symbols.txt)
 add_custom_command(OUTPUT ${symbols}
   COMMAND ${CMAKE_NM} --defined-only --numeric-sort $<TARGET_FILE:RadeonML> > ${symbols}
   DEPENDS RadeonML)
+# It looks up every allocation.
+set_source_files_properties(own_code.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 target_sources(allocation_faults_test PRIVATE ${symbols})
 target_compile_definitions(allocation_faults_test PRIVATE RML_SYMBOLS="${symbols}")
 rml_add_device_test(every_allocation_fault FULL COMMAND allocation_faults_test "-tc=a load*")

@@ -30,9 +30,10 @@ class Ledger {
   size_t live() const { return blocks_.size(); }
 
   void* Allocate(size_t size, const void* caller) {
-    if (!code_ || !code_->HasCalled(caller)) return std::malloc(size);
+    if (!code_ || !code_->MayHaveCalled(caller)) return std::malloc(size);
     const std::scoped_lock lock(mutex_);
-    if (--until_failure_ < 0 && failures_left_-- > 0) {
+    if (--until_failure_ < 0 && failures_left_ > 0 && code_->HasCalled(caller)) {
+      --failures_left_;
       has_failed_ = true;
       return nullptr;
     }

@@ -28,6 +28,9 @@ class GroupQuery {
         "each query needs a key and a value");
     node.Require(!evicts_ || cached_ >= window_, "a cache of {} tokens cannot hold a window of {}",
                  cached_, window_);
+    node.Require(!evicts_ || !only_reads_ || tokens_ == 1 || total_ <= cached_,
+                 "another layer's cache has dropped keys that the first of {} queries needs",
+                 tokens_);
     node.Require(total_ >= tokens_ && (evicts_ || total_ <= cached_ + new_.keys.Dim(2)),
                  "total_sequence_length is {}, with {} new tokens and room for {} past ones",
                  total_, tokens_, cached_);

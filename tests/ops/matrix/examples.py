@@ -209,6 +209,8 @@ def _written() -> dict[str, list[Example]]:
         "SequenceLength": [Example([sequence])],
         "SequenceMap": [Example([sequence, sequence])],
         "TfIdfVectorizer": [Example([np.array([*"abab"], object)], bigram)],
+        # Its four codes take one word of either width.
+        "Unpack": [Example([np.array([[27], [200]], np.uint8), np.array(4)], {"bits": 2})],
         "Loop": [Example([np.array(2), yes, _x(2, 3)])],
         "Scan": [
             Example([_x(3), _x(2, 3)], {"num_scan_inputs": 1}, 2),

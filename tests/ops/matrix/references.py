@@ -54,7 +54,9 @@ def _runtime_before_22(model: onnx.ModelProto, feeds: dict[str, Value]) -> Any:
 
 def _reference(model: onnx.ModelProto, feeds: dict[str, Value]) -> Any:
     with np.errstate(all="ignore"):
-        return ReferenceEvaluator(model).run(None, feeds)
+        answers = ReferenceEvaluator(model).run(None, feeds)
+    # It gives an optional as a list of what that holds.
+    return answers[0] if model.graph.node[0].op_type == "Optional" else answers
 
 
 ENGINES: dict[str, Callable[[onnx.ModelProto, dict[str, Value]], Any]] = {

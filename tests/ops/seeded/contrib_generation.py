@@ -210,6 +210,8 @@ def a_windowed_cache_evicts(case: Suite) -> None:
         made = contrib(case, op, *inputs, do_rotary=1, sliding_window_cache=1, **options)
         np.testing.assert_allclose(made.runtime_answers()[0], y, atol=1e-5)
         made.gives(y, *(kept(x, after, room) for x in present), dynamic_only=tokens != 3)
+    shared = new[0], new[1][:, :0], new[2][:, :0], *inputs[3:]
+    contrib(case, op, *shared, sliding_window_cache=1, **options).is_refused("dropped")
     small = [x[:, :, :3] for x in whole]
     contrib(case, op, *new, *small, *rest, sliding_window_cache=1, **options).is_refused("window")
 

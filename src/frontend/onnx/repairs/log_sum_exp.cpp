@@ -21,6 +21,7 @@ void RepairLogSumExp(Graph& graph) {
     if (!exp) continue;
     node.op = "ReduceLogSumExp";
     node.version = sum->version < 13 ? 11 : 18;  // With its axes as an attribute, or as an input.
+    node.location = sum->location;               // Only its axes can be at fault.
     node.attributes = sum->attributes;
     node.inputs = sum->inputs;
     node.inputs[0] = exp->inputs[0];
