@@ -39,7 +39,7 @@ def names_in_scope() -> list[str]:
 
 
 def make_attention_exact() -> None:
-    """Two stored answers were rounded to float16 at each step, which uses up 94% of the tolerance."""
+    """Two stored answers were rounded to float16 at each step, which takes 94% of their rtol."""
     for case in load_model_tests(kind="node"):
         if case.name.removesuffix("_expanded") != "test_attention_4d_causal_fp16":
             continue
