@@ -4,34 +4,27 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  # The library
-  - libprotobuf-static=6.33  # ./dev builds libonnx against it, and installs that here too
-  - glslang=16.6
-  - spirv-tools=2026.4
+  # The library, besides what dependencies/ builds
   - libvulkan-headers=1.4.341
   - libvulkan-loader=1.4.341
   - vulkan-memory-allocator=3.3
   - fmt=12
   - nlohmann_json=3.12
-  - re2=2023.03.02  # Later builds need a newer libstdc++ than that of g++ 12
-  - libutf8proc=2.11
-  - libsodium=1.0
-  - libhwy=1.1  # Later builds need a newer libgcc_s than that of g++ 12
   # NVIDIA's headers. The tests also use the compiler and the disassembler.
   - cuda-cudart-dev_linux-64=13.2
   - cuda-nvrtc-dev=13.2
   - cuda-nvdisasm=13.2
-  # OpenCL's headers. PoCL needs an older spirv-tools, so ./dev gives it an environment apart.
+  # OpenCL's headers. PoCL needs older libraries, so ./dev gives it an environment apart.
   - opencl-headers
   # The provider for ONNX Runtime, against the oldest release that takes plugins
   - onnxruntime-cpp=1.24.*=*cpu
   # The command line and the samples
   - cli11=2
+  - glslang=16.6  # For its command
   - lcms2=2
   - libjpeg-turbo=3
   - libpng=1.6
   - libtiff=4
-  - libzip=1
   - openexr=3.3.3  # Later builds need a newer libstdc++ than that of g++ 12
   - zlib
   # Building

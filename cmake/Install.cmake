@@ -20,7 +20,6 @@ set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libraries go, in the prefix")
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-rml_find_libraries_from(RadeonML ${CMAKE_INSTALL_FULL_LIBDIR})
 install(TARGETS RadeonML EXPORT RadeonML
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${CMAKE_INSTALL_INCLUDEDIR}/rml)
 # In the checkout, rml/ only forwards. Here it is whole, for programs that copy that folder alone.
@@ -32,18 +31,24 @@ if(RML_BUILD_CLI)
   install(TARGETS rml)
 endif()
 
-install(DIRECTORY ${rml_weights_folder} DESTINATION ${CMAKE_INSTALL_LIBDIR}/radeonml)
+# The drop-in lies apart from the system's libraries, where it would replace Intel's for every program.
+set(library_folder ${CMAKE_INSTALL_LIBDIR})
+set(drop_in_folder ${CMAKE_INSTALL_LIBDIR}/radeonml-oidn)
+if(WIN32)
+  set(library_folder ${CMAKE_INSTALL_BINDIR})
+  set(drop_in_folder ${CMAKE_INSTALL_BINDIR})
+endif()
+install(DIRECTORY ${rml_weights_folder} DESTINATION ${library_folder}/radeonml)
 if(RML_BUILD_ORT)
   rml_find_libraries_from(onnxruntime_providers_radeonml ${CMAKE_INSTALL_FULL_LIBDIR})
-  install(TARGETS onnxruntime_providers_radeonml DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  install(TARGETS onnxruntime_providers_radeonml DESTINATION ${library_folder})
 endif()
 if(RML_BUILD_OIDN)
-  # Apart from the system's libraries, where it would replace Intel's for every program.
   foreach(target IN ITEMS OpenImageDenoise oidnDenoise)
     if(TARGET ${target})
       set_property(TARGET ${target} PROPERTY INSTALL_RPATH $ORIGIN)
       rml_find_libraries_from(${target} ${CMAKE_INSTALL_FULL_LIBDIR}/radeonml-oidn)
-      install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/radeonml-oidn)
+      install(TARGETS ${target} LIBRARY DESTINATION ${drop_in_folder} RUNTIME DESTINATION ${drop_in_folder})
     endif()
   endforeach()
 endif()
@@ -58,6 +63,7 @@ configure_file(cmake/RadeonML.pc.in RadeonML.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/RadeonML.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 # Laid out as in the checkout, so that the links between them hold.
+install(DIRECTORY ${rml_prefix}/licences DESTINATION ${CMAKE_INSTALL_DATADIR}/RadeonML)
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/RadeonML)
 install(DIRECTORY docs models samples DESTINATION ${CMAKE_INSTALL_DATADIR}/RadeonML
         PATTERN __pycache__ EXCLUDE)

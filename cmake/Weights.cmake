@@ -2,7 +2,7 @@
 # and put where the library looks for them: in radeonml/weights/ beside it.
 
 set(table ${PROJECT_SOURCE_DIR}/models/oidn_weights.txt)
-set(rml_weights_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/radeonml/weights)
+set(rml_weights_folder ${rml_companion_folder}/weights)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
 file(STRINGS ${table} rows REGEX "^[^#]")
 

@@ -49,6 +49,7 @@ typedef enum _rml_device_kind {
 } rml_device_kind;
 
 #define RML_UUID_SIZE 16
+#define RML_LUID_SIZE 8
 
 typedef struct _rml_device_info {
   size_t struct_size;
@@ -66,6 +67,8 @@ typedef struct _rml_device_info {
    *  device, those that have no shape that we can use. */
   rml_bool has_matrix_units;
   uint32_t reserved; /**< 0 */
+  /** On Windows, the adapter's LUID, as DXGI and Direct3D give it. Zeros if it has none. */
+  uint8_t luid[RML_LUID_SIZE];
 } rml_device_info;
 
 /** Lets the convolutions and GEMMs of float32 models round their operands to float16, which is what
@@ -113,6 +116,8 @@ typedef struct _rml_context_options {
   /** The most threads that the "cpu" device works with. It never takes more than the process's
    *  affinity and CPU quota allow, and 0 is that many. Other devices ignore it. */
   uint64_t max_threads;
+  /** NULL, or the RML_LUID_SIZE bytes of an adapter's LUID. It chooses the card as `uuid` does. */
+  const uint8_t* luid;
 } rml_context_options;
 
 /** What a context has done since it was opened. A steady frame is one that repeats the shapes and

@@ -1,12 +1,12 @@
 /* Sharing memory with OpenGL, HIP, CUDA or another Vulkan device on the same card, through file
- * descriptors. The rules at the top of RadeonML.h and of RadeonML_ext.h hold here too. Open that
- * card with the `uuid` of rml_context_options.
+ * descriptors or Windows' handles. The rules at the top of RadeonML.h and of RadeonML_ext.h hold
+ * here too. Open that card with the `uuid` or the `luid` of rml_context_options.
  *
  *   rmlTakeTensors(context, &drawn);                ...waits on the device for the other side
  *   rmlSubmitFilter(denoiser, &frame, NULL);
  *   rmlGiveTensors(context, &denoised);             ...signals it
  *
- * Memory and semaphores are Vulkan's "opaque" kind. A descriptor that is passed in stays the
+ * Memory and semaphores are Vulkan's "opaque" kind. A handle that is passed in stays the
  * caller's, and one that is given out is the caller's to close. A context on CUDA can only import.
  * What a device cannot do fails with RML_ERROR_NOT_IMPLEMENTED.
  */
@@ -19,6 +19,13 @@
 extern "C" {
 #endif
 
+/** A file descriptor. On Windows it is an NT HANDLE, of Vulkan's kind OPAQUE_WIN32. */
+#ifdef _WIN32
+typedef void* rml_os_handle;
+#else
+typedef int rml_os_handle;
+#endif
+
 typedef struct _rml_semaphore* rml_semaphore;
 
 typedef enum _rml_semaphore_kind {
@@ -29,7 +36,7 @@ typedef enum _rml_semaphore_kind {
 /** An allocation that is not dedicated to one buffer or image, and a tensor's place in it. */
 typedef struct _rml_external_memory {
   size_t struct_size;
-  int fd;
+  rml_os_handle fd;
   /** Vulkan imports memory as the type that it was allocated with. Without one, the first type that
    *  is local to the device is taken. */
   rml_bool has_vk_memory_type;
@@ -45,9 +52,9 @@ typedef struct _rml_handover {
   const rml_tensor* tensors;
   rml_semaphore semaphore; /**< May be NULL. */
   uint64_t value;          /**< For a timeline. */
-  /** In place of a semaphore, on Vulkan: a sync file, as EGL's native fences are. It is read to
-   *  take, and filled in to give. -1 is one that has signalled. May be NULL. */
-  int* sync_file;
+  /** In place of a semaphore, on Vulkan and Linux: a sync file, as EGL's native fences are. It is
+   *  read to take, and filled in to give. -1 is one that has signalled. May be NULL. */
+  rml_os_handle* sync_file;
 } rml_handover;
 
 /** Makes a tensor, as rmlCreateTensorEx does, in memory that the other side has exported.
@@ -64,13 +71,13 @@ RML_API_ENTRY rml_status rmlCreateExportedTensor(rml_context context, const rml_
 
 /** Takes up a semaphore that the other side has exported. The caller releases `*semaphore`.
  *  Any thread. */
-RML_API_ENTRY rml_status rmlImportSemaphore(rml_context context, rml_semaphore_kind kind, int fd,
-                                            rml_semaphore* semaphore);
+RML_API_ENTRY rml_status rmlImportSemaphore(rml_context context, rml_semaphore_kind kind,
+                                            rml_os_handle fd, rml_semaphore* semaphore);
 
 /** Makes one, unsignalled or at 0, for the other side to import. The caller releases `*semaphore`.
  *  Any thread. */
 RML_API_ENTRY rml_status rmlCreateExportedSemaphore(rml_context context, rml_semaphore_kind kind,
-                                                    int* fd, rml_semaphore* semaphore);
+                                                    rml_os_handle* fd, rml_semaphore* semaphore);
 
 /** Gives up the handle, which may be NULL. Any thread. */
 RML_API_ENTRY void rmlReleaseSemaphore(rml_semaphore semaphore);

@@ -98,8 +98,11 @@
 
 // c, plus the dot product of the four int8 in the i32 a with those in b.
 #ifdef HAS_INTEGER_DOT
-#extension GL_EXT_integer_dot_product : require
-#define dot_bytes(a, b, c) (dotPacked4x8EXT(a, b) + c)
+#extension GL_EXT_spirv_intrinsics : require
+// OpSDot, with the capabilities DotProduct and DotProductInput4x8BitPacked.
+spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6019, 6018], id = 4450)
+int packed_dot(int a, int b, spirv_literal int format);
+#define dot_bytes(a, b, c) (packed_dot(a, b, 0) + c)
 #else
 #define BYTES(a, b, at) bitfieldExtract(a, at, 8) * bitfieldExtract(b, at, 8)
 #define dot_bytes(a, b, c) (BYTES(a, b, 0) + BYTES(a, b, 8) + BYTES(a, b, 16) + BYTES(a, b, 24) + c)

@@ -12,7 +12,7 @@ add_custom_command(OUTPUT ${RML_ONNX_TEST_DATA}/version
 add_custom_target(onnx_cases ALL DEPENDS ${RML_ONNX_TEST_DATA}/version)
 
 add_library(rml_test_options INTERFACE)
-target_link_libraries(rml_test_options INTERFACE doctest::doctest fmt::fmt)
+target_link_libraries(rml_test_options INTERFACE doctest::doctest rml_fmt)
 target_include_directories(rml_test_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(rml_test_options INTERFACE RML_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Test bodies gain nothing from optimisation, and compile three times as fast without it.

@@ -40,7 +40,7 @@ HOMES = {
     r"absl/.*|utf8proc\.h": ("src/text/",),
     r"vulkan/.*": ("src/device/vulkan/", "include/RadeonML_vk.h"),
     r"vk_mem_alloc\.h": ("src/device/vulkan/",),
-    r"(glslang|spirv-tools)/.*": ("src/compile/spirv.cpp",),
+    r"glslang/.*": ("src/compile/spirv.cpp",),
     r"cuda\w*\.h|nvrtc\.h": ("src/device/cuda/",),
     r"hwy/.*": ("src/device/cpu/",),
     r"CL/.*": ("src/device/opencl/",),
@@ -49,6 +49,7 @@ HOMES = {
 }
 STANDARD = r"[a-z_]+|stddef\.h|stdint\.h|string\.h"
 SYSTEM_HOME = "src/base/system/"
+NEEDS_WINDOWS_TYPES = "src/device/vulkan/handles_windows.cpp"  # For Vulkan's own header.
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"]+)', re.MULTILINE)
 
 
@@ -71,7 +72,11 @@ def objection(file: str, header: str) -> str | None:
     if other == "rml" or ("/" in header and other in BELOW):
         return None if other in visible_from(own) else f"{other} is not below {own}"
     is_own_table = header.endswith(".inc") and "/" not in header
-    if re.fullmatch(STANDARD, header) or is_own_table or file.startswith(SYSTEM_HOME):
+    if (
+        re.fullmatch(STANDARD, header)
+        or is_own_table
+        or file.startswith((SYSTEM_HOME, NEEDS_WINDOWS_TYPES))
+    ):
         return None
     return f"only {SYSTEM_HOME} may see a system's headers"
 

@@ -78,6 +78,7 @@ class DeviceInfo(Sized):
         ("driver_uuid", c_uint8 * 16),
         ("has_matrix_units", c_int),
         ("reserved", c_uint32),
+        ("luid", c_uint8 * 8),
     )
 
 
@@ -90,6 +91,7 @@ class ContextOptions(Sized):
         ("schedule", c_int),
         ("debug_flags", c_uint32),
         ("max_threads", c_uint64),
+        ("luid", c_void_p),
     )
 
 

@@ -6,6 +6,7 @@ set_target_properties(RadeonML PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION 0
   DEFINE_SYMBOL RML_BUILD)
+rml_describe(RadeonML "${PROJECT_DESCRIPTION}")
 # This serves both <RadeonML.h> and "rml/RadeonML.h".
 target_include_directories(RadeonML PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(RadeonML PRIVATE rml_filter rml_vulkan_headers)

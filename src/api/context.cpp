@@ -2,6 +2,7 @@
 #include "RadeonML_miopen.h"
 #include "api/handles.h"
 #include "base/log.h"
+#include "base/system/system.h"
 #include "device/disk_cache.h"
 #include "session/device_choice.h"
 
@@ -44,6 +45,7 @@ rml_device_info DeviceInfo(const std::string& selector, const device::Info& info
                          .has_matrix_units = info.has_matrix_units ? RML_TRUE : RML_FALSE};
   std::ranges::copy(info.uuid, result.uuid);
   std::ranges::copy(info.driver_uuid, result.driver_uuid);
+  std::ranges::copy(info.luid, result.luid);
   return result;
 }
 
@@ -78,10 +80,11 @@ rml_status rmlCreateContext(const rml_context_options* options, rml_context* con
     const rml_context_options given = ReadOptions(options);
     const session::ContextOptions ours = ToContextOptions(given);
     std::string selector = given.device != nullptr ? given.device : "auto";
-    if (given.uuid != nullptr) {
-      std::array<uint8_t, RML_UUID_SIZE> uuid{};
-      std::copy_n(given.uuid, uuid.size(), uuid.begin());
-      selector = session::SelectorOfCard(uuid, selector);
+    if (given.uuid != nullptr || given.luid != nullptr) {
+      session::CardId card;
+      if (given.uuid != nullptr) card.uuid = {given.uuid, RML_UUID_SIZE};
+      if (given.luid != nullptr) card.luid = {given.luid, RML_LUID_SIZE};
+      selector = session::SelectorOfCard(card, selector);
     }
     const device::OpenOptions opening{
         .keeps_statistics = (given.debug_flags & RML_DEBUG_KERNEL_STATISTICS) != 0,
@@ -153,7 +156,7 @@ rml_status rmlSetKernelCache(const rml_char* folder, uint64_t max_bytes) {
   return Guard(__func__, [&] {
     if (folder == nullptr) return device::DiskCache::Set(std::nullopt, max_bytes);
     if (*folder == 0) Refuse("folder is empty; a max_bytes of 0 switches the cache off");
-    device::DiskCache::Set(std::filesystem::absolute(folder), max_bytes);
+    device::DiskCache::Set(system::Absolute(folder), max_bytes);
   });
 }
 

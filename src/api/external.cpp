@@ -20,7 +20,7 @@ device::Exchange& ExchangeOf(rml_context context) {
     return *device.exchange();
   }
   Fail(Status::kNotImplemented,
-       "the host and contexts on an OpenCL queue share no file descriptors");
+       "the host and contexts on an OpenCL queue share no memory or semaphores");
 }
 
 bool IsTimeline(const rml_semaphore_kind& kind) {
@@ -50,7 +50,9 @@ void HandOver(rml_context context, const rml_handover* handover, bool is_taking)
     run.run->kept.push_back(ours.semaphore);
   }
   if (given.sync_file != nullptr) {
-    const bool is_open = is_taking && *given.sync_file != -1;
+    if (!std::is_same_v<rml_os_handle, int>)
+      Fail(Status::kNotImplemented, "only Linux has sync files");
+    const bool is_open = is_taking && *given.sync_file != system::kNoHandle;
     ours.sync_file = is_open ? Descriptor::CopyOf(*given.sync_file) : Descriptor();
   }
   run.run->work = exchange.HandOver(ours);
@@ -95,7 +97,7 @@ rml_status rmlCreateExportedTensor(rml_context context, const rml_value_info* in
   });
 }
 
-rml_status rmlImportSemaphore(rml_context context, rml_semaphore_kind kind, int fd,
+rml_status rmlImportSemaphore(rml_context context, rml_semaphore_kind kind, rml_os_handle fd,
                               rml_semaphore* semaphore) {
   return Produce(__func__, semaphore, "semaphore", [&] {
     const auto made = ExchangeOf(context).ImportSemaphore(IsTimeline(kind), Descriptor::CopyOf(fd));
@@ -103,11 +105,11 @@ rml_status rmlImportSemaphore(rml_context context, rml_semaphore_kind kind, int 
   });
 }
 
-rml_status rmlCreateExportedSemaphore(rml_context context, rml_semaphore_kind kind, int* fd,
-                                      rml_semaphore* semaphore) {
+rml_status rmlCreateExportedSemaphore(rml_context context, rml_semaphore_kind kind,
+                                      rml_os_handle* fd, rml_semaphore* semaphore) {
   return Guard(__func__, [&] {
     rml_semaphore& result = NewHandle(semaphore, "semaphore");
-    *NotNull(fd, "fd") = -1;
+    *NotNull(fd, "fd") = system::kNoHandle;
     Descriptor file;
     const auto made = ExchangeOf(context).ExportSemaphore(IsTimeline(kind), file);
     result = new _rml_semaphore{context->context, made};

@@ -7,22 +7,13 @@
 #include <utility>
 
 #include "api/guard.h"
-#include "base/system/system.h"
+#include "base/companions.h"
 
 namespace radeonml::api {
 namespace {
 
 using filter::Content;
 using filter::TransferFunction;
-
-std::filesystem::path WeightsFolder() noexcept {
-  std::error_code unreachable;
-  return std::filesystem::absolute(system::OwnFile(), unreachable).parent_path() / "radeonml" /
-         "weights";
-}
-
-/// It is found as the library loads, since the host may change its working folder afterwards.
-const std::filesystem::path kWeightsFolder = WeightsFolder();
 
 template <typename Enum>
 int Choice(const Enum& given, Enum last, std::string_view name) {
@@ -116,10 +107,10 @@ filter::Networks NetworksOf(const rml_filter_options& options, const session::Co
          scale);
   }
   if (!own || (options.flags & RML_FILTER_PREFILTER_GUIDES) != 0)
-    filter::RequireWeights(kWeightsFolder);
+    filter::RequireWeights(CompanionFolder() / "weights");
   return {
       std::move(own),
-      {kWeightsFolder,
+      {CompanionFolder() / "weights",
        quality == 0 ? filter::Quality::kHigh : static_cast<filter::Quality>(quality - 1), dtype}};
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/escape.h"
 #include "base/log.h"
+#include "base/system/system.h"
 
 namespace radeonml::api {
 namespace {
@@ -13,6 +14,8 @@ namespace {
 constexpr const char* kOutOfHostMemory = "out of host memory";
 /// Catches a `struct_size` that was never set, before it is used as a length.
 constexpr size_t kMaxStructSize = 4096;
+
+[[maybe_unused]] const bool kStaysLoaded = (system::StayLoaded(), true);
 
 struct ThreadState {
   std::string storage;

@@ -14,7 +14,7 @@ constexpr auto kLetters = std::to_array<std::string_view>(
 std::string_view Letters(AxisNames names) { return kLetters.at(static_cast<size_t>(names)); }
 
 std::optional<AxisNames> AxisNamesSpelled(std::string_view letters) {
-  const auto* const found = std::ranges::find(kLetters, letters);
+  const auto found = std::ranges::find(kLetters, letters);
   if (found == kLetters.end()) return std::nullopt;
   return static_cast<AxisNames>(found - kLetters.begin());
 }

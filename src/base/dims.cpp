@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/overflow.h"
 
 namespace radeonml {
 
 int64_t CheckedAdd(int64_t a, int64_t b) {
   int64_t sum = 0;
-  if (__builtin_add_overflow(a, b, &sum)) {
+  if (AddOverflows(a, b, sum)) {
     Fail(Status::kOutOfMemory, "a size of {} + {} does not fit in 63 bits", a, b);
   }
   return sum;
@@ -18,7 +19,7 @@ int64_t CheckedAdd(int64_t a, int64_t b) {
 
 int64_t CheckedMul(int64_t a, int64_t b) {
   int64_t product = 0;
-  if (__builtin_mul_overflow(a, b, &product)) {
+  if (MulOverflows(a, b, product)) {
     Fail(Status::kOutOfMemory, "a size of {} x {} does not fit in 63 bits", a, b);
   }
   return product;

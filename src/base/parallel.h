@@ -39,4 +39,15 @@ void ParallelFor(size_t count, const Function& function, int most_threads = 0) {
   for (std::future<void>& other : others) other.get();
 }
 
+/// Starts `function` on a thread whose stack suits NVIDIA's compilers, which the caller's may not.
+/// The future waits in its destructor.
+template <typename Function>
+auto AsyncOnLargeStack(Function function) {
+  return std::async(std::launch::async, [function] {
+    std::packaged_task<decltype(function())()> task(function);
+    system::CallOnLargeStack([&] { task(); });
+    return task.get_future().get();
+  });
+}
+
 }  // namespace radeonml

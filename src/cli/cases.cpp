@@ -23,13 +23,13 @@ bool IsCase(const fs::path& folder) {
 }
 
 std::string NameOf(const fs::path& folder) {
-  const fs::path whole = (fs::absolute(folder) / "").lexically_normal().parent_path();
+  const fs::path whole = (system::Absolute(folder) / "").lexically_normal().parent_path();
   return (whole.parent_path().filename() / whole.filename()).generic_string();
 }
 
 /// Symbolic links are followed, so `seen` keeps a loop of them finite.
 void Collect(const fs::path& folder, std::set<fs::path>& seen, std::vector<Case>& cases) {
-  if (!seen.insert(fs::canonical(folder)).second) return;
+  if (!seen.insert(system::RealPath(folder)).second) return;
   if (IsCase(folder)) cases.push_back({NameOf(folder), folder});
   std::set<fs::path> children;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
@@ -68,7 +68,7 @@ std::vector<Case> FindCases(std::span<const fs::path> roots) {
            root.string());
     }
     for (Case& one : found) {
-      if (taken.insert(fs::canonical(one.folder)).second) cases.push_back(std::move(one));
+      if (taken.insert(system::RealPath(one.folder)).second) cases.push_back(std::move(one));
     }
   }
   return cases;

@@ -12,27 +12,13 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/system/system.h"
 #include "base/system/writing.h"
 
 namespace radeonml::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// `links_left` stops a cycle of symbolic links. The system then refuses the path.
-fs::path Resolved(const fs::path& path, int& links_left) {
-  const fs::path whole = fs::absolute(path);
-  fs::path done = whole.root_path();
-  for (const fs::path& part : whole.relative_path()) {
-    if (part.empty() || part == ".") continue;
-    done = part == ".." ? done.parent_path() : done / part;
-    std::error_code error;
-    if (fs::is_symlink(done, error) && !system::DescriptorOf(done) && links_left-- > 0) {
-      done = Resolved(done.parent_path() / fs::read_symlink(done), links_left);
-    }
-  }
-  return done;
-}
 
 template <typename Function>
 void Writing(const fs::path& path, const Function& function) {
@@ -80,16 +66,11 @@ std::string LowerCase(std::string text) {
   return text;
 }
 
-fs::path Resolved(const fs::path& path) {
-  int links_left = 64;
-  return Resolved(path, links_left);
-}
-
 std::string ReadFile(const fs::path& path) {
   if (fs::is_directory(path)) {
     Fail(Status::kBadParameter, "{}: it is a folder, not a file", path.string());
   }
-  const std::ifstream file(path, std::ios::binary);
+  const std::ifstream file(system::Openable(path), std::ios::binary);
   if (!file) throw fmt::system_error(errno, "cannot read {}", path.string());
   std::ostringstream contents;
   contents << file.rdbuf();
@@ -102,7 +83,7 @@ void ReplaceFiles(std::span<const FileContents> files) {
     Writing(file.path, [&] {
       if (file.path.has_parent_path()) fs::create_directories(file.path.parent_path());
       const fs::file_status status = fs::status(file.path);
-      const fs::path target = Resolved(file.path);
+      const fs::path target = system::Resolved(file.path);
       if (system::DescriptorOf(target)) return system::WriteStream(target, file.contents);
       // A pipe may wait for its reader, so it is written while an interrupt still ends the program.
       if (fs::exists(status) && !fs::is_regular_file(status)) {

@@ -11,8 +11,6 @@ namespace radeonml::cli {
 std::string ExtensionOf(const std::filesystem::path& path);
 /// Only ASCII's letters change.
 std::string LowerCase(std::string text);
-/// Follows symbolic links to the absolute path that a write would reach, which need not exist.
-std::filesystem::path Resolved(const std::filesystem::path& path);
 
 // The rest throw an error that names the file and the cause.
 

@@ -84,7 +84,7 @@ Dims ParseShape(std::string_view text) {
 Header ParseType(std::string_view type) {
   std::string_view code = type;
   Skip(code, "<>|=");
-  if (const auto* known = std::ranges::find(kTypeCodes, code, &TypeCode::code);
+  if (const auto known = std::ranges::find(kTypeCodes, code, &TypeCode::code);
       known != kTypeCodes.end()) {
     const int64_t width = BitWidth(known->dtype) / 8;
     return {known->dtype, width, code.starts_with('c') ? width / 2 : width};
@@ -236,7 +236,7 @@ HostTensor ParseNpy(std::string_view contents) {
 
 std::string FormatNpy(const HostTensor& tensor) {
   if (tensor.dtype() == DType::kString) return FormatStrings(tensor);
-  const auto* known = std::ranges::find(kTypeCodes, tensor.dtype(), &TypeCode::dtype);
+  const auto known = std::ranges::find(kTypeCodes, tensor.dtype(), &TypeCode::dtype);
   if (known == kTypeCodes.end()) {
     Fail(Status::kUnsupportedData, "a .npy file cannot hold {}; write .pb", tensor.dtype());
   }

@@ -5,15 +5,14 @@
 #include <cerrno>
 #include <cstdio>
 #include "base/escape.h"
+#include "base/system/system.h"
 #include "cli/handles.h"
 
 namespace radeonml::cli {
 
 void PrintVerbatim(std::string_view text, Stream stream) {
   std::FILE* file = stream == Stream::kOut ? stdout : stderr;
-  const bool is_written =
-      std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
-  if (is_written || stream == Stream::kError) return;
+  if (system::WriteText(file, text) || stream == Stream::kError) return;
   throw StdoutError(errno, std::generic_category(), "cannot write to standard output");
 }
 

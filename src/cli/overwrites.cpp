@@ -24,7 +24,7 @@ using Place = std::pair<system::FileId, fs::path>;
 enum class HardLinks : bool { kAreOneFile, kAreApart };
 
 Place PlaceOf(const fs::path& path, HardLinks links) {
-  const fs::path whole = Resolved(path);
+  const fs::path whole = system::Resolved(path);
   std::error_code error;
   const bool goes_by_name = links == HardLinks::kAreApart && fs::hard_link_count(whole, error) > 1;
   for (fs::path above = goes_by_name ? whole.parent_path() : whole;; above = above.parent_path()) {
@@ -49,7 +49,7 @@ class Writers {
         std::error_code error;
         if (fs::is_character_file(output, error)) continue;  // Such as /dev/null.
         writers_.emplace(PlaceOf(output, links), Writer{&job, &output});
-        has_old_files_ |= fs::exists(output, error) || fs::exists(Resolved(output), error);
+        has_old_files_ |= fs::exists(output, error) || fs::exists(system::Resolved(output), error);
       }
     }
   }

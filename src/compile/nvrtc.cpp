@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "compile/cuda_program.h"
 #include "device/cuda/api.h"
 #include "device/disk_cache.h"
@@ -104,12 +105,10 @@ std::shared_ptr<const executable::Binary> NvrtcToolchain::CompileProgram(
 
 std::vector<executable::Kernel> NvrtcToolchain::Compile(std::span<const KernelSource> sources) {
   const auto programs = DealIntoPrograms(sources, std::thread::hardware_concurrency());
-  // None compiles on the caller's thread, whose stack may be too small for NVRTC.
-  // A future of `std::async` waits in its destructor, so no thread outlives an exception.
   std::vector<std::shared_future<std::shared_ptr<const executable::Binary>>> binaries;
   binaries.reserve(programs.size());
   for (const std::vector<KernelSource>& program : programs) {
-    binaries.emplace_back(std::async(std::launch::async, [&] { return CompileProgram(program); }));
+    binaries.emplace_back(AsyncOnLargeStack([&] { return CompileProgram(program); }));
   }
   std::vector<executable::Kernel> kernels(sources.size());
   for (size_t i = 0; i < sources.size(); ++i) {

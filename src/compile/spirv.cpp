@@ -3,10 +3,11 @@
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
+#include <glslang/SPIRV/disassemble.h>
 
 #include <cstring>
-#include <glslang/SPIRV/spirv.hpp11>
-#include <spirv-tools/libspirv.hpp>
+#include <glslang/SPIRV/spirv.hpp>
+#include <sstream>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -19,7 +20,6 @@ namespace {
 
 using Words = std::vector<uint32_t>;
 
-constexpr spv_target_env kEnvironment = SPV_ENV_VULKAN_1_2;
 constexpr size_t kHeaderWords = 5;
 
 std::string WholeText(const KernelSource& source, const device::Info& device) {
@@ -36,7 +36,6 @@ std::string WholeText(const KernelSource& source, const device::Info& device) {
 }
 
 Words RunGlslang(const KernelSource& source, const std::string& text) {
-  // Never finalised: the application may be using glslang too.
   [[maybe_unused]] static const bool kInitialised = glslang::InitializeProcess();
 
   const char* characters = text.c_str();
@@ -83,7 +82,7 @@ size_t InstructionLength(uint32_t opening) { return opening >> spv::WordCountShi
 
 size_t FindEntryPoint(const Words& module) {
   size_t at = kHeaderWords;
-  while (static_cast<spv::Op>(module.at(at) & spv::OpCodeMask) != spv::Op::OpEntryPoint) {
+  while (static_cast<spv::Op>(module.at(at) & spv::OpCodeMask) != spv::OpEntryPoint) {
     at += InstructionLength(module[at]);
   }
   return at;
@@ -97,11 +96,11 @@ void SetFloatMode(Words& module, spv::Capability capability, spv::ExecutionMode 
   const uint32_t function = module[entry_point + 2];
   const size_t modes = entry_point + InstructionLength(module[entry_point]);
   for (const uint32_t bits : widths) {
-    module.insert(module.begin() + modes, {Opening(spv::Op::OpExecutionMode, 4), function,
-                                           static_cast<uint32_t>(mode), bits});
+    module.insert(module.begin() + modes,
+                  {Opening(spv::OpExecutionMode, 4), function, static_cast<uint32_t>(mode), bits});
   }
   module.insert(module.begin() + kHeaderWords,
-                {Opening(spv::Op::OpCapability, 2), static_cast<uint32_t>(capability)});
+                {Opening(spv::OpCapability, 2), static_cast<uint32_t>(capability)});
 }
 
 }  // namespace
@@ -111,24 +110,13 @@ Words CompileToSpirv(const KernelSource& source, const device::Info& device) {
          "matrix units for a kernel that uses them");
   Words module = CachedGlslang(source, device);
   const device::FloatControls& controls = device.format.float_controls;
-  SetFloatMode(module, spv::Capability::SignedZeroInfNanPreserve,
-               spv::ExecutionMode::SignedZeroInfNanPreserve, controls.keep_special_values);
-  SetFloatMode(module, spv::Capability::DenormPreserve, spv::ExecutionMode::DenormPreserve,
+  SetFloatMode(module, spv::CapabilitySignedZeroInfNanPreserve,
+               spv::ExecutionModeSignedZeroInfNanPreserve, controls.keep_special_values);
+  SetFloatMode(module, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve,
                controls.keep_denormals);
-  SetFloatMode(module, spv::Capability::RoundingModeRTE, spv::ExecutionMode::RoundingModeRTE,
+  SetFloatMode(module, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE,
                controls.round_to_nearest);
-  if (device.format.is_validated) ValidateSpirv(module);
   return module;
-}
-
-void ValidateSpirv(std::span<const uint32_t> module) {
-  std::string complaints;
-  spvtools::SpirvTools tools(kEnvironment);
-  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
-                               const char* message) { complaints += message; });
-  if (!tools.Validate(module.data(), module.size())) {
-    Fail(Status::kInternal, "internal error: a kernel is not valid SPIR-V: {}", complaints);
-  }
 }
 
 std::vector<executable::Kernel> SpirvToolchain::Compile(std::span<const KernelSource> sources) {
@@ -147,14 +135,9 @@ device::KernelStatistics SpirvToolchain::Statistics(const KernelSource& source) 
 }
 
 std::string SpirvToolchain::Disassemble(const KernelSource& source) {
-  const Words module = CompileToSpirv(source, device_.info());
-  std::string text;
-  const bool done =
-      spvtools::SpirvTools(kEnvironment)
-          .Disassemble(module.data(), module.size(), &text,
-                       SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES);
-  Expect(done, "SPIR-V that can be disassembled");
-  return text;
+  std::ostringstream text;
+  spv::Disassemble(text, CompileToSpirv(source, device_.info()));
+  return std::move(text).str();
 }
 
 }  // namespace radeonml::compile

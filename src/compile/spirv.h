@@ -21,7 +21,5 @@ class SpirvToolchain final : public Toolchain {
 };
 
 std::vector<uint32_t> CompileToSpirv(const KernelSource& source, const device::Info& device);
-/// Throws `kInternal` for a module that breaks a rule of SPIR-V or of Vulkan.
-void ValidateSpirv(std::span<const uint32_t> module);
 
 }  // namespace radeonml::compile

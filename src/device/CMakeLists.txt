@@ -1,16 +1,14 @@
-find_package(hwy CONFIG REQUIRED)
-find_package(Vulkan 1.3 REQUIRED)
+find_path(Vulkan_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
 find_path(VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
 
 # Vulkan's declarations without its prototypes: every call goes through a table.
 add_library(rml_vulkan_headers INTERFACE)
-target_link_libraries(rml_vulkan_headers INTERFACE Vulkan::Headers)
-target_include_directories(rml_vulkan_headers SYSTEM INTERFACE ${VMA_INCLUDE_DIR})
+target_include_directories(rml_vulkan_headers SYSTEM INTERFACE ${Vulkan_INCLUDE_DIR} ${VMA_INCLUDE_DIR})
 target_compile_definitions(rml_vulkan_headers INTERFACE VK_NO_PROTOTYPES)
 
 # NVIDIA's declarations alone: the driver and NVRTC are opened at run time, and never linked.
 set(cuda_roots ${CUDAToolkit_ROOT} $ENV{CUDA_PATH} ${CMAKE_PREFIX_PATH} /usr/local/cuda)
-set(cuda_folders include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include targets/sbsa-linux/include)
+set(cuda_folders include targets/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux/include targets/sbsa-linux/include)
 find_path(CUDA_INCLUDE_DIR cudaTypedefs.h HINTS ${cuda_roots} PATH_SUFFIXES ${cuda_folders} REQUIRED)
 find_path(NVRTC_INCLUDE_DIR nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES ${cuda_folders} REQUIRED)
 add_library(rml_cuda_headers INTERFACE)
@@ -38,15 +36,21 @@ rml_add_layer(device
           vulkan/validation.cpp vulkan/vma.cpp vulkan/vulkan_device.cpp
   USES base)
 target_link_libraries(rml_device PRIVATE rml_cuda_headers rml_opencl_headers rml_vulkan_headers
-  hwy::hwy Threads::Threads)
+  rml::highway Threads::Threads)
 if(NOT MSVC AND NOT RML_SANITIZE)
   # These have plain loops over a block's elements, which only this level vectorises.
   set_source_files_properties(cpu/blocks.cpp cpu/evaluator.cpp PROPERTIES
     COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 endif()
-# Windows has Vulkan's loader only once a driver has brought it, so there it is opened at run time.
-if(NOT WIN32)
-  target_link_libraries(rml_device PRIVATE Vulkan::Vulkan)
-  set_source_files_properties(vulkan/discovery.cpp PROPERTIES COMPILE_DEFINITIONS RML_LINKS_VULKAN_LOADER)
+if(WIN32)
+  target_sources(rml_device PRIVATE vulkan/handles_windows.cpp)
+else()
+  target_sources(rml_device PRIVATE vulkan/handles_posix.cpp)
+  # In the build's folder, the loader that goes with the headers is the spare one.
+  find_library(Vulkan_LIBRARY vulkan)
+  if(Vulkan_LIBRARY)
+    file(MAKE_DIRECTORY ${rml_companion_folder})
+    file(CREATE_LINK ${Vulkan_LIBRARY} ${rml_companion_folder}/libvulkan.so.1 SYMBOLIC)
+  endif()
 endif()
 set_source_files_properties(disk_cache.cpp PROPERTIES COMPILE_DEFINITIONS RML_VERSION="${PROJECT_VERSION}")

@@ -47,7 +47,7 @@ constexpr auto kRows = std::to_array<Row>({
 }  // namespace
 
 Architecture ArchitectureOf(const Identity& card) {
-  const auto* row = std::ranges::find_if(
+  const auto row = std::ranges::find_if(
       kRows, [&](const Row& each) { return each.vendor == card.vendor && each.matches(card); });
   return row != kRows.end() ? row->architecture : Architecture();
 }

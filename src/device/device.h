@@ -76,7 +76,6 @@ struct BinaryFormat {
   // Vulkan
   bool float16_arithmetic = false;
   bool integer_dot = false;
-  bool is_validated = false;
   FloatControls float_controls;
   // CUDA, where a card is usable only if there is a compiler for it.
   std::shared_ptr<const cuda::Nvrtc> nvrtc;
@@ -95,6 +94,7 @@ struct Info {
   /// The same in each back end that offers this card. Zeros if it is not known.
   std::array<uint8_t, 16> uuid{};
   std::array<uint8_t, 16> driver_uuid{};  ///< Zeros but for Vulkan.
+  std::array<uint8_t, 8> luid{};          ///< Of the adapter, on Windows. Zeros elsewhere.
   Capabilities capabilities;
   BinaryFormat format;
   /// Whether the card has matrix hardware that is worth using. Emulated units do not count.

@@ -1,4 +1,4 @@
-// Memory and semaphores that are shared with other APIs and devices, as file descriptors.
+// Memory and semaphores that are shared with other APIs and devices, by the system's handles.
 #pragma once
 
 #include <cstddef>
@@ -13,28 +13,35 @@
 
 namespace radeonml::device {
 
-/// Owns a file descriptor, or is -1.
+/// Owns a file descriptor, or on Windows a handle. It may be empty.
 class Descriptor {
  public:
   Descriptor() = default;
-  explicit Descriptor(int owned) : number_(owned) {}
-  /// Drivers take over what they import, so they get a copy. Throws unless the caller's is open.
-  static Descriptor CopyOf(int callers) { return Descriptor(system::CopyDescriptor(callers)); }
+  explicit Descriptor(system::OsHandle owned) : handle_(owned) {}
+  /// Drivers may take over what they import, so they get a copy. Throws unless the caller's is
+  /// open.
+  static Descriptor CopyOf(system::OsHandle callers) {
+    return Descriptor(system::CopyHandle(callers));
+  }
 
-  Descriptor(Descriptor&& other) noexcept : number_(other.Release()) {}
+  Descriptor(Descriptor&& other) noexcept : handle_(other.Release()) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
+    std::swap(handle_, other.handle_);
     return *this;
   }
   ~Descriptor() {
-    if (number_ >= 0) system::CloseDescriptor(number_);
+    if (handle_ != system::kNoHandle) system::CloseOsHandle(handle_);
   }
 
-  int get() const { return number_; }
-  int Release() { return std::exchange(number_, -1); }
+  system::OsHandle get() const { return handle_; }
+  system::OsHandle Release() { return std::exchange(handle_, system::kNoHandle); }
+  /// Call it once a driver has imported the handle.
+  void MarkImported() {
+    if (system::kImportTakesHandle) Release();
+  }
 
  private:
-  int number_ = -1;
+  system::OsHandle handle_ = system::kNoHandle;
 };
 
 /// A whole allocation, as Vulkan exports one, and a place in it.

@@ -1,5 +1,7 @@
 #include "executable/formulas.h"
 
+#include "base/overflow.h"
+
 namespace radeonml::executable {
 
 bool Apply(const Instruction& instruction, std::span<const Scalar> values, Scalar& result) {
@@ -9,9 +11,8 @@ bool Apply(const Instruction& instruction, std::span<const Scalar> values, Scala
     result = instruction.value;
   } else if (instruction.to == DType::kIndex && (op == Op::kAdd || op == Op::kMul)) {
     int64_t whole = 0;
-    const bool overflows = op == Op::kAdd
-                               ? __builtin_add_overflow(of(0).AsInt(), of(1).AsInt(), &whole)
-                               : __builtin_mul_overflow(of(0).AsInt(), of(1).AsInt(), &whole);
+    const bool overflows = op == Op::kAdd ? AddOverflows(of(0).AsInt(), of(1).AsInt(), whole)
+                                          : MulOverflows(of(0).AsInt(), of(1).AsInt(), whole);
     result = Scalar::FromInt(whole);
     return !overflows;
   } else if (op == Op::kSelect) {

@@ -1,11 +1,11 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
-# A model becomes a string literal, which compilers read far faster than a list of numbers.
+# A model becomes a list of numbers, since MSVC limits the length of a string literal.
 foreach(name IN ITEMS gather settle upscale2x)
   set(model ${PROJECT_SOURCE_DIR}/models/${name}.onnx)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
   file(READ ${model} digits HEX)
-  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${digits})
-  file(CONFIGURE OUTPUT ${generated}/filter/${name}.inc CONTENT "\"@bytes@\"" @ONLY)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
+  file(CONFIGURE OUTPUT ${generated}/filter/${name}.inc CONTENT "@bytes@" @ONLY)
 endforeach()
 
 rml_add_layer(filter

@@ -13,15 +13,10 @@ constexpr unsigned char kSettle[] = {
 #include "filter/settle.inc"
 };
 
-/// A string literal ends in a zero that is not the file's.
-std::span<const std::byte> FileIn(std::span<const unsigned char> literal) {
-  return std::as_bytes(literal.first(literal.size() - 1));
-}
-
 }  // namespace
 
-std::span<const std::byte> UpscaleFile() { return FileIn(kUpscale); }
-std::span<const std::byte> GatherFile() { return FileIn(kGather); }
-std::span<const std::byte> SettleFile() { return FileIn(kSettle); }
+std::span<const std::byte> UpscaleFile() { return std::as_bytes(std::span(kUpscale)); }
+std::span<const std::byte> GatherFile() { return std::as_bytes(std::span(kGather)); }
+std::span<const std::byte> SettleFile() { return std::as_bytes(std::span(kSettle)); }
 
 }  // namespace radeonml::filter

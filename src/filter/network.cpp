@@ -44,7 +44,7 @@ std::optional<TransferFunction> StatedTransfer(const graph::CheckedModel& model)
                                                       "pu",     "log",  "signed"};
   const auto entry = model.metadata.properties.find(kKey);
   if (entry == model.metadata.properties.end()) return std::nullopt;
-  const auto* name = std::ranges::find(kNames, entry->second);
+  const auto name = std::ranges::find(kNames, entry->second);
   if (name == kNames.end()) {
     Fail(Status::kBadModel, "its metadata {} is {}, which is none of {}", kKey,
          graph::Quote(entry->second), fmt::join(kNames, ", "));

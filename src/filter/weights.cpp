@@ -25,7 +25,7 @@ constexpr Published kPublished[] = {
 };
 
 std::filesystem::path FileOf(const std::filesystem::path& folder, std::string_view name) {
-  return folder / fmt::format("{}.tza", name);
+  return system::Openable(folder / fmt::format("{}.tza", name));
 }
 
 [[noreturn]] void FailAsMissing(const std::filesystem::path& path) {

@@ -1,13 +1,9 @@
-find_package(Protobuf CONFIG REQUIRED)
-find_package(ONNX 1.24 CONFIG REQUIRED)
-find_package(re2 CONFIG REQUIRED)
-
 # TensorFlow's messages: as classes, and as text for the parser of the text format.
 set(schema ${CMAKE_CURRENT_SOURCE_DIR}/tensorflow/graph.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(messages ${generated}/frontend/tensorflow/graph.pb)
 add_custom_command(OUTPUT ${messages}.cc ${messages}.h
-  COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR}/src --cpp_out=${generated} ${schema}
+  COMMAND ${rml_protoc} -I${PROJECT_SOURCE_DIR}/src --cpp_out=${generated} ${schema}
   DEPENDS ${schema}
   VERBATIM)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
@@ -20,7 +16,7 @@ rml_add_layer(frontend OWN_PRECOMPILED_HEADERS SOURCES ${sources} ${messages}.cc
 # The graph API's operations are described by the types of the public headers.
 target_include_directories(rml_frontend PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(rml_frontend SYSTEM PRIVATE ${generated})
-target_link_libraries(rml_frontend PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf re2::re2)
+target_link_libraries(rml_frontend PRIVATE rml::onnx rml::re2)
 target_precompile_headers(rml_frontend PRIVATE
   <algorithm> <filesystem> <fstream> <functional> <map> <set> <span> <variant>
   <fmt/format.h> <fmt/ranges.h> <onnx/onnx_pb.h> <onnx/defs/schema.h>)

@@ -23,7 +23,7 @@ using google::protobuf::Message;
 using Locations = std::set<std::string>;
 
 void Collect(const Message& message, Locations& locations) {
-  if (const auto* tensor = google::protobuf::DynamicCastMessage<onnx::TensorProto>(&message)) {
+  if (const auto* tensor = google::protobuf::DynamicCastToGenerated<onnx::TensorProto>(&message)) {
     for (const onnx::StringStringEntryProto& entry : tensor->external_data()) {
       if (entry.key() == "location") locations.insert(entry.value());
     }

@@ -140,7 +140,8 @@ std::vector<std::string> ModelsIn(const fs::path& folder) {
 
 }  // namespace
 
-std::ifstream OpenFile(const fs::path& path) {
+std::ifstream OpenFile(const fs::path& given) {
+  const fs::path path = system::Openable(given);
   std::error_code error;
   const fs::file_type type = fs::status(path, error).type();
   if (type == fs::file_type::not_found) Reject(codes::kUnreadableFile, "the file does not exist");

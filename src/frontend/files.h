@@ -18,7 +18,7 @@ namespace radeonml::frontend {
 constexpr size_t kHeadBytes = 512;
 
 /// Opens a regular file, or throws a `LoadError` that says why it cannot.
-std::ifstream OpenFile(const std::filesystem::path& path);
+std::ifstream OpenFile(const std::filesystem::path& given);
 /// Returns the first `kHeadBytes`, and rewinds the file.
 std::string ReadHead(std::ifstream& file);
 

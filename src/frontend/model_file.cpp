@@ -47,7 +47,7 @@ bool NestsTooDeeply(CodedInputStream& stream, int depth = 0) {
 
 class FirstError : public google::protobuf::io::ErrorCollector {
  public:
-  void RecordError(int line, int column, absl::string_view message) override {
+  void AddError(int line, int column, const std::string& message) override {
     if (text.empty()) text = fmt::format("line {}, column {}: {}", line + 1, column + 1, message);
   }
   std::string text;
@@ -116,7 +116,7 @@ void ModelFile::ParseText(google::protobuf::Message& message, std::string_view w
   parser.RecordErrorsTo(&error);
   parser.SetRecursionLimit(kMaxMessageNesting);
   parser.AllowUnknownField(is_tensorflow());
-  if (!parser.ParseFromString(text, &message)) {
+  if (!parser.ParseFromString(std::string(text), &message)) {
     Reject(codes::kNotOnnx, "it is not {} in protobuf's text format: {}", what, error.text);
   }
 }

@@ -7,10 +7,6 @@
 namespace radeonml::oidn {
 namespace {
 
-Device* NoDeviceHas(const char* key) {
-  return Guard([&]() -> Device* { Fail(Code::kInvalidArgument, "no device has that {}", key); });
-}
-
 std::nullptr_t NotOffered(Device* device, const char* what) {
   Guard(device, [&] { Fail(Code::kInvalidArgument, "the device offers no {}", what); });
   return nullptr;
@@ -36,10 +32,8 @@ Device* oidnNewMetalDevice(void* const* /*queues*/, int /*count*/) {
   return oidnNewDevice(DeviceType::kMetal);
 }
 
-Device* oidnNewDeviceByLUID(const void* /*luid*/) { return NoDeviceHas("LUID"); }
-
 Device* oidnNewDeviceByPCIAddress(int /*domain*/, int /*bus*/, int /*device*/, int /*function*/) {
-  return NoDeviceHas("PCI address");
+  return Guard([]() -> Device* { Fail(Code::kInvalidArgument, "no device has that PCI address"); });
 }
 
 Buffer* oidnNewSharedBufferFromFD(Device* device, unsigned /*type*/, int /*descriptor*/,

@@ -12,6 +12,20 @@ namespace {
   Fail(Code::kInvalidArgument, "the physical device has no parameter {:?} of that type", name);
 }
 
+template <typename Id>
+Device* NewDeviceBy(Id PhysicalDevice::* member, const void* wanted, const char* kind) {
+  return Guard([&] {
+    NotNull(wanted, kind);
+    const auto found = std::ranges::find_if(PhysicalDevices(), [&](const PhysicalDevice& device) {
+      const Id& id = device.*member;
+      return id && std::memcmp(id->data(), wanted, id->size()) == 0;
+    });
+    if (found == PhysicalDevices().end())
+      Fail(Code::kInvalidArgument, "no device has that {}", kind);
+    return new Device(*found);
+  });
+}
+
 }  // namespace
 
 int oidnGetNumPhysicalDevices() {
@@ -28,7 +42,9 @@ int oidnGetPhysicalDeviceInt(int id, const char* name) {
     const std::string_view wanted = NameOf(name);
     if (wanted == "type") return static_cast<int>(device.type);
     if (wanted == "uuidSupported") return device.uuid ? 1 : 0;
-    if (wanted == "luidSupported" || wanted == "pciAddressSupported") return 0;
+    if (wanted == "luidSupported") return device.luid ? 1 : 0;
+    if (wanted == "nodeMask" && device.luid) return 1;
+    if (wanted == "pciAddressSupported") return 0;
     Lacks(wanted);
   });
 }
@@ -44,9 +60,14 @@ const char* oidnGetPhysicalDeviceString(int id, const char* name) {
 const void* oidnGetPhysicalDeviceData(int id, const char* name, size_t* bytes) {
   return Guard([&]() -> const void* {
     const PhysicalDevice& device = PhysicalDeviceAt(id);
-    if (NameOf(name) != "uuid" || !device.uuid) Lacks(name);
-    if (bytes != nullptr) *bytes = device.uuid->size();
-    return device.uuid->data();
+    const auto give = [&](const auto& data) -> const void* {
+      if (!data) Lacks(name);
+      if (bytes != nullptr) *bytes = data->size();
+      return data->data();
+    };
+    if (NameOf(name) == "luid") return give(device.luid);
+    if (NameOf(name) != "uuid") Lacks(name);
+    return give(device.uuid);
   });
 }
 
@@ -65,14 +86,11 @@ Device* oidnNewDeviceByID(int id) {
 }
 
 Device* oidnNewDeviceByUUID(const void* uuid) {
-  return Guard([&] {
-    NotNull(uuid, "UUID");
-    const auto found = std::ranges::find_if(PhysicalDevices(), [&](const PhysicalDevice& device) {
-      return device.uuid && std::memcmp(device.uuid->data(), uuid, device.uuid->size()) == 0;
-    });
-    if (found == PhysicalDevices().end()) Fail(Code::kInvalidArgument, "no device has that UUID");
-    return new Device(*found);
-  });
+  return NewDeviceBy(&PhysicalDevice::uuid, uuid, "UUID");
+}
+
+Device* oidnNewDeviceByLUID(const void* luid) {
+  return NewDeviceBy(&PhysicalDevice::luid, luid, "LUID");
 }
 
 Device* oidnNewCUDADevice(const int* ordinals, void* const* streams, int count) {

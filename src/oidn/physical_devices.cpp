@@ -27,6 +27,7 @@ std::vector<PhysicalDevice> Listed() {
     PhysicalDevice device{.selector = info.selector,
                           .name = fmt::format("RadeonML on {} ({})", info.name, info.selector),
                           .uuid = std::to_array(info.uuid)};
+    if (const auto luid = std::to_array(info.luid); luid != decltype(luid){}) device.luid = luid;
     const bool is_cuda = device.selector.starts_with(kCuda);
     if (*info.unavailable != 0) continue;
     if (is_cuda ? NumberIn("OIDN_DEVICE_CUDA") == 0 : info.kind == RML_DEVICE_KIND_SOFTWARE)

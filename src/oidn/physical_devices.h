@@ -18,6 +18,7 @@ struct PhysicalDevice {
   int ordinal = 0;       ///< CUDA's.
   std::string name;
   std::optional<std::array<uint8_t, RML_UUID_SIZE>> uuid;
+  std::optional<std::array<uint8_t, RML_LUID_SIZE>> luid;
 };
 
 /// The best device, and then each usable GPU. They are listed once, since that loads the drivers.

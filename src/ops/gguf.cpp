@@ -249,7 +249,7 @@ constexpr auto kFormats = std::to_array<Format>({
 });
 
 Tensor DequantizePacked(const Node& node) {
-  const auto* format = std::ranges::find(kFormats, node.String("format"), &Format::name);
+  const auto format = std::ranges::find(kFormats, node.String("format"), &Format::name);
   node.Require(format != kFormats.end(), "the format {:?} is unknown", node.String("format"));
   const Shape shape = CheckedShape(node, Shape::Of(node.Ints("shape")));
   node.Require(shape.Rank() > 0 && shape.back() % format->elements == 0,

@@ -90,7 +90,7 @@ const Tensor& Node::Input(int position) const {
 std::string_view Node::OneOf(std::string_view name,
                              std::initializer_list<std::string_view> choices) const {
   if (!Has(name)) return *choices.begin();
-  const auto* choice = std::ranges::find(choices, String(name));
+  const auto choice = std::ranges::find(choices, String(name));
   Require(choice != choices.end(), "\"{}\" is {:?}, and must be one of {}", name, String(name),
           fmt::join(choices.begin(), choices.end(), ", "));
   return *choice;

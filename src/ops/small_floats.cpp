@@ -39,7 +39,7 @@ constexpr auto kFormats = std::to_array<Format>({
 });
 
 const Format& FormatOf(DType dtype) {
-  const auto* format = std::ranges::find(kFormats, dtype, &Format::dtype);
+  const auto format = std::ranges::find(kFormats, dtype, &Format::dtype);
   Expect(format != kFormats.end(), "a small float with a sign and a fraction");
   return *format;
 }

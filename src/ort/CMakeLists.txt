@@ -1,5 +1,3 @@
-find_package(Protobuf CONFIG REQUIRED)
-find_package(ONNX CONFIG REQUIRED)
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_ep_c_api.h REQUIRED
           PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 
@@ -7,10 +5,11 @@ find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_ep_c_api.h REQUIRED
 set(provider onnxruntime_providers_radeonml)
 add_library(${provider} MODULE
   allocator.cpp factory.cpp kernel.cpp memory.cpp model_writer.cpp partition.cpp provider.cpp)
+rml_describe(${provider} "RadeonML's execution provider for ONNX Runtime")
 target_include_directories(${provider} PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(${provider} SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
 target_compile_definitions(${provider} PRIVATE ORT_API_MANUAL_INIT RML_VERSION="${PROJECT_VERSION}")
-target_link_libraries(${provider} PRIVATE RadeonML ONNX::onnx_proto protobuf::libprotobuf)
+target_link_libraries(${provider} PRIVATE RadeonML rml::onnx)
 target_precompile_headers(${provider} PRIVATE <map> <mutex> <set> <span> <onnxruntime_cxx_api.h>)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

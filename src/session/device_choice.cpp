@@ -40,13 +40,20 @@ std::string SelectorOfCard(const std::array<uint8_t, 16>& uuid) {
   return UsersChoice().empty() ? device::SelectorOfUuid(device::ListDevices(), uuid) : "auto";
 }
 
-std::string SelectorOfCard(const std::array<uint8_t, 16>& uuid, std::string_view selector) {
+std::string SelectorOfCard(const CardId& card, std::string_view selector) {
+  const auto is_named = [](std::span<const uint8_t> wanted, std::span<const uint8_t> id) {
+    const bool is_known = std::ranges::any_of(id, [](uint8_t byte) { return byte != 0; });
+    return wanted.empty() || (is_known && std::ranges::equal(wanted, id));
+  };
   device::Inventory inventory = device::ListDevices();
   std::erase_if(inventory.devices, [&](const device::Info& info) {
-    return info.uuid != uuid || info.backend == device::Backend::kHost;
+    return !is_named(card.uuid, info.uuid) || !is_named(card.luid, info.luid);
   });
   if (inventory.devices.empty()) {
-    Fail(Status::kDeviceNotFound, "no device has the UUID {:02x}", fmt::join(uuid, ""));
+    std::vector<std::string> ids;
+    if (!card.uuid.empty()) ids.push_back(fmt::format("the UUID {:02x}", fmt::join(card.uuid, "")));
+    if (!card.luid.empty()) ids.push_back(fmt::format("the LUID {:02x}", fmt::join(card.luid, "")));
+    Fail(Status::kDeviceNotFound, "no device has {}", fmt::join(ids, " and "));
   }
   return device::SelectorOf(inventory.devices[device::Choose(inventory, selector)]);
 }

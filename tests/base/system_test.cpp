@@ -1,4 +1,4 @@
-// Holds for both twins: the check of Windows links it with windows.cpp.
+// Holds for both twins: tests/windows runs it under Wine.
 #include "base/system/system.h"
 
 #include <doctest/doctest.h>
@@ -26,7 +26,6 @@ constexpr const char8_t* kSameName = u8"é Ж 模型 🙂";
 constexpr const char* kCacheVariable = "LOCALAPPDATA";
 constexpr const char* kMathsLibrary = "ucrtbase.dll";
 constexpr const char* kUtf8Locale = ".UTF8";
-constexpr Status kBadDescriptor = Status::kNotImplemented;
 void Set(const char* name, const fs::path& value) {
   _wputenv_s(fs::path(name).c_str(), value.c_str());
 }
@@ -34,7 +33,6 @@ void Set(const char* name, const fs::path& value) {
 constexpr const char* kCacheVariable = "XDG_CACHE_HOME";
 constexpr const char* kMathsLibrary = "libm.so.6";
 constexpr const char* kUtf8Locale = "C.UTF-8";
-constexpr Status kBadDescriptor = Status::kBadParameter;
 void Set(const char* name, const fs::path& value) { setenv(name, value.c_str(), 1); }
 #endif
 
@@ -54,6 +52,27 @@ TEST_CASE("a path keeps every character on its way to and from text") {
   CHECK(ToUtf8({}).empty());
   CHECK(FromUtf8({}).empty());
 }
+
+TEST_CASE("a real path is whole and has no dots, though its end need not exist") {
+  const fs::path folder = RealPath(fs::temp_directory_path() / ".") / "";
+  CHECK(RealPath(folder / "absent" / ".." / kSameName / "b") == folder / kSameName / "b");
+  CHECK(Absolute("a") == fs::current_path() / "a");
+}
+
+#ifdef _WIN32
+TEST_CASE("a path on a share keeps its server") {
+  CHECK(Absolute(LR"(\\server\share\a\..\b)").native() == LR"(\\server\share\b)");
+  CHECK(Absolute(LR"(\\?\UNC\server\share\b)").native() == LR"(\\server\share\b)");
+}
+
+TEST_CASE("only a long path is opened by the prefix that lifts the limit") {
+  const std::wstring name(250, 'a');
+  CHECK(Openable("a/b").native() == L"a/b");
+  CHECK(Openable(L"C:/b/" + name).native() == LR"(\\?\C:\b\)" + name);
+  CHECK(Openable(LR"(\\server\share\)" + name).native() == LR"(\\?\UNC\server\share\)" + name);
+  CHECK(Openable(Openable(L"C:/b/" + name)).native() == LR"(\\?\C:\b\)" + name);
+}
+#endif
 
 TEST_CASE("text that is not UTF-8 still makes a path") {
   CHECK(FromUtf8("a\xff.bin").extension() == ".bin");
@@ -120,12 +139,12 @@ TEST_CASE("the reason for a missing library names it") {
   }
 }
 
-TEST_CASE("a descriptor that is not open is refused") {
+TEST_CASE("a handle that is not open is refused") {
   try {
-    CopyDescriptor(-1);
+    CopyHandle(kNoHandle);
     FAIL("it was copied");
   } catch (const Error& error) {
-    CHECK(error.status() == kBadDescriptor);
+    CHECK(error.status() == Status::kBadParameter);
   }
 }
 

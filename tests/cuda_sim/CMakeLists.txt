@@ -27,7 +27,7 @@ endforeach()
 add_library(cuda_sim_common STATIC common/files.cpp common/image.cpp)
 target_include_directories(cuda_sim_common PUBLIC .)
 target_compile_definitions(cuda_sim_common PUBLIC CUDA_SIM_DIR="${folder}")
-target_link_libraries(cuda_sim_common PUBLIC cuda_sim_options fmt::fmt rml_cuda_headers ${CMAKE_DL_LIBS})
+target_link_libraries(cuda_sim_common PUBLIC cuda_sim_options rml_fmt rml_cuda_headers ${CMAKE_DL_LIBS})
 
 add_library(cuda_sim_nvrtc SHARED nvrtc/nvrtc.cpp)
 target_compile_definitions(cuda_sim_nvrtc PRIVATE

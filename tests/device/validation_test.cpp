@@ -1,7 +1,7 @@
 // Silence from the validators means something only if they speak when they should.
 #include <doctest/doctest.h>
 
-#include "compile/spirv.h"
+#include "compile/toolchain.h"
 #include "device/support.h"
 #include "device/vulkan/vulkan_device.h"
 
@@ -40,11 +40,14 @@ TEST_CASE("the validation layer reports a kernel that outgrows the device") {
              [&] { CompileOne(SharedDevice(), {text, 0, 1}); });
 }
 
-TEST_CASE("the SPIR-V validator refuses a module that is cut short") {
-  auto module = compile::CompileToSpirv({"KERNEL(1) {}", 0, 1}, SharedDevice().info());
-  CHECK_NOTHROW(compile::ValidateSpirv(module));
-  module.pop_back();
-  CheckFails(Status::kInternal, "not valid SPIR-V", [&] { compile::ValidateSpirv(module); });
+TEST_CASE("the validation layer reports a module that is not valid SPIR-V") {
+  const KernelSource source{"KERNEL(1) {}", 0, 1};
+  executable::Binary binary =
+      *compile::ToolchainFor(SharedDevice())->Compile({&source, 1})[0].binary;
+  // Version 1.0 has no physical addresses, but a driver does not look.
+  constexpr size_t kMinorVersion = 5;
+  binary.image[kMinorVersion] = 0;
+  CheckFails(Status::kInternal, "spirv-val", [&] { SharedDevice().Load(binary); });
 }
 
 }  // namespace

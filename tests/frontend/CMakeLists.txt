@@ -3,7 +3,7 @@ find_package(ONNX CONFIG REQUIRED)
 
 add_library(rml_test_models STATIC support.cpp)
 target_link_libraries(rml_test_models
-  PUBLIC rml_test_options rml_frontend ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+  PUBLIC rml_test_options rml_frontend rml::onnx)
 
 rml_add_test(frontend
   SOURCES corpus_test.cpp functions_test.cpp graph_test.cpp repairs_test.cpp

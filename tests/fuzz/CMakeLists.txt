@@ -5,7 +5,7 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 
 add_library(rml_fuzz_support STATIC models.cpp mutator.cpp)
-target_link_libraries(rml_fuzz_support PUBLIC rml_cli rml_test_options protobuf::libprotobuf Threads::Threads)
+target_link_libraries(rml_fuzz_support PUBLIC rml_cli rml_test_options rml::protobuf Threads::Threads)
 
 # With libFuzzer, each target fuzzes. Without it, each replays its earlier finds and some seeds.
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
@@ -24,5 +24,5 @@ foreach(name IN ITEMS calls graph model tensorflow tza value)
     set_property(TEST fuzz_${name} PROPERTY FIXTURES_REQUIRED fuzz_seeds)
   endif()
 endforeach()
-target_link_libraries(model_fuzzer PRIVATE ONNX::onnx ONNX::onnx_proto)
+target_link_libraries(model_fuzzer PRIVATE rml::onnx)
 target_link_libraries(tensorflow_fuzzer PRIVATE rml_frontend)

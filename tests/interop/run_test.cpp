@@ -165,6 +165,18 @@ TEST_CASE("a card is opened by its UUID") {
   CheckRefused(rmlCreateContext(&options, &none), RML_ERROR_DEVICE_NOT_FOUND, {"UUID abab"});
 }
 
+TEST_CASE("a card is opened by its LUID, if it has one") {
+  const auto shared = Get<rml_device_info>(rmlGetContextDeviceInfo, SharedContext());
+  const rml_context_options options{.struct_size = sizeof options, .luid = shared.luid};
+  if (std::ranges::count(shared.luid, 0) == RML_LUID_SIZE) {
+    rml_context none = nullptr;
+    CheckRefused(rmlCreateContext(&options, &none), RML_ERROR_DEVICE_NOT_FOUND, {"LUID 0000"});
+    return;
+  }
+  const auto found = ContextHandle::From(rmlCreateContext, &options);
+  CHECK(std::ranges::equal(Get<rml_device_info>(rmlGetContextDeviceInfo, found).uuid, shared.uuid));
+}
+
 TEST_SUITE_END();
 
 }  // namespace

@@ -9,7 +9,7 @@ add_custom_command(TARGET modes_test POST_BUILD
           || test -f ${CMAKE_CURRENT_BINARY_DIR}/comma/LC_NUMERIC
   VERBATIM)
 
-foreach(name IN ITEMS abi sdk source)
+foreach(name IN ITEMS abi fetched sdk source)
   add_test(NAME package_${name} COMMAND Python3::Interpreter -B -m unittest ${name}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST package_${name} PROPERTY LABELS slow)
@@ -17,3 +17,4 @@ foreach(name IN ITEMS abi sdk source)
                PYTHONPATH=${PROJECT_SOURCE_DIR}/tools RML_BUILD=${PROJECT_BINARY_DIR}
                CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER})
 endforeach()
+set_tests_properties(package_fetched PROPERTIES LABELS full PROCESSORS 2)

@@ -56,7 +56,7 @@ class SdkTest(ConsumerTest):
         cls.host = build_host(cls.sdk, folder)
 
     def binaries(self) -> list[Path]:
-        bundled = sorted(self.sdk.glob("lib/radeonml/*.so"))
+        bundled = sorted(self.sdk.glob("lib/radeonml/*.so*"))
         return [self.sdk / "bin/rml", self.sdk / "lib/libRadeonML.so.0", *bundled]
 
     def assert_host_works(self, **variables: str) -> None:
@@ -145,8 +145,7 @@ class SdkTest(ConsumerTest):
         command = self.sdk / "bin/rml", "run", model, "-i", "x.npz", "-o", "out"
         printed = run(*command, "--device", "host", cwd=self.project, env=self.variables)
         self.assertIn("float32[2, 4]", printed)
-        (stub,) = self.sdk.glob("lib/radeonml/libcrypto*")
-        self.assertLess(stub.stat().st_size, 100_000)
+        self.assertEqual([*self.sdk.glob("lib/radeonml/libcrypto*")], [])
 
     def test_the_library_has_the_version_of_the_package(self) -> None:
         version = build_setting(BUILD, "CMAKE_PROJECT_VERSION")
@@ -172,24 +171,30 @@ class SdkTest(ConsumerTest):
         self.assertIn('"selector": "cpu"', printed)
         self.assertTrue((self.project / "clean.exr").is_file())
 
-    def test_a_host_may_have_the_very_libraries_that_are_bundled(self) -> None:
+    def test_a_host_may_have_other_releases_of_all_that_is_linked_in(self) -> None:
         # LD_PRELOAD cannot take a path with a space. ONNX Runtime has its own ONNX and protobuf.
         search = f"{ENVIRONMENT}/lib"
-        preload = "libonnxruntime.so libprotobuf.so libglslang.so libSPIRV-Tools.so libvulkan.so.1"
+        preload = "libonnxruntime.so libprotobuf.so libglslang.so libfmt.so libvulkan.so.1"
         command = self.sdk / "bin/rml", "test", CHECKOUT / "tests/cases/core/detection_head"
         variables = self.variables | {"LD_LIBRARY_PATH": search, "LD_PRELOAD": preload}
         printed = run(*command, env=variables)
         self.assertNotIn("cannot be preloaded", printed)
         self.assertIn("1 passed", printed)
 
-    def test_the_copies_define_no_symbol_of_their_originals(self) -> None:
-        def defined(binaries: list[Path]) -> set[str]:
-            return {name for name, _ in dynamic_symbols("nm", "defined", binaries)}
+    def test_the_library_is_one_file(self) -> None:
+        self.assertEqual(needed_libraries(self.sdk / "lib/libRadeonML.so.0"), {})
 
-        originals = needed_libraries(BUILD / "bin/rml")
-        del originals["libRadeonML.so.0"]
-        common = defined(self.binaries()[2:]) & defined([*originals.values()])
-        self.assertEqual(common - defined([ENVIRONMENT / "lib/libstdc++.so.6"]), set())
+    def test_the_spare_loader_of_vulkan_serves_only_where_there_is_no_other(self) -> None:
+        def loaders(search: str) -> set[str]:
+            variables = self.variables | {"RML_DEVICE": "vulkan", "LD_DEBUG": "files", "LD_LIBRARY_PATH": search}
+            printed = run(self.host, self.sdk / "lib/libRadeonML.so.0", env=variables)
+            return {*re.findall(r"calling init: (.*)/libvulkan\.so\.1", printed)}
+
+        with_loader = self.variables["LD_LIBRARY_PATH"]
+        self.assertNotIn(str(self.sdk / "lib/radeonml"), loaders(with_loader))
+        if "libvulkan.so.1" not in run("/sbin/ldconfig", "--print-cache"):
+            (self.project / "libstdc++.so.6").symlink_to(ENVIRONMENT / "lib/libstdc++.so.6")
+            self.assertEqual(loaders(str(self.project)), {str(self.sdk / "lib/radeonml")})
 
     def test_it_needs_only_the_runtimes_of_the_system(self) -> None:
         for binary in self.binaries():
@@ -204,9 +209,9 @@ class SdkTest(ConsumerTest):
 
     def test_each_bundled_package_has_the_text_of_its_licence(self) -> None:
         self.assertIn("Intel", (self.sdk / "lib/radeonml/weights/NOTICE.txt").read_text())
-        packages = {folder.name.rsplit("-", 2)[0]: folder for folder in self.sdk.glob("licences/*")}
-        expected = {"libonnx", "libprotobuf-static", "glslang", "cli11", "libzip", "bzip2"}
+        packages = {re.sub(r"-\d.*", "", folder.name): folder for folder in self.sdk.glob("licences/*")}
+        expected = {"onnx", "protobuf", "glslang", "abseil", "fmt", "cli11", "libzip", "libvulkan-loader"}
         self.assertLessEqual(expected, packages.keys())
         for name, folder in packages.items():
-            self.assertGreater(len([*folder.iterdir()]), 1, f"{name} has only its SPDX name")
+            self.assertTrue({file.name for file in folder.iterdir()} - {"SPDX"}, f"{name} has no text")
         self.assertIn("Independent JPEG Group", (packages["libjpeg-turbo"] / "NOTICE").read_text())

@@ -16,6 +16,8 @@ from consumer import (
     run,
 )
 
+from package.binaries import needed_libraries
+
 
 class SourceTest(ConsumerTest):
     def test_a_program_builds_against_an_installation_that_has_moved(self) -> None:
@@ -29,6 +31,7 @@ class SourceTest(ConsumerTest):
         run("cmake", "--install", BUILD, "--prefix", prefix := self.project / "prefix")
         host = build_host(prefix, self.project)
         self.assertEqual(run(host, prefix / "lib/libRadeonML.so.0"), HOST_PRINTS)
+        self.assertEqual(needed_libraries(prefix / "lib/libRadeonML.so.0"), {})
 
     @unittest.skipUnless((CHECKOUT / ".git").exists(), "this is not a git checkout")
     def test_fetch_content_offers_the_library_and_nothing_else(self) -> None:

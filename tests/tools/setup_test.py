@@ -32,7 +32,8 @@ class SetupTest(unittest.TestCase):
         self.checkout = self.home / "checkout"
         shutil.copytree(ROOT / "tools/dev", self.checkout / "tools/dev")
         shutil.copy(ROOT / "dev", self.checkout)
-        # That step needs the real packages, and every real set-up runs it.
+        # These steps need the real packages, and every real set-up runs them.
+        (self.checkout / "tools/dev/dependencies.sh").write_text("set_up_dependencies() { :; }")
         (self.checkout / "tools/dev/onnx.sh").write_text("set_up_onnx() { :; }")
         self.require("fmt=12")
 

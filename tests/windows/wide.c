@@ -1,4 +1,4 @@
-/* What a C program sees on Windows. It is compiled, and never run. */
+/* What a C program sees on Windows. It is only compiled. */
 #include <windows.h> /* First, so that its macros get at our headers. */
 
 #include "RadeonML.h"

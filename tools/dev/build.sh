@@ -24,7 +24,7 @@ configure() {
     -DRML_WARNINGS_AS_ERRORS="${RML_WARNINGS_AS_ERRORS:-ON}" "${@:2}"
   )
   extract_weights
-  wanted=$(echo "${options[@]}" && ls "$env/conda-meta" && cat "$env/.libonnx")
+  wanted=$(echo "${options[@]}" && ls "$env/conda-meta")
   [[ -f $folder/.configured && $(<"$folder/.configured") == "$wanted" ]] && return
   rm -f "$folder/.configured"
   cmake --fresh --log-level=WARNING -S "$root" -B "$folder" "${options[@]}" >&2

@@ -8,9 +8,9 @@ pack_sdk() {
 }
 
 command_package() {
-  (($# == 0)) || wrong_usage
+  [[ $* == "" || $* == --windows ]] || wrong_usage
   set_up
-  pack_sdk
+  if [[ $* == --windows ]]; then pack_windows_sdk; else pack_sdk; fi
 }
 
 # conda-forge has no libabigail. Debian's and Ubuntu's packages can be unpacked without root.
@@ -26,9 +26,7 @@ fetch_abigail() (
 
 ensure_abigail() { type -P abidiff >/dev/null || fetch_abigail; }
 
-# set_up_package_tests: what tests/package needs. Debian 12 has this protobuf.
 set_up_package_tests() {
-  ensure_environment "$deps/host" libprotobuf=3.21.12 pkgconf
   ensure_abigail || say "found no libabigail, so the tests of the binary interface are skipped"
 }
 

@@ -1,12 +1,10 @@
 # shellcheck shell=bash
 # Sourced by ./dev: the Python wheel, and its tests.
 
-# pack_wheel: leaves it alone in $build/wheel. It runs after set_up.
-pack_wheel() {
-  pack_sdk
-  rm -rf "$build/wheel"
-  (cd "$root" && RML_SDK=$build/package PYTHONPATH=$root/tools \
-    python -B -m hatchling build --target wheel --directory "$build/wheel" >&2)
+# pack_wheel_of SDK FOLDER: leaves it alone in FOLDER. It runs after set_up.
+pack_wheel_of() {
+  rm -rf "$2"
+  (cd "$root" && RML_SDK=$1 PYTHONPATH=$root/tools python -B -m hatchling build --target wheel --directory "$2" >&2)
 }
 
 # Current Blender as a Python module, for the add-on's check and for rendering shots.
@@ -32,13 +30,20 @@ check_in_blender() (
 )
 
 command_wheel() {
-  local add_on=$build/wheel/radeonml_blender.zip
-  [[ $* == "" || $* == --blender ]] || wrong_usage
+  local suffix="" add_on
+  [[ $* == "" || $* == --blender || $* == --windows ]] || wrong_usage
   set_up
-  pack_wheel
-  cp "$build/package/blender/radeonml_blender.zip" "$add_on"
+  if [[ $* == --windows ]]; then
+    suffix=-windows
+    pack_windows_sdk
+  else
+    pack_sdk
+  fi
+  pack_wheel_of "$build/package$suffix" "$build/wheel$suffix"
+  add_on=$build/wheel$suffix/radeonml_blender.zip
+  cp "$build/package$suffix/blender/radeonml_blender.zip" "$add_on"
   say "packed $add_on"
-  [[ $* == "" ]] || check_in_blender "$add_on"
+  [[ $* != --blender ]] || check_in_blender "$add_on"
 }
 
 # test_wheel WHEEL quick|full: the tests import what pip installed, and never python/.
@@ -58,6 +63,7 @@ test_wheel() (
 
 # run_python_tests quick|full
 run_python_tests() {
-  pack_wheel
+  pack_sdk
+  pack_wheel_of "$build/package" "$build/wheel"
   test_wheel "$build"/wheel/*.whl "$1"
 }

@@ -76,11 +76,12 @@ ensure_environment_of() {
 
 # Lets any program load the validation layer. Its manifest gains the folder of its library, and its
 # libstdc++, newer than many systems', gets a folder apart: the rest of lib/ would upset their tools.
+# Vulkan's loader goes there too, since the system's may be older than the layer.
 expose_validation_layer() {
   local name=VkLayer_khronos_validation.json manifest
   manifest=$(<"$env/share/vulkan/explicit_layer.d/$name")
   mkdir -p "$deps/layers"
-  ln -sf ../env/lib/libstdc++.so.6 "$deps/layers"
+  ln -sf ../env/lib/lib{stdc++.so.6,vulkan.so.1} "$deps/layers"
   echo "${manifest/\"libVkLayer/\""$env"/lib/libVkLayer}" >"$deps/layers/$name.$$"
   mv "$deps/layers/$name.$$" "$deps/layers/$name"
 }
@@ -116,7 +117,7 @@ set_up_opencl() {
 compilers_are_suitable() {
   "$CC" -x c -fsyntax-only - <<<'#include <stdio.h>' &&
     "$CXX" -x c++ - -x none -o "$deps/compiler-probe" -Wl,--no-as-needed -Wl,-rpath,"$env/lib" \
-      "$env"/lib/lib{protobuf,glslang,fmt}.so <<<'static_assert(__GNUC__ >= 12); int main() {}'
+      "$env"/lib/lib{OpenEXR,tiff}.so <<<'static_assert(__GNUC__ >= 12); int main() {}'
 } &>"$deps/compiler-probe.log"
 
 choose_compilers() {
@@ -159,4 +160,5 @@ set_up() {
   choose_compilers
   activate
   set_up_onnx
+  set_up_dependencies
 }

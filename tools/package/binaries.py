@@ -35,16 +35,13 @@ def dynamic_symbols(nm: str, which: str, binaries: Iterable[Path]) -> set[tuple[
     return set(re.findall(r"^([^\s@/]+)@*(\S*) \w ", listing, re.MULTILINE))
 
 
-def copy_binary(build: Path, source: Path, target: Path, search_path: str, *edits: str) -> None:
-    """`edits` are further options of patchelf.
-
-    An RPATH, unlike a RUNPATH, goes before whatever LD_LIBRARY_PATH has of the same names.
-    """
+def copy_binary(build: Path, source: Path, target: Path, search_path: str) -> None:
+    """An RPATH, unlike a RUNPATH, goes before whatever LD_LIBRARY_PATH has of the same names."""
     target.parent.mkdir(parents=True, exist_ok=True)
     strip = build_setting(build, "CMAKE_STRIP")
     subprocess.run([strip, "--strip-unneeded", source, "-o", target], check=True)
-    command = ["patchelf", "--force-rpath", "--set-rpath", search_path, *edits, str(target)]
-    subprocess.run(command, check=True)
+    edit = ["--force-rpath", "--set-rpath", search_path] if search_path else ["--remove-rpath"]
+    subprocess.run(["patchelf", *edit, target], check=True)
     target.chmod(0o755)
 
 

@@ -1,4 +1,4 @@
-"""Collects the licences of the conda packages that we pass on."""
+"""Collects the licences of the libraries that we pass on."""
 
 import json
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 # No library of theirs is loaded, but their code is in ours.
 COMPILED_IN = (
     "cli11",
-    "libprotobuf-static",
+    "fmt",
     "libvulkan-headers",
     "nlohmann_json",
     "onnxruntime-cpp",
@@ -21,13 +21,19 @@ NOTICES = {
 }
 
 
-def copy_licences(sources: Iterable[Path], environment: Path, folder: Path) -> None:
-    """Of each of the environment's packages that owns one of the files, or is compiled in."""
+def copy_licences(
+    sources: Iterable[Path], environment: Path, folder: Path, compiled_in: Iterable[str] = ()
+) -> None:
+    """Of each of the environment's packages that owns one of the files, or is compiled in.
+
+    `compiled_in` has globs of further such packages, with their versions.
+    """
     files, prefix = {source.resolve() for source in sources}, environment.resolve()
     for record in (environment / "conda-meta").glob("*.json"):
         package = json.loads(record.read_text())
         owned = (prefix / name for name in package["files"])
-        if package["name"] not in COMPILED_IN and files.isdisjoint(owned):
+        is_compiled_in = package["name"] in COMPILED_IN or any(map(record.match, compiled_in))
+        if not is_compiled_in and files.isdisjoint(owned):
             continue
         target = folder / record.stem
         target.mkdir(parents=True)

@@ -4,15 +4,14 @@ import re
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-FIRST_STEPS = Path(__file__).with_name("first_steps.md")
 # What stands between the README's introduction and this heading is for a checkout.
 STATUS = "## Where it stands"
 
 
-def rewrite_readme(readme: Path) -> None:
+def rewrite_readme(readme: Path, first_steps: Path) -> None:
     text = readme.read_text()
     introduction, rest = text[: text.index("```")], text[text.index(STATUS) :]
-    readme.write_text(f"{introduction}{FIRST_STEPS.read_text()}\n{rest}")
+    readme.write_text(f"{introduction}{first_steps.read_text()}\n{rest}")
 
 
 def unlink_sources(page: Path, root: Path) -> None:
@@ -28,7 +27,7 @@ def unlink_sources(page: Path, root: Path) -> None:
     page.write_text(re.sub(r"\[([^][]*)\]\(([^)#\s]+)[^)\s]*\)", replace, page.read_text()))
 
 
-def fit_pages(root: Path) -> None:
-    rewrite_readme(root / "README.md")
+def fit_pages(root: Path, first_steps: Path) -> None:
+    rewrite_readme(root / "README.md", first_steps)
     for page in root.rglob("*.md"):
         unlink_sources(page, root.resolve())

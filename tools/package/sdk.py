@@ -1,73 +1,52 @@
-"""Packs the relocatable SDK, and an archive of it. `./dev package` runs it."""
+"""Packs the relocatable SDK for Linux, and an archive of it. `./dev package` runs it."""
 
 import argparse
 import os
 import platform
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from package.add_on import zip_add_on
 from package.archive import write_tar_gz
-from package.binaries import build_setting, newest_version
-from package.bundle import Bundle
+from package.binaries import build_setting, copy_binary, newest_version
+from package.bundle import bundled_libraries, copy_bundle
+from package.layout import files_in, install
 from package.licences import copy_licences
-from package.pages import fit_pages
 
 MOST_BYTES = 48 << 20  # Besides the weights, whose sizes are fixed, and the add-on's copy.
-
-
-def files_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+CARRIED = ("bin/rml", "lib/libRadeonML.so.0", "lib/radeonml/**/*")  # By the Blender add-on.
+BLENDERS_MACHINES = {"x86_64": "x64", "aarch64": "arm64"}
 
 
 def forget_folder(binary: Path, folder: Path) -> None:
-    """Vulkan's loader would look for drivers and layers where it was installed on this machine, and
-    libonnx names its sources."""
+    """Vulkan's loader would look for drivers and layers where it was installed on this machine."""
     known = os.fsencode(folder)
     binary.write_bytes(binary.read_bytes().replace(known, b"/dev/null".ljust(len(known), b"/")))
 
 
-def pack_drop_in(bundle: Bundle, build: Path, root: Path) -> list[Path]:
-    """Fills oidn/, whose links make a copy of it self-contained. Returns the binaries."""
-    shutil.rmtree(root / "lib/radeonml-oidn")
-    folder = root / "oidn"
-    binaries = [folder / "libOpenImageDenoise.so.2", folder / "oidnDenoise"]
-    for binary in binaries:
-        bundle.copy_user(build / "oidn" / binary.name, binary, "$ORIGIN:$ORIGIN/radeonml")
-    for name in ("libRadeonML.so.0", "radeonml"):
-        (folder / name).symlink_to(f"../lib/{name}")
-    return binaries
-
-
 def pack_sdk(build: Path, environment: Path, root: Path) -> list[Path]:
     """Installs into `root`, and adds what the system may lack. Returns the binaries."""
-    subprocess.run(
-        ["cmake", "--install", build, "--prefix", root], check=True, stdout=subprocess.PIPE
-    )
-    # What a reader looks for first goes to the top.
-    for entry in (root / "share/RadeonML").iterdir():
-        entry.rename(root / entry.name)
-    shutil.rmtree(root / "share")
-    fit_pages(root)
-    library = (root / "lib/libRadeonML.so").resolve()
-    bundle = Bundle(build)
-    bundle.make_private()
-    bundle.copy_to(root / "lib/radeonml")
-    bundle.copy_user(build / "lib" / library.name, library, "$ORIGIN/radeonml")
-    bundle.copy_user(build / "bin/rml", root / "bin/rml", "$ORIGIN/../lib:$ORIGIN/../lib/radeonml")
-    provider = root / "lib/libonnxruntime_providers_radeonml.so"
-    bundle.copy_user(build / "lib" / provider.name, provider, "$ORIGIN:$ORIGIN/radeonml")
-    binaries = [root / "bin/rml", library, provider, *sorted(root.glob("lib/radeonml/*.so"))]
-    binaries += pack_drop_in(bundle, build, root)
+    install(build, root, "first_steps.md")
+    shutil.rmtree(root / "lib/radeonml-oidn")
+    search_paths = {
+        f"lib/{(root / 'lib/libRadeonML.so').resolve().name}": "",
+        "lib/libonnxruntime_providers_radeonml.so": "$ORIGIN",
+        "bin/rml": "$ORIGIN/../lib:$ORIGIN/../lib/radeonml",
+        "oidn/libOpenImageDenoise.so.2": "$ORIGIN",
+        "oidn/oidnDenoise": "$ORIGIN:$ORIGIN/radeonml",
+    }
+    for name, search_path in search_paths.items():
+        copy_binary(build, build / name, root / name, search_path)
+    # These links make a copy of the drop-in's folder self-contained.
+    for name in ("libRadeonML.so.0", "radeonml"):
+        (root / "oidn" / name).symlink_to(f"../lib/{name}")
+    copy_bundle(build, root / "lib/radeonml")
+    binaries = [*(root / name for name in search_paths), *root.glob("lib/radeonml/*.so*")]
     for binary in binaries:
         forget_folder(binary, environment)
-        forget_folder(binary, environment.with_name("onnx"))
-    copy_licences(bundle.libraries.values(), environment, root / "licences")
-    shutil.copytree(environment / "share/licenses/libonnx", root / "licences/libonnx")
-    shutil.copytree(root / "models/oidn", root / "licences/oidn-weights")
+    copy_licences(bundled_libraries(build).values(), environment, root / "licences")
     return binaries
 
 
@@ -91,7 +70,7 @@ def main() -> None:
             sys.exit(
                 f"the SDK would have {own} bytes besides the weights, and may have {MOST_BYTES}"
             )
-        zip_add_on(staged, version, staged / "blender/radeonml_blender.zip")
+        zip_add_on(staged, version, f"linux-{BLENDERS_MACHINES[platform.machine()]}", CARRIED)
         size = sum(path.stat().st_size for path in files_in(staged))
         write_tar_gz(staged, name, archive, level=6)
         shutil.rmtree(root, ignore_errors=True)

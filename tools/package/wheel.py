@@ -7,10 +7,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-from package.binaries import needed_libraries, newest_version
-
-LIBRARY = "libRadeonML.so.0"
-PROVIDER = "libonnxruntime_providers_radeonml.so"
+from package.binaries import newest_version
+from package.bundle import VULKAN_LOADER
 
 # A manylinux tag names only a glibc, but stands for the libstdc++ of the systems that have it too.
 GLIBC_WITH = {"3.4.29": 34, "3.4.30": 35, "3.4.31": 39, "3.4.32": 39, "3.4.33": 39}
@@ -28,15 +26,21 @@ def platform_tag(binaries: list[Path]) -> str:
 class SdkHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sdk = Path(os.environ["RML_SDK"]).resolve()
+        folder = sdk / "bin"
+        binaries = ["RadeonML.dll", "onnxruntime_providers_radeonml.dll"]
+        tag = "win_amd64"
+        if not (folder / binaries[0]).exists():
+            folder = sdk / "lib"
+            binaries = [
+                "libRadeonML.so.0",
+                "libonnxruntime_providers_radeonml.so",
+                f"radeonml/{VULKAN_LOADER}",
+            ]
+            tag = platform_tag([folder / name for name in binaries])
         # A wheel holds no links, so the library goes in once, under its soname.
-        library = (sdk / "lib" / LIBRARY).resolve()
-        needed = needed_libraries(library).values()  # The SDK's other libraries are rml's.
-        build_data["force_include"] |= {
-            str(library): f"radeonml/lib/{LIBRARY}",
-            str(sdk / "lib" / PROVIDER): f"radeonml/lib/{PROVIDER}",
-            **{str(path): f"radeonml/lib/radeonml/{path.name}" for path in needed},
-            str(sdk / "lib/radeonml/weights"): "radeonml/lib/radeonml/weights",
-            str(sdk / "licences"): f"radeonml-{self.metadata.version}.dist-info/licenses",
-        }
+        for name in (*binaries, "radeonml/weights"):
+            build_data["force_include"][str((folder / name).resolve())] = f"radeonml/lib/{name}"
+        licences = f"radeonml-{self.metadata.version}.dist-info/licenses"
+        build_data["force_include"][str(sdk / "licences")] = licences
         build_data["pure_python"] = False
-        build_data["tag"] = f"py3-none-{platform_tag([library, sdk / 'lib' / PROVIDER, *needed])}"
+        build_data["tag"] = f"py3-none-{tag}"

@@ -39,6 +39,10 @@ Exposure ExposureIn(const struct stat& status) {
 std::string ToUtf8(const fs::path& path) { return path.native(); }
 fs::path FromUtf8(std::string_view text) { return text; }
 
+fs::path Absolute(const fs::path& path) { return fs::absolute(path); }
+fs::path RealPath(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+fs::path Openable(const fs::path& path) { return path; }
+
 std::string Variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -82,6 +86,10 @@ std::optional<std::string> ReadPrivateFile(const fs::path& path, uint64_t most_b
   return contents;
 }
 
+void CallOnLargeStack(const std::function<void()>& function) { function(); }
+
+void StayLoaded() noexcept {}
+
 bool CallInForkedChildren(void (*function)()) noexcept {
   return pthread_atfork(nullptr, nullptr, function) == 0;
 }
@@ -112,14 +120,19 @@ std::string NvrtcBuiltinsFile(int major_version, int minor_version) {
 std::string OpenClFile() { return "libOpenCL.so.1"; }
 std::string VulkanLoaderFile() { return "libvulkan.so.1"; }
 
-int CopyDescriptor(int descriptor) {
-  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+int CopyHandle(int handle) {
+  const int copy = fcntl(handle, F_DUPFD_CLOEXEC, 0);
   if (copy >= 0) return copy;
-  Fail(Status::kBadParameter, "file descriptor {} cannot be copied: {}", descriptor,
+  Fail(Status::kBadParameter, "file descriptor {} cannot be copied: {}", handle,
        std::generic_category().message(errno));
 }
 
-void CloseDescriptor(int descriptor) noexcept { close(descriptor); }
+void CloseOsHandle(int handle) noexcept { close(handle); }
+
+bool WriteText(std::FILE* stream, std::string_view text) noexcept {
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() &&
+         std::fflush(stream) == 0;
+}
 
 void UseUtf8Paths() {}  // A path is bytes, and nothing converts them.
 

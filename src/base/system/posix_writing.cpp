@@ -87,6 +87,21 @@ class InterruptHold {
   std::array<struct sigaction, kSignals.size()> before_{};
 };
 
+/// `links_left` stops a cycle of symbolic links. The system then refuses the path.
+fs::path Resolved(const fs::path& path, int& links_left) {
+  const fs::path whole = fs::absolute(path);
+  fs::path done = whole.root_path();
+  for (const fs::path& part : whole.relative_path()) {
+    if (part.empty() || part == ".") continue;
+    done = part == ".." ? done.parent_path() : done / part;
+    std::error_code error;
+    if (fs::is_symlink(done, error) && !DescriptorOf(done) && links_left-- > 0) {
+      done = Resolved(done.parent_path() / fs::read_symlink(done), links_left);
+    }
+  }
+  return done;
+}
+
 }  // namespace
 
 void LetWritesFail() {
@@ -119,6 +134,11 @@ std::optional<int> DescriptorOf(const fs::path& path) {
     return std::nullopt;
   }
   return number;
+}
+
+fs::path Resolved(const fs::path& path) {
+  int links_left = 64;
+  return Resolved(path, links_left);
 }
 
 void WriteStream(const fs::path& path, std::string_view contents) {

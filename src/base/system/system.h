@@ -17,6 +17,13 @@ namespace radeonml::system {
 std::string ToUtf8(const std::filesystem::path& path);
 std::filesystem::path FromUtf8(std::string_view text);
 
+/// Use these in place of `absolute` and `weakly_canonical`. On Windows, the standard library may
+/// know nothing of network shares and links, and opens no long path unless the program allows it.
+std::filesystem::path Absolute(const std::filesystem::path& path);
+std::filesystem::path RealPath(const std::filesystem::path& path);
+/// The same file, by a path that opens however long it is.
+std::filesystem::path Openable(const std::filesystem::path& path);
+
 /// The value of an environment variable, which is empty if it is not set.
 std::string Variable(const char* name);
 /// What separates the entries of a variable such as PATH.
@@ -46,6 +53,13 @@ bool CreatePrivateFile(const std::filesystem::path& path, std::string_view conte
 /// Returns nothing unless it is a regular file of at most `most_bytes` that others cannot access.
 std::optional<std::string> ReadPrivateFile(const std::filesystem::path& path, uint64_t most_bytes);
 
+/// Calls `function`, which must not throw, on a stack of some megabytes. Call it on a thread of our
+/// own, whose stack is that large except on Windows.
+void CallOnLargeStack(const std::function<void()>& function);
+/// Keeps this library in the process for good, since protobuf and libonnx never free what they
+/// register. On Linux, the linker sees to that.
+void StayLoaded() noexcept;
+
 /// Makes each forked child call `function` first, while it has one thread. False on failure.
 bool CallInForkedChildren(void (*function)()) noexcept;
 
@@ -65,10 +79,22 @@ std::string NvrtcBuiltinsFile(int major_version, int minor_version);
 std::string OpenClFile();
 std::string VulkanLoaderFile();
 
-/// Duplicates a descriptor for a driver. Throws `kBadParameter` if it is not open, and
-/// `kNotImplemented` where drivers take no descriptors.
-int CopyDescriptor(int descriptor);
-void CloseDescriptor(int descriptor) noexcept;
+/// What drivers share memory and semaphores by: a file descriptor, or on Windows an NT handle.
+#ifdef _WIN32
+using OsHandle = void*;
+inline constexpr OsHandle kNoHandle = nullptr;
+inline constexpr bool kImportTakesHandle = false;
+#else
+using OsHandle = int;
+inline constexpr OsHandle kNoHandle = -1;
+inline constexpr bool kImportTakesHandle = true;
+#endif
+/// Throws `kBadParameter` if it is not open.
+OsHandle CopyHandle(OsHandle handle);
+void CloseOsHandle(OsHandle handle) noexcept;
+
+/// Writes UTF-8 so that a console shows it whatever its code page, and flushes. False on failure.
+bool WriteText(std::FILE* stream, std::string_view text) noexcept;
 
 // The rest is only for our own programs, and not for a library in someone else's process.
 

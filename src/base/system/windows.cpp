@@ -1,5 +1,6 @@
 #include <aclapi.h>
 #include <io.h>
+#include <process.h>
 #include <sddl.h>
 #include <shlwapi.h>
 #include <windows.h>
@@ -10,28 +11,12 @@
 
 #include "base/error.h"
 #include "base/system/system.h"
+#include "base/system/windows_calls.h"
 
 namespace radeonml::system {
 namespace {
 
 namespace fs = std::filesystem;
-
-using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
-
-std::error_code LastError() { return {static_cast<int>(GetLastError()), std::system_category()}; }
-
-/// Calls `get(buffer, capacity)`, which gives the text's length or else the capacity that it needs.
-template <typename Get>
-std::wstring TextFrom(const Get& get) {
-  std::wstring text;
-  DWORD length = MAX_PATH;
-  while (length > text.size()) {
-    text.resize(length);
-    length = get(text.data(), length);
-  }
-  text.resize(length);
-  return text;
-}
 
 /// Not `getenv`: a C runtime has a copy of its own, which misses what the application has set.
 std::wstring WideVariable(const wchar_t* name) {
@@ -63,15 +48,6 @@ bool CreateForOwner(const Create& create) {
   return create(&attributes);
 }
 
-/// Null on failure.
-Handle Open(const fs::path& path, DWORD access, DWORD disposition,
-            SECURITY_ATTRIBUTES* attributes = nullptr) {
-  constexpr DWORD kShared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-  HANDLE opened = CreateFileW(path.c_str(), access, kShared, attributes, disposition,
-                              FILE_FLAG_BACKUP_SEMANTICS, nullptr);
-  return {opened != INVALID_HANDLE_VALUE ? opened : nullptr, CloseHandle};
-}
-
 bool IsOwn(const Handle& file) {
   PSID owner = nullptr;
   PSECURITY_DESCRIPTOR found = nullptr;
@@ -85,25 +61,22 @@ bool IsOwn(const Handle& file) {
   return CheckTokenMembership(nullptr, owner, &is_member) != 0 && is_member != 0;
 }
 
+HMODULE OwnModule(DWORD flags) {
+  HMODULE module = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | flags,
+                     reinterpret_cast<LPCWSTR>(&OwnModule), &module);
+  return module;
+}
+
+/// Null unless the stream is a console.
+HANDLE ConsoleOf(std::FILE* stream, DWORD& mode) {
+  // A program with a window has no standard streams, and the runtime would end it for asking.
+  const int descriptor = _fileno(stream);
+  auto* handle = descriptor < 0 ? nullptr : reinterpret_cast<HANDLE>(_get_osfhandle(descriptor));
+  return handle != nullptr && GetConsoleMode(handle, &mode) != 0 ? handle : nullptr;
+}
+
 }  // namespace
-
-// In both directions, what is not valid becomes U+FFFD.
-std::string ToUtf8(const fs::path& path) {
-  const auto convert = [&](char* text, int size) {
-    return WideCharToMultiByte(CP_UTF8, 0, path.c_str(), static_cast<int>(path.native().size()),
-                               text, size, nullptr, nullptr);
-  };
-  std::string text(convert(nullptr, 0), '\0');
-  convert(text.data(), static_cast<int>(text.size()));
-  return text;
-}
-
-fs::path FromUtf8(std::string_view text) {
-  const int size = static_cast<int>(text.size());
-  std::wstring wide(size, L'\0');
-  wide.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size));
-  return wide;
-}
 
 std::string Variable(const char* name) { return ToUtf8(WideVariable(FromUtf8(name).c_str())); }
 
@@ -125,7 +98,7 @@ std::optional<Exposure> ExposureOf(const fs::path& path) {
 
 bool CreatePrivateFolder(const fs::path& path) {
   return CreateForOwner([&](SECURITY_ATTRIBUTES* attributes) {
-    return CreateDirectoryW(path.c_str(), attributes) != 0;
+    return CreateDirectoryW(Openable(path).c_str(), attributes) != 0;
   });
 }
 
@@ -154,6 +127,23 @@ std::optional<std::string> ReadPrivateFile(const fs::path& path, uint64_t most_b
   return contents;
 }
 
+void CallOnLargeStack(const std::function<void()>& function) {
+  constexpr unsigned kBytes = 16U << 20U;
+  const auto start = [](void* call) {
+    (*static_cast<const std::function<void()>*>(call))();
+    return 0U;
+  };
+  void* argument = const_cast<std::function<void()>*>(&function);
+  const Handle thread(
+      reinterpret_cast<HANDLE>(_beginthreadex(nullptr, kBytes, start, argument,
+                                              STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr)),
+      CloseHandle);
+  if (!thread) throw std::system_error(errno, std::generic_category(), "cannot start a thread");
+  WaitForSingleObject(thread.get(), INFINITE);
+}
+
+void StayLoaded() noexcept { OwnModule(GET_MODULE_HANDLE_EX_FLAG_PIN); }
+
 bool CallInForkedChildren(void (* /*function*/)()) noexcept { return true; }  // There are none.
 
 void* OpenLibrary(const fs::path& file, std::string& reason) {
@@ -164,7 +154,7 @@ void* OpenLibrary(const fs::path& file, std::string& reason) {
     if (HMODULE library = LoadLibraryExW(file.c_str(), nullptr, kSearch)) return library;
   }
   std::error_code error = LastError();
-  if (const fs::path whole = file.has_parent_path() ? fs::absolute(file) : FindOnPath(file);
+  if (const fs::path whole = file.has_parent_path() ? Absolute(file) : FindOnPath(file);
       !whole.empty()) {
     constexpr DWORD kAlsoBesideIt = kSearch | LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR;
     if (HMODULE library = LoadLibraryExW(whole.c_str(), nullptr, kAlsoBesideIt)) return library;
@@ -186,13 +176,7 @@ fs::path LibraryFile(void* library) {
   });
 }
 
-fs::path OwnFile() {
-  HMODULE module = nullptr;
-  GetModuleHandleExW(
-      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-      reinterpret_cast<LPCWSTR>(&OwnFile), &module);
-  return LibraryFile(module);
-}
+fs::path OwnFile() { return LibraryFile(OwnModule(GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT)); }
 
 std::string CudaDriverFile() { return "nvcuda.dll"; }
 std::string NvrtcFile(int major_version) { return fmt::format("nvrtc64_{}0_0.dll", major_version); }
@@ -202,19 +186,42 @@ std::string NvrtcBuiltinsFile(int major_version, int minor_version) {
 std::string OpenClFile() { return "OpenCL.dll"; }
 std::string VulkanLoaderFile() { return "vulkan-1.dll"; }
 
-int CopyDescriptor(int /*descriptor*/) {
-  Fail(Status::kNotImplemented, "drivers for Windows share nothing through file descriptors");
+OsHandle CopyHandle(OsHandle handle) {
+  HANDLE copy = nullptr;
+  // The value that stands for no handle is also that of this process, which could be copied.
+  if (handle == INVALID_HANDLE_VALUE ||
+      DuplicateHandle(GetCurrentProcess(), handle, GetCurrentProcess(), &copy, 0, FALSE,
+                      DUPLICATE_SAME_ACCESS) == 0) {
+    Fail(Status::kBadParameter, "{} is not an open NT handle", handle);
+  }
+  return copy;
 }
 
-void CloseDescriptor(int descriptor) noexcept { _close(descriptor); }
+void CloseOsHandle(OsHandle handle) noexcept { CloseHandle(handle); }
+
+bool WriteText(std::FILE* stream, std::string_view text) noexcept {
+  DWORD mode = 0;
+  HANDLE console = ConsoleOf(stream, mode);
+  if (console == nullptr) {
+    return std::fwrite(text.data(), 1, text.size(), stream) == text.size() &&
+           std::fflush(stream) == 0;
+  }
+  try {
+    const std::wstring wide = Widened(text);
+    return WriteConsoleW(console, wide.data(), static_cast<DWORD>(wide.size()), nullptr, nullptr) !=
+           0;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
 
 // Microsoft's paths follow this locale. MinGW's are UTF-8 in any case.
 void UseUtf8Paths() { (void)std::setlocale(LC_CTYPE, ".UTF8"); }
 
 bool IsTerminal(std::FILE* stream) {
-  auto* console = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
   DWORD mode = 0;
-  return GetConsoleMode(console, &mode) != 0 &&
+  HANDLE console = ConsoleOf(stream, mode);
+  return console != nullptr &&
          SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
 

@@ -1,10 +1,9 @@
-#include <windows.h>
-
 #include <algorithm>
 #include <memory>
 #include <mutex>
 #include <system_error>
 
+#include "base/system/windows_calls.h"
 #include "base/system/writing.h"
 
 namespace radeonml::system {
@@ -12,18 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
-
 void Require(bool succeeded) {
-  if (!succeeded) throw std::system_error(static_cast<int>(GetLastError()), std::system_category());
-}
-
-/// Null on failure. It opens a folder too.
-Handle Open(const fs::path& path, DWORD access, DWORD disposition) {
-  HANDLE file =
-      CreateFileW(path.c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                  nullptr, disposition, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
-  return {file == INVALID_HANDLE_VALUE ? nullptr : file, CloseHandle};
+  if (!succeeded) throw std::system_error(LastError());
 }
 
 Handle OpenToWrite(const fs::path& path, DWORD disposition) {
@@ -70,12 +59,14 @@ std::optional<FileId> IdOf(const fs::path& path) {
 
 std::optional<int> DescriptorOf(const fs::path& /*path*/) { return std::nullopt; }
 
+fs::path Resolved(const fs::path& path) { return RealPath(path); }
+
 void WriteStream(const fs::path& path, std::string_view contents) {
   Write(OpenToWrite(path, OPEN_EXISTING), contents);
 }
 
 void WriteDraft(const fs::path& draft, const fs::path& target, std::string_view contents) {
-  if (fs::exists(target)) OpenToWrite(target, OPEN_EXISTING);
+  if (IdOf(target)) OpenToWrite(target, OPEN_EXISTING);
   const Handle file = OpenToWrite(draft, CREATE_NEW);
   Write(file, contents);
   Require(FlushFileBuffers(file.get()) != 0);
@@ -83,8 +74,12 @@ void WriteDraft(const fs::path& draft, const fs::path& target, std::string_view 
 
 // Here the draft gets the target's permissions and attributes as it takes its place.
 void MoveDraft(const fs::path& draft, const fs::path& target) {
-  if (!fs::exists(target)) return fs::rename(draft, target);
-  Require(ReplaceFileW(target.c_str(), draft.c_str(), nullptr, 0, nullptr, nullptr) != 0);
+  const fs::path from = Openable(draft);
+  const fs::path to = Openable(target);
+  if (!IdOf(target))
+    return Require(MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0);
+  Require(ReplaceFileW(to.c_str(), from.c_str(), nullptr, REPLACEFILE_IGNORE_MERGE_ERRORS, nullptr,
+                       nullptr) != 0);
 }
 
 }  // namespace radeonml::system

@@ -23,6 +23,8 @@ using FileId = std::pair<uint64_t, uint64_t>;
 std::optional<FileId> IdOf(const std::filesystem::path& path);
 /// The descriptor of this process that a path such as /dev/fd/1 stands for.
 std::optional<int> DescriptorOf(const std::filesystem::path& path);
+/// Follows symbolic links to the absolute path that a write would reach, which need not exist.
+std::filesystem::path Resolved(const std::filesystem::path& path);
 
 // The rest throw `std::system_error`.
 

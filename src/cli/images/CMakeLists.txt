@@ -1,7 +1,7 @@
 find_package(JPEG REQUIRED)
 find_package(OpenEXR CONFIG REQUIRED)
 find_package(PNG REQUIRED)
-find_package(TIFF 4.5 REQUIRED)
+find_package(TIFF 4.5 MODULE REQUIRED)
 find_package(ZLIB REQUIRED)
 # Little CMS installs no CMake package.
 find_path(LCMS2_INCLUDE_DIR lcms2.h REQUIRED)
@@ -14,4 +14,4 @@ rml_add_layer(images USES cli SOURCES
   straight_alpha.cpp sums.cpp tiff_read.cpp tiff_stream.cpp tiff_write.cpp window.cpp)
 target_include_directories(rml_images SYSTEM PRIVATE ${LCMS2_INCLUDE_DIR})
 target_link_libraries(rml_images PRIVATE
-  JPEG::JPEG ${LCMS2_LIBRARY} OpenEXR::OpenEXR PNG::PNG TIFF::TIFF ZLIB::ZLIB)
+  TIFF::TIFF PNG::PNG JPEG::JPEG OpenEXR::OpenEXR ${LCMS2_LIBRARY} ZLIB::ZLIB)

@@ -28,6 +28,7 @@ std::string VersionText(int version);
   X(DeviceGet, , 2000)                        \
   X(DeviceGetAttribute, , 2000)               \
   X(DeviceGetCount, , 2000)                   \
+  X(DeviceGetLuid, , 10000)                   \
   X(DeviceGetName, , 2000)                    \
   X(DeviceGetUuid, _v2, 11040)                \
   X(DevicePrimaryCtxRelease, _v2, 11000)      \

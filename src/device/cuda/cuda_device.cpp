@@ -1,8 +1,8 @@
 #include "device/cuda/cuda_device.h"
 
 #include <array>
-#include <future>
 
+#include "base/parallel.h"
 #include "device/cuda/buffer.h"
 #include "device/cuda/graph.h"
 #include "device/cuda/kernel.h"
@@ -81,9 +81,9 @@ std::shared_ptr<Buffer> CudaDevice::Wrap(CUdeviceptr address, size_t bytes) {
 }
 
 std::vector<std::shared_ptr<Kernel>> CudaDevice::Load(const executable::Binary& binary) {
-  // The driver compiles PTX as it loads it, for which the caller's stack may be too small.
+  // The driver compiles PTX as it loads it.
   const auto load = [&] { return std::make_shared<const Module>(services_, binary.image); };
-  const std::shared_ptr<const Module> module = std::async(std::launch::async, load).get();
+  const std::shared_ptr<const Module> module = AsyncOnLargeStack(load).get();
   std::vector<std::shared_ptr<Kernel>> kernels;
   kernels.reserve(binary.entry_points.size());
   for (const executable::EntryPoint& entry_point : binary.entry_points) {

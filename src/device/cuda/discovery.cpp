@@ -53,6 +53,10 @@ class Card {
     Check(cu_.DeviceGetName(name.data(), name.size() - 1, device_));
     Check(cu_.DeviceTotalMem(&bytes, device_));
     Check(cu_.DeviceGetUuid(&uuid, device_));
+    std::array<char, 8> luid{};
+    // It fails on Linux, and for a card that Windows does not drive.
+    if (unsigned nodes = 0; cu_.DeviceGetLuid(luid.data(), &nodes, device_) != CUDA_SUCCESS)
+      luid = {};
     const bool has_tensor_cores =
         ArchitectureOf({.vendor = vendor::kNvidia, .name = name.data()}).has_fast_matrix_units;
     const MatrixShape unit{.m = 16,
@@ -70,6 +74,7 @@ class Card {
         .driver = fmt::format("CUDA {}", VersionText(cu_.version)),
         .memory_bytes = bytes,
         .uuid = std::bit_cast<decltype(Info::uuid)>(uuid),
+        .luid = std::bit_cast<decltype(Info::luid)>(luid),
         .capabilities = {.float64 = true,
                          .subgroup_shuffle = true,
                          .subgroup_size = 32,

@@ -19,6 +19,20 @@ struct ImportedMemory {
   Owned<CUdeviceptr> mapping;
 };
 
+#ifdef _WIN32
+constexpr auto kOpaqueMemory = CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32;
+constexpr auto kBinary = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32;
+constexpr auto kTimeline = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32;
+void SetHandle(auto& description, const Descriptor& file) {
+  description.handle.win32 = {file.get(), nullptr};
+}
+#else
+constexpr auto kOpaqueMemory = CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD;
+constexpr auto kBinary = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD;
+constexpr auto kTimeline = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD;
+void SetHandle(auto& description, const Descriptor& file) { description.handle.fd = file.get(); }
+#endif
+
 [[noreturn]] void NeedVulkan(std::string_view what) {
   Fail(Status::kNotImplemented, "CUDA cannot {}: open the card through Vulkan", what);
 }
@@ -29,12 +43,11 @@ std::shared_ptr<Buffer> CudaExchange::Import(ExternalMemory memory, size_t bytes
   RequireFit(memory.offset, memory.size - std::min(memory.size, memory.offset), bytes);
   const Context& context = services_->context;
   const auto imported = std::make_shared<ImportedMemory>();
-  const CUDA_EXTERNAL_MEMORY_HANDLE_DESC whole{.type = CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD,
-                                               .handle = {.fd = memory.file.get()},
-                                               .size = memory.size};
+  CUDA_EXTERNAL_MEMORY_HANDLE_DESC whole{.type = kOpaqueMemory, .size = memory.size};
+  SetHandle(whole, memory.file);
   imported->memory = context.Create("import memory", &Driver::DestroyExternalMemory,
                                     &Driver::ImportExternalMemory, &whole);
-  memory.file.Release();
+  memory.file.MarkImported();
   const CUDA_EXTERNAL_MEMORY_BUFFER_DESC range{.size = memory.size};
   imported->mapping =
       context.Create("map imported memory", &Driver::MemFree,
@@ -51,14 +64,12 @@ std::shared_ptr<Buffer> CudaExchange::Export(size_t /*bytes*/, ExternalMemory& /
 std::shared_ptr<Semaphore> CudaExchange::ImportSemaphore(bool is_timeline, Descriptor file) {
   const auto semaphore = std::make_shared<CudaSemaphore>();
   semaphore->services = services_;
-  const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC description{
-      .type = is_timeline ? CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD
-                          : CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD,
-      .handle = {.fd = file.get()}};
+  CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC description{.type = is_timeline ? kTimeline : kBinary};
+  SetHandle(description, file);
   semaphore->handle =
       services_->context.Create("import a semaphore", &Driver::DestroyExternalSemaphore,
                                 &Driver::ImportExternalSemaphore, &description);
-  file.Release();
+  file.MarkImported();
   return semaphore;
 }
 

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <future>
 #include <mutex>
 #include <sstream>
 #include <system_error>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/system/system.h"
 #include "device/cuda/api.h"
 #include "device/shared_library.h"
@@ -65,9 +65,9 @@ void LoadBuiltins(const Nvrtc& nvrtc, const fs::path& folder) {
       system::NvrtcBuiltinsFile(nvrtc.version / 1000, nvrtc.version % 1000 / 10);
   std::string reason;
   if (system::OpenLibrary(folder / file, reason) != nullptr) return;
-  // NVRTC may still find them elsewhere. The caller's stack may be too small for a compilation.
+  // NVRTC may still find them elsewhere.
   try {
-    std::async(std::launch::async, [&] { CompileEmptyProgram(nvrtc); }).get();
+    AsyncOnLargeStack([&] { CompileEmptyProgram(nvrtc); }).get();
   } catch (const Error& error) {
     if (error.status() != Status::kDeviceNotFound) throw;
     Fail(Status::kDeviceNotFound, "NVRTC {} lacks its built-ins ({})", VersionText(nvrtc.version),
@@ -84,7 +84,7 @@ Nvrtc Open(const fs::path& file, std::string_view what) {
 
 /// A file may have any name, so only NVRTC itself can tell its version.
 Nvrtc OpenNamedFile(const fs::path& file, int newest_major) {
-  const Nvrtc nvrtc = Open(fs::absolute(file), "NVRTC");
+  const Nvrtc nvrtc = Open(system::Absolute(file), "NVRTC");
   if (nvrtc.version / 1000 < kOldestNvrtc || nvrtc.version / 1000 > newest_major) {
     Fail(Status::kDeviceNotFound, "{} is NVRTC {}", system::ToUtf8(file),
          VersionText(nvrtc.version));

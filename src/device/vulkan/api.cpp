@@ -38,7 +38,7 @@ void CheckResult(VkResult result, std::string_view action) {
       return fail(Status::kDeviceNotFound, "no driver could start a device");
     case VK_ERROR_INVALID_EXTERNAL_HANDLE:
       return fail(Status::kBadParameter,
-                  "the file descriptor is not of that kind, or not of this device and driver");
+                  "the handle is not of that kind, or not of this device and driver");
     case VK_ERROR_LAYER_NOT_PRESENT:
       return fail(Status::kDeviceNotFound,
                   "RML_VALIDATE=1 needs the Khronos validation layer, which is not installed");

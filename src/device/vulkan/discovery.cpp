@@ -3,14 +3,12 @@
 #include <memory>
 #include <utility>
 
+#include "base/companions.h"
 #include "base/error.h"
 #include "base/system/system.h"
 #include "device/shared_library.h"
 #include "device/vulkan/gpu.h"
 #include "device/vulkan/vulkan_device.h"
-
-// The one function that we take from the loader by name.
-extern "C" VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL vkGetInstanceProcAddr(VkInstance, const char*);
 
 namespace radeonml::device::vulkan {
 namespace {
@@ -22,14 +20,24 @@ struct Instance {
   Owned<VkDebugUtilsMessengerEXT> messenger;
 };
 
+/// The system's loader is the one that the application and its layers use. A container or a server
+/// may have a driver and no loader, so the packages carry a spare.
+SharedLibrary OpenLoader() {
+  constexpr std::string_view kWhat = "Vulkan's loader";
+  const std::string file = system::VulkanLoaderFile();
+  try {
+    return {file, kWhat};
+  } catch (const Error&) {
+    const std::filesystem::path spare = CompanionFolder() / file;
+    if (std::error_code unreachable; !std::filesystem::exists(spare, unreachable)) throw;
+    return {spare, kWhat};
+  }
+}
+
 PFN_vkGetInstanceProcAddr EntryOfLoader() {
-#ifdef RML_LINKS_VULKAN_LOADER
-  return vkGetInstanceProcAddr;
-#else
   PFN_vkGetInstanceProcAddr entry = nullptr;
-  SharedLibrary(system::VulkanLoaderFile(), "Vulkan's loader").Bind(entry, "vkGetInstanceProcAddr");
+  OpenLoader().Bind(entry, "vkGetInstanceProcAddr");
   return entry;
-#endif
 }
 
 bool LoaderHas(PFN_vkGetInstanceProcAddr get, std::string_view extension) {
@@ -140,7 +148,6 @@ Gpu CreateGpu(const std::shared_ptr<const Instance>& instance, VkPhysicalDevice 
 Profile ProfileToOpen(const Instance& instance, VkPhysicalDevice device, const Offer& offer,
                       const OpenOptions& options) {
   Profile profile = QueryProfile(instance.vk, device, offer);
-  profile.info.format.is_validated = instance.validation != nullptr;
   profile.reports_statistics = offer.reports_statistics && options.keeps_statistics;
   if (profile.reports_statistics) {
     profile.extensions.push_back(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);

@@ -4,11 +4,11 @@
 
 #include "base/error.h"
 #include "device/vulkan/buffer.h"
+#include "device/vulkan/handles.h"
 
 namespace radeonml::device::vulkan {
 namespace {
 
-constexpr auto kOpaqueSemaphore = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
 constexpr auto kSyncFile = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT;
 
 class VulkanSemaphore final : public Semaphore {
@@ -18,7 +18,7 @@ class VulkanSemaphore final : public Semaphore {
       : services_(std::move(services)), kind_(kind) {
     const Gpu& gpu = services_->gpu();
     RequireAbility(gpu, gpu.profile.shares_semaphores,
-                   "share semaphores without " VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+                   fmt::format("share semaphores without {}", kOpaque.semaphore_extension));
     const VkSemaphoreTypeCreateInfo type{
         .sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
         .semaphoreType = is_timeline ? VK_SEMAPHORE_TYPE_TIMELINE : VK_SEMAPHORE_TYPE_BINARY};
@@ -44,27 +44,9 @@ class VulkanSemaphore final : public Semaphore {
   VkSemaphore handle() const { return handle_.get(); }
 
   void Import(Descriptor file) const {
-    const Gpu& gpu = services_->gpu();
-    const VkImportSemaphoreFdInfoKHR info{
-        .sType = VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR,
-        .semaphore = handle(),
-        .flags = kind_ == kSyncFile ? VkFlags{VK_SEMAPHORE_IMPORT_TEMPORARY_BIT} : 0,
-        .handleType = kind_,
-        .fd = file.get()};
-    const VkResult result = gpu.vk.ImportSemaphoreFdKHR(gpu.device, &info);
-    if (result == VK_SUCCESS) file.Release();
-    gpu.Check(result, "import a semaphore");
+    ImportSemaphoreHandle(services_->gpu(), handle(), kind_, std::move(file));
   }
-
-  Descriptor Export() const {
-    const Gpu& gpu = services_->gpu();
-    const VkSemaphoreGetFdInfoKHR info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR,
-                                       .semaphore = handle(),
-                                       .handleType = kind_};
-    int file = -1;
-    gpu.Check(gpu.vk.GetSemaphoreFdKHR(gpu.device, &info, &file), "export a semaphore");
-    return Descriptor(file);
-  }
+  Descriptor Export() const { return ExportSemaphoreHandle(services_->gpu(), handle(), kind_); }
 
  private:
   std::shared_ptr<Services> services_;
@@ -101,14 +83,14 @@ void RequireAbility(const Gpu& gpu, bool is_able, std::string_view action) {
 
 std::shared_ptr<Semaphore> VulkanExchange::ImportSemaphore(bool is_timeline, Descriptor file) {
   auto semaphore =
-      std::make_shared<VulkanSemaphore>(services_, kOpaqueSemaphore, is_timeline, false);
+      std::make_shared<VulkanSemaphore>(services_, kOpaque.semaphore, is_timeline, false);
   semaphore->Import(std::move(file));
   return semaphore;
 }
 
 std::shared_ptr<Semaphore> VulkanExchange::ExportSemaphore(bool is_timeline, Descriptor& file) {
   auto semaphore =
-      std::make_shared<VulkanSemaphore>(services_, kOpaqueSemaphore, is_timeline, true);
+      std::make_shared<VulkanSemaphore>(services_, kOpaque.semaphore, is_timeline, true);
   file = semaphore->Export();
   return semaphore;
 }

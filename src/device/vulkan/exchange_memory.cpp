@@ -5,11 +5,10 @@
 #include "base/error.h"
 #include "device/vulkan/buffer.h"
 #include "device/vulkan/exchange.h"
+#include "device/vulkan/handles.h"
 
 namespace radeonml::device::vulkan {
 namespace {
-
-constexpr auto kOpaqueMemory = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
 
 /// A buffer with an allocation to itself, which the allocator knows nothing of.
 class SharedMemory {
@@ -18,11 +17,11 @@ class SharedMemory {
       : services_(services), gpu_(services.gpu()) {
     const Gpu& gpu = gpu_;
     RequireAbility(gpu, gpu.profile.shares_memory,
-                   "share memory without " VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
+                   fmt::format("share memory without {}", kOpaque.memory_extension));
     const VkPhysicalDeviceExternalBufferInfo question{
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
         .usage = kKernelUsage,
-        .handleType = kOpaqueMemory};
+        .handleType = kOpaque.memory};
     VkExternalBufferProperties answer{VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
     gpu.instance_functions.GetPhysicalDeviceExternalBufferProperties(gpu.physical_device, &question,
                                                                      &answer);
@@ -34,7 +33,7 @@ class SharedMemory {
 
     const VkExternalMemoryBufferCreateInfo external{
         .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
-        .handleTypes = kOpaqueMemory};
+        .handleTypes = static_cast<VkFlags>(kOpaque.memory)};
     const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                   .pNext = &external,
                                   .size = std::max<uint64_t>(bytes, 1),
@@ -107,11 +106,8 @@ std::shared_ptr<Buffer> VulkanExchange::Import(ExternalMemory memory, size_t byt
   if (!shared->Takes(*memory.type)) {
     Fail(Status::kBadParameter, "a buffer cannot be in memory of type {}", *memory.type);
   }
-  const VkImportMemoryFdInfoKHR import{.sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR,
-                                       .handleType = kOpaqueMemory,
-                                       .fd = memory.file.get()};
-  shared->Allocate(memory, &import);
-  memory.file.Release();
+  ImportMemoryHandle(std::move(memory.file),
+                     [&](const void* import) { shared->Allocate(memory, import); });
   return std::make_shared<VulkanBuffer>(services_, bytes,
                                         SharedMemory::Bind(shared, memory.offset));
 }
@@ -122,14 +118,10 @@ std::shared_ptr<Buffer> VulkanExchange::Export(size_t bytes, ExternalMemory& mem
       *services_, VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT, PaddedSize(bytes, gpu.profile.info));
   memory = {.size = shared->needs().size, .type = shared->BestType()};
   const VkExportMemoryAllocateInfo exported{.sType = VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
-                                            .handleTypes = kOpaqueMemory};
-  const VkMemoryGetFdInfoKHR info{.sType = VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR,
-                                  .memory = shared->Allocate(memory, &exported),
-                                  .handleType = kOpaqueMemory};
+                                            .handleTypes = static_cast<VkFlags>(kOpaque.memory)};
+  VkDeviceMemory allocated = shared->Allocate(memory, &exported);
   ++services_->counters().allocations;
-  int file = -1;
-  gpu.Check(gpu.vk.GetMemoryFdKHR(gpu.device, &info, &file), "export memory");
-  memory.file = Descriptor(file);
+  memory.file = ExportMemoryHandle(gpu, allocated);
   return std::make_shared<VulkanBuffer>(services_, bytes, SharedMemory::Bind(shared, 0));
 }
 

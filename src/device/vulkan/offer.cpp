@@ -4,6 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "device/vulkan/handles.h"
+
 namespace radeonml::device::vulkan {
 namespace {
 
@@ -103,8 +105,8 @@ Offer QueryOffer(const InstanceFunctions& vk, VkPhysicalDevice device, uint32_t 
   const auto extensions =
       Enumerate(VkExtensionProperties{}, vk.EnumerateDeviceExtensionProperties, device, nullptr);
   const auto has = [&](std::string_view name) { return HasExtension(extensions, name); };
-  offer.shares_memory = has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
-  offer.shares_semaphores = has(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+  offer.shares_memory = has(kOpaque.memory_extension);
+  offer.shares_semaphores = has(kOpaque.semaphore_extension);
   offer.reports_statistics = has(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
   offer.is_portability_subset = has(kPortabilitySubset);
   const bool has_v13 = offer.core.apiVersion >= VK_API_VERSION_1_3;
@@ -125,8 +127,8 @@ void KeepEnabled(const VkDeviceCreateInfo& creation, Offer& offer) {
     const std::span names(creation.ppEnabledExtensionNames, creation.enabledExtensionCount);
     return std::ranges::count(names, name) > 0;
   };
-  offer.shares_memory = has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
-  offer.shares_semaphores = has(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+  offer.shares_memory = has(kOpaque.memory_extension);
+  offer.shares_semaphores = has(kOpaque.semaphore_extension);
   if (!has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
     offer.features.matrix.cooperativeMatrix = VK_FALSE;
 }

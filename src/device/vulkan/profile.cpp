@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "device/architectures.h"
+#include "device/vulkan/handles.h"
 
 namespace radeonml::device::vulkan {
 namespace {
@@ -140,9 +141,9 @@ void EnableOptional(const Offer& offer, Profile& profile) {
   enabled.v12.shaderFloat16 = offer.features.v12.shaderFloat16;
   profile.shares_memory = offer.shares_memory;
   profile.shares_semaphores = offer.shares_semaphores;
-  if (offer.shares_memory) profile.extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
+  if (offer.shares_memory) profile.extensions.push_back(kOpaque.memory_extension);
   if (offer.shares_semaphores) {
-    profile.extensions.push_back(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+    profile.extensions.push_back(kOpaque.semaphore_extension);
   }
   if (offer.is_portability_subset) profile.extensions.push_back(kPortabilitySubset);
   enabled.v13.shaderIntegerDotProduct = offer.features.v13.shaderIntegerDotProduct;
@@ -264,6 +265,7 @@ Profile MakeProfile(const Offer& offer, std::optional<uint32_t> queue_family) {
   info.memory_bytes = MemoryBytes(offer);
   std::ranges::copy(offer.v11.deviceUUID, info.uuid.begin());
   std::ranges::copy(offer.v11.driverUUID, info.driver_uuid.begin());
+  if (offer.v11.deviceLUIDValid != VK_FALSE) info.luid = std::to_array(offer.v11.deviceLUID);
   info.unusable = WhyUnusable(offer, EnableRequired(offer.features, profile.features));
   if (!info.unusable.empty()) return profile;
 

@@ -78,7 +78,7 @@ void CheckActivation(const NodeView& node) {
   constexpr std::array kActivations = {"Relu Sigmoid Softplus Softsign Tanh",
                                        "Celu Elu LeakyRelu ThresholdedRelu",
                                        "Clip HardSigmoid Selu"};
-  const auto* found = std::ranges::find_if(
+  const auto found = std::ranges::find_if(
       kActivations, [&](std::string_view names) { return !name || IsOneOf(*name, names); });
   if (found == kActivations.end()) {
     Reject(codes::kUnimplementedOperator, "the activation {} is not implemented", Quote(*name));

@@ -125,7 +125,7 @@ class Directory {
 };
 
 Test TestNamed(std::string_view name) {
-  const auto* known = std::ranges::find(kTestNames, name);
+  const auto known = std::ranges::find(kTestNames, name);
   if (known == kTestNames.end()) {
     Reject(codes::kAttributeValue.OfAttribute("nodes_modes"),
            "attribute \"nodes_modes\" cannot hold {}", Quote(name));

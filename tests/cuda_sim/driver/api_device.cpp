@@ -158,6 +158,15 @@ CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
   });
 }
 
+// As on Windows.
+CUresult cuDeviceGetLuid(char* luid, unsigned* nodes, CUdevice device) {
+  return Guard(__func__, [&](Driver&) {
+    RequireDevice(device);
+    std::ranges::copy(std::string_view("stand-in"), &Deref(luid));
+    Deref(nodes) = 1;
+  });
+}
+
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
   return Guard(__func__, [&](Driver&) {
     RequireDevice(device);

@@ -24,13 +24,13 @@ fs::path Confine(const fs::path& model, const std::string& location) {
       location.find('\0') != std::string::npos) {
     Reject(codes::kExternalData, "it is not inside the model's folder");
   }
-  const fs::path folder = fs::canonical(fs::absolute(model).parent_path());
-  fs::path file = fs::weakly_canonical(folder / relative);
+  const fs::path folder = system::RealPath(system::Absolute(model).parent_path());
+  const fs::path file = system::RealPath(folder / relative);
   // In Hugging Face's cache the model and its data are both links into one folder of blobs.
-  if (!IsInside(file, folder) && !IsInside(file, fs::canonical(model).parent_path())) {
+  if (!IsInside(file, folder) && !IsInside(file, system::RealPath(model).parent_path())) {
     Reject(codes::kExternalData, "it is a link that leaves the model's folder");
   }
-  return file;
+  return system::Openable(file);
 }
 
 void RequireRange(uint64_t file_size, uint64_t offset, size_t size) {
