@@ -60,7 +60,7 @@ Locations LocationsIn(const fs::path& path) {
   try {
     file = OpenFile(path);
     Arena arena;
-    auto* model = Arena::Create<onnx::ModelProto>(&arena);
+    auto* model = Arena::CreateMessage<onnx::ModelProto>(&arena);
     ModelFile(path).Parse(*model);
     Collect(*model, locations);
   } catch (const LoadError&) {

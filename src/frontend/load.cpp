@@ -16,11 +16,11 @@ CheckedModel Read(ModelFile file, const std::shared_ptr<ExternalData>& external,
   using google::protobuf::Arena;
   const auto arena = std::make_shared<Arena>();  // See `ToProto`.
   if (file.is_tensorflow()) {
-    auto* graph = Arena::Create<graphdef::GraphDef>(arena.get());
+    auto* graph = Arena::CreateMessage<graphdef::GraphDef>(arena.get());
     file.Parse(*graph);
     return tensorflow::Translate(*graph, arena, options, report);
   }
-  auto* model = Arena::Create<onnx::ModelProto>(arena.get());
+  auto* model = Arena::CreateMessage<onnx::ModelProto>(arena.get());
   file.Parse(*model);
   return Checker(*model, options, report).Run({arena, external});
 }

@@ -55,7 +55,7 @@ def models(few: bool) -> Iterator[bytes]:
 
 def graph_def_class() -> Any:
     with tempfile.NamedTemporaryFile() as file:
-        protoc = Path(sys.executable).with_name("protoc")
+        protoc = Path(sys.prefix, "radeonml-dependencies/bin/protoc")
         subprocess.run([protoc, f"-I{SCHEMA.parent}", f"-o{file.name}", SCHEMA], check=True)
         files = descriptor_pb2.FileDescriptorSet.FromString(file.read()).file
     return message_factory.GetMessages(files)["radeonml.graphdef.GraphDef"]

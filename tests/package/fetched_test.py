@@ -29,7 +29,14 @@ class FetchedTest(ConsumerTest):
         (self.project / "CMakeLists.txt").write_text(lists)
         commit = run("git", "rev-parse", "HEAD", cwd=CHECKOUT).strip()
         options = [f"-DRADEONML_URL={CHECKOUT.as_uri()}", f"-DRADEONML_COMMIT={commit}", "-GNinja"]
-        run("cmake", "-B", "build", *options, f"-DCMAKE_PREFIX_PATH={HOST_PACKAGES};{sys.prefix}", cwd=self.project)
+        run(
+            "cmake",
+            "-B",
+            "build",
+            *options,
+            f"-DCMAKE_PREFIX_PATH={HOST_PACKAGES};{sys.prefix}",
+            cwd=self.project,
+        )
         run("ninja", "-C", "build", f"-j{len(os.sched_getaffinity(0))}", cwd=self.project)
         (library,) = self.project.glob("build/**/lib/libRadeonML.so.0")
         self.assertEqual(run(self.project / "build/host", library), HOST_PRINTS)

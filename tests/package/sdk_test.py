@@ -186,7 +186,11 @@ class SdkTest(ConsumerTest):
 
     def test_the_spare_loader_of_vulkan_serves_only_where_there_is_no_other(self) -> None:
         def loaders(search: str) -> set[str]:
-            variables = self.variables | {"RML_DEVICE": "vulkan", "LD_DEBUG": "files", "LD_LIBRARY_PATH": search}
+            variables = self.variables | {
+                "RML_DEVICE": "vulkan",
+                "LD_DEBUG": "files",
+                "LD_LIBRARY_PATH": search,
+            }
             printed = run(self.host, self.sdk / "lib/libRadeonML.so.0", env=variables)
             return {*re.findall(r"calling init: (.*)/libvulkan\.so\.1", printed)}
 
@@ -209,9 +213,22 @@ class SdkTest(ConsumerTest):
 
     def test_each_bundled_package_has_the_text_of_its_licence(self) -> None:
         self.assertIn("Intel", (self.sdk / "lib/radeonml/weights/NOTICE.txt").read_text())
-        packages = {re.sub(r"-\d.*", "", folder.name): folder for folder in self.sdk.glob("licences/*")}
-        expected = {"onnx", "protobuf", "glslang", "abseil", "fmt", "cli11", "libzip", "libvulkan-loader"}
+        packages = {
+            re.sub(r"-\d.*", "", folder.name): folder for folder in self.sdk.glob("licences/*")
+        }
+        expected = {
+            "onnx",
+            "protobuf",
+            "glslang",
+            "abseil",
+            "fmt",
+            "cli11",
+            "libzip",
+            "libvulkan-loader",
+        }
         self.assertLessEqual(expected, packages.keys())
         for name, folder in packages.items():
-            self.assertTrue({file.name for file in folder.iterdir()} - {"SPDX"}, f"{name} has no text")
+            self.assertTrue(
+                {file.name for file in folder.iterdir()} - {"SPDX"}, f"{name} has no text"
+            )
         self.assertIn("Independent JPEG Group", (packages["libjpeg-turbo"] / "NOTICE").read_text())

@@ -51,7 +51,9 @@ static unsigned Infer(rml_context context, const wchar_t* path) {
 static void ImportNothing(rml_context context) {
   rml_semaphore semaphore = NULL;
   FIND(rmlSetLoggingEnabled)(RML_FALSE);
-  Require(FIND(rmlImportSemaphore)(context, RML_SEMAPHORE_BINARY, INVALID_HANDLE_VALUE, &semaphore) != RML_OK, "refusing a handle");
+  Require(FIND(rmlImportSemaphore)(context, RML_SEMAPHORE_BINARY, INVALID_HANDLE_VALUE,
+                                   &semaphore) != RML_OK,
+          "refusing a handle");
   Require(*FIND(rmlGetLastError)() != 0, "saying why");
   FIND(rmlSetLoggingEnabled)(RML_TRUE);
 }
@@ -76,7 +78,9 @@ static DWORD WINAPI UsePlugin(void* arguments) {
 int wmain(int argc, wchar_t** argv) {
   Require(argc == 3 && setlocale(LC_ALL, "German") != NULL, "starting");
   for (int i = 0; i < 2; ++i) {
-    WaitForSingleObject(CreateThread(NULL, 1U << 20U, UsePlugin, argv, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL), INFINITE);
+    WaitForSingleObject(
+        CreateThread(NULL, 1U << 20U, UsePlugin, argv, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL),
+        INFINITE);
   }
   return EXIT_SUCCESS;
 }

@@ -1,4 +1,5 @@
-/* Built for Microsoft's ABI, whose C runtime is not at hand. Its exit status is 0 if it finds a device. */
+/* Built for Microsoft's ABI, whose C runtime is not at hand. Its exit status is 0 if it finds a
+ * device. */
 #include "RadeonML_ext.h"
 
 __declspec(dllimport) void ExitProcess(unsigned status);

@@ -26,8 +26,14 @@ FRAME = CHECKOUT / "tests/filter/frames/interior"
 CC, CXX = "x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-g++"
 WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Werror")
 OF_WINDOWS = r"(api-ms-win-crt-.*|advapi32|bcrypt|dbghelp|kernel32|shell32|shlwapi|user32)\.dll"
-ONNX_CASES = [BUILD / "tests/onnx" / name for name in ("node", "simple", "pytorch-converted", "pytorch-operator")]
-OWN_CASES = [CHECKOUT / "tests/cases" / name for name in ("core", "exports", "field", "networks", "tensorflow", "invalid")]
+ONNX_CASES = [
+    BUILD / "tests/onnx" / name
+    for name in ("node", "simple", "pytorch-converted", "pytorch-operator")
+]
+OWN_CASES = [
+    CHECKOUT / "tests/cases" / name
+    for name in ("core", "exports", "field", "networks", "tensorflow", "invalid")
+]
 
 
 def model_of(nodes: list[onnx.NodeProto], **weights: float) -> onnx.ModelProto:
@@ -49,7 +55,9 @@ class SdkTest(unittest.TestCase):
         cls.wine = cls.enterClassContext(started_wine(folder / "wine"))
 
     def setUp(self) -> None:
-        self.work = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="画 ", dir=self.sdk.parent)))
+        self.work = Path(
+            self.enterContext(tempfile.TemporaryDirectory(prefix="画 ", dir=self.sdk.parent))
+        )
 
     def rml(self, *words: str | Path) -> str:
         return self.wine.run(self.sdk / "bin/rml.exe", *words, cwd=self.work)
@@ -82,16 +90,30 @@ class SdkTest(unittest.TestCase):
 
     def test_each_dll_exports_what_its_twin_for_linux_does(self) -> None:
         provider = "onnxruntime_providers_radeonml"
-        for name, folder in {"RadeonML": "lib", "OpenImageDenoise": "oidn", provider: "lib"}.items():
+        for name, folder in {
+            "RadeonML": "lib",
+            "OpenImageDenoise": "oidn",
+            provider: "lib",
+        }.items():
             twin = dynamic_symbols("nm", "defined", [BUILD / folder / f"lib{name}.so"])
-            self.assertEqual({*listed("exports", self.sdk / f"bin/{name}.dll")}, {name for name, _ in twin})
+            self.assertEqual(
+                {*listed("exports", self.sdk / f"bin/{name}.dll")}, {name for name, _ in twin}
+            )
 
     def test_no_file_names_the_checkout(self) -> None:
         files = filter(Path.is_file, self.sdk.rglob("*"))
         self.assertEqual([f for f in files if os.fsencode(CHECKOUT) in f.read_bytes()], [])
 
     def test_what_is_linked_in_has_its_licence(self) -> None:
-        for name in ("protobuf", "glslang", "openexr", "libtiff", "fmt-*", "libstdcxx-*", "mingw-w64-*-crt-*"):
+        for name in (
+            "protobuf",
+            "glslang",
+            "openexr",
+            "libtiff",
+            "fmt-*",
+            "libstdcxx-*",
+            "mingw-w64-*-crt-*",
+        ):
             self.assertTrue([*self.sdk.glob(f"licences/{name}/*")], name)
 
     def test_the_backend_tests_pass_on_the_cpu(self) -> None:
@@ -104,13 +126,21 @@ class SdkTest(unittest.TestCase):
         self.assert_cases_pass("vulkan", 150, *ONNX_CASES, *OWN_CASES, "--shard", "1/12")
 
     def test_the_headers_bear_the_macros_of_windows(self) -> None:
-        self.compile(HERE / "wide.c", "-c", "-std=c99", "-isystem", ENVIRONMENT / "include", *WARNINGS)
+        self.compile(
+            HERE / "wide.c", "-c", "-std=c99", "-isystem", ENVIRONMENT / "include", *WARNINGS
+        )
         self.compile(HERE / "wide.cpp", "-c", "-std=c++17", *WARNINGS, compiler=CXX)
 
     def test_the_system_layer_passes_its_tests(self) -> None:
-        sources = CHECKOUT / "tests/main.cpp", BUILD / "windows/src/base/librml_base.a", BUILD / "windows/librml_fmt.a"
+        sources = (
+            CHECKOUT / "tests/main.cpp",
+            BUILD / "windows/src/base/librml_base.a",
+            BUILD / "windows/librml_fmt.a",
+        )
         options = "-std=c++20", f"-I{CHECKOUT}/src", "-isystem", ENVIRONMENT / "include", "-static"
-        program = self.compile(CHECKOUT / "tests/base/system_test.cpp", *sources, *options, "-lshlwapi", compiler=CXX)
+        program = self.compile(
+            CHECKOUT / "tests/base/system_test.cpp", *sources, *options, "-lshlwapi", compiler=CXX
+        )
         self.assertIn("SUCCESS", self.wine.run(program))
 
     def test_the_first_program_builds_through_cmake(self) -> None:
@@ -124,13 +154,26 @@ class SdkTest(unittest.TestCase):
 
     def test_a_program_for_open_image_denoise_denoises(self) -> None:
         headers = f"-I{os.environ['RML_OIDN_PACKAGES']}/include"
-        self.assert_denoises(self.compile(HERE / "oidn_denoise.c", headers, self.sdk / "lib/OpenImageDenoise.lib"))
+        self.assert_denoises(
+            self.compile(HERE / "oidn_denoise.c", headers, self.sdk / "lib/OpenImageDenoise.lib")
+        )
 
     def test_microsofts_abi_takes_the_import_library(self) -> None:
         target = "--target=x86_64-pc-windows-msvc", "-ffreestanding"
-        compiled = self.compile(HERE / "no_runtime.c", "-c", *target, compiler="clang-22").rename(self.work / "a.obj")
+        compiled = self.compile(HERE / "no_runtime.c", "-c", *target, compiler="clang-22").rename(
+            self.work / "a.obj"
+        )
         (self.work / "kernel32.def").write_text("LIBRARY kernel32.dll\nEXPORTS\nExitProcess")
-        run("llvm-dlltool", "-m", "i386:x86-64", "-d", "kernel32.def", "-l", "kernel32.lib", cwd=self.work)
+        run(
+            "llvm-dlltool",
+            "-m",
+            "i386:x86-64",
+            "-d",
+            "kernel32.def",
+            "-l",
+            "kernel32.lib",
+            cwd=self.work,
+        )
         options = "/entry:Start", "/subsystem:console", "/opt:ref", "/out:a.exe", "kernel32.lib"
         run("lld-link", compiled, self.sdk / "lib/RadeonML.lib", *options, cwd=self.work)
         self.assertEqual(self.run_client(self.work / "a.exe"), "")
@@ -138,8 +181,17 @@ class SdkTest(unittest.TestCase):
     def test_a_host_with_odd_modes_loads_a_model_by_a_long_path(self) -> None:
         folder = self.work.joinpath(*["ü" * 60] * 5)
         folder.mkdir(parents=True)
-        nodes = [helper.make_node("Div", ["a", "b"], ["c"]), helper.make_node("Mul", ["x", "c"], ["y"])]
-        onnx.save(model_of(nodes, a=1, b=25), folder / "模型.onnx", save_as_external_data=True, location="重み.bin", size_threshold=0)
+        nodes = [
+            helper.make_node("Div", ["a", "b"], ["c"]),
+            helper.make_node("Mul", ["x", "c"], ["y"]),
+        ]
+        onnx.save(
+            model_of(nodes, a=1, b=25),
+            folder / "模型.onnx",
+            save_as_external_data=True,
+            location="重み.bin",
+            size_threshold=0,
+        )
         host = self.compile(HERE / "host.c", "-municode")
         printed = self.wine.run(host, self.sdk / "bin/RadeonML.dll", folder / "模型.onnx")
         wanted = np.float32(1e-38) * (np.float32(1) / np.float32(25))
@@ -151,16 +203,24 @@ class SdkTest(unittest.TestCase):
             for level in reversed(range(levels)):
                 port = helper.make_tensor_value_info(f"y{level + 1}", onnx.TensorProto.FLOAT, [1])
                 other = [helper.make_node("Identity", ["x"], [port.name])]
-                branches = {"then_branch": helper.make_graph(nodes, "a", [], [port]), "else_branch": helper.make_graph(other, "b", [], [port])}
+                branches = {
+                    "then_branch": helper.make_graph(nodes, "a", [], [port]),
+                    "else_branch": helper.make_graph(other, "b", [], [port]),
+                }
                 nodes = [helper.make_node("If", ["c"], [f"y{level}" if level else "y"], **branches)]
             return [helper.make_node("Cast", ["x"], ["c"], to=onnx.TensorProto.BOOL), *nodes]
 
-        chain = [helper.make_node("Sin", [f"v{i}" if i else "x"], [f"v{i + 1}"]) for i in range(5000)]
+        chain = [
+            helper.make_node("Sin", [f"v{i}" if i else "x"], [f"v{i + 1}"]) for i in range(5000)
+        ]
         np.save(self.work / "x.npy", np.float32([1]))
         for nodes in (nested(30), [*chain, helper.make_node("Neg", ["v5000"], ["y"])]):
             onnx.save(model_of(nodes), self.work / "m.onnx")
             for device in ("cpu", "host"):
-                self.assertIn("float32[1]", self.rml("run", "m.onnx", "-i", "x.npy", "-o", device, "--device", device))
+                self.assertIn(
+                    "float32[1]",
+                    self.rml("run", "m.onnx", "-i", "x.npy", "-o", device, "--device", device),
+                )
 
     def test_an_animation_is_denoised_as_on_linux(self) -> None:
         (self.work / "кадры").mkdir()
@@ -168,8 +228,13 @@ class SdkTest(unittest.TestCase):
             shutil.copy(FRAME / "noisy.exr", self.work / f"кадры/f.{number:04}.exr")
         printed = self.rml("denoise", "--temporal", r"кадры\f.####.exr", "-o", r"чисто\f.####.png")
         self.assertIn(r"чисто\f.0003.png", printed)
-        self.rml_for_linux("denoise", "--temporal", "кадры/f.####.exr", "-o", "linux/f.####.png", "--device", "cpu")
-        ours, wanted = (np.asarray(Image.open(self.work / name / "f.0002.png"), int) for name in ("чисто", "linux"))
+        self.rml_for_linux(
+            "denoise", "--temporal", "кадры/f.####.exr", "-o", "linux/f.####.png", "--device", "cpu"
+        )
+        ours, wanted = (
+            np.asarray(Image.open(self.work / name / "f.0002.png"), int)
+            for name in ("чисто", "linux")
+        )
         self.assertLessEqual(np.abs(ours - wanted).max(), 1)
 
     def test_each_picture_format_is_read_and_replaces_a_file(self) -> None:
@@ -183,22 +248,37 @@ class SdkTest(unittest.TestCase):
 
     def test_an_input_is_not_overwritten_under_another_case(self) -> None:
         shutil.copy(FRAME / "noisy.exr", self.work / "a.exr")
-        result = self.wine.start(self.sdk / "bin/rml.exe", "denoise", "a.exr", "-o", "A.EXR", cwd=self.work)
+        result = self.wine.start(
+            self.sdk / "bin/rml.exe", "denoise", "a.exr", "-o", "A.EXR", cwd=self.work
+        )
         self.assertIn("--in-place", result.stdout)
         self.assertEqual((self.work / "a.exr").read_bytes(), (FRAME / "noisy.exr").read_bytes())
 
     def test_the_wheel_runs_a_model_itself_and_through_onnx_runtime(self) -> None:
         shutil.unpack_archive(*BUILD.glob("wheel-windows/*-win_amd64.whl"), self.work, "zip")
-        command = DEPS / "windows/python/python.exe", HERE / "use_wheel.py", self.sdk / "models/upscale2x.onnx"
-        self.assertIn("RadeonMLExecutionProvider", self.wine.run(*command, PYTHONPATH=windows_path(self.work)))
+        command = (
+            DEPS / "windows/python/python.exe",
+            HERE / "use_wheel.py",
+            self.sdk / "models/upscale2x.onnx",
+        )
+        self.assertIn(
+            "RadeonMLExecutionProvider", self.wine.run(*command, PYTHONPATH=windows_path(self.work))
+        )
 
     def test_the_add_on_carries_a_program_that_denoises(self) -> None:
         with ZipFile(self.sdk / "blender/radeonml_blender.zip") as archive:
             archive.extractall(self.work)
         folder = self.work / "radeonml_render"
-        self.assertEqual(tomllib.loads((folder / "blender_manifest.toml").read_text())["platforms"], ["windows-x64"])
+        self.assertEqual(
+            tomllib.loads((folder / "blender_manifest.toml").read_text())["platforms"],
+            ["windows-x64"],
+        )
         words = ["denoise", windows_path(FRAME / "noisy.exr"), "-o", "чисто.exr"]
-        words += [word for guide in ("albedo", "normal") for word in (f"--{guide}", windows_path(FRAME / f"{guide}.exr"))]
+        words += [
+            word
+            for guide in ("albedo", "normal")
+            for word in (f"--{guide}", windows_path(FRAME / f"{guide}.exr"))
+        ]
         script = f"import program; [*program.run(*{json.dumps(words)}, doing='')]"
         self.wine.run(DEPS / "windows/python/python.exe", "-c", script, cwd=folder)
         self.assertTrue((folder / "чисто.exr").is_file())

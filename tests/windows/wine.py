@@ -19,7 +19,9 @@ class Wine:
         libraries = f"{os.environ['LD_LIBRARY_PATH']}:{DEPS}/wine/usr/lib/x86_64-linux-gnu"
         self.variables = {
             # The library for Windows would take a path for Linux as one on its current drive.
-            name: value for name, value in os.environ.items() if not name.startswith(("RML_", "PYTHON"))
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("RML_", "PYTHON"))
         } | {
             "DISPLAY": display,
             "LC_ALL": "C.UTF-8",
@@ -31,12 +33,20 @@ class Wine:
             "WINESERVER": str(PROGRAMS / "wineserver64"),
         }
 
-    def start(self, *words: str | Path, cwd: Path | None = None, **variables: str) -> "subprocess.CompletedProcess[str]":
+    def start(
+        self, *words: str | Path, cwd: Path | None = None, **variables: str
+    ) -> "subprocess.CompletedProcess[str]":
         """Paths become those of Windows. All that it prints is in `stdout`."""
         command = [windows_path(word) if isinstance(word, Path) else word for word in words]
         return subprocess.run(
-            [PROGRAMS / "wine64", *command], cwd=cwd, env=self.variables | variables,
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
+            [PROGRAMS / "wine64", *command],
+            cwd=cwd,
+            env=self.variables | variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
         )
 
     def run(self, *words: str | Path, cwd: Path | None = None, **variables: str) -> str:
@@ -49,13 +59,19 @@ class Wine:
 @contextmanager
 def started_wine(prefix: Path) -> Iterator[Wine]:
     command = [str(DEPS / "xvfb/bin/Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as display:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as display:
         wine = Wine(prefix, f":{display.stdout.readline().strip()}")
         server = wine.variables["WINESERVER"]
         try:
             prefix.mkdir(exist_ok=True)
             # Its services outlive each program, so they must not inherit a pipe that we read.
-            quietly = {"env": wine.variables, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            quietly = {
+                "env": wine.variables,
+                "stdout": subprocess.DEVNULL,
+                "stderr": subprocess.DEVNULL,
+            }
             subprocess.run([server, "--persistent"], check=True, **quietly)
             subprocess.run([PROGRAMS / "wine64", "winecfg", "-v", "win10"], check=True, **quietly)
             yield wine

@@ -52,10 +52,7 @@ build_sanitized() {
 
 with_sanitizers() {
   # A suppression matches a driver by name only while the driver is still loaded.
-  # Only protobuf's headers annotate containers and poison memory. The rest of it is built without
-  # ASan, and so fills a repeated field or reuses an arena's block without lifting the mark.
   VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1 UBSAN_OPTIONS=print_stacktrace=1 \
-    ASAN_OPTIONS=detect_container_overflow=0:allow_user_poisoning=0 \
     LSAN_OPTIONS="suppressions='$root/tools/dev/leaks.supp':print_suppressions=0" \
     TSAN_OPTIONS="suppressions='$root/tools/dev/races.supp':halt_on_error=1" "$@"
 }

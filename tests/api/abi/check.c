@@ -64,8 +64,8 @@ struct _rml_tensor** tensor_tag = (rml_tensor*)0;
 /* A struct with padding at its end could not grow: a new field would fit in the old size. */
 #define ENDS_WITH(type, field) \
   HOLDS(end_of_##type, sizeof(type) == offsetof(type, field) + sizeof(((type*)0)->field))
-ENDS_WITH(rml_device_info, reserved)
-ENDS_WITH(rml_context_options, max_threads)
+ENDS_WITH(rml_device_info, luid)
+ENDS_WITH(rml_context_options, luid)
 ENDS_WITH(rml_counters, recordings)
 ENDS_WITH(rml_kernel_info, bytes)
 ENDS_WITH(rml_probe_info, reserved)

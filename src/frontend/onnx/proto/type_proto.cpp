@@ -68,7 +68,7 @@ Type ReadType(const onnx::TypeProto& proto) {
 }
 
 onnx::TypeProto* ToProto(const Type& type, google::protobuf::Arena& arena) {
-  auto* proto = google::protobuf::Arena::Create<onnx::TypeProto>(&arena);
+  auto* proto = google::protobuf::Arena::CreateMessage<onnx::TypeProto>(&arena);
   const auto element = [&] { return ToProto(*type.element, arena); };
   switch (type.kind) {
     case Kind::kTensor: WriteTensorType(type, *proto->mutable_tensor_type()); break;
