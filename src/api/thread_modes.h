@@ -2,9 +2,9 @@
 // Our constants, and those that libonnx parses, must not depend on that.
 #pragma once
 
-#include <cfenv>
 #include <utility>
 
+#include "base/system/thread_arithmetic.h"
 #include "base/system/thread_locale.h"
 
 namespace radeonml::api {
@@ -13,18 +13,18 @@ namespace radeonml::api {
 /// that the constructor found.
 class SavedModes {
  public:
-  SavedModes() { std::fegetenv(&floats_); }
+  SavedModes() = default;
   ~SavedModes() { Apply(); }
   SavedModes(const SavedModes&) = delete;
   SavedModes& operator=(const SavedModes&) = delete;
 
   void Apply() const noexcept {
-    std::fesetenv(&floats_);
+    arithmetic_.Apply();
     locale_.Apply();
   }
 
  private:
-  std::fenv_t floats_{};
+  system::ThreadArithmetic arithmetic_;
   system::ThreadLocale locale_;
 };
 
@@ -32,7 +32,7 @@ class SavedModes {
 class StandardModes {
  public:
   StandardModes() : outer_(std::exchange(Innermost(), &callers_)) {
-    std::fesetenv(FE_DFL_ENV);
+    system::ThreadArithmetic::ApplyDefault();
     system::ThreadLocale::ApplyClassic();
   }
   ~StandardModes() { Innermost() = outer_; }

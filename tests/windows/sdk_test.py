@@ -243,7 +243,8 @@ class SdkTest(unittest.TestCase):
         for source, target in zip(names, names[1:], strict=False):
             (self.work / target).write_text("old")
             self.rml("upscale", source, "-o", target)
-        self.assertEqual(Image.open(self.work / "4.png").size, (512, 384))
+        with Image.open(self.work / "4.png") as last:
+            self.assertEqual(last.size, (512, 384))
         self.assertEqual(sorted(path.name for path in self.work.iterdir()), names)
 
     def test_an_input_is_not_overwritten_under_another_case(self) -> None:
@@ -255,15 +256,35 @@ class SdkTest(unittest.TestCase):
         self.assertEqual((self.work / "a.exr").read_bytes(), (FRAME / "noisy.exr").read_bytes())
 
     def test_the_wheel_runs_a_model_itself_and_through_onnx_runtime(self) -> None:
-        shutil.unpack_archive(*BUILD.glob("wheel-windows/*-win_amd64.whl"), self.work, "zip")
+        # ONNX Runtime converts a provider's path to the system's code page.
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="é ")))
+        shutil.unpack_archive(*BUILD.glob("wheel-windows/*-win_amd64.whl"), folder, "zip")
         command = (
             DEPS / "windows/python/python.exe",
             HERE / "use_wheel.py",
             self.sdk / "models/upscale2x.onnx",
         )
         self.assertIn(
-            "RadeonMLExecutionProvider", self.wine.run(*command, PYTHONPATH=windows_path(self.work))
+            "RadeonMLExecutionProvider", self.wine.run(*command, PYTHONPATH=windows_path(folder))
         )
+
+    def test_a_second_run_finds_its_kernels_in_the_cache(self) -> None:
+        def entries() -> dict[Path, int]:
+            return {path: path.stat().st_ino for path in cache.rglob("*") if path.is_file()}
+
+        cache = self.work / "cache"
+        command = (
+            self.sdk / "bin/rml.exe",
+            "test",
+            OWN_CASES[0] / "detection_head",
+            "--device",
+            "vulkan",
+        )
+        self.wine.run(*command, RML_CACHE_DIR=windows_path(cache))
+        first = entries()
+        self.assertNotIn("warning", self.wine.run(*command, RML_CACHE_DIR=windows_path(cache)))
+        self.assertTrue(first)
+        self.assertEqual(entries(), first)
 
     def test_the_add_on_carries_a_program_that_denoises(self) -> None:
         with ZipFile(self.sdk / "blender/radeonml_blender.zip") as archive:

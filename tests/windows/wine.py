@@ -30,7 +30,6 @@ class Wine:
             # Without these it offers to download .NET and a browser, and a crash waits in a debugger.
             "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=d",
             "WINEPREFIX": str(prefix),
-            "WINESERVER": str(PROGRAMS / "wineserver64"),
         }
 
     def start(
@@ -63,7 +62,7 @@ def started_wine(prefix: Path) -> Iterator[Wine]:
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as display:
         wine = Wine(prefix, f":{display.stdout.readline().strip()}")
-        server = wine.variables["WINESERVER"]
+        server = PROGRAMS / "wineserver"
         try:
             prefix.mkdir(exist_ok=True)
             # Its services outlive each program, so they must not inherit a pipe that we read.

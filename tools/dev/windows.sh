@@ -21,11 +21,17 @@ pack_windows_sdk() {
     --compiler "$deps/mingw" --output "$build"
 }
 
-# Debian's Wine finds its files from wherever it is unpacked.
+# Debian's Wine finds its files from wherever it is unpacked, but for a script that starts its server.
 fetch_wine() {
   local part=$deps/wine.part
+  local zlib=$part/usr/lib/x86_64-linux-gnu/wine/x86_64-windows/zlib1.dll
   say "unpacking the system's package of Wine into $deps/wine"
-  unpack_packages "$part" "" --reinstall wine64 libwine && mv "$part" "$deps/wine"
+  unpack_packages "$part" "" --reinstall wine64 libwine libz-mingw-w64 || return
+  ln -sf wineserver64 "$part/usr/lib/wine/wineserver"
+  # Installing the package would mark this DLL as one of Wine's own.
+  cp "$part/usr/x86_64-w64-mingw32/lib/zlib1.dll" "$zlib"
+  printf 'Wine builtin DLL' | dd of="$zlib" bs=32 seek=2 conv=notrunc,sync status=none
+  mv "$part" "$deps/wine"
 }
 
 # set_up_wine: Wine, a display for its Vulkan, and a Python for Windows with what the wheel needs.

@@ -1,5 +1,5 @@
-// The operating system layer, together with thread_locale.h and writing.h. posix.cpp and
-// windows.cpp each implement this header. Only this folder includes a system's headers.
+// The operating system layer, together with the other headers of this folder. The files posix*.cpp
+// and windows*.cpp each implement it. Only this folder includes a system's headers.
 #pragma once
 
 #include <cstdint>

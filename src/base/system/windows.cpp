@@ -5,6 +5,7 @@
 #include <shlwapi.h>
 #include <windows.h>
 
+#include <array>
 #include <clocale>
 #include <memory>
 #include <system_error>
@@ -56,6 +57,15 @@ bool IsOwn(const Handle& file) {
     return false;
   }
   const LocalMemory descriptor(found, LocalFree);
+  struct {
+    TOKEN_USER token;
+    std::array<BYTE, SECURITY_MAX_SID_SIZE> sid;
+  } user{};
+  if (DWORD bytes = 0; GetTokenInformation(GetCurrentThreadEffectiveToken(), TokenUser, &user,
+                                           sizeof user, &bytes) != 0 &&
+                       EqualSid(owner, user.token.User.Sid) != 0) {
+    return true;
+  }
   // Files that an elevated process creates belong to the Administrators group.
   BOOL is_member = FALSE;
   return CheckTokenMembership(nullptr, owner, &is_member) != 0 && is_member != 0;
