@@ -25,14 +25,16 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-# The library looks beside itself, and a DLL lies among the programs.
-set(rml_companion_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/radeonml)
+
+# A DLL lies among the programs. The library looks for its companions beside itself, so `$<1:` keeps
+# a generator from adding a folder for each configuration.
+set(library_folder ${PROJECT_BINARY_DIR}/lib)
 if(WIN32)
-  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-  set(rml_companion_folder ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/radeonml)
+  set(library_folder ${PROJECT_BINARY_DIR}/bin)
 endif()
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY $<1:${library_folder}>)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+set(rml_companion_folder ${library_folder}/radeonml)
 
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(Threads REQUIRED)

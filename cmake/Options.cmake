@@ -1,5 +1,9 @@
 # Options of the compiler and the linker.
 
+# What a project around us sets for all its targets is not for ours, which meet it only through C.
+set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "" COMPILE_DEFINITIONS "")
+set(CMAKE_MSVC_RUNTIME_LIBRARY MultiThreadedDLL)  # That of dependencies/, in every configuration.
+
 if(NOT MSVC)
   # Contraction is off so that the host interpreter rounds the same on every processor.
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers

@@ -27,6 +27,14 @@ target_link_libraries(rml_test_precompiled PRIVATE rml_test_main)
 set_target_properties(rml_test_precompiled PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_precompile_headers(rml_test_precompiled PRIVATE ${RML_COMMON_HEADERS} <random> <thread> <doctest/doctest.h>)
 
+# For a binary that has a copy of the library in it.
+set(rml_library_code "$<FILTER:$<TARGET_OBJECTS:RadeonML>,INCLUDE,\\.o$>" rml_filter)
+
+add_library(rml_loader_hook OBJECT drivers/shims/loader_hook.cpp)
+target_link_libraries(rml_loader_hook PUBLIC rml_vulkan_headers ${CMAKE_DL_LIBS})
+target_compile_definitions(rml_loader_hook PRIVATE RML_VULKAN_LOADER="${Vulkan_LIBRARY}")
+target_link_options(rml_loader_hook INTERFACE LINKER:--wrap=dlsym)
+
 include(Devices.cmake)
 
 # rml_add_test(NAME [ON_DEVICES|ON_GPUS] SOURCES file... LINKS target...) makes the program NAME_test, and its

@@ -81,7 +81,7 @@ void ReplaceFiles(std::span<const FileContents> files) {
   std::vector<std::pair<const FileContents*, fs::path>> targets;
   for (const FileContents& file : files) {
     Writing(file.path, [&] {
-      if (file.path.has_parent_path()) fs::create_directories(file.path.parent_path());
+      if (file.path.has_parent_path()) system::CreateFolders(file.path.parent_path());
       const fs::file_status status = fs::status(file.path);
       const fs::path target = system::Resolved(file.path);
       if (system::DescriptorOf(target)) return system::WriteStream(target, file.contents);

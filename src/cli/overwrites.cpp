@@ -30,7 +30,7 @@ Place PlaceOf(const fs::path& path, HardLinks links) {
   for (fs::path above = goes_by_name ? whole.parent_path() : whole;; above = above.parent_path()) {
     const std::optional<system::FileId> id = system::IdOf(above);
     if (id || !above.has_relative_path()) {
-      return {id.value_or(system::FileId()), whole.lexically_relative(above)};
+      return {id.value_or(system::FileId()), system::Folded(whole.lexically_relative(above))};
     }
   }
 }

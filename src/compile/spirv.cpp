@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <glslang/SPIRV/spirv.hpp>
+#include <set>
 #include <sstream>
 
 #include "base/error.h"
@@ -103,12 +104,25 @@ void SetFloatMode(Words& module, spv::Capability capability, spv::ExecutionMode 
                 {Opening(spv::OpCapability, 2), static_cast<uint32_t>(capability)});
 }
 
+/// Where an address is loaded from a buffer, glslang 15 gives the load the alignment of what the
+/// address points to, and Vulkan forbids less than the address's own.
+void AlignLoadsOfAddresses(Words& module) {
+  constexpr uint32_t kAlignedLoad = Opening(spv::OpLoad, 6);
+  std::set<uint32_t> pointer_types;
+  for (size_t at = kHeaderWords; at < module.size(); at += InstructionLength(module[at])) {
+    if (module[at] == Opening(spv::OpTypePointer, 4)) pointer_types.insert(module[at + 1]);
+    if (module[at] == kAlignedLoad && pointer_types.contains(module[at + 1]))
+      module[at + 5] = sizeof(uint64_t);
+  }
+}
+
 }  // namespace
 
 Words CompileToSpirv(const KernelSource& source, const device::Info& device) {
   Expect(!source.uses_matrix_units || device.capabilities.matrix,
          "matrix units for a kernel that uses them");
   Words module = CachedGlslang(source, device);
+  AlignLoadsOfAddresses(module);
   const device::FloatControls& controls = device.format.float_controls;
   SetFloatMode(module, spv::CapabilitySignedZeroInfNanPreserve,
                spv::ExecutionModeSignedZeroInfNanPreserve, controls.keep_special_values);

@@ -21,8 +21,7 @@ rml_add_test(vulkan_backend
   LINKS rml_device_test_support)
 rml_run_on(vulkan_backend vulkan)
 
-rml_add_test(vulkan_calls SOURCES vulkan_calls_test.cpp LINKS rml_device_test_support ${CMAKE_DL_LIBS})
-target_compile_definitions(vulkan_calls_test PRIVATE RML_VULKAN_LOADER="${Vulkan_LIBRARY}")
+rml_add_test(vulkan_calls SOURCES vulkan_calls_test.cpp LINKS rml_device_test_support rml_loader_hook)
 rml_run_on(vulkan_calls vulkan)
 set_property(TEST vulkan_calls APPEND PROPERTY ENVIRONMENT RML_VALIDATE=0)
 

@@ -1,6 +1,5 @@
 // What we ask of a Vulkan driver. The library takes one function from the loader by name, and this
 // program's own takes its place, to watch some calls and to change some answers.
-#include <dlfcn.h>
 #include <doctest/doctest.h>
 #include <vulkan/vulkan_core.h>
 
@@ -11,6 +10,7 @@
 #include "cli/temporary_folder.h"
 #include "device/disk_cache.h"
 #include "device/support.h"
+#include "drivers/shims/loader_hook.h"
 
 namespace {
 
@@ -126,14 +126,14 @@ VkResult InvalidateMappedMemoryRanges(PFN_vkInvalidateMappedMemoryRanges real, V
   return real(device, count, ranges);
 }
 
-PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real);
+PFN_vkVoidFunction Wrapped(std::string_view name, PFN_vkVoidFunction real);
 
 PFN_vkVoidFunction GetDeviceProcAddr(PFN_vkGetDeviceProcAddr real, VkDevice device,
                                      const char* name) {
-  return Intercepted(name, real(device, name));
+  return Wrapped(name, real(device, name));
 }
 
-PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
+PFN_vkVoidFunction Wrapped(std::string_view name, PFN_vkVoidFunction real) {
   if (real == nullptr) return real;
 #define HOOK(function) \
   if (name == "vk" #function) return Hooked<function>(reinterpret_cast<PFN_vk##function>(real));
@@ -154,11 +154,8 @@ PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char* name) {
-  static const auto kReal = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
-      dlsym(dlopen(RML_VULKAN_LOADER, RTLD_NOW), "vkGetInstanceProcAddr"));
-  return Intercepted(name, kReal(instance, name));
+PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
+  return Wrapped(name, real);
 }
 
 namespace radeonml::device::testing {

@@ -12,8 +12,19 @@ function(rml_add_shim name)
   add_dependencies(driver_shims rml_${name})
 endfunction()
 
+# The library hides glslang, so these have a copy of the library, and take its place when preloaded.
 rml_add_shim(pose intercept.cpp pose_device.cpp pose_kernels.cpp)
 rml_add_shim(recorder executable.cpp intercept.cpp recorder.cpp)
+set(set_strings _ZN7glslang7TShader10setStringsEPKPKci)
+foreach(target IN ITEMS rml_pose rml_recorder)
+  target_link_libraries(${target} PRIVATE ${rml_library_code} rml_loader_hook)
+  add_dependencies(${target} RadeonML)
+  target_compile_definitions(${target} PRIVATE SET_STRINGS="${set_strings}")
+  target_link_options(${target} PRIVATE
+    LINKER:--wrap=${set_strings},--exclude-libs=ALL,-soname,$<TARGET_SONAME_FILE_NAME:RadeonML>)
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/drivers)
+file(CREATE_LINK ${rml_companion_folder} ${PROJECT_BINARY_DIR}/drivers/radeonml SYMBOLIC)
 # Lavapipe's package brings libdrm.
 find_path(DRM_INCLUDE_DIR xf86drm.h)
 if(DRM_INCLUDE_DIR)

@@ -14,6 +14,8 @@ cmake_minimum_required(VERSION 3.25)
 project(Host CXX)
 find_package(Protobuf REQUIRED)
 find_package(fmt REQUIRED)
+file(WRITE ${{CMAKE_BINARY_DIR}}/own/re2/re2.h "#error This is the host's")
+include_directories(${{CMAKE_BINARY_DIR}}/own)
 {fetched}
 add_executable(host "{source}")
 target_compile_features(host PRIVATE cxx_std_17)

@@ -17,8 +17,8 @@ rml_add_device_test(every_allocation_fault FULL COMMAND allocation_faults_test "
 set_property(TEST every_allocation_fault_vulkan every_allocation_fault_cuda every_allocation_fault_cpu
              APPEND PROPERTY ENVIRONMENT EVERY_ALLOCATION=1)
 
-rml_add_test(vulkan_faults SOURCES vulkan_faults_test.cpp LINKS rml_robustness_support rml_vulkan_headers)
-set_property(TARGET vulkan_faults_test PROPERTY ENABLE_EXPORTS ON)
+rml_add_test(vulkan_faults SOURCES vulkan_faults_test.cpp
+             LINKS ${rml_library_code} rml_loader_hook rml_robustness_support)
 rml_run_on(vulkan_faults vulkan)
 rml_add_test(cuda_faults SOURCES cuda_faults_test.cpp LINKS rml_robustness_support rml_cuda_headers)
 rml_run_on(cuda_faults cuda)

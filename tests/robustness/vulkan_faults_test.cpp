@@ -1,11 +1,11 @@
 // Fails each Vulkan call in turn. The library takes one function from the loader by name, and this
 // program's own takes its place.
-#include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
 
 #include <atomic>
 #include <string_view>
 
+#include "drivers/shims/loader_hook.h"
 #include "robustness/support.h"
 
 namespace {
@@ -46,7 +46,7 @@ PFN_vkVoidFunction Wrapped(Result (*real)(Args...)) {
   });
 }
 
-PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
+PFN_vkVoidFunction Wrapped(std::string_view name, PFN_vkVoidFunction real) {
   if (real == nullptr) return real;
 #define WRAP(function, effect) \
   if (name == #function)       \
@@ -76,17 +76,13 @@ PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
   static std::atomic<PFN_vkGetDeviceProcAddr> get;
   get = reinterpret_cast<PFN_vkGetDeviceProcAddr>(real);
   return reinterpret_cast<PFN_vkVoidFunction>(
-      +[](VkDevice device, const char* own) { return Intercepted(own, get.load()(device, own)); });
+      +[](VkDevice device, const char* own) { return Wrapped(own, get.load()(device, own)); });
 }
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" [[gnu::visibility("default")]] PFN_vkVoidFunction vkGetInstanceProcAddr(
-    VkInstance instance, const char* name) {
-  static const auto kReal =
-      reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(RTLD_NEXT, "vkGetInstanceProcAddr"));
-  return Intercepted(name, kReal(instance, name));
+PFN_vkVoidFunction Intercepted(std::string_view name, PFN_vkVoidFunction real) {
+  return Wrapped(name, real);
 }
 
 namespace radeonml::testing {

@@ -255,6 +255,25 @@ class SdkTest(unittest.TestCase):
         self.assertIn("--in-place", result.stdout)
         self.assertEqual((self.work / "a.exr").read_bytes(), (FRAME / "noisy.exr").read_bytes())
 
+    def test_names_are_taken_as_on_windows(self) -> None:
+        def refusal(*words: str) -> str:
+            result = self.wine.start(self.sdk / "bin/rml.exe", "upscale", *words, cwd=self.work)
+            self.assertNotEqual(result.returncode, 0)
+            return result.stdout
+
+        for name in ("a/f.1.png", "a/f.2.png", "b/F.1.png"):
+            (self.work / name).parent.mkdir(exist_ok=True)
+            Image.new("RGB", (8, 8)).save(self.work / name)
+        self.rml("upscale", r"a\*.png", "-o", "Z:star\\")
+        self.rml("upscale", r"a\F.#.PNG", "-o", "numbered\\")
+        for folder in ("star", "numbered"):
+            self.assertEqual(
+                sorted(path.name for path in (self.work / folder).iterdir()), ["f.1.png", "f.2.png"]
+            )
+        self.assertIn("both", refusal(r"a\f.1.png", r"b\F.1.png", "-o", "clash\\"))
+        self.assertIn("holds a quote", refusal(r"a\*.png", "-o", 'my folder"'))
+        self.assertIn("not found", refusal(r"a\f.1.png", "-o", r"Q:\absent\a.png"))
+
     def test_the_wheel_runs_a_model_itself_and_through_onnx_runtime(self) -> None:
         # ONNX Runtime converts a provider's path to the system's code page.
         folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="é ")))

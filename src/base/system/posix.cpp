@@ -138,6 +138,8 @@ void UseUtf8Paths() {}  // A path is bytes, and nothing converts them.
 
 bool IsTerminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
+std::vector<fs::path> ExpandWildcards(const fs::path& argument) { return {argument}; }
+
 bool MatchesGlob(const std::string& text, const std::string& glob) {
   return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
 }

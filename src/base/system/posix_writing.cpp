@@ -141,6 +141,10 @@ fs::path Resolved(const fs::path& path) {
   return Resolved(path, links_left);
 }
 
+fs::path Folded(const fs::path& name) { return name; }
+
+void CreateFolders(const fs::path& folder) { fs::create_directories(folder); }
+
 void WriteStream(const fs::path& path, std::string_view contents) {
   // Opened by its path, a redirected stream would start again at the beginning of its file.
   const std::optional<int> own = DescriptorOf(path);

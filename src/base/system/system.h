@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace radeonml::system {
 
@@ -102,6 +103,9 @@ bool WriteText(std::FILE* stream, std::string_view text) noexcept;
 void UseUtf8Paths();
 /// Whether the stream is a terminal that obeys escape sequences. On Windows, this enables them.
 bool IsTerminal(std::FILE* stream);
+/// The files that an argument stands for. On Windows a program must expand `*` and `?` itself.
+/// An argument that matches nothing stands for itself.
+std::vector<std::filesystem::path> ExpandWildcards(const std::filesystem::path& argument);
 /// Matches as the system's shell would, except that `*` and `?` match a slash too.
 bool MatchesGlob(const std::string& text, const std::string& glob);
 

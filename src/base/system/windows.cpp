@@ -5,6 +5,7 @@
 #include <shlwapi.h>
 #include <windows.h>
 
+#include <algorithm>
 #include <array>
 #include <clocale>
 #include <memory>
@@ -233,6 +234,20 @@ bool IsTerminal(std::FILE* stream) {
   HANDLE console = ConsoleOf(stream, mode);
   return console != nullptr &&
          SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+}
+
+std::vector<fs::path> ExpandWildcards(const fs::path& argument) {
+  const fs::path glob = argument.filename();
+  if (glob.native().find_first_of(L"*?") == std::wstring::npos) return {argument};
+  std::vector<fs::path> files;
+  std::error_code unreachable;
+  for (const auto& entry : fs::directory_iterator(argument.parent_path() / ".", unreachable)) {
+    const fs::path name = entry.path().filename();
+    if (PathMatchSpecW(name.c_str(), glob.c_str()) != 0)
+      files.push_back(argument.parent_path() / name);
+  }
+  std::ranges::sort(files);
+  return files.empty() ? std::vector{argument} : files;
 }
 
 bool MatchesGlob(const std::string& text, const std::string& glob) {

@@ -61,6 +61,24 @@ std::optional<int> DescriptorOf(const fs::path& /*path*/) { return std::nullopt;
 
 fs::path Resolved(const fs::path& path) { return RealPath(path); }
 
+fs::path Folded(const fs::path& name) {
+  std::wstring text = name.native();
+  const int size = static_cast<int>(text.size());
+  LCMapStringEx(LOCALE_NAME_INVARIANT, LCMAP_UPPERCASE, text.data(), size, text.data(), size,
+                nullptr, nullptr, 0);
+  return text;
+}
+
+void CreateFolders(const fs::path& folder) {
+  const std::wstring whole = (Absolute(folder) / "").native();
+  // A drive or a share cannot be made, so only the last failure counts.
+  for (size_t end = whole.find('\\'); end != std::wstring::npos; end = whole.find('\\', end + 1)) {
+    CreateDirectoryW(Openable(whole.substr(0, end + 1)).c_str(), nullptr);
+  }
+  const std::error_code error = LastError();
+  if (!IdOf(whole)) throw std::system_error(error);
+}
+
 void WriteStream(const fs::path& path, std::string_view contents) {
   Write(OpenToWrite(path, OPEN_EXISTING), contents);
 }
@@ -78,8 +96,15 @@ void MoveDraft(const fs::path& draft, const fs::path& target) {
   const fs::path to = Openable(target);
   if (!IdOf(target))
     return Require(MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0);
-  Require(ReplaceFileW(to.c_str(), from.c_str(), nullptr, REPLACEFILE_IGNORE_MERGE_ERRORS, nullptr,
-                       nullptr) != 0);
+  // Without a backup, a replacement that fails half-way has already deleted the target.
+  const fs::path backup = Openable(draft.native() + L".old");
+  if (ReplaceFileW(to.c_str(), from.c_str(), backup.c_str(), REPLACEFILE_IGNORE_MERGE_ERRORS,
+                   nullptr, nullptr) == 0) {
+    const std::error_code error = LastError();
+    MoveFileExW(backup.c_str(), to.c_str(), 0);
+    throw std::system_error(error);
+  }
+  DeleteFileW(backup.c_str());
 }
 
 }  // namespace radeonml::system

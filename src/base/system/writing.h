@@ -26,14 +26,20 @@ std::optional<int> DescriptorOf(const std::filesystem::path& path);
 /// Follows symbolic links to the absolute path that a write would reach, which need not exist.
 std::filesystem::path Resolved(const std::filesystem::path& path);
 
+/// Equal for the names that the system takes for one. Windows ignores case.
+std::filesystem::path Folded(const std::filesystem::path& name);
+
 // The rest throw `std::system_error`.
 
+/// Makes the folder, and those above it that are missing.
+void CreateFolders(const std::filesystem::path& folder);
 /// Writes to a device, a pipe, or the path of a descriptor.
 void WriteStream(const std::filesystem::path& path, std::string_view contents);
 /// Makes the file `draft`, and waits until it is on the disk. If `target` exists it must be
 /// writable, and gives the draft its permissions and, where that is allowed, its owner and group.
 void WriteDraft(const std::filesystem::path& draft, const std::filesystem::path& target,
                 std::string_view contents);
+/// After a failure, `target` is as it was.
 void MoveDraft(const std::filesystem::path& draft, const std::filesystem::path& target);
 
 }  // namespace radeonml::system

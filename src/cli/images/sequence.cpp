@@ -12,6 +12,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/system/system.h"
+#include "base/system/writing.h"
 #include "cli/images/image_file.h"
 #include "cli/overwrites.h"
 
@@ -79,16 +81,24 @@ std::vector<Name> Fitting(const fs::path& pattern) {
       continue;
     Name image(pattern.parent_path() / name);
     image.Cut(first, name.size() - after);
-    if (Numbered(pattern, image) == image.path) found.push_back(image);
+    if (system::Folded(Numbered(pattern, image)) == system::Folded(image.path))
+      found.push_back(image);
   }
   if (found.empty()) RefuseUsage("no file fits {}", pattern.string());
   std::ranges::sort(found, {}, [](const Name& x) { return std::pair(x.digits.size(), x.digits); });
   return found;
 }
 
+std::vector<fs::path> WithoutWildcards(const std::vector<fs::path>& names) {
+  std::vector<fs::path> files;
+  for (const fs::path& name : names)
+    std::ranges::move(system::ExpandWildcards(name), std::back_inserter(files));
+  return files;
+}
+
 std::vector<Name> Expanded(const std::vector<fs::path>& names) {
   std::vector<Name> images;
-  for (const fs::path& name : names) {
+  for (const fs::path& name : WithoutWildcards(names)) {
     const bool stands_for_many = IsPattern(name) && !fs::exists(name);
     std::ranges::move(stands_for_many ? Fitting(name) : std::vector{Name(name)},
                       std::back_inserter(images));
@@ -110,6 +120,10 @@ fs::path GuideFile(const std::vector<fs::path>& files, Guide guide, const std::v
 fs::path OutputFile(const FilterOptions& options, const Name& name) {
   const fs::path& image = name.path;
   const fs::path& output = options.output;
+  if (fs::path::preferred_separator == '\\' && output.string().find('"') != std::string::npos) {
+    RefuseUsage("{} holds a quote, as a quoted name does that ends in \\: end it in / instead",
+                output.string());
+  }
   const bool is_sequence = options.images.size() > 1 || options.images[0] != image;
   const bool is_folder =
       !output.has_filename() || fs::is_directory(output) || (is_sequence && !FormatOfName(output));
@@ -195,10 +209,13 @@ const FilterOptions::Guide& OptionsOf(Guide guide, const FilterOptions& options)
 Sequence SequenceOf(const CommonOptions& common, const FilterOptions& options) {
   const std::vector<Name> images = Expanded(options.images);
   Sequence sequence;
+  std::map<Guide, std::vector<fs::path>> guides;
+  for (const Guide guide : {Guide::kAlbedo, Guide::kNormal, Guide::kMotion, Guide::kDepth}) {
+    guides[guide] = WithoutWildcards(OptionsOf(guide, options).files);
+  }
   for (size_t i = 0; i < images.size(); ++i) {
     FrameFiles& frame = sequence.frames.emplace_back(FrameFiles{.image = images[i].path});
-    for (const Guide guide : {Guide::kAlbedo, Guide::kNormal, Guide::kMotion, Guide::kDepth}) {
-      const std::vector<fs::path>& files = OptionsOf(guide, options).files;
+    for (const auto& [guide, files] : guides) {
       if (!files.empty()) frame.guides[guide] = GuideFile(files, guide, images, i);
     }
     frame.output = OutputFile(options, images[i]);

@@ -140,7 +140,7 @@ std::vector<std::string> FallibleFunctions() {
 #undef RML_NAME
   for (const char* word : {"GetError", "Destroy", "Free", "Unload", "Release", "Current",
                            "Exchange", "External", "CtxGetDevice", "GetCtx", "Capturing", "Pointer",
-                           "LaunchKernel", "EventQuery", "RecordWithFlags"}) {
+                           "LaunchKernel", "EventQuery", "RecordWithFlags", "GetLuid"}) {
     std::erase_if(names, [&](const std::string& name) { return name.find(word) != name.npos; });
   }
   return names;

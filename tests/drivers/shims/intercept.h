@@ -1,5 +1,5 @@
-// Stands between the library and Vulkan's loader, and between the library and glslang. A shim is
-// preloaded, and defines the two functions below.
+// Stands between the library and Vulkan's loader, and between the library and glslang. A shim has
+// the whole library in it, is preloaded in its place, and defines the two functions below.
 #pragma once
 
 #include <vulkan/vulkan.h>
