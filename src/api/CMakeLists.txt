@@ -17,5 +17,6 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   # Once opened, it stays loaded, since protobuf and libonnx never free what they register.
   target_link_options(RadeonML PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--gc-sections)
-  set_target_properties(RadeonML PROPERTIES LINK_DEPENDS ${exports})
+  # With any run path, LD_LIBRARY_PATH outranks a host's own RPATH in the search for drivers.
+  set_target_properties(RadeonML PROPERTIES LINK_DEPENDS ${exports} BUILD_RPATH $ORIGIN)
 endif()

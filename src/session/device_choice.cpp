@@ -41,13 +41,14 @@ std::string SelectorOfCard(const std::array<uint8_t, 16>& uuid) {
 }
 
 std::string SelectorOfCard(const CardId& card, std::string_view selector) {
-  const auto is_named = [](std::span<const uint8_t> wanted, std::span<const uint8_t> id) {
-    const bool is_known = std::ranges::any_of(id, [](uint8_t byte) { return byte != 0; });
-    return wanted.empty() || (is_known && std::ranges::equal(wanted, id));
+  const auto fits = [](std::span<const uint8_t> wanted, std::span<const uint8_t> id) {
+    return wanted.empty() || std::ranges::equal(wanted, id);
   };
   device::Inventory inventory = device::ListDevices();
   std::erase_if(inventory.devices, [&](const device::Info& info) {
-    return !is_named(card.uuid, info.uuid) || !is_named(card.luid, info.luid);
+    const bool lacks_luid = !card.luid.empty() && info.luid == device::Info().luid;
+    return !fits(card.uuid, info.uuid) || !fits(card.luid, info.luid) || lacks_luid ||
+           info.backend == device::Backend::kHost;
   });
   if (inventory.devices.empty()) {
     std::vector<std::string> ids;

@@ -120,7 +120,9 @@ class NamesTest(RmlTest):
                     self.assertRegex(said, r"größe|gr\\u00f6" if options else "größe")
 
     def test_nothing_is_printed_but_through_the_console(self):
-        printing = re.compile(r"fmt::print|\bf?printf\(|\bf(puts|write)\(|std::c(out|err)\b")
+        printing = re.compile(
+            r"fmt::print|WriteText|\bf?printf\(|\bf(puts|write)\(|std::c(out|err)\b"
+        )
         sources = SOURCES.rglob("*.cpp")
         found = [source.name for source in sources if printing.search(source.read_text())]
         self.assertEqual(found, ["output.cpp"])

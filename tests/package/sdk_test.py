@@ -174,7 +174,7 @@ class SdkTest(ConsumerTest):
     def test_a_host_may_have_other_releases_of_all_that_is_linked_in(self) -> None:
         # LD_PRELOAD cannot take a path with a space. ONNX Runtime has its own ONNX and protobuf.
         search = f"{ENVIRONMENT}/lib"
-        preload = "libonnxruntime.so libprotobuf.so libglslang.so libfmt.so libvulkan.so.1"
+        preload = "libonnxruntime.so libglslang.so libfmt.so libvulkan.so.1"
         command = self.sdk / "bin/rml", "test", CHECKOUT / "tests/cases/core/detection_head"
         variables = self.variables | {"LD_LIBRARY_PATH": search, "LD_PRELOAD": preload}
         printed = run(*command, env=variables)

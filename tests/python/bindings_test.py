@@ -85,5 +85,5 @@ class BindingsTest(unittest.TestCase):
 
     def test_the_wheel_is_marked_as_typed_and_has_the_licences(self) -> None:
         files = "\n".join(map(str, importlib.metadata.files("radeonml") or []))
-        for part in ("radeonml/py.typed", "licenses/LICENSE", "licenses/libprotobuf-"):
+        for part in ("radeonml/py.typed", "licenses/LICENSE", "licenses/protobuf/"):
             self.assertIn(part, files)

@@ -27,7 +27,7 @@ uintptr_t LibraryBase() {
 
 OwnCode::OwnCode(const char* symbols) {
   const std::regex ours("_ZZ*NK?8radeonml|rml");
-  const std::regex theirs("_ZZ*NK?(4onnx|6google|4absl)");
+  const std::regex theirs("_ZZ*NK?(4onnx|6google|4absl|3re2|7glslang|3spv)");
   const uintptr_t base = LibraryBase();
   std::ifstream file(symbols);
   uintptr_t offset = 0;

@@ -1,4 +1,4 @@
-// Tells the library's own code from protobuf's and libonnx's, which are linked into it.
+// Tells the library's own code from that of the libraries that are linked into it.
 #pragma once
 
 #include <cstdint>

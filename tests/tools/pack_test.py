@@ -34,9 +34,12 @@ class PackTest(unittest.TestCase):
             command = [f"{moved}/bin/{name}", "--version"]
             trace = subprocess.run(command, env=search, capture_output=True, text=True).stderr
             loaded = [Path(path).resolve() for path in re.findall(r"calling init: (.*)", trace)]
-            self.assertIn(moved.resolve() / "lib/libvulkan.so.1", loaded)
+            self.assertIn(moved.resolve() / "lib/libRadeonML.so.0", loaded)
             for outside in (CHECKOUT, build, environment):
                 self.assertEqual([path for path in loaded if path.is_relative_to(outside)], [])
+        command = [f"{moved}/bin/rml", "devices"]
+        trace = subprocess.run(command, env=search, capture_output=True, text=True).stderr
+        self.assertRegex(trace, r"calling init: .*/else where/.*lib/libvulkan\.so\.1")
         self.assertEqual(
             [p for p in moved.rglob("*.so*") if re.search("lvp|cuda|nvrtc", p.name)], []
         )
@@ -52,7 +55,9 @@ class PackTest(unittest.TestCase):
             ).stderr
             loaded = [Path(path).resolve() for path in re.findall(r"calling init: (.*)", trace)]
             self.assertIn(variant.resolve() / "libRadeonML.so.0", loaded)
-            self.assertIn(self.root.resolve() / "lib/libvulkan.so.1", loaded)
+        command = [variant / "rml", "devices"]
+        trace = subprocess.run(command, env=search, capture_output=True, text=True).stderr
+        self.assertRegex(trace, r"calling init: .*/old/\.\./\.\./lib/libvulkan\.so\.1")
 
     def test_long_tests_are_packed_only_if_they_force_matrix_units(self) -> None:
         long = {"name": "some_vulkan", "properties": [{"name": "LABELS", "value": ["full"]}]}
