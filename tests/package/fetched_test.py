@@ -1,4 +1,4 @@
-"""A host with its own protobuf and {fmt} builds the library through FetchContent. It takes minutes."""
+"""A host with its own protobuf and {fmt} builds the library through FetchContent."""
 
 import os
 import sys
@@ -19,7 +19,7 @@ include_directories(${{CMAKE_BINARY_DIR}}/own)
 {fetched}
 add_executable(host "{source}")
 target_compile_features(host PRIVATE cxx_std_17)
-target_link_libraries(host PRIVATE RadeonML::RadeonML protobuf::libprotobuf fmt::fmt ${{CMAKE_DL_LIBS}})
+target_link_libraries(host PRIVATE RadeonML::RadeonML protobuf::libprotobuf fmt::fmt dl)
 """
 
 

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import tomllib
 import unittest
+from itertools import pairwise
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -240,7 +241,7 @@ class SdkTest(unittest.TestCase):
     def test_each_picture_format_is_read_and_replaces_a_file(self) -> None:
         Image.open(self.sdk / "samples/picture.png").crop((0, 0, 32, 24)).save(self.work / "0.png")
         names = ["0.png", "1.jpg", "2.tif", "3.exr", "4.png"]
-        for source, target in zip(names, names[1:], strict=False):
+        for source, target in pairwise(names):
             (self.work / target).write_text("old")
             self.rml("upscale", source, "-o", target)
         with Image.open(self.work / "4.png") as last:

@@ -1,4 +1,4 @@
-"""Runs in a Python for Windows: one model through the wheel, and through ONNX Runtime's provider."""
+"""Runs in a Python for Windows: one model through the wheel, and through the provider."""
 
 import sys
 

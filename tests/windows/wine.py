@@ -27,7 +27,7 @@ class Wine:
             "LC_ALL": "C.UTF-8",
             "LD_LIBRARY_PATH": libraries,
             "WINEDEBUG": "-all",
-            # Without these it offers to download .NET and a browser, and a crash waits in a debugger.
+            # It would offer to download .NET and a browser, and hold a crash in a debugger.
             "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=d",
             "WINEPREFIX": str(prefix),
         }

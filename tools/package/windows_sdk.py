@@ -68,7 +68,8 @@ def main() -> None:
         shutil.rmtree(root, ignore_errors=True)
         staged.rename(root)
     print(
-        f"packed {root}: {size / 2**20:.1f} MiB\npacked {archive}: {archive.stat().st_size / 2**20:.1f} MiB",
+        f"packed {root}: {size / 2**20:.1f} MiB\n"
+        f"packed {archive}: {archive.stat().st_size / 2**20:.1f} MiB",
         file=sys.stderr,
     )
 
