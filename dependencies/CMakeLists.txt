@@ -137,8 +137,9 @@ if(RML_BUILD_PICTURE_LIBRARIES)
     -Dlibdeflate=OFF -Djbig=OFF -Dlerc=OFF -Dlzma=OFF -Dwebp=OFF -Dzstd=OFF)
 endif()
 
-# rml opens no encrypted archive, and NumPy compresses only by deflate.
+# rml opens no encrypted archive, and NumPy compresses only by deflate. arc4random would need glibc 2.36.
 set(off BUILD_DOC BUILD_EXAMPLES BUILD_OSSFUZZ BUILD_REGRESS BUILD_TOOLS ENABLE_BZIP2 ENABLE_COMMONCRYPTO
-        ENABLE_GNUTLS ENABLE_LZMA ENABLE_MBEDTLS ENABLE_OPENSSL ENABLE_WINDOWS_CRYPTO ENABLE_ZSTD)
+        ENABLE_GNUTLS ENABLE_LZMA ENABLE_MBEDTLS ENABLE_OPENSSL ENABLE_WINDOWS_CRYPTO ENABLE_ZSTD
+        HAVE_ARC4RANDOM)
 list(TRANSFORM off REPLACE ".+" "-D\\0=OFF")
 add_library_of(cli libzip LICENCES LICENSE OPTIMISE 1 AFTER ${zlib} OPTIONS ${off})

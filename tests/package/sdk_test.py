@@ -1,6 +1,7 @@
 """The archive, unpacked elsewhere, serves a program that has nothing else of ours."""
 
 import os
+import platform
 import re
 import shutil
 import sys
@@ -20,7 +21,7 @@ from consumer import (
     run,
 )
 
-from package.binaries import build_setting, dynamic_symbols, needed_libraries
+from package.binaries import build_setting, dynamic_symbols, needed_libraries, newest_version
 
 ENVIRONMENT = Path(sys.prefix)
 
@@ -180,6 +181,12 @@ class SdkTest(ConsumerTest):
         printed = run(*command, env=variables)
         self.assertNotIn("cannot be preloaded", printed)
         self.assertIn("1 passed", printed)
+
+    def test_packed_on_debian_12_it_needs_the_glibc_that_the_manual_says(self) -> None:
+        if platform.freedesktop_os_release().get("VERSION_CODENAME") != "bookworm":
+            self.skipTest("the manual's versions are those of an archive packed on Debian 12")
+        row = f"| glibc | {newest_version(self.binaries(), 'GLIBC')} |"
+        self.assertIn(row, (self.sdk / "docs/sdk.md").read_text())
 
     def test_the_library_is_one_file(self) -> None:
         self.assertEqual(needed_libraries(self.sdk / "lib/libRadeonML.so.0"), {})
