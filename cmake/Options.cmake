@@ -10,6 +10,10 @@ if(NOT MSVC)
                       -ffp-contract=off $<$<BOOL:${RML_WARNINGS_AS_ERRORS}>:-Werror>)
   string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
+if(NOT MSVC AND NOT PROJECT_IS_TOP_LEVEL)
+  # A host that is being debugged, or that names no build type, still wants a fast library.
+  add_compile_options(-O2)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside std::string and std::optional, wrongly.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)

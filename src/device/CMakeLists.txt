@@ -42,6 +42,11 @@ if(NOT MSVC AND NOT RML_SANITIZE)
   set_source_files_properties(cpu/blocks.cpp cpu/evaluator.cpp PROPERTIES
     COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 endif()
+if(NOT MSVC AND (CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_CONFIGURATION_TYPES))
+  # Without optimisation, GCC does not see that the operands of their intrinsics are constants.
+  file(GLOB vectorised cpu/simd/*.cpp)
+  set_source_files_properties(${vectorised} PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+endif()
 if(WIN32)
   target_sources(rml_device PRIVATE vulkan/handles_windows.cpp)
 else()
