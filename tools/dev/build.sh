@@ -11,13 +11,13 @@ extract_weights() {
   cp "$table" "$stamp"
 }
 
-# configure FOLDER OPTION...
+# configure FOLDER OPTION...: $prefixes, if set, replaces the environment as the place of the libraries.
 # Ninja notices edits by itself, but not new packages, whose files keep their old dates. So a
 # folder starts afresh when the packages or the options change.
 configure() {
   local folder=$1 wanted
   local options=(
-    -G Ninja -DCMAKE_PREFIX_PATH="$env" -DPython3_ROOT_DIR="$env" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    -G Ninja -DCMAKE_PREFIX_PATH="${prefixes:-$env}" -DPython3_ROOT_DIR="$env" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
     -DRML_DENOISER_WEIGHTS="$deps/weights" -DRML_ONNX_PYTORCH_TESTS="$deps/onnx/tests"
     -DOpenCL_LIBRARY="$deps/opencl/loader/libOpenCL.so.1"
@@ -64,7 +64,10 @@ run_sanitized_tests() {
 
 run_thread_tests() {
   local device
-  build_sanitized "$build/threads" thread threads_test cpu_threads_test
+  # It must see how the libraries that are linked in synchronise, or it reports races in them.
+  build_dependencies "$deps/threads" "library cli" -DCMAKE_PREFIX_PATH="$env" -DCMAKE_C_COMPILER="$CC" \
+    -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_FLAGS=-fsanitize=thread
+  prefixes="$deps/threads;$env" build_sanitized "$build/threads" thread threads_test cpu_threads_test
   # GCC 12's runtime cannot start where the kernel randomises addresses widely.
   for device in vulkan cpu; do
     RML_DEVICE=$device with_sanitizers setarch --addr-no-randomize "$build/threads/tests/threads_test"
