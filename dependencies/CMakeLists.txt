@@ -10,6 +10,10 @@ include(sources.cmake)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(RML_DOWNLOADS ${PROJECT_BINARY_DIR}/downloads CACHE PATH "Where the source archives are kept")
 set(prefix ${CMAKE_INSTALL_PREFIX})
+if(NOT prefix MATCHES "/radeonml-dependencies$")
+  message(FATAL_ERROR "CMAKE_INSTALL_PREFIX must be a folder named radeonml-dependencies, "
+                      "because it is emptied when a release changes.")
+endif()
 
 string(REPLACE ";" "|" search "${prefix};${CMAKE_PREFIX_PATH}")
 set(common_options

@@ -65,8 +65,7 @@ run_sanitized_tests() {
 run_thread_tests() {
   local device
   # It must see how the libraries that are linked in synchronise, or it reports races in them.
-  build_dependencies "$deps/threads" "library cli" -DCMAKE_PREFIX_PATH="$env" -DCMAKE_C_COMPILER="$CC" \
-    -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_FLAGS=-fsanitize=thread
+  build_native_dependencies "$deps/threads" -DCMAKE_CXX_FLAGS=-fsanitize=thread
   prefixes="$deps/threads;$env" build_sanitized "$build/threads" thread threads_test cpu_threads_test
   # GCC 12's runtime cannot start where the kernel randomises addresses widely.
   for device in vulkan cpu; do

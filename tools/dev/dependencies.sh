@@ -16,9 +16,14 @@ build_dependencies() {
   once "$folder/.built" "$* $(cat "$root"/dependencies/{*.txt,*.cmake,own/*} | sha256sum)" run_recipe "${@:2}"
 }
 
+# build_native_dependencies PREFIX OPTION...
+build_native_dependencies() {
+  build_dependencies "$1" "library cli" -DCMAKE_PREFIX_PATH="$env" \
+    -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX" "${@:2}"
+}
+
 set_up_dependencies() {
   # It has protoc. Debian 12 has the same protobuf, so the SDK's tests give it to a host.
   ensure_environment "$deps/host" libprotobuf=3.21.12 pkgconf
-  build_dependencies "$env" "library cli" -DCMAKE_PREFIX_PATH="$env" \
-    -DCMAKE_C_COMPILER="$CC" -DCMAKE_CXX_COMPILER="$CXX"
+  build_native_dependencies "$env"
 }

@@ -13,8 +13,8 @@ set_up_mingw() {
 # pack_windows_sdk: leaves $build/package-windows and its zip.
 pack_windows_sdk() {
   set_up_mingw
-  CC=x86_64-w64-mingw32-gcc CXX=x86_64-w64-mingw32-g++ configure "$build/windows" \
-    -DCMAKE_TOOLCHAIN_FILE="$root/cmake/MinGW.cmake" -DCMAKE_PREFIX_PATH="$deps/windows;$env" \
+  prefixes="$deps/windows;$env" CC=x86_64-w64-mingw32-gcc CXX=x86_64-w64-mingw32-g++ \
+    configure "$build/windows" -DCMAKE_TOOLCHAIN_FILE="$root/cmake/MinGW.cmake" \
     -DRML_BUILD_PICTURE_LIBRARIES=ON -DRML_BUILD_SAMPLES=OFF -DRML_BUILD_TESTS=OFF
   ninja -C "$build/windows" -j "$jobs" >&2
   PYTHONPATH=$root/tools python -B -m package.windows_sdk "$build/windows" --environment "$env" \
