@@ -18,7 +18,7 @@ using codegen::Schedule;
 
 constexpr int kOpset = 22;  // Its Conv takes bfloat16.
 
-const device::MatrixShape& Unit() { return *SharedDevice()->info().capabilities.matrix; }
+device::MatrixShape Unit() { return *SharedDevice()->info().capabilities.matrix; }
 
 /// Checks the result against the interpreter's, and gives the last step.
 StepSummary Checked(const std::string& graph, const std::vector<HostTensor>& inputs,
