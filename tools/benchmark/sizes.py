@@ -10,7 +10,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from bound_model import BoundModel
 
 from .environments import full_size_model
 from .results import BenchmarkError
+from .targets import Figure, exit_if_missed
 
 MOST_ADDED_MS = 2
 MOST_TIME_FOR_TEN_TIMES_THE_STEPS = 11
@@ -31,20 +32,6 @@ MOST_TIME_FOR_TEN_TIMES_THE_STEPS = 11
 FIRST_PAST = 32
 # The first sizes compile kernels and plan, once for each parity that matters.
 WARM_UP = 8
-
-
-@dataclass(frozen=True)
-class Figure:
-    name: str
-    value: float
-    target: float
-    unit: str
-    detail: str
-
-    def __str__(self) -> str:
-        verdict = "within" if self.value <= self.target else "MISSES"
-        figures = f"{self.value:.2f}{self.unit}, {verdict} {self.target}{self.unit}"
-        return f"{self.name}: {figures} ({self.detail})"
 
 
 def _milliseconds(call: Callable[[], object], clock: Callable[[], float]) -> float:
@@ -209,8 +196,7 @@ def main() -> None:
         sys.exit(str(error))
     if args.json:
         print(json.dumps({"device": context.device.name, "figures": list(map(asdict, figures))}))
-    if missed := [figure.name for figure in figures if figure.value > figure.target]:
-        sys.exit("\n".join(["These miss their targets:", *missed]))
+    exit_if_missed(figures)
 
 
 if __name__ == "__main__":

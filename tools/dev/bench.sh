@@ -5,11 +5,12 @@ command_bench() {
   set_up
   compile rml
   [[ ${1:-} != provider ]] || compile onnxruntime_providers_radeonml
-  if [[ ${1:-} == sizes || ${1:-} == provider ]]; then
-    PYTHONPATH=$root/tools:$build/python python -B -m "benchmark.$1" "${@:2}"
-  else
-    PYTHONPATH=$root/tools:$build/python python -B -m benchmark --rml "$build/bin/rml" "$@"
-  fi
+  local -x PYTHONPATH=$root/tools:$build/python
+  case ${1:-} in
+    sizes | provider) python -B -m "benchmark.$1" "${@:2}" ;;
+    limits) python -B -m benchmark.limits --rml "$build/bin/rml" "${@:2}" ;;
+    *) python -B -m benchmark --rml "$build/bin/rml" "$@" ;;
+  esac
 }
 
 set_up_full_size() {
