@@ -51,8 +51,10 @@ build_sanitized() {
 }
 
 with_sanitizers() {
-  # A suppression matches a driver by name only while the driver is still loaded.
+  # A suppression matches a driver by name only while the driver is still loaded. GCC 12 guesses the
+  # bounds of a library's thread-local storage, and its leak check crashes when it guesses wrongly.
   VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1 UBSAN_OPTIONS=print_stacktrace=1 \
+    ASAN_OPTIONS=intercept_tls_get_addr=0 \
     LSAN_OPTIONS="suppressions='$root/tools/dev/leaks.supp':print_suppressions=0" \
     TSAN_OPTIONS="suppressions='$root/tools/dev/races.supp':halt_on_error=1" "$@"
 }
