@@ -2,6 +2,10 @@
 
 import shutil
 import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from package.pages import fit_pages
@@ -21,3 +25,20 @@ def install(build: Path, root: Path, first_steps: str) -> None:
     shutil.rmtree(root / "share")
     fit_pages(root, Path(__file__).with_name(first_steps))
     shutil.copytree(root / "models/oidn", root / "licences/oidn-weights")
+
+
+@contextmanager
+def staging(root: Path, name: str) -> Iterator[Path]:
+    """Gives a path of that name to pack into, which replaces `root` only if all goes well."""
+    root.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
+        staged = Path(scratch).resolve() / name
+        yield staged
+        shutil.rmtree(root, ignore_errors=True)
+        staged.rename(root)
+
+
+def report(root: Path, archive: Path, remark: str = "") -> None:
+    size = sum(path.stat().st_size for path in files_in(root))
+    print(f"packed {root}: {size / 2**20:.1f} MiB{remark}", file=sys.stderr)
+    print(f"packed {archive}: {archive.stat().st_size / 2**20:.1f} MiB", file=sys.stderr)

@@ -5,14 +5,13 @@ import os
 import platform
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 from package.add_on import zip_add_on
 from package.archive import write_tar_gz
 from package.binaries import build_setting, copy_binary, newest_version
 from package.bundle import bundled_libraries, copy_bundle
-from package.layout import files_in, install
+from package.layout import files_in, install, report, staging
 from package.licences import copy_licences
 
 MOST_BYTES = 48 << 20  # Besides the weights, whose sizes are fixed, and the add-on's copy.
@@ -60,9 +59,7 @@ def main() -> None:
     version = build_setting(args.build, "CMAKE_PROJECT_VERSION")
     name = f"RadeonML-{version}-linux-{platform.machine()}"
     root, archive = args.output / "package", args.output / f"{name}.tar.gz"
-    args.output.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=args.output) as scratch:
-        staged = Path(scratch).resolve() / name
+    with staging(root, name) as staged:
         binaries = pack_sdk(args.build, args.environment, staged)
         glibc, libstdcxx = (newest_version(binaries, family) for family in ("GLIBC", "GLIBCXX"))
         own = sum(path.stat().st_size for path in files_in(staged) if path.suffix != ".tza")
@@ -71,15 +68,8 @@ def main() -> None:
                 f"the SDK would have {own} bytes besides the weights, and may have {MOST_BYTES}"
             )
         zip_add_on(staged, version, f"linux-{BLENDERS_MACHINES[platform.machine()]}", CARRIED)
-        size = sum(path.stat().st_size for path in files_in(staged))
         write_tar_gz(staged, name, archive, level=6)
-        shutil.rmtree(root, ignore_errors=True)
-        staged.rename(root)
-    print(
-        f"packed {root}: {size / 2**20:.1f} MiB, for glibc {glibc} and GLIBCXX_{libstdcxx}\n"
-        f"packed {archive}: {archive.stat().st_size / 2**20:.1f} MiB",
-        file=sys.stderr,
-    )
+    report(root, archive, f", for glibc {glibc} and GLIBCXX_{libstdcxx}")
 
 
 if __name__ == "__main__":

@@ -4,13 +4,12 @@ import argparse
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from package.add_on import zip_add_on
 from package.binaries import build_setting
-from package.layout import files_in, install
+from package.layout import install, report, staging
 from package.licences import NOTICES, copy_licences
 
 CARRIED = ("bin/rml.exe", "bin/RadeonML.dll", "bin/radeonml/**/*")  # By the Blender add-on.
@@ -59,19 +58,11 @@ def main() -> None:
     version = build_setting(args.build, "CMAKE_PROJECT_VERSION")
     name = f"RadeonML-{version}-windows-x86_64"
     root = args.output / "package-windows"
-    with tempfile.TemporaryDirectory(dir=args.output) as scratch:
-        staged = Path(scratch).resolve() / name
+    with staging(root, name) as staged:
         pack_sdk(args.build, args.environment, args.compiler, staged)
         zip_add_on(staged, version, "windows-x64", CARRIED)
-        size = sum(path.stat().st_size for path in files_in(staged))
-        archive = Path(shutil.make_archive(str(args.output / name), "zip", scratch, name))
-        shutil.rmtree(root, ignore_errors=True)
-        staged.rename(root)
-    print(
-        f"packed {root}: {size / 2**20:.1f} MiB\n"
-        f"packed {archive}: {archive.stat().st_size / 2**20:.1f} MiB",
-        file=sys.stderr,
-    )
+        archive = Path(shutil.make_archive(str(args.output / name), "zip", staged.parent, name))
+    report(root, archive)
 
 
 if __name__ == "__main__":
