@@ -35,6 +35,19 @@ bool FillsVector(const Size& extent) {
 
 bool IsLong(const Expr& variable) { return FillsVector(Extents({variable}).front()); }
 
+bool IsInPieces(const Expr& expr, const Expr& variable) {
+  constexpr int64_t kFewestPieces = 4;
+  const Size extent = Extents({variable}).front();
+  if (extent.symbolic()) return false;
+  std::unordered_set<Digest> borders;
+  for (const Expr& choice : Find(expr, [](const Expr& x) { return x.op() == Op::kIf; })) {
+    const Expr& condition = choice.arg(0);
+    if (condition->free.size() == 1 && condition.Uses(variable)) borders.insert(condition.id());
+  }
+  const int64_t pieces = std::ssize(borders) + 1;
+  return pieces >= kFewestPieces && !FillsVector(extent / pieces);
+}
+
 Expr Flattened(const Index& variables, std::span<Expr> exprs) {
   if (variables.size() == 1) return variables.front();
   const Expr whole = Variable(Extents(variables).Count());

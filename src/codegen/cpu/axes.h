@@ -12,6 +12,10 @@ namespace radeonml::codegen::cpu {
 /// Whether a variable has enough values to fill a vector.
 bool IsLong(const ir::Expr& variable);
 
+/// Whether `expr` branches into many short pieces along a variable, as a Concat of single channels
+/// does. A vector along it would compute every piece for every element.
+bool IsInPieces(const ir::Expr& expr, const ir::Expr& variable);
+
 /// One variable that counts through all of `variables`, and replaces them in `exprs`.
 ir::Expr Flattened(const ir::Index& variables, std::span<ir::Expr> exprs);
 

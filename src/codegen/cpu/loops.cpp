@@ -48,6 +48,10 @@ code::Loops LoopNest(const passes::FusedGroup& group, Context& context) {
   Index outer = reductions.empty() ? inner : UsedBy(reductions, inner);
   std::erase_if(inner,
                 [&](const Expr& x) { return std::ranges::count(outer, x.id(), &Expr::id) > 0; });
+  if (reductions.empty() && outer.Rank() > 1 && IsInPieces(exprs[1], outer.back())) {
+    inner = {outer.back()};
+    outer.pop_back();
+  }
   Size width = Extents(inner).Count();
   bool runs_along_steps = false;
   for (const Expr& reduction : reductions) {

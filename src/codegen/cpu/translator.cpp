@@ -21,13 +21,14 @@ void Translator::Loop(int number, const Expr& variable, Varies side, const ir::S
 }
 
 void Translator::Loops(const ir::Index& variables, int row, int column) {
-  if (!IsLong(variables[column]) && IsLong(variables[row])) std::swap(row, column);
+  if (row != kNoRows && !IsLong(variables[column]) && IsLong(variables[row]))
+    std::swap(row, column);
   // With the columns outermost, what depends on them alone is computed once for all rows.
   Loop(column, variables[column], Varies::kByColumn);
   for (int i = 0; i < variables.Rank(); ++i) {
     if (i != row && i != column) Loop(i, variables[i], Varies::kNot);
   }
-  Loop(row, variables[row], Varies::kByRow);
+  if (row != kNoRows) Loop(row, variables[row], Varies::kByRow);
 }
 
 ValueId Translator::operator()(const Expr& expr) {

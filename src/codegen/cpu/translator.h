@@ -20,6 +20,8 @@ inline Effect EffectOf(const passes::FusedGroup& group, const ir::Expr& value,
 /// Translates expressions into one program. Open its loops, store one value, and finish.
 class Translator {
  public:
+  static constexpr int kNoRows = -1;
+
   explicit Translator(Context& context) : context_(context) {}
 
   /// Opens the loop over the kernel's variable `number`, unless that is a literal.

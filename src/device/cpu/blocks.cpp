@@ -10,8 +10,15 @@ void GatherElements(
     const Block block, std::byte* rows,
     int64_t pitch) {  // NOLINT(performance-unnecessary-value-param): no store can alias a copy.
   const Block::Side& column = block.column;
+  const bool is_short =
+      column.offsets == nullptr && column.stride == 1 && column.length <= code::kLanes;
   for (int64_t row = 0; row < block.row.length; ++row, rows += pitch) {
     const uint64_t start = block.StartOf(row);
+    // A copy of a fixed length needs no call, and a register's rows are padded to it.
+    if (is_short && block.Contains(start, code::kLanes)) {
+      std::memcpy(rows, block.tensor + start * kBytes, code::kLanes * kBytes);
+      continue;
+    }
     const bool is_inside = column.offsets == nullptr && block.Contains(start, 1) &&
                            block.Contains(start + (column.length - 1) * column.stride, 1);
     if (is_inside && column.stride == 1) {

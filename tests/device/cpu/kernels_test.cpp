@@ -278,6 +278,22 @@ TEST_CASE("attention holds for few keys, and for more than are staged at once") 
   }
 }
 
+TEST_CASE("a Concat of single channels is computed a channel at a time") {
+  const std::string pieces =
+      "a = Neg(x)  b = Abs(x)  c = Relu(z)  d = Add(x, x)  all = Concat<axis = {}>(a, b, c, d, x)";
+  Check(fmt::format("(float[N,H,W,1] x, float[N,H,W,3] z) => (y) {{ {}  y = Neg(all) }}",
+                    fmt::format(fmt::runtime(pieces), 3)),
+        {Seeded(kFloat, {2, 37, 75, 1}), Seeded(kFloat, {2, 37, 75, 3})}, "map");
+  Check(fmt::format("(float[N,1,H,W] x, float[N,9,H,W] z) => (y) <{}> {{ {}  y = Conv(all, w) }}",
+                    Weights("w", {20, 13, 1, 1}), fmt::format(fmt::runtime(pieces), 1)),
+        {Seeded(kFloat, {2, 1, 37, 75}), Seeded(kFloat, {2, 9, 37, 75})}, "gemm");
+}
+
+TEST_CASE("short rows are gathered up to a tensor's last element") {
+  Check("(float[N,14] x, int64[M] at) => (y) { rows = Gather(x, at)  y = Neg(rows) }",
+        {Seeded(kFloat, {5, 14}), Ints({6}, {4, 0, 3, 4, -1, 2})}, "map");
+}
+
 TEST_CASE("a long sum keeps its accuracy along either axis") {
   const HostTensor tenths = Floats({60'000, 8}, std::vector(480'000, 0.1));
   Check("(float[N,8] x) => (y) <int64[1] axis = {0}> { y = ReduceSum(x, axis) }", {tenths}, "map",
