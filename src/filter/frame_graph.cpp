@@ -132,8 +132,7 @@ class FrameBuilder {
     const Color color = is_exposed ? Exposed(layer, given, exposure) : Ldr(layer, given);
     if (!pack) return color;
     const Term factor = is_exposed ? exposure.factor : Unsqueezed(pack.Scalar(1), {0});
-    const Term noisy = LinearRgb(ImageOf(layer), recipe_.ColorOf(layer));
-    const Term light = Settled(color.In(false), noisy, pack, gathered_.at(&layer).under, factor);
+    const Term light = Settled(color.In(false), pack, gathered_.at(&layer).under, factor);
     return {is_exposed ? light : Clipped(light, 0, 1)};
   }
 

@@ -96,9 +96,10 @@ TiledGraph::Blueprint PackGraph(const Sources& sources) {
   const Format& format = sources.images.at(Role::kColor);
   const Term color = input(format);
   const Term one = Filled(color, 1, 1);
-  Terms pack = {
-      Clipped(LinearRgb(color, format), -kMostLight, kMostLight),
-      format.HasAlpha() ? Clipped(Decoded(Sliced(color, -1, -1, frontend::kToEnd)), 0, 1) : one};
+  const Term light = Clipped(LinearRgb(color, format), -kMostLight, kMostLight);
+  Terms pack = {light, format.HasAlpha()
+                           ? Clipped(Decoded(Sliced(color, -1, -1, frontend::kToEnd)), 0, 1)
+                           : one};
   for (const Role role : {Role::kAlbedo, Role::kNormal}) {
     const auto guide = sources.images.find(role);
     pack.push_back(guide == sources.images.end()
@@ -108,7 +109,7 @@ TiledGraph::Blueprint PackGraph(const Sources& sources) {
   const Term zero = Filled(color, 2, 0);
   const Term motion = sources.motion ? Decoded(Sliced(input(*sources.motion), -1, 0, 2)) : zero;
   pack.push_back(sources.depth ? LogDepth(input(*sources.depth)) : Filled(color, 1, kFar));
-  pack.push_back(one);
+  pack.insert(pack.end(), {ChannelSum(light) / 3, Filled(color, 1, 0), one});
   const Term back = Clipped(motion * ControlInputs(builder).motion_scale, -kMaxSide, kMaxSide);
   blueprint.graph = builder.Model(Terms{Joined(pack, -1), Joined({zero, Apply("Neg", back)}, -1)});
   return blueprint;
@@ -174,10 +175,10 @@ Term PartOf(Term pack, Role role) {
 
 Term AlphaOf(Term pack) { return Sliced(pack, -1, 3, 4); }
 
-Term Settled(Term denoised, Term noisy, Term pack, Term under, Term exposure) {
+Term Settled(Term denoised, Term pack, Term under, Term exposure) {
   const Canvas canvas(pack);
   Terms inputs;
-  for (const Term image : {denoised, noisy, pack, under ? under : Filled(pack, kUnder.channels, 0)})
+  for (const Term image : {denoised, pack, under ? under : Filled(pack, kUnder.channels, 0)})
     inputs.push_back(ChannelsFirst(canvas.Padded(image)));
   inputs.push_back(Limited(exposure));
   const Term settled = pack.builder().Include(*OnnxFrom(SettleFile()), inputs).front();

@@ -1,5 +1,5 @@
 // The graphs that bring the samples of other frames to a denoiser. They wrap two small networks,
-// whose arithmetic is written in tools/training/temporal.py.
+// whose arithmetic is written in tools/training/gather.py and settle.py.
 #pragma once
 
 #include <array>
@@ -14,8 +14,9 @@
 namespace radeonml::filter {
 
 /// The means of linear colour, alpha, albedo and normal over the samples that a pixel has gathered;
-/// the logarithm of its own depth; and how many frames those samples are worth.
-constexpr Format kPack = {.channels = 12};
+/// the logarithm of its depth and its grey level, both of its own frame alone; the relative
+/// variance of the frames that it has gathered; and how many frames those are worth.
+constexpr Format kPack = {.channels = 14};
 /// A pixel's offset to where it is in another frame, and its velocity there.
 constexpr Format kTrack = {.channels = 4};
 /// A viewport's last result.
@@ -62,7 +63,6 @@ graph::CheckedModel SmoothingGraph();
 Term PartOf(Term pack, Role role);
 Term AlphaOf(Term pack);
 /// Blends denoised linear light with the samples that it was made from, and with any last result.
-/// `noisy` is the light of the frame alone.
-Term Settled(Term denoised, Term noisy, Term pack, Term under, Term exposure);
+Term Settled(Term denoised, Term pack, Term under, Term exposure);
 
 }  // namespace radeonml::filter

@@ -17,16 +17,19 @@ class SequencesTest(FilterTest):
         for number in FRAMES:
             self.write(number)
 
-    def write(self, number, scene="textures", speed=(2, 1), width=WIDTH, samples=4):
+    def write(self, number, scene="textures", speed=(2, 1), width=WIDTH, samples=4, seed=None):
         if scene not in self.stills:
             self.stills[scene] = [self.read(scene, x) for x in ("reference", "albedo", "normal")]
         x, y = (40 + number * step for step in speed)
-        truth, albedo, normal = (s[y : y + HEIGHT, x : x + width] for s in self.stills[scene])
-        grain = np.random.default_rng(number).gamma(samples, 1 / samples, (HEIGHT, width, 1))
-        motion = np.broadcast_to([*speed, 0], truth.shape)
-        images = {"noisy": truth * grain, "albedo": albedo, "normal": normal, "motion": motion}
+        truth, *guides = (s[y : y + HEIGHT, x : x + width] for s in self.stills[scene])
+        self.write_frame(number, truth, speed, samples, *guides, seed=seed)
+
+    def write_frame(self, number, truth, speed, samples, albedo=0.5, normal=0.5, seed=None):
+        rng = np.random.default_rng(seed or number)
+        noisy = truth * rng.gamma(samples, 1 / samples, (*truth.shape[:2], 1))
+        images = {"noisy": noisy, "albedo": albedo, "normal": normal, "motion": [*speed, 0]}
         for name, image in images.items():
-            write_pfm(self.folder / f"{name}.{number}.pfm", image)
+            write_pfm(self.folder / f"{name}.{number}.pfm", np.broadcast_to(image, truth.shape))
         self.truth[number] = truth
 
     def denoise(self, output, *options, images="noisy.#.pfm", status=0):
@@ -48,6 +51,11 @@ class SequencesTest(FilterTest):
 
     def assert_neighbours(self, frames, wanted):
         self.assertEqual({n: (frames[n]["earlier"], frames[n]["later"]) for n in wanted}, wanted)
+
+    def assert_no_harm(self):
+        self.denoise("alone")
+        self.assert_neighbours(self.temporal("out", "--motion-scale", "1,1"), {10: (2, 3)})
+        self.assertGreater(min(self.scores("out") - self.scores("alone")), -0.2)
 
     def test_every_frame_gains_and_wrong_vectors_do_no_harm(self):
         self.denoise("alone")
@@ -127,6 +135,38 @@ class SequencesTest(FilterTest):
         self.rml("denoise", "sky.#.pfm", "--temporal", "--frames", "10-11", "-o", "out.#.pfm")
         self.assertGreater(read_pfm(self.folder / "out.10.pfm")[10, 10, 0], 2.5)
         self.assertLess(read_pfm(self.folder / "out.11.pfm")[30, 40, 0], 0.04)
+
+    def test_stars_that_cross_a_sky_without_vectors_leave_no_trails(self):
+        ys, xs = np.mgrid[4:30:8, 4:40:11]
+        for number in FRAMES:
+            sky = np.full((HEIGHT, WIDTH, 3), 0.02)
+            sky[ys, xs + 3 * (number - FRAMES[0])] = 3
+            write_pfm(self.folder / f"sky.{number}.pfm", sky)
+        self.rml("denoise", "sky.#.pfm", "--temporal", "--frames", 10, "-o", "out.#.pfm")
+        self.rml("denoise", "sky.10.pfm", "-o", "alone.pfm")
+        gain = read_pfm(self.folder / "out.10.pfm") / read_pfm(self.folder / "alone.pfm")
+        for passed in (0, 3, 9, 12):
+            self.assertLess(gain[ys, xs + passed].max(), 1.2)
+
+    def test_a_lamp_that_moves_by_parts_of_a_pixel_gets_no_halo(self):
+        y, x = np.mgrid[:HEIGHT, :WIDTH]
+        for number in FRAMES:
+            cover = (5.5 - np.hypot(x - 25 - 0.4 * number, y - 24)).clip(0, 1)
+            self.write_frame(number, np.dstack([0.02 + 50 * cover**2] * 3), (-0.4, 0), samples=8)
+        self.assert_no_harm()
+
+    def test_frames_with_hardly_any_noise_are_not_blurred(self):
+        for number in FRAMES:
+            x = 40 + number  # At half the size, that is half a pixel a frame.
+            large = (s[: 2 * HEIGHT, x : x + 2 * WIDTH] for s in self.stills["textures"])
+            truth, *guides = (s.reshape(HEIGHT, 2, WIDTH, 2, 3).mean((1, 3)) for s in large)
+            self.write_frame(number, truth, (0.5, 0), 2000, *guides)
+        self.assert_no_harm()
+
+    def test_the_same_noise_in_every_frame_does_no_harm(self):
+        for number in FRAMES:
+            self.write(number, seed=1)
+        self.assert_no_harm()
 
     def test_wrong_options_lose_nothing(self):
         before = (self.folder / "noisy.9.pfm").read_bytes()

@@ -66,7 +66,8 @@ class Shots(FilterTest):
         )
         self.gains({plane: np.concatenate([night[plane][:2], fur[plane][2:]]) for plane in fur})
         for shot in (night, fur):
-            for wrong in (shot["motion"] * 0, shot["motion"][..., ::-1] * -3 + 1.5):
+            right = shot["motion"]
+            for wrong in (right * 0, -right, right[..., ::-1] * -3 + 1.5):
                 self.gains(shot | {"motion": wrong})
 
     def test_blenders_motion_and_depth_are_found(self):

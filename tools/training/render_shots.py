@@ -1,6 +1,6 @@
 """Path-traces invented sets with Cycles, and keeps each shot as a .npz file. See models/README.md.
 
-A file has the arrays that tools/score_shots.py reads. For training, one frame has a reference.
+A shot for training has a reference for one frame. The other kinds are for tools/score_shots.py.
 """
 
 import argparse
@@ -18,8 +18,8 @@ bpy.utils.expose_bundled_modules()
 import OpenImageIO  # noqa: E402
 
 SIDE = 80
-SCORED = list(range(7, 15))
-SAMPLES = {1: 0.1, 2: 0.1, 4: 0.2, 8: 0.27, 16: 0.17, 32: 0.1, 64: 0.04, 128: 0.02}
+SCORED = range(3, 15)
+SAMPLES = {1: 0.1, 2: 0.12, 4: 0.24, 8: 0.32, 16: 0.14, 32: 0.05, 64: 0.02, 128: 0.01}
 # The passes, and their channels in Blender's files.
 PASSES = {
     "noisy": ("Combined", "RGB"),
@@ -67,39 +67,53 @@ def render(scene: Any, frame: int, samples: int, seed: int) -> Planes:
     return planes
 
 
-def render_shot(seed: int, samples: int | None) -> dict[str, Any]:
+def stacked(frames: list[Planes]) -> Planes:
+    return {name: np.stack([frame[name] for frame in frames]) for name in PASSES}
+
+
+def for_training(scene: Any, rng: np.random.Generator, seed: int) -> Planes:
+    samples = int(rng.choice(list(SAMPLES), p=list(SAMPLES.values())))
+    step = int(seed % 8 != 7)  # Artists often leave the noise as it is.
+    shot = stacked([render(scene, t, samples, t * step) for t in range(sets.FRAMES)])
+    reference = render(scene, sets.KEY_FRAME, min(max(128, 24 * samples), 1024), seed=99)
+    return shot | {"reference": reference["noisy"], "key_frame": np.array(sets.KEY_FRAME, "f")}
+
+
+def for_scoring(scene: Any) -> Planes:
+    references = stacked([render(scene, t, 512, 99 + t) for t in SCORED])
+    return stacked([render(scene, t, 8, t) for t in SCORED]) | {"reference": references["noisy"]}
+
+
+def still(scene: Any) -> Planes:
+    """Sixteen short renders, and a long one to compare them with."""
+    shot = stacked([render(scene, t, 4, t) for t in range(16)])
+    shot |= {f"long_{name}": plane for name, plane in render(scene, 0, 32, seed=50).items()}
+    return shot | {"reference": render(scene, 0, 1024, seed=99)["noisy"]}
+
+
+def render_shot(seed: int, kind: str) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
-    scene = sets.invent(rng)
+    scene = sets.invent(rng, is_still=kind == "still")
     set_up(scene, rng)
-    is_for_scoring = samples is not None
-    samples = samples or int(rng.choice(list(SAMPLES), p=list(SAMPLES.values())))
-    step = int(is_for_scoring or seed % 8 != 7)  # Artists often leave the noise as it is.
-    frames = [render(scene, frame, samples, frame * step) for frame in range(sets.FRAMES)]
-    shot = {name: np.stack([frame[name] for frame in frames]) for name in PASSES}
-    many = min(max(128, 24 * samples), 1024)
-    if is_for_scoring:
-        shot = {name: planes[SCORED] for name, planes in shot.items()}
-        shot["reference"] = np.stack([render(scene, t, many, 99 + t)["noisy"] for t in SCORED])
+    if kind == "training":
+        shot = for_training(scene, rng, seed)
     else:
-        shot["reference"] = render(scene, sets.KEY_FRAME, many, seed=99)["noisy"]
-    halves = {name: x.clip(-65504, 65504).astype(np.float16) for name, x in shot.items()}
-    return halves | {"samples": samples, "key_frame": sets.KEY_FRAME}
+        shot = still(scene) if kind == "still" else for_scoring(scene)
+    return {name: x.clip(-65504, 65504).astype(np.float16) for name, x in shot.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the shots that it already has are kept")
     parser.add_argument("seeds", type=int, nargs="+")
-    parser.add_argument(
-        "--for-scoring", type=int, metavar="SAMPLES", help="keep 8 frames, each with a reference"
-    )
+    parser.add_argument("--kind", choices=["training", "scoring", "still"], default="training")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     for seed in args.seeds:
         if not (args.folder / f"{seed}.npz").exists():
             draft = args.folder / f"{seed}.partial"
             with draft.open("wb") as file:
-                np.savez(file, **render_shot(seed, args.for_scoring))
+                np.savez(file, **render_shot(seed, args.kind))
             draft.rename(args.folder / f"{seed}.npz")
 
 

@@ -40,11 +40,11 @@ def node(tree: Any, kind: str, **inputs: Any) -> Any:
 
 
 class Set:
-    def __init__(self, rng: Generator) -> None:
+    def __init__(self, rng: Generator, is_still: bool) -> None:
         bpy.ops.wm.read_factory_settings(use_empty=True)
         self.rng = rng
         self.scene = bpy.context.scene
-        self.is_still = self.chance(0.08)
+        self.is_still = self.chance(0.08) or is_still
         self.is_night = self.chance(0.4)
         self.is_cut_out = self.chance(0.15)
         self.pace = 0 if self.is_still else octaves(rng, 0.25, 4)
@@ -242,8 +242,8 @@ class Set:
         return made
 
 
-def invent(rng: Generator) -> Any:
-    made = Set(rng)
+def invent(rng: Generator, is_still: bool = False) -> Any:
+    made = Set(rng, is_still)
     made.add_things()
     if made.chance(0.7 if made.is_cut_out else 0.2):
         made.add_fur()

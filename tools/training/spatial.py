@@ -55,9 +55,10 @@ def from_perceptual(encoded: Tensor) -> Tensor:
 class Spatial:
     """Denoises exposed colour with as many of the guides as its weights take."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, dtype: torch.dtype = torch.float32) -> None:
+        self.dtype = dtype
         self.weights = {
-            name: x.contiguous(memory_format=torch.channels_last) if x.dim() == 4 else x
+            name: x.to(dtype, memory_format=torch.channels_last) if x.dim() == 4 else x.to(dtype)
             for name, x in read_tza(path).items()
         }
 
@@ -70,7 +71,7 @@ class Spatial:
     def __call__(self, color: Tensor, albedo: Tensor, normal: Tensor) -> Tensor:
         planes = [to_perceptual(color.relu()), albedo.clamp(0, 1), normal.clamp(-1, 1) / 2 + 0.5]
         image = torch.cat(planes[: self.weights["enc_conv0.weight"].shape[1] // 3], 1)
-        skips = [image.contiguous(memory_format=torch.channels_last)]
+        skips = [image.to(self.dtype, memory_format=torch.channels_last)]
         x = self.layers(skips[0], "enc_conv0")
         for level in range(1, 5):
             skips.append(x := functional.max_pool2d(self.layers(x, f"enc_conv{level}"), 2))
@@ -78,4 +79,4 @@ class Spatial:
         for level in range(4, 0, -1):
             x = torch.cat([functional.interpolate(x, scale_factor=2), skips[level - 1]], 1)
             x = self.layers(x, f"dec_conv{level}a", f"dec_conv{level}b")
-        return from_perceptual(self.layers(x, "dec_conv0"))
+        return from_perceptual(self.layers(x, "dec_conv0").float().contiguous())

@@ -10,118 +10,38 @@ import numpy as np
 import onnx
 import torch
 from numpy.random import Generator
+from pytorch_optimizer import SOAP
 from torch import Tensor, nn
 
 import episodes
+from denoiser import Denoiser, denoised
+from loss import losses
+from packs import CHANNELS, COLOR
 from spatial import Spatial, exposure
-from temporal import ALBEDO, COLOR, NORMAL, Gather, Settle, box
 
 ROOT = Path(__file__).parents[2]
 WINDOW = 8
-BATCH = 3
-
-
-def denoised(spatial: Spatial, pack: Tensor, factor: Tensor) -> Tensor:
-    return spatial(pack[:, COLOR] * factor, pack[:, ALBEDO], pack[:, NORMAL]) / factor
-
-
-class Denoiser(nn.Module):  # type: ignore[misc]
-    """Runs the networks as the library does. `packs` and `motion` have an item for each frame."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.gather, self.settle = Gather(), Settle()
-
-    def step(
-        self,
-        pack: Tensor,
-        track: Tensor,
-        frames: tuple[Tensor, Tensor | None, Tensor],
-        offset: int,
-        factor: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        height, width = pack.shape[2:]
-        pixel = 2 / torch.tensor([width, height]).view(1, 2, 1, 1)
-        grid = torch.stack(torch.meshgrid(torch.arange(width), torch.arange(height), indexing="xy"))
-        at = (grid + 0.5) * pixel - 1
-        step = torch.tensor([offset > 0, 1 / abs(offset)]).float().view(1, 2, 1, 1)
-        return self.gather.forward(pack, track, *frames, at, pixel, step, factor)
-
-    def finish(
-        self, spatial: Spatial, own: Tensor, pack: Tensor, under: Tensor, factor: Tensor
-    ) -> Tensor:
-        return self.settle.forward(
-            denoised(spatial, pack, factor), own[:, COLOR], pack, under, factor
-        )
-
-    def in_window(
-        self, spatial: Spatial, packs: Tensor, motion: Tensor, frame: int, offsets: list[int]
-    ) -> Tensor:
-        pack, factor = packs[frame], exposure(packs[frame][:, COLOR])
-        still = torch.zeros_like(motion[frame])
-        tracks = [torch.cat([still, sign * motion[frame]], 1) for sign in (1, -1)]
-        for offset in sorted(offsets, key=lambda offset: (abs(offset), offset)):
-            other, ahead = packs[frame + offset], offset > 0
-            frames = other, None, motion[frame + offset + (not ahead)]
-            pack, tracks[ahead], _ = self.step(pack, tracks[ahead], frames, offset, factor)
-        return self.finish(spatial, packs[frame], pack, torch.zeros_like(pack[:, :4]), factor)
-
-    def in_viewport(
-        self, spatial: Spatial, packs: Tensor, motion: Tensor, first_shown: int = 0
-    ) -> tuple[list[Tensor], Tensor]:
-        """The results from `first_shown` on, and the one before the last as it lies under that.
-
-        Only the last frame has gradients.
-        """
-        history, results = torch.zeros_like(packs[0]), list[Tensor]()
-        for frame, pack in enumerate(packs):
-            with torch.set_grad_enabled(torch.is_grad_enabled() and frame == len(packs) - 1):
-                factor, track = exposure(pack[:, COLOR]), torch.zeros_like(pack[:, :4])
-                frames = history, results[-1] if results else None, motion[frame]
-                history, _, under = self.step(pack, track, frames, -1, factor)
-                if frame >= first_shown:
-                    results.append(self.finish(spatial, pack, history, under, factor))
-        return results, under[:, COLOR].detach()
-
-
-def loss_of(
-    result: Tensor, last: Tensor | None, alone: Tensor, reference: Tensor, rng: Generator
-) -> Tensor:
-    """A decibel counts the same in all images, but more where the result is worse than `alone`.
-
-    A change from the `last` result is flicker, wherever that was about right.
-    """
-    factor = exposure(reference) * float(np.exp(rng.normal(-0.7, 0.7)))
-
-    def squares(a: Tensor, b: Tensor) -> Tensor:
-        x, y = ((image * factor).relu() + 1e-3 for image in (a, b))
-        shown = (x / (1 + x)) ** (1 / 2.2) - (y / (1 + y)) ** (1 / 2.2)
-        return (shown**2 + 0.004 * (x.log1p() - y.log1p()) ** 2).mean(1, keepdim=True) + 1e-6
-
-    usual = squares(alone, reference)
-    change = (squares(result, reference).mean((1, 2, 3)) / usual.mean((1, 2, 3))).log()
-    loss = change + 7 * (change - 0.01).relu()
-    if last is not None:
-        was_right = box(squares(last, reference), 2) < 1.2 * box(usual, 2)
-        loss = loss + 0.5 * (squares(result, last) * was_right).mean((1, 2, 3)) / usual.mean(
-            (1, 2, 3)
-        )
-    return loss.mean()
+BATCH = 4
+# How often each of the frozen denoisers is trained through.
+SHARES = {"rt_hdr_alb_nrm": 0.7, "rt_hdr_alb_nrm_small": 0.2, "rt_hdr": 0.05, "rt_hdr_small": 0.05}
 
 
 def episode(
     denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Generator
 ) -> tuple[Tensor, Tensor | None]:
-    """The key frame's result, and in a viewport the last one."""
-    key = shot.key_frame
-    if rng.uniform() < 0.6:
-        reach = rng.choice([1, 2, 3, 5, WINDOW], p=[0.2, 0.2, 0.2, 0.2, 0.2])
-        before, after = rng.choice([reach, 0, rng.integers(reach + 1)], 2, p=[0.68, 0.2, 0.12])
-        offsets = [*range(-before, 0), *range(1, min(after + 1, len(shot.packs) - key))]
-        return denoiser.in_window(spatial, shot.packs, shot.motion, key, offsets or [1]), None
-    past = rng.choice([1, 2, 4, 7, key])
-    frames = slice(key - past, key + 1)
-    first_shown = max(past - rng.choice([1, 1, 2, 4]), 0)
+    """The key frame's result, and in a viewport the last one.
+
+    The shot is taken as a loop. Its seam is a cut, unless all stands still.
+    """
+    if rng.uniform() < 0.55:
+        reach = rng.choice([1, 2, 3, 5, WINDOW], p=[0.2, 0.22, 0.23, 0.22, 0.13])
+        before, after = rng.choice([reach, 0, rng.integers(reach + 1)], 2, p=[0.72, 0.14, 0.14])
+        offsets = [*range(-before, 0), *range(1, after + 1)] or [1]
+        packs, motion = (x.roll(WINDOW - shot.key_frame, 0) for x in (shot.packs, shot.motion))
+        return denoiser.in_window(spatial, packs, motion, WINDOW, offsets), None
+    past = rng.choice([1, 2, 4, 7, 11, 2 * WINDOW], p=[0.12, 0.16, 0.27, 0.25, 0.14, 0.06])
+    frames = list(range(shot.key_frame - past, shot.key_frame + 1))
+    first_shown = max(past - rng.choice([1, 1, 1, 2, 4]), 0)
     results, last = denoiser.in_viewport(
         spatial, shot.packs[frames], shot.motion[frames], first_shown
     )
@@ -129,36 +49,40 @@ def episode(
 
 
 def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
-    loaded: dict[Path, episodes.Shot] = {}
     rng = np.random.default_rng(args.seed)
-    shares = {
-        "rt_hdr_alb_nrm": 0.6,
-        "rt_hdr_alb_nrm_small": 0.28,
-        "rt_hdr": 0.06,
-        "rt_hdr_small": 0.06,
-    }
-    spatials = {name: Spatial(args.weights / f"{name}.tza") for name in shares}
-    optimizer = torch.optim.Adam(denoiser.parameters(), betas=(0.9, 0.99), fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, args.rate, total_steps=args.steps, pct_start=0.05, cycle_momentum=False
+    shots = [episodes.load(path) for path in sorted(args.shots.glob("*.npz"))]
+    shots += [shot for shot in shots if not shot.motion.any()]
+    dtype = getattr(torch, args.dtype)
+    spatials = {name: Spatial(args.weights / f"{name}.tza", dtype) for name in SHARES}
+    optimizer = SOAP(denoiser.parameters(), args.rate, weight_decay=3e-3, precondition_frequency=20)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / 100, 1, (1 - step / args.steps) / args.decay)
     )
+    # The seeds of shots that came out worse than each frame alone. They are rare, so they recur.
+    hard: list[int] = []
+    history = []
     for step in range(1, args.steps + 1):
-        if step % 500 == 1:  # More may have been rendered meanwhile.
-            paths = sorted(args.shots.glob("*.npz"))
-            loaded |= {path: episodes.load(path) for path in paths if path not in loaded}
-            shots = [*loaded.values(), *(x for x in loaded.values() if not x.motion.any())]
-        name = rng.choice(list(shares), p=list(shares.values()))
-        shot = episodes.batch(shots, rng, BATCH, has_guides="alb" in name)
-        pack, spatial = shot.packs[shot.key_frame], spatials[name]
+        seeds = rng.integers(2**62, size=BATCH).tolist()
+        if len(hard) > 50:
+            seeds[0] = hard.pop(rng.integers(len(hard)))
+        name = rng.choice(list(SHARES), p=list(SHARES.values()))
+        shot, spatial = episodes.batch(shots, seeds, has_guides="alb" in name), spatials[name]
+        pack = shot.packs[shot.key_frame]
         alone = denoised(spatial, pack, exposure(pack[:, COLOR]))
-        loss = loss_of(*episode(denoiser, spatial, shot, rng), alone, shot.reference, rng)
+        result, last = episode(denoiser, spatial, shot, rng)
+        factor = exposure(shot.reference) * float(np.exp(rng.normal(-0.8, 0.8)))
+        last = None if last is None else last * factor
+        each = losses(result * factor, alone * factor, shot.reference * factor, last)
+        hard = hard[-200:] + 2 * [x for x, loss in zip(seeds, each, strict=True) if loss > 0.1]
+
         optimizer.zero_grad()
-        loss.backward()
-        if nn.utils.clip_grad_norm_(denoiser.parameters(), 0.5).isfinite():
+        each.mean().backward()
+        if nn.utils.clip_grad_norm_(denoiser.parameters(), 3).isfinite():
             optimizer.step()
         schedule.step()
+        history.append(each[1:].mean().item())
         if step % 100 == 0 or step == args.steps:
-            print(f"step {step} of {args.steps}", flush=True)
+            print(f"step {step} of {args.steps}: {np.mean(history[-500:]):.3f}", flush=True)
             torch.save(denoiser.state_dict(), args.checkpoint)
 
 
@@ -183,8 +107,10 @@ def main() -> None:
     parser.add_argument("--checkpoint", type=Path, default=ROOT / "build/temporal.pt")
     parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
     parser.add_argument("--models", type=Path, default=ROOT / "models")
-    parser.add_argument("--steps", type=int, default=14000)
-    parser.add_argument("--rate", type=float, default=3e-3)
+    parser.add_argument("--steps", type=int, default=16000)
+    parser.add_argument("--rate", type=float, default=2.5e-3)
+    parser.add_argument("--decay", type=float, default=0.7, help="the part in which the rate falls")
+    parser.add_argument("--dtype", default="bfloat16", help="that of the frozen denoiser")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
 
@@ -197,10 +123,18 @@ def main() -> None:
     if args.steps > 0:
         train(denoiser, args)
     denoiser.requires_grad_(False)
-    inputs = {"pack": 12, "track": 4, "other": 12, "shown": 3, "motion": 2, "at": 2, "pixel": 2}
+    inputs = {
+        "pack": CHANNELS,
+        "track": 4,
+        "other": CHANNELS,
+        "shown": 3,
+        "motion": 2,
+        "at": 2,
+        "pixel": 2,
+    }
     inputs |= {"step": 2, "exposure": 1}
     export(denoiser.gather, inputs, ["gathered", "tracked", "under"], args.models / "gather.onnx")
-    inputs = {"denoised": 3, "noisy": 3, "pack": 12, "under": 4, "exposure": 1}
+    inputs = {"denoised": 3, "pack": CHANNELS, "under": 4, "exposure": 1}
     export(denoiser.settle, inputs, ["settled"], args.models / "settle.onnx")
 
 

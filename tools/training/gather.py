@@ -1,0 +1,129 @@
+"""The network that adds another frame's samples to a pack. The library runs its export."""
+
+import torch
+from torch import Tensor, nn
+
+from features import COUNTS, Candidate, Comparison
+from lamps import Lamps
+from packs import (
+    COLOR,
+    COUNT,
+    DEPTH,
+    FAR,
+    MEANS,
+    OWN,
+    VARIANCE,
+    box,
+    brightest,
+    brightness,
+    enlarged,
+    halved,
+    lifted,
+    mean,
+    share,
+)
+from unet import UNet
+from warping import Grid, borrowed, followed, moving_part
+
+MOST_HISTORY = 47.0
+# A sample that is so much brighter than its new surroundings would take too long to fade.
+MOST_RATIO = 300.0
+
+
+def relighting(pack: Tensor, other: Tensor, exposure: Tensor) -> Tensor:
+    """The logarithm of the factor that would light the other frame's region as the pack's is."""
+    own, theirs = (brightness(halved(halved(x[:, COLOR] * exposure))) for x in (pack, other))
+    return enlarged(box((own - theirs).clamp(-1, 1), 1), 4)
+
+
+def pooled_variance(pack: Tensor, other: Tensor, part: Tensor, exposure: Tensor) -> Tensor:
+    """The relative variance of a mixture, of which `other` is that `part`."""
+    own, theirs = (lifted(mean(x[:, COLOR]) * exposure) for x in (pack, other))
+    both = own * (1 - part) + theirs * part
+    own, theirs, rest = own / both, theirs / both, 1 - part
+    within = rest * pack[:, VARIANCE] * own * own + part * other[:, VARIANCE] * theirs * theirs
+    return (within + part * rest * (own - theirs) * (own - theirs)).clamp(0, 100)
+
+
+class Gather(nn.Module):  # type: ignore[misc]
+    """Adds the samples of another frame, or of the history, to a tile of a pack.
+
+    It has two candidates for them: a sharp one under the pixel's own vector, and a soft one under
+    a borrowed vector. The network gives five shares: its trust, the soft candidate's part, how much
+    of that one's spill to take away, how far to follow a change of lighting, and how strictly to
+    keep out a light that only one of the frames has.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.network = UNet(COUNTS, [12, 16, 16, 24, 24], 1, [0.0, 0.0, -1.0, -1.0, 0.0])
+
+    def forward(
+        self,
+        pack: Tensor,
+        track: Tensor,
+        other: Tensor,
+        shown: Tensor | None,
+        motion: Tensor,
+        at: Tensor,
+        pixel: Tensor,
+        step: Tensor,
+        exposure: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Gives the new pack and track, and `shown` as it lies under the tile, with its trust.
+
+        `other`, its last result `shown`, and the `motion` that leads to it are whole frames. `at`
+        and `pixel` are the tile's `Grid` in those.
+        """
+        grid, so_far = Grid(at, pixel), pack.detach()
+        track = followed(track, motion, grid, step)
+        own, is_known = track[:, 0:2], track[:, 4:5]
+        lent = borrowed(own, is_known, so_far[:, DEPTH])
+        sharp, soft = grid.sharp(other, own), grid.sampled(other, lent, "bilinear")
+        seen = Comparison(
+            so_far,
+            Candidate(sharp.detach(), own),
+            Candidate(soft.detach(), lent),
+            spill=grid.spill(other, lent, exposure),
+            unmoved=grid.sampled(other[:, OWN].detach(), torch.zeros_like(own), "nearest"),
+            is_known=is_known,
+            moving_part=moving_part(other, motion),
+            lamps=Lamps(so_far, [sharp.detach(), soft.detach()], exposure),
+            nearness=step[:, 1:2],
+            exposure=exposure,
+        )
+        logits = self.network(seen.features())
+        trust, softness, tightness, follows = (share(logits[:, k : k + 1]) for k in range(4))
+        # Where the guides do not fit, a little trust gains nothing, and gives them double edges.
+        doubt = enlarged((seen.guide_misfit[-1][0] * 2.5 - 1.3).clamp(0, 1), 16) * 0.35
+        trust = (trust - doubt).relu() / (1 - doubt)
+        gain = (relighting(so_far, seen.soft.pack, exposure) * follows).exp()
+
+        is_sky = (so_far[:, DEPTH] > FAR - 0.5) * (1 - is_known)
+        sky_moves = torch.maximum(seen.lamps.are_moving(is_sky), (seen.moving_part > 0.5).float())
+        strictness = torch.maximum(share(logits[:, 4:5] + is_sky * 7 - 2.5), is_sky * sky_moves)
+        most = (brightest(mean(so_far[:, COLOR].abs())) + 1 / exposure) * MOST_RATIO
+
+        def admitted(candidate: Candidate, passing: Tensor) -> Tensor:
+            is_likely = mean(candidate.pack[:, COLOR].abs()) < most
+            is_usable = grid.is_inside(candidate.offset) & is_likely
+            return trust * (1 - passing * strictness) * is_usable
+
+        of_sharp, of_soft = map(admitted, (seen.sharp, seen.soft), seen.lamps.passing)
+        of_sharp, of_soft = of_sharp * (1 - softness), of_soft * softness
+        count, other_count = pack[:, COUNT], soft[:, COUNT].clamp(0, MOST_HISTORY)
+        total = count + (of_sharp + of_soft) * other_count
+        of_sharp, of_soft = of_sharp * other_count / total, of_soft * other_count / total
+        added = sharp[:, MEANS] * of_sharp + soft[:, MEANS] * of_soft
+        color = (added[:, COLOR] - seen.spill * (tightness * of_soft)) * gain
+        means = pack[:, MEANS] * (count / total) + torch.cat([color, added[:, 3:]], 1)
+        variance = pooled_variance(so_far, seen.soft.pack, (of_sharp + of_soft).detach(), exposure)
+
+        under = torch.zeros_like(track[:, 0:4])
+        if shown is not None:
+            last = grid.sampled(shown, lent, "bilinear")
+            last = (last - grid.spill(shown, lent, exposure) * tightness) * softness
+            last = (last + grid.sharp(shown, own) * (1 - softness)) * gain
+            under = torch.cat([last, (total - count) / other_count.clamp(min=1)], 1)
+        kept = [so_far[:, DEPTH], so_far[:, OWN]]
+        return torch.cat([means, *kept, variance, total], 1), track[:, 0:4], under

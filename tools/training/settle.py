@@ -1,0 +1,69 @@
+"""The network that has the last word on a denoised frame. The library runs its export."""
+
+from torch import Tensor, nn
+
+from packs import (
+    ALBEDO,
+    COLOR,
+    COUNT,
+    NORMAL,
+    OWN,
+    VARIANCE,
+    box,
+    brightness,
+    halved,
+    lifted,
+    magnitude,
+    mean,
+    neighbours,
+    share,
+    squashed,
+)
+from unet import UNet
+
+
+class Settle(nn.Module):  # type: ignore[misc]
+    """Blends denoised light with the gathered samples, its neighbours and the last result.
+
+    The samples bring back stars and hairs that many frames agree on, and the neighbours undo what
+    resampling did to an edge. With no other frame, the denoised light stays as it is.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.network = UNet([20, 4], [32, 16, 24], 2, [-2.0, -2.0, -3.0, 0, 0, 0, 0, 0])
+
+    def forward(self, denoised: Tensor, pack: Tensor, under: Tensor, exposure: Tensor) -> Tensor:
+        count, trust = pack[:, COUNT], under[:, 3:4]
+        lights = [x[:, COLOR] * exposure for x in (denoised, pack, under)]
+        own, gathered, last = (brightness(light) for light in lights)
+        to_samples, to_last = gathered - own, (last - own) * (trust * 8).clamp(max=1)
+        to_neighbours = [x - own for x in neighbours(own)]
+        to_mean = brightness(sum(neighbours(lights[1]), lights[1] * 4) * (1 / 8)) - own
+        alone = brightness(pack[:, OWN] * exposure)
+        to_alone = alone - brightness(mean(lights[0]))
+
+        # A star is as bright in this frame as in the pack. A firefly is `count` times as bright.
+        spike, surprise = mean(to_samples), alone - brightness(mean(lights[1]))
+        star = (spike - 1).clamp(0, 2) * (1 - surprise.abs() / (count.log() * 0.8 + 1e-3)).relu()
+        fine = [mean(own) * 0.4 + 0.6, count.rsqrt() * 2 - 1, trust, star * 0.5]
+        fine += [squashed(spike * 0.5) * 2, squashed(surprise) * 2, magnitude(surprise.abs() * 3)]
+        fine.append(magnitude((pack[:, VARIANCE].detach() / count.detach()).sqrt() * 6))
+        fine += [squashed(mean(x) * 1.5) * 2 for x in to_neighbours]
+        fine += [squashed(mean(to_mean) * 4), squashed(to_alone * 2)]
+        albedo, normal = mean(pack[:, ALBEDO]).detach(), pack[:, NORMAL].detach()
+        fine.append(squashed((albedo - box(albedo, 1)) * 10))
+        fine.append(squashed(mean((normal - box(normal, 1)).abs()) * 10))
+        coarse: list[Tensor] = []
+        for change in (to_samples, to_last):
+            for features, x in ((fine, change * 4), (coarse, halved(change) * 6)):
+                features += [squashed(mean(x)), magnitude(mean(x.abs()))]
+
+        logits = self.network([fine, coarse])
+        detail = share(logits[:, 0:1] + 5 * star.detach())
+        memory = share(logits[:, 1:2]) * trust * (1 - detail)
+        shift = to_samples * detail + to_last * memory + to_alone * share(logits[:, 2:3])
+        for k, change in enumerate([to_mean, *to_neighbours], 3):
+            shift = shift + change * (squashed(logits[:, k : k + 1]) * 0.5 * (1 - detail))
+        factor = (shift * (count - 1).clamp(0, 1)).exp()
+        return denoised + lifted(lights[0]) * (factor - 1) / exposure
