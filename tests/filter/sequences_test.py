@@ -136,6 +136,22 @@ class SequencesTest(FilterTest):
         self.assertGreater(read_pfm(self.folder / "out.10.pfm")[10, 10, 0], 2.5)
         self.assertLess(read_pfm(self.folder / "out.11.pfm")[30, 40, 0], 0.04)
 
+    def test_the_stars_of_a_clear_sky_are_kept(self):
+        sky = np.full((HEIGHT, WIDTH, 3), 0.02)
+        sky[4::9, 5::11] = 2
+        for number in FRAMES:
+            write_pfm(self.folder / f"sky.{number}.pfm", sky)
+        self.rml("denoise", "sky.#.pfm", "--temporal", "--frames", 10, "-o", "out.#.pfm")
+        np.testing.assert_allclose(read_pfm(self.folder / "out.10.pfm")[4::9, 5::11], 2, 0.2)
+
+    def test_a_firefly_of_noise_that_repeats_is_no_star(self):
+        sky = np.random.default_rng(0).gamma(8, 0.02 / 8, (HEIGHT, WIDTH, 1)).repeat(3, 2)
+        sky[10, 10] = 5
+        for number in FRAMES:
+            write_pfm(self.folder / f"sky.{number}.pfm", sky)
+        self.rml("denoise", "sky.#.pfm", "--temporal", "--frames", 10, "-o", "out.#.pfm")
+        self.assertLess(read_pfm(self.folder / "out.10.pfm")[10, 10, 0], 0.5)
+
     def test_stars_that_cross_a_sky_without_vectors_leave_no_trails(self):
         ys, xs = np.mgrid[4:30:8, 4:40:11]
         for number in FRAMES:

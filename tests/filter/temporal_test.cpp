@@ -125,6 +125,13 @@ TEST_CASE_FIXTURE(WithHistory, "values that are not finite leave nothing in a hi
   }
 }
 
+TEST_CASE_FIXTURE(WithHistory, "a black part of the picture gets no negative light") {
+  const Floats result = AfterHistory(viewport, 3, [](Picture& picture) {
+    for (size_t i = 0; i < picture.color.size(); ++i) picture.color[i] *= i % 135 < 60 ? 0 : 50;
+  });
+  CHECK(std::ranges::min(result) >= 0);
+}
+
 TEST_CASE_FIXTURE(WithHistory, "a cancelled frame, or another size, drops the history") {
   const Floats alone = AfterHistory(viewport, 2, Reset);
   AfterHistory(viewport, 1, Unchanged);

@@ -34,7 +34,7 @@ def load(path: Path) -> Shot:
 
 
 def turned(shot: Shot, rng: Generator) -> Shot:
-    """A copy in float32 that is mirrored, transposed and tinted at random."""
+    """A copy in float32 that is mirrored and transposed, and has its colours swapped."""
     images = [shot.packs, shot.motion, shot.reference]
     if rng.uniform() < 0.5:
         images = [image.transpose(2, 3).contiguous() for image in images]

@@ -6,7 +6,6 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from lamps import Lamps
 from packs import (
     ALBEDO,
     COLOR,
@@ -27,6 +26,7 @@ from packs import (
     roughness,
     squashed,
 )
+from stars import Stars
 
 # How many features each level has.
 COUNTS = [28, 9, 13, 13, 13]
@@ -81,9 +81,9 @@ class Comparison:
     soft: Candidate
     spill: Tensor  # The soft candidate's.
     unmoved: Tensor  # The other frame's own grey level, without any vector.
-    is_known: Tensor
+    certainty: Tensor
     moving_part: Tensor
-    lamps: Lamps
+    stars: Stars
     nearness: Tensor
     exposure: Tensor
 
@@ -97,7 +97,7 @@ class Comparison:
             self.lights(),
             self.guides(),
             self.guide_misfit,
-            [self.state() + self.stars()],
+            [self.state() + self.star_cues()],
             *(misfit(alone, other, 1e-3) for other in others),
             slip(*(brightness(mean(x[:, COLOR]) * self.exposure) for x in both)),
             slip(*(mean(x[:, ALBEDO] * 2 + x[:, NORMAL]) for x in both)),
@@ -158,7 +158,7 @@ class Comparison:
             soft[:, COUNT].clamp(min=1).rsqrt() * 2 - 1,
             squashed((self.sharp.pack[:, DEPTH] - pack[:, DEPTH]).abs() * 10),
             (pack[:, DEPTH] > FAR - 0.5).float(),
-            self.is_known,
+            self.certainty,
             magnitude(length(lent).clamp(max=8)),  # Large frames move further than these.
             squashed(length(own - lent) * 2),
             length(own - own.round()) * 2,
@@ -166,11 +166,11 @@ class Comparison:
             self.nearness.expand_as(grey),
         ]
 
-    def stars(self) -> list[Tensor]:
-        sharp, soft = self.lamps.spikes
+    def star_cues(self) -> list[Tensor]:
+        sharp, soft = self.stars.spikes
         return [
             (soft * 0.7).clamp(0, 2),
-            self.lamps.noisy_part * 2 - 1,
-            self.moving_part * (1 - self.is_known),
+            self.stars.noisy_part * 2 - 1,
+            self.moving_part * (1 - self.certainty),
             (sharp * 0.7).clamp(0, 2),
         ]

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 
 from features import COUNTS, Candidate, Comparison
-from lamps import Lamps
 from packs import (
     COLOR,
     COUNT,
@@ -22,6 +21,7 @@ from packs import (
     mean,
     share,
 )
+from stars import Stars
 from unet import UNet
 from warping import Grid, borrowed, followed, moving_part
 
@@ -34,6 +34,11 @@ def relighting(pack: Tensor, other: Tensor, exposure: Tensor) -> Tensor:
     """The logarithm of the factor that would light the other frame's region as the pack's is."""
     own, theirs = (brightness(halved(halved(x[:, COLOR] * exposure))) for x in (pack, other))
     return enlarged(box((own - theirs).clamp(-1, 1), 1), 4)
+
+
+def relit(color: Tensor, gain: Tensor) -> Tensor:
+    """The gain does not see negative light, which would therefore grow in a history."""
+    return color + color.relu() * (gain - 1)
 
 
 def pooled_variance(pack: Tensor, other: Tensor, part: Tensor, exposure: Tensor) -> Tensor:
@@ -77,8 +82,8 @@ class Gather(nn.Module):  # type: ignore[misc]
         """
         grid, so_far = Grid(at, pixel), pack.detach()
         track = followed(track, motion, grid, step)
-        own, is_known = track[:, 0:2], track[:, 4:5]
-        lent = borrowed(own, is_known, so_far[:, DEPTH])
+        own, certainty = track[:, 0:2], track[:, 4:5]
+        lent = borrowed(own, certainty, so_far[:, DEPTH])
         sharp, soft = grid.sharp(other, own), grid.sampled(other, lent, "bilinear")
         seen = Comparison(
             so_far,
@@ -86,9 +91,9 @@ class Gather(nn.Module):  # type: ignore[misc]
             Candidate(soft.detach(), lent),
             spill=grid.spill(other, lent, exposure),
             unmoved=grid.sampled(other[:, OWN].detach(), torch.zeros_like(own), "nearest"),
-            is_known=is_known,
+            certainty=certainty,
             moving_part=moving_part(other, motion),
-            lamps=Lamps(so_far, [sharp.detach(), soft.detach()], exposure),
+            stars=Stars(so_far, [sharp.detach(), soft.detach()], exposure),
             nearness=step[:, 1:2],
             exposure=exposure,
         )
@@ -99,9 +104,9 @@ class Gather(nn.Module):  # type: ignore[misc]
         trust = (trust - doubt).relu() / (1 - doubt)
         gain = (relighting(so_far, seen.soft.pack, exposure) * follows).exp()
 
-        is_sky = (so_far[:, DEPTH] > FAR - 0.5) * (1 - is_known)
-        sky_moves = torch.maximum(seen.lamps.are_moving(is_sky), (seen.moving_part > 0.5).float())
-        strictness = torch.maximum(share(logits[:, 4:5] + is_sky * 7 - 2.5), is_sky * sky_moves)
+        sky = (so_far[:, DEPTH] > FAR - 0.5) * (1 - certainty)
+        sky_moves = torch.maximum(seen.stars.are_moving(sky), (seen.moving_part > 0.5).float())
+        strictness = torch.maximum(share(logits[:, 4:5] + sky * 7 - 2.5), sky * sky_moves)
         most = (brightest(mean(so_far[:, COLOR].abs())) + 1 / exposure) * MOST_RATIO
 
         def admitted(candidate: Candidate, passing: Tensor) -> Tensor:
@@ -109,13 +114,13 @@ class Gather(nn.Module):  # type: ignore[misc]
             is_usable = grid.is_inside(candidate.offset) & is_likely
             return trust * (1 - passing * strictness) * is_usable
 
-        of_sharp, of_soft = map(admitted, (seen.sharp, seen.soft), seen.lamps.passing)
+        of_sharp, of_soft = map(admitted, (seen.sharp, seen.soft), seen.stars.passing)
         of_sharp, of_soft = of_sharp * (1 - softness), of_soft * softness
         count, other_count = pack[:, COUNT], soft[:, COUNT].clamp(0, MOST_HISTORY)
         total = count + (of_sharp + of_soft) * other_count
         of_sharp, of_soft = of_sharp * other_count / total, of_soft * other_count / total
         added = sharp[:, MEANS] * of_sharp + soft[:, MEANS] * of_soft
-        color = (added[:, COLOR] - seen.spill * (tightness * of_soft)) * gain
+        color = relit(added[:, COLOR] - seen.spill * (tightness * of_soft), gain)
         means = pack[:, MEANS] * (count / total) + torch.cat([color, added[:, 3:]], 1)
         variance = pooled_variance(so_far, seen.soft.pack, (of_sharp + of_soft).detach(), exposure)
 
@@ -123,7 +128,7 @@ class Gather(nn.Module):  # type: ignore[misc]
         if shown is not None:
             last = grid.sampled(shown, lent, "bilinear")
             last = (last - grid.spill(shown, lent, exposure) * tightness) * softness
-            last = (last + grid.sharp(shown, own) * (1 - softness)) * gain
+            last = relit(last + grid.sharp(shown, own) * (1 - softness), gain)
             under = torch.cat([last, (total - count) / other_count.clamp(min=1)], 1)
         kept = [so_far[:, DEPTH], so_far[:, OWN]]
         return torch.cat([means, *kept, variance, total], 1), track[:, 0:4], under

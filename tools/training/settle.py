@@ -1,5 +1,6 @@
 """The network that has the last word on a denoised frame. The library runs its export."""
 
+import torch
 from torch import Tensor, nn
 
 from packs import (
@@ -19,6 +20,7 @@ from packs import (
     share,
     squashed,
 )
+from stars import steady
 from unet import UNet
 
 
@@ -60,10 +62,14 @@ class Settle(nn.Module):  # type: ignore[misc]
                 features += [squashed(mean(x)), magnitude(mean(x.abs()))]
 
         logits = self.network([fine, coarse])
-        detail = share(logits[:, 0:1] + 5 * star.detach())
+        steadiness = steady(pack, spike, exposure).detach()
+        detail = torch.maximum(share(logits[:, 0:1] + 5 * star.detach()), steadiness)
         memory = share(logits[:, 1:2]) * trust * (1 - detail)
         shift = to_samples * detail + to_last * memory + to_alone * share(logits[:, 2:3])
         for k, change in enumerate([to_mean, *to_neighbours], 3):
             shift = shift + change * (squashed(logits[:, k : k + 1]) * 0.5 * (1 - detail))
-        factor = (shift * (count - 1).clamp(0, 1)).exp()
-        return denoised + lifted(lights[0]) * (factor - 1) / exposure
+        shift = torch.minimum(shift, torch.maximum(to_samples, to_last).relu() + 1.5)
+        factor = (shift * torch.maximum((count - 1).clamp(0, 1), steadiness)).exp()
+        settled = denoised + lifted(lights[0]) * (factor - 1) / exposure
+        # Sharpening must not make light negative.
+        return torch.maximum(settled, denoised.clamp(max=0))

@@ -68,18 +68,18 @@ def followed(track: Tensor, motion: Tensor, grid: Grid, step: Tensor) -> Tensor:
     is_found = (length(found) > 0) & (length(found - guess) < 1)
     is_found = is_found & (length(velocity) + step[:, 1:2].floor() > 0)
     velocity = torch.where(is_found, found, velocity)
-    is_known = torch.where(is_found, 1, (length(offset) > 0) * 0.1)
-    return torch.cat([offset + velocity, velocity, is_known], 1)
+    certainty = torch.where(is_found, 1, (length(offset) > 0) * 0.1)
+    return torch.cat([offset + velocity, velocity, certainty], 1)
 
 
-def borrowed(offset: Tensor, is_known: Tensor, depth: Tensor) -> Tensor:
+def borrowed(offset: Tensor, certainty: Tensor, depth: Tensor) -> Tensor:
     """The offset of the nearest things around each pixel.
 
     A pixel's own vector is wrong, or missing, on the fringe of fur, around stars, in fog, and
     wherever an edge is blurred. A vector on the background is that of something thin before it.
     """
     behind = depth + functional.max_pool2d(-depth, 5, 1, 2)
-    weight = is_known * torch.where(depth < FAR, (behind * -10).exp(), 1)
+    weight = certainty * torch.where(depth < FAR, (behind * -10).exp(), 1)
     weighted = torch.cat([offset * weight, weight], 1)
     wide = enlarged(box(box(functional.avg_pool2d(weighted, 8), 1), 1), 8)
     sums = box(weighted, 2) + wide * 1e-3
@@ -96,5 +96,5 @@ def moving_part(other: Tensor, motion: Tensor) -> Tensor:
         )
         for x in (other[:, DEPTH].detach(), motion)
     )
-    moves, is_thing = (x.float().mean((2, 3), True) for x in (length(vectors) > 0.01, depth < FAR))
-    return moves / (torch.maximum(moves, is_thing) + 1e-3)
+    moves, things = (x.float().mean((2, 3), True) for x in (length(vectors) > 0.01, depth < FAR))
+    return moves / torch.maximum(moves, things).clamp(min=0.1)

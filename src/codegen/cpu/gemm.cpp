@@ -18,9 +18,12 @@ code::ProgramId Stage(Context& context, Expr value, const std::vector<Index>& ax
   Index variables;
   for (const Index& axis : axes) variables.push_back(Flattened(axis, {&value, 1}));
   Translator translator(context);
-  const bool is_in_pieces = IsLong(variables[row]) && IsInPieces(value, variables[column]);
-  is_in_pieces ? translator.Loops(variables, Translator::kNoRows, row)
-               : translator.Loops(variables, row, column);
+  if (IsLong(variables[row]) && IsInPieces(value, variables[column])) {
+    // The rows fill the vectors, and each step takes only its own piece.
+    translator.Loops(variables, Translator::kNoRows, row);
+  } else {
+    translator.Loops(variables, row, column);
+  }
   return translator.StoreInArray(0, value);
 }
 

@@ -20,6 +20,7 @@ inline Effect EffectOf(const passes::FusedGroup& group, const ir::Expr& value,
 /// Translates expressions into one program. Open its loops, store one value, and finish.
 class Translator {
  public:
+  /// For `Loops`, where a block is to be one row.
   static constexpr int kNoRows = -1;
 
   explicit Translator(Context& context) : context_(context) {}

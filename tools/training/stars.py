@@ -1,0 +1,60 @@
+"""Fixed rules for small lights, which training does not find by itself."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from packs import (
+    COLOR,
+    COUNT,
+    OWN,
+    VARIANCE,
+    box,
+    brightest,
+    brightness,
+    enlarged,
+    mean,
+    neighbours,
+)
+
+
+class Stars:
+    """Finds the lights that only one of two frames has at a pixel.
+
+    A sky has no vectors, so under a moving camera its stars would leave trails. No gradient leads
+    away from those, since a trail looks no better until it is nearly gone. The lists have an item
+    for each candidate.
+    """
+
+    def __init__(self, pack: Tensor, candidates: list[Tensor], exposure: Tensor) -> None:
+        greys = [pack[:, OWN], *(mean(x[:, COLOR]) for x in (pack, *candidates))]
+        own, gathered, *others = (brightness(grey * exposure) for grey in greys)
+        self.noisy_part = box(((others[-1] - gathered).abs() > 0.1).float(), 3)
+        quietness, beside = (2.75 - 5 * self.noisy_part).clamp(0, 1), brightest(own)
+        # How far a candidate outshines all that is beside it in the own frame, or the reverse.
+        self.spikes = [torch.maximum(x - beside, own - brightest(x)) for x in others]
+        # 1 where a light comes or goes in a region that is otherwise free of noise.
+        self.passing = [quietness * (spike * 1.6 - 0.6).clamp(0, 1) for spike in self.spikes]
+        self.changing = quietness * ((others[0] - own).abs() * 1.6 - 0.6).clamp(0, 1)
+
+    def are_moving(self, sky: Tensor) -> Tensor:
+        """1 in a region where many stars pass. Of still ones, a frame's samples miss only a few."""
+        passing, changing = (
+            enlarged(box(functional.avg_pool2d(x * sky, 16), 1), 16)
+            for x in (self.passing[0], self.changing)
+        )
+        return (passing / (changing + 1e-6) * 7 - 2).clamp(0, 1)
+
+
+def steady(pack: Tensor, spike: Tensor, exposure: Tensor) -> Tensor:
+    """1 where the frames agree on light that the denoiser has taken for a firefly.
+
+    `spike` is the logarithm of what it took away. Frames with the same noise agree on everything.
+    """
+    grey, variance = brightness(mean(pack[:, COLOR]) * exposure), pack[:, VARIANCE]
+    is_frozen = ((grey - neighbours(grey)[0]).abs() > 0.1) & (variance < 1e-3)
+    others = pack[:, COUNT] - 1
+    # The variance of a firefly is as large as the number of the other frames.
+    agreement = (2 - 8 * variance / (others + 1e-6)).clamp(0, 1) * (others * 10).clamp(0, 1)
+    evidence = agreement * (box(is_frozen.float(), 3) < 0.3)
+    return (spike - 1.2).clamp(0, 1) * (1.5 - 2.5 * variance).clamp(0, 1) * evidence
