@@ -17,6 +17,7 @@ from packs import (
     brightness,
     enlarged,
     halved,
+    length,
     lifted,
     mean,
     share,
@@ -112,7 +113,9 @@ class Gather(nn.Module):  # type: ignore[misc]
         def admitted(candidate: Candidate, passing: Tensor) -> Tensor:
             is_likely = mean(candidate.pack[:, COLOR].abs()) < most
             is_usable = grid.is_inside(candidate.offset) & is_likely
-            return trust * (1 - passing * strictness) * is_usable
+            # A moving sky is in the wrong place wherever no vector has shifted it.
+            stuck = sky * sky_moves * seen.stars.changing * (length(candidate.offset) < 0.01)
+            return trust * (1 - torch.maximum(passing * strictness, stuck)) * is_usable
 
         of_sharp, of_soft = map(admitted, (seen.sharp, seen.soft), seen.stars.passing)
         of_sharp, of_soft = of_sharp * (1 - softness), of_soft * softness

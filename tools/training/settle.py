@@ -20,7 +20,7 @@ from packs import (
     share,
     squashed,
 )
-from stars import steady
+from stars import steady, stray
 from unet import UNet
 
 
@@ -68,7 +68,8 @@ class Settle(nn.Module):  # type: ignore[misc]
         shift = to_samples * detail + to_last * memory + to_alone * share(logits[:, 2:3])
         for k, change in enumerate([to_mean, *to_neighbours], 3):
             shift = shift + change * (squashed(logits[:, k : k + 1]) * 0.5 * (1 - detail))
-        shift = torch.minimum(shift, torch.maximum(to_samples, to_last).relu() + 1.5)
+        most = torch.maximum(to_samples, to_last).relu() + 1.5
+        shift = torch.minimum(shift, most * (1 - stray(pack, surprise).detach()))
         factor = (shift * torch.maximum((count - 1).clamp(0, 1), steadiness)).exp()
         settled = denoised + lifted(lights[0]) * (factor - 1) / exposure
         # Sharpening must not make light negative.

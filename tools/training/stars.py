@@ -30,7 +30,7 @@ class Stars:
         greys = [pack[:, OWN], *(mean(x[:, COLOR]) for x in (pack, *candidates))]
         own, gathered, *others = (brightness(grey * exposure) for grey in greys)
         self.noisy_part = box(((others[-1] - gathered).abs() > 0.1).float(), 3)
-        quietness, beside = (2.75 - 5 * self.noisy_part).clamp(0, 1), brightest(own)
+        quietness, beside = (3.5 - 5 * self.noisy_part).clamp(0, 1), brightest(own)
         # How far a candidate outshines all that is beside it in the own frame, or the reverse.
         self.spikes = [torch.maximum(x - beside, own - brightest(x)) for x in others]
         # 1 where a light comes or goes in a region that is otherwise free of noise.
@@ -58,3 +58,12 @@ def steady(pack: Tensor, spike: Tensor, exposure: Tensor) -> Tensor:
     agreement = (2 - 8 * variance / (others + 1e-6)).clamp(0, 1) * (others * 10).clamp(0, 1)
     evidence = agreement * (box(is_frozen.float(), 3) < 0.3)
     return (spike - 1.2).clamp(0, 1) * (1.5 - 2.5 * variance).clamp(0, 1) * evidence
+
+
+def stray(pack: Tensor, surprise: Tensor) -> Tensor:
+    """1 where a pixel has its light from the firefly of one other frame.
+
+    `surprise` is the logarithm of the own frame's light over the pack's.
+    """
+    alone = pack[:, VARIANCE] / (pack[:, COUNT] - 1 + 1e-6)
+    return (alone * 2 - 0.6).clamp(0, 1) * (-surprise - 0.5).clamp(0, 1)
