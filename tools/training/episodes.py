@@ -113,7 +113,7 @@ def add_glints(shot: Shot, rng: Generator) -> None:
 def spoilt(shots: list[Shot], rng: Generator, has_guides: bool) -> Shot:
     """One of the shots, which may lack passes, have wrong ones, or have a cut."""
     index = rng.integers(len(shots))
-    shot = panned(shots, rng) if rng.uniform() < 0.05 else turned(shots[index], rng)
+    shot = panned(shots, rng) if rng.uniform() < 0.07 else turned(shots[index], rng)
     for add, probability in ((add_stars, 0.25), (add_glints, 0.1)):
         if rng.uniform() < probability:
             add(shot, rng)

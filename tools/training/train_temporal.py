@@ -51,7 +51,7 @@ def episode(
 def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
     rng = np.random.default_rng(args.seed)
     shots = [episodes.load(path) for path in sorted(args.shots.glob("*.npz"))]
-    shots += 4 * [shot for shot in shots if not shot.motion.any()]
+    shots += [shot for shot in shots if not shot.motion.any()]
     dtype = getattr(torch, args.dtype)
     spatials = {name: Spatial(args.weights / f"{name}.tza", dtype) for name in SHARES}
     optimizer = SOAP(denoiser.parameters(), args.rate, weight_decay=3e-3, precondition_frequency=20)
