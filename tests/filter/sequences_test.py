@@ -52,6 +52,13 @@ class SequencesTest(FilterTest):
     def assert_neighbours(self, frames, wanted):
         self.assertEqual({n: (frames[n]["earlier"], frames[n]["later"]) for n in wanted}, wanted)
 
+    def denoised_sky(self, skies):
+        """Frame 10 of these, which have no guides and no vectors."""
+        for number, sky in zip(FRAMES, skies, strict=True):
+            write_pfm(self.folder / f"sky.{number}.pfm", sky)
+        self.rml("denoise", "sky.#.pfm", "--temporal", "--frames", 10, "-o", "out.#.pfm")
+        return read_pfm(self.folder / "out.10.pfm")
+
     def assert_no_harm(self):
         self.denoise("alone")
         self.assert_neighbours(self.temporal("out", "--motion-scale", "1,1"), {10: (2, 3)})
@@ -139,28 +146,21 @@ class SequencesTest(FilterTest):
     def test_the_stars_of_a_clear_sky_are_kept(self):
         sky = np.full((HEIGHT, WIDTH, 3), 0.02)
         sky[4::9, 5::11] = 2
-        for number in FRAMES:
-            write_pfm(self.folder / f"sky.{number}.pfm", sky)
-        self.rml("denoise", "sky.#.pfm", "--temporal", "--frames", 10, "-o", "out.#.pfm")
-        np.testing.assert_allclose(read_pfm(self.folder / "out.10.pfm")[4::9, 5::11], 2, 0.2)
+        np.testing.assert_allclose(self.denoised_sky([sky] * len(FRAMES))[4::9, 5::11], 2, 0.2)
 
     def test_a_firefly_of_noise_that_repeats_is_no_star(self):
         sky = np.random.default_rng(0).gamma(8, 0.02 / 8, (HEIGHT, WIDTH, 1)).repeat(3, 2)
         sky[10, 10] = 5
-        for number in FRAMES:
-            write_pfm(self.folder / f"sky.{number}.pfm", sky)
-        self.rml("denoise", "sky.#.pfm", "--temporal", "--frames", 10, "-o", "out.#.pfm")
-        self.assertLess(read_pfm(self.folder / "out.10.pfm")[10, 10, 0], 0.5)
+        self.assertLess(self.denoised_sky([sky] * len(FRAMES))[10, 10, 0], 0.5)
 
     def test_stars_that_cross_a_sky_without_vectors_leave_no_trails(self):
         ys, xs = np.mgrid[4:30:8, 4:40:11]
-        for number in FRAMES:
-            sky = np.full((HEIGHT, WIDTH, 3), 0.02)
-            sky[ys, xs + 3 * (number - FRAMES[0])] = 3
-            write_pfm(self.folder / f"sky.{number}.pfm", sky)
-        self.rml("denoise", "sky.#.pfm", "--temporal", "--frames", 10, "-o", "out.#.pfm")
+        skies = np.full((len(FRAMES), HEIGHT, WIDTH, 3), 0.02)
+        for time, sky in enumerate(skies):
+            sky[ys, xs + 3 * time] = 3
+        result = self.denoised_sky(skies)
         self.rml("denoise", "sky.10.pfm", "-o", "alone.pfm")
-        gain = read_pfm(self.folder / "out.10.pfm") / read_pfm(self.folder / "alone.pfm")
+        gain = result / read_pfm(self.folder / "alone.pfm")
         for passed in (0, 3, 9, 12):
             self.assertLess(gain[ys, xs + passed].max(), 1.2)
 

@@ -16,10 +16,10 @@ def squares(a: Tensor, b: Tensor) -> Tensor:
     return (shown**2 + 0.006 * (x.log1p() - y.log1p()) ** 2).mean(1, keepdim=True) + 1e-6
 
 
-def error(light: Tensor, reference: Tensor) -> Tensor:
+def error(light: Tensor, reference: Tensor, its_squares: Tensor) -> Tensor:
     """It also compares the light of regions, which a tone map would let their lamps lose."""
     x, y = (functional.avg_pool2d(image.relu(), 16) + DARK for image in (light, reference))
-    return squares(light, reference).mean(AXES) + 0.0015 * (x / y).log().abs().mean(AXES)
+    return its_squares.mean(AXES) + 0.0015 * (x / y).log().abs().mean(AXES)
 
 
 def losses(result: Tensor, alone: Tensor, reference: Tensor, last: Tensor | None) -> Tensor:
@@ -28,9 +28,10 @@ def losses(result: Tensor, alone: Tensor, reference: Tensor, last: Tensor | None
     A decibel counts the same in all images, but more where the whole result, or a spot of it, is
     worse than `alone`. A change from the `last` result is flicker, wherever that was about right.
     """
-    usual, usual_squares = error(alone, reference), squares(alone, reference)
-    change = torch.log(error(result, reference) / usual)
-    extra = (box(squares(result, reference), 1) - 3 * box(usual_squares, 1)).relu()
+    own_squares, usual_squares = squares(result, reference), squares(alone, reference)
+    usual = error(alone, reference, usual_squares)
+    change = torch.log(error(result, reference, own_squares) / usual)
+    extra = (box(own_squares, 1) - 3 * box(usual_squares, 1)).relu()
     if last is not None:
         was_right = box(squares(last, reference), 2) < 1.2 * box(usual_squares, 2)
         extra = extra + 0.5 * squares(result, last) * was_right
