@@ -109,7 +109,7 @@ TiledGraph::Blueprint PackGraph(const Sources& sources) {
   const Term zero = Filled(color, 2, 0);
   const Term motion = sources.motion ? Decoded(Sliced(input(*sources.motion), -1, 0, 2)) : zero;
   pack.push_back(sources.depth ? LogDepth(input(*sources.depth)) : Filled(color, 1, kFar));
-  pack.insert(pack.end(), {ChannelSum(light) / 3, Filled(color, 1, 0), one});
+  pack.insert(pack.end(), {ChannelSum(light) / 3, Filled(color, 1, 0), one, zero});
   const Term back = Clipped(motion * ControlInputs(builder).motion_scale, -kMaxSide, kMaxSide);
   blueprint.graph = builder.Model(Terms{Joined(pack, -1), Joined({zero, Apply("Neg", back)}, -1)});
   return blueprint;

@@ -14,9 +14,10 @@
 namespace radeonml::filter {
 
 /// The means of linear colour, alpha, albedo and normal over the samples that a pixel has gathered;
-/// the logarithm of its depth and its grey level, both of its own frame alone; the relative
-/// variance of the frames that it has gathered; and how many frames those are worth.
-constexpr Format kPack = {.channels = 14};
+/// the logarithm of its depth and its grey level, both of its own frame alone; and of the frames
+/// that it has gathered, the relative variance of their light, how many frames they are worth, the
+/// variance of their guides, and how much resampling has blurred them.
+constexpr Format kPack = {.channels = 16};
 /// A pixel's offset to where it is in another frame, and its velocity there.
 constexpr Format kTrack = {.channels = 4};
 /// A viewport's last result.
@@ -24,7 +25,7 @@ constexpr Format kShown = {.channels = 3};
 /// That, as it lies under the present frame, and how far it is to be trusted.
 constexpr Format kUnder = {.channels = 4};
 
-/// How far the two networks read, and what the sides of their images are multiples of.
+/// How far the two networks read beyond an aligned tile, and what its sides are multiples of.
 constexpr int64_t kGatherReach = 112;
 constexpr int64_t kSettleReach = 16;
 constexpr int64_t kTemporalAlignment = 16;

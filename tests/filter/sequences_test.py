@@ -133,6 +133,48 @@ class SequencesTest(FilterTest):
         self.denoise("one", "--frames", 0)
         self.assertGreater(self.scores("many").mean(), self.scores("one")[0])
 
+    def test_a_still_camera_converges_though_each_first_sample_is_centred(self):
+        """Cycles samples so. The mean of any number of such frames is aliased."""
+        y, x = np.mgrid[:HEIGHT, :WIDTH][..., None]
+
+        def render(number, samples):
+            offsets = np.random.default_rng(number + 50).normal(0, 0.42, (2, HEIGHT, WIDTH, samples))
+            offsets[..., 0] = 0
+            stripes = np.sin((x + offsets[0]) * (1 + (y + offsets[1]) / 60)) > 0
+            return np.dstack([np.where(stripes, 0.7, 0.2).mean(-1)] * 3)
+
+        truth = render(99, 2000)
+        for number, samples in enumerate([4] * 16 + [32]):
+            albedo = render(number, samples)
+            self.write_frame(number, albedo, (0, 0), 4 * samples, albedo)
+            self.truth[number] = truth
+        self.temporal("many", "--frames", 7)
+        self.denoise("one", "--frames", 16)
+        self.assertGreater(self.scores("many")[0], self.scores("one")[0])
+
+    def test_frames_that_are_all_the_same_give_what_one_does(self):
+        for number in FRAMES:
+            self.write(number, speed=(0, 0), seed=1)
+        self.denoise("alone")
+        self.temporal("out")
+        np.testing.assert_allclose(self.scores("out"), self.scores("alone"), atol=0.02)
+
+    def test_a_slow_pan_without_vectors_is_no_still_camera(self):
+        for number in FRAMES:
+            self.write(number, speed=(1, 0))
+        self.denoise("alone")
+        self.denoise("out", "--temporal")
+        self.assertGreater(min(self.scores("out") - self.scores("alone")), -0.2)
+
+    def test_a_light_that_is_switched_off_leaves_no_ghost(self):
+        pool = (20 - np.hypot(*np.ogrid[-20:28, -30:34])).clip(0, 4)[..., None] / 4
+        for number in FRAMES:
+            x, y = 40 + 2 * number, 40 + number
+            truth, *guides = (s[y : y + HEIGHT, x : x + WIDTH] for s in self.stills["textures"])
+            lit = truth * (1 + pool * [0.8, 0.3, 0] * (number < 11))
+            self.write_frame(number, lit, (2, 1), 16, *guides)
+        self.assert_no_harm()
+
     def test_a_star_in_every_frame_is_no_firefly(self):
         for number in FRAMES:
             sky = np.random.default_rng(number).gamma(8, 0.02 / 8, (HEIGHT, WIDTH, 1)).repeat(3, 2)

@@ -132,6 +132,45 @@ TEST_CASE_FIXTURE(WithHistory, "a black part of the picture gets no negative lig
   CHECK(std::ranges::min(result) >= 0);
 }
 
+TEST_CASE_FIXTURE(WithHistory, "a light that goes out before a still camera leaves no ghost") {
+  constexpr int kDarkFrame = 12;
+  for (const bool has_depth : {true, false}) {
+    CAPTURE(has_depth);
+    double light = 0;
+    double truth = 0;
+    for (int time = 0; time <= kDarkFrame; ++time) {
+      Picture picture(time, 0);
+      const auto is_in_pool = [](size_t i) { return i % 135 > 30 && i % 135 < 105; };
+      for (size_t i = 0; i < picture.color.size(); ++i)
+        picture.color[i] *= is_in_pool(i) && time < kDarkFrame ? 2 : 1;
+      if (!has_depth) picture.frame.depth = nullptr;
+      picture.Through(viewport);
+      for (size_t i = 0; time == kDarkFrame && i < picture.truth.size(); ++i) {
+        light += is_in_pool(i) ? picture.output[i] : 0;
+        truth += is_in_pool(i) ? picture.truth[i] : 0;
+      }
+    }
+    CHECK(light < 1.1 * truth);
+  }
+}
+
+TEST_CASE_FIXTURE(WithHistory, "a history of negative light gives a result in range") {
+  // Wide gamuts and sharp pixel filters give such colours.
+  const Floats result = AfterHistory(viewport, 8, [](Picture& picture) {
+    for (size_t i = 0; i < picture.color.size(); i += 3) picture.color[i] *= i % 2 == 0 ? -1 : 1;
+  });
+  CHECK(std::ranges::all_of(result, [](float x) { return x >= -1e-3F && x < 2; }));
+}
+
+TEST_CASE_FIXTURE(WithHistory, "the hard edges of a lamp do not overshoot far") {
+  constexpr float kLamp = 1e4F;
+  const Floats result = AfterHistory(viewport, 3, [](Picture& picture) {
+    for (size_t i = 0; i < picture.color.size(); ++i)
+      picture.color[i] = picture.truth[i] > 0.35F ? kLamp : 0;
+  });
+  CHECK(std::ranges::max(result) < 2 * kLamp);
+}
+
 TEST_CASE_FIXTURE(WithHistory, "a cancelled frame, or another size, drops the history") {
   const Floats alone = AfterHistory(viewport, 2, Reset);
   AfterHistory(viewport, 1, Unchanged);

@@ -49,10 +49,11 @@ def turned(shot: Shot, rng: Generator) -> Shot:
     return Shot(packs, motion, reference[:, order], shot.key_frame)
 
 
-def panned(shots: list[Shot], rng: Generator) -> Shot:
+def panned(shots: list[Shot], rng: Generator, is_still: bool) -> Shot:
     """A pan across a mosaic of references, at half their size, with made-up noise.
 
-    It has what the rendered shots lack: box filters, fast motion, and frames with hardly any noise.
+    It has what the rendered shots lack: box filters, fast motion, frames with hardly any noise, and
+    still ones that are not aliased.
     """
     four = [turned(shots[index], rng) for index in rng.integers(len(shots), size=4)]
     key, (frames, _, side, _) = four[0].key_frame, four[0].packs.shape
@@ -63,19 +64,39 @@ def panned(shots: list[Shot], rng: Generator) -> Shot:
     for y, x in rng.integers(2 * side, size=(rng.choice([0, 4]), 2)):  # Lamps with hard edges.
         ys, xs = np.ogrid[-y : 2 * side - y, -x : 2 * side - x]
         mosaic[COLOR, np.hypot(ys, xs) < rng.uniform(2, 14)] += np.exp(rng.uniform(0, 6))
-    velocity = rng.normal(0, np.exp(rng.uniform(-2, 2)), (2, 1, 1, 1))
+    velocity = rng.normal(0, np.exp(rng.uniform(-2, 2)), (2, 1, 1, 1)) * (not is_still)
     places = np.arange(side)[:, None] + velocity * (np.arange(frames) - key)[:, None, None]
     distances = np.abs((np.arange(2 * side) / 2 - 0.25 - places + side / 2) % side - side / 2)
     box, bell = (0.75 - distances).clip(0, 0.5), (np.exp(-4 * distances**2) - 1e-3).clip(0)
     weights = box if rng.uniform() < 0.5 else bell
     across, down = torch.tensor(weights / weights.sum(-1, keepdims=True)).float()[:, :, None]
     clean = down @ mosaic @ across.transpose(2, 3)
-    samples = np.exp(rng.uniform(1, 8.5))
+    samples = np.exp(rng.uniform(0.5, 4 if is_still else rng.choice([4, 8.5])))
     grain = rng.gamma(samples, 1 / samples, (frames, rng.choice([1, 3]), side, side))
     color = clean[:, COLOR] * torch.tensor(grain).float()
     packs = packed(color, clean[:, ALBEDO], clean[:, NORMAL], torch.ones(frames, 1, side, side))
     motion = torch.tensor(velocity).float().view(1, 2, 1, 1).repeat(frames, 1, side, side)
+    motion *= rng.uniform() < 0.6  # A pan without vectors must not be taken for a still camera.
     return Shot(packs, motion, clean[key : key + 1, COLOR].clone(), key)
+
+
+def add_lamp(shot: Shot, rng: Generator) -> None:
+    """A coloured pool of light or shade, which drifts, and may fade, flutter or be switched."""
+    frames, _, side, _ = shot.packs.shape
+    times = np.arange(frames).reshape(-1, 1, 1, 1) - shot.key_frame
+    ys, xs = np.ogrid[:side, :side]
+    waves = rng.normal(0, np.exp(rng.uniform(-3.5, -1.5)), (3, 2))
+    drift = rng.normal(0, rng.choice([0, 0.3, 1.5]), 2)
+    field = sum(
+        np.sin(k @ drift * times + k[0] * xs + k[1] * ys + rng.uniform(0, 7)) for k in waves
+    )
+    pool = ((field - rng.uniform(0, 1.5)) * np.exp(rng.uniform(-1, 2)) + 0.5).clip(0, 1)
+    swing = np.sin(np.exp(rng.uniform(-2, 1)) * times + rng.uniform(0, 7))
+    strength = (1 + swing * rng.choice([0, 0.5, 1, 1, 50])).clip(0, 2)
+    tint = (rng.normal() + rng.normal(0, 0.6, (3, 1, 1))) * np.exp(rng.uniform(-2.3, -0.7))
+    gain = torch.tensor(pool * strength * tint).float().exp()
+    shot.packs[:, COLOR] *= gain
+    shot.reference *= gain[shot.key_frame]
 
 
 def add_stars(shot: Shot, rng: Generator) -> None:
@@ -113,13 +134,15 @@ def add_glints(shot: Shot, rng: Generator) -> None:
 def spoilt(shots: list[Shot], rng: Generator, has_guides: bool) -> Shot:
     """One of the shots, which may lack passes, have wrong ones, or have a cut."""
     index = rng.integers(len(shots))
-    shot = panned(shots, rng) if rng.uniform() < 0.07 else turned(shots[index], rng)
-    for add, probability in ((add_stars, 0.25), (add_glints, 0.1)):
+    is_still = not shots[index].motion.any()
+    is_made_up = rng.uniform() < 0.18
+    shot = panned(shots, rng, is_still) if is_made_up else turned(shots[index], rng)
+    for add, probability in ((add_lamp, 0.2), (add_stars, 0.25), (add_glints, 0.1)):
         if rng.uniform() < probability:
             add(shot, rng)
     packs, motion, key = shot.packs, shot.motion, shot.key_frame
     fault = rng.choice(
-        ["none", "zero", "wrong", "cut", "flash", "held"], p=[0.65, 0.08, 0.18, 0.05, 0.02, 0.02]
+        ["none", "zero", "wrong", "cut", "flash", "held"], p=[0.62, 0.11, 0.18, 0.05, 0.02, 0.02]
     )
     if fault == "zero":
         motion *= 0

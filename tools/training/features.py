@@ -17,6 +17,9 @@ from packs import (
     OWN,
     VARIANCE,
     brightness,
+    energy,
+    enlarged,
+    grey,
     halved,
     length,
     lifted,
@@ -24,12 +27,13 @@ from packs import (
     mean,
     neighbours,
     roughness,
+    sampling_cues,
     squashed,
 )
 from stars import Stars
 
 # How many features each level has.
-COUNTS = [28, 9, 13, 13, 13]
+COUNTS = [30, 9, 13, 13, 13]
 Levels = list[list[Tensor]]
 
 
@@ -42,11 +46,6 @@ def misfit(own: Tensor, other: Tensor, floor: float) -> Levels:
 
     It is high under wrong vectors, and low where both have the same detail or the same noise.
     """
-
-    def energy(x: Tensor) -> Tensor:
-        squares = x * x
-        return squares if x.shape[1] == 1 else mean(squares[:, 0:3]) + mean(squares[:, 3:6])
-
     a, b = ((halved(energy(x)) - energy(halved(x))).relu() for x in (own, other))
     pairs = zip(pyramid(energy(other - own))[2:], pyramid(halved(a + b), 3), strict=True)
     return [[], [], *([((x + floor) / (detail + floor)).log() * 0.7] for x, detail in pairs)]
@@ -97,10 +96,10 @@ class Comparison:
             self.lights(),
             self.guides(),
             self.guide_misfit,
-            [self.state() + self.star_cues()],
+            [self.state() + self.star_cues() + sampling_cues(self.soft.pack)],
             *(misfit(alone, other, 1e-3) for other in others),
-            slip(*(brightness(mean(x[:, COLOR]) * self.exposure) for x in both)),
-            slip(*(mean(x[:, ALBEDO] * 2 + x[:, NORMAL]) for x in both)),
+            slip(*(brightness(grey(x, self.exposure)) for x in both)),
+            self.guide_slip,
         ]
         return [
             [x for group in groups if level < len(group) for x in group[level]]
@@ -111,8 +110,14 @@ class Comparison:
     def guide_misfit(self) -> Levels:
         return misfit(self.pack[:, GUIDES], self.sharp.pack[:, GUIDES], 1e-4)
 
-    def greys(self) -> list[Tensor]:
-        return [mean(x[:, COLOR]) * self.exposure for x in (self.pack, self.soft.pack)]
+    @cached_property
+    def guide_slip(self) -> Levels:
+        return slip(*(mean(x[:, ALBEDO] * 2 + x[:, NORMAL]) for x in (self.pack, self.sharp.pack)))
+
+    def suspicion(self) -> Tensor:
+        """1 in a region whose guides do not fit, or differ mostly by a shift."""
+        (misfit_cue,), (_, shift_cue) = self.guide_misfit[-1], self.guide_slip[-1]
+        return enlarged(torch.maximum(misfit_cue * 2.5 - 1.3, shift_cue * 3 - 1).clamp(0, 1), 16)
 
     def lights(self) -> Levels:
         """How far the pack has drifted from its own frame, and the candidates differ from it.
@@ -124,9 +129,9 @@ class Comparison:
         pyramids = [[brightness(x) for x in pyramid(light * self.exposure)] for light in lights]
         noise = pyramid(mean(pyramids[-1][0] - pyramids[2][0]).abs())
         found = []
-        for level, (alone, grey, own, *others) in enumerate(zip(*pyramids, strict=True)):
+        for level, (alone, gathered, own, *others) in enumerate(zip(*pyramids, strict=True)):
             gain = 2 * 1.5**level
-            features = [squashed((alone - grey) * gain)]
+            features = [squashed((alone - gathered) * gain)]
             for other in others:
                 change = (other - own) * gain
                 features += [squashed(mean(change)), magnitude(mean(change.abs()))]
@@ -147,10 +152,10 @@ class Comparison:
     def state(self) -> list[Tensor]:
         """Of the samples so far, and of the vectors."""
         pack, soft, own, lent = self.pack, self.soft.pack, self.sharp.offset, self.soft.offset
-        grey, other_grey = self.greys()
+        own_grey, other_grey = grey(pack, self.exposure), grey(soft, self.exposure)
         return [
-            brightness(grey) * 0.4 + 0.6,
-            roughness(grey),
+            brightness(own_grey) * 0.4 + 0.6,
+            roughness(own_grey),
             magnitude(mean(self.spill).abs() * self.exposure / lifted(other_grey) * 6),
             magnitude(torch.maximum(pack[:, VARIANCE], soft[:, VARIANCE]).relu().sqrt() * 3),
             squashed((brightness(soft[:, OWN] * self.exposure) - brightness(other_grey)) * 2),
@@ -163,7 +168,7 @@ class Comparison:
             squashed(length(own - lent) * 2),
             length(own - own.round()) * 2,
             length(lent - lent.round()) * 2,
-            self.nearness.expand_as(grey),
+            self.nearness.expand_as(own_grey),
         ]
 
     def star_cues(self) -> list[Tensor]:

@@ -4,19 +4,21 @@ import torch
 from torch import Tensor, nn
 
 from features import COUNTS, Candidate, Comparison
+from lighting import Lighting, relit
 from packs import (
+    BLUR,
     COLOR,
     COUNT,
     DEPTH,
     FAR,
+    GUIDE_VARIANCE,
+    GUIDES,
     MEANS,
     OWN,
     VARIANCE,
-    box,
     brightest,
-    brightness,
-    enlarged,
-    halved,
+    energy,
+    grey,
     length,
     lifted,
     mean,
@@ -24,31 +26,30 @@ from packs import (
 )
 from stars import Stars
 from unet import UNet
-from warping import Grid, borrowed, followed, moving_part
+from warping import Grid, blur, borrowed, followed, survey
 
 MOST_HISTORY = 47.0
 # A sample that is so much brighter than its new surroundings would take too long to fade.
 MOST_RATIO = 300.0
-
-
-def relighting(pack: Tensor, other: Tensor, exposure: Tensor) -> Tensor:
-    """The logarithm of the factor that would light the other frame's region as the pack's is."""
-    own, theirs = (brightness(halved(halved(x[:, COLOR] * exposure))) for x in (pack, other))
-    return enlarged(box((own - theirs).clamp(-1, 1), 1), 4)
-
-
-def relit(color: Tensor, gain: Tensor) -> Tensor:
-    """The gain does not see negative light, which would therefore grow in a history."""
-    return color + color.relu() * (gain - 1)
+# A bicubic sample loses about this part of the detail that a bilinear one does.
+CUBIC_BLUR = 0.3
+# A change of lighting is judged as if the history outweighed the pack by no more than this.
+# Otherwise noise that looks like one would keep a long history from growing.
+MOST_ODDS = 1.5
 
 
 def pooled_variance(pack: Tensor, other: Tensor, part: Tensor, exposure: Tensor) -> Tensor:
     """The relative variance of a mixture, of which `other` is that `part`."""
-    own, theirs = (lifted(mean(x[:, COLOR]) * exposure) for x in (pack, other))
+    own, theirs = (lifted(grey(x, exposure)) for x in (pack, other))
     both = own * (1 - part) + theirs * part
     own, theirs, rest = own / both, theirs / both, 1 - part
     within = rest * pack[:, VARIANCE] * own * own + part * other[:, VARIANCE] * theirs * theirs
     return (within + part * rest * (own - theirs) * (own - theirs)).clamp(0, 100)
+
+
+def pooled_guide_variance(pack: Tensor, other: Tensor, part: Tensor) -> Tensor:
+    within = (1 - part) * pack[:, GUIDE_VARIANCE] + part * other[:, GUIDE_VARIANCE]
+    return (within + part * (1 - part) * energy(pack[:, GUIDES] - other[:, GUIDES])).clamp(0, 8)
 
 
 class Gather(nn.Module):  # type: ignore[misc]
@@ -86,6 +87,7 @@ class Gather(nn.Module):  # type: ignore[misc]
         own, certainty = track[:, 0:2], track[:, 4:5]
         lent = borrowed(own, certainty, so_far[:, DEPTH])
         sharp, soft = grid.sharp(other, own), grid.sampled(other, lent, "bilinear")
+        moving_part, has_depth = survey(other, motion)
         seen = Comparison(
             so_far,
             Candidate(sharp.detach(), own),
@@ -93,19 +95,28 @@ class Gather(nn.Module):  # type: ignore[misc]
             spill=grid.spill(other, lent, exposure),
             unmoved=grid.sampled(other[:, OWN].detach(), torch.zeros_like(own), "nearest"),
             certainty=certainty,
-            moving_part=moving_part(other, motion),
+            moving_part=moving_part,
             stars=Stars(so_far, [sharp.detach(), soft.detach()], exposure),
             nearness=step[:, 1:2],
             exposure=exposure,
         )
         logits = self.network(seen.features())
         trust, softness, tightness, follows = (share(logits[:, k : k + 1]) for k in range(4))
-        # Where the guides do not fit, a little trust gains nothing, and gives them double edges.
-        doubt = enlarged((seen.guide_misfit[-1][0] * 2.5 - 1.3).clamp(0, 1), 16) * 0.35
+        # Where the guides do not fit, a little trust gains nothing. The guides themselves are then
+        # not gathered at all, since the faintest double edge in them misleads the denoiser.
+        suspicion = seen.suspicion()
+        doubt = suspicion * 0.35
         trust = (trust - doubt).relu() / (1 - doubt)
-        gain = (relighting(so_far, seen.soft.pack, exposure) * follows).exp()
-
         sky = (so_far[:, DEPTH] > FAR - 0.5) * (1 - certainty)
+
+        # A little trust in a long history is still a ghost of a light that has gone out. So the
+        # weight falls with the squared error. A sky that depth confirms has the stars' rules.
+        count, other_count = pack[:, COUNT], soft[:, COUNT].clamp(0, MOST_HISTORY)
+        lighting = Lighting(so_far, seen.soft.pack, exposure)
+        odds = (trust * (other_count / count).detach()).clamp(max=MOST_ODDS)
+        trust = trust / (1 + 2 * odds * lighting.excess(follows) * (1 - sky * has_depth))
+        gain = lighting.gain(follows)
+
         sky_moves = torch.maximum(seen.stars.are_moving(sky), (seen.moving_part > 0.5).float())
         strictness = torch.maximum(share(logits[:, 4:5] + sky * 7 - 2.5), sky * sky_moves)
         most = (brightest(mean(so_far[:, COLOR].abs())) + 1 / exposure) * MOST_RATIO
@@ -119,13 +130,17 @@ class Gather(nn.Module):  # type: ignore[misc]
 
         of_sharp, of_soft = map(admitted, (seen.sharp, seen.soft), seen.stars.passing)
         of_sharp, of_soft = of_sharp * (1 - softness), of_soft * softness
-        count, other_count = pack[:, COUNT], soft[:, COUNT].clamp(0, MOST_HISTORY)
         total = count + (of_sharp + of_soft) * other_count
         of_sharp, of_soft = of_sharp * other_count / total, of_soft * other_count / total
         added = sharp[:, MEANS] * of_sharp + soft[:, MEANS] * of_soft
         color = relit(added[:, COLOR] - seen.spill * (tightness * of_soft), gain)
         means = pack[:, MEANS] * (count / total) + torch.cat([color, added[:, 3:]], 1)
-        variance = pooled_variance(so_far, seen.soft.pack, (of_sharp + of_soft).detach(), exposure)
+        guides = means[:, GUIDES] + (pack[:, GUIDES] - means[:, GUIDES]) * suspicion
+        part, theirs = (of_sharp + of_soft).detach(), seen.soft.pack
+        blurred = so_far[:, BLUR] * (1 - part) + theirs[:, BLUR] * part
+        blurred = blurred + (of_sharp * blur(own) * CUBIC_BLUR + of_soft * blur(lent)).detach()
+        statistics = [pooled_variance(so_far, theirs, part, exposure), total]
+        statistics += [pooled_guide_variance(so_far, theirs, part), blurred.clamp(0, 8)]
 
         under = torch.zeros_like(track[:, 0:4])
         if shown is not None:
@@ -133,5 +148,5 @@ class Gather(nn.Module):  # type: ignore[misc]
             last = (last - grid.spill(shown, lent, exposure) * tightness) * softness
             last = relit(last + grid.sharp(shown, own) * (1 - softness), gain)
             under = torch.cat([last, (total - count) / other_count.clamp(min=1)], 1)
-        kept = [so_far[:, DEPTH], so_far[:, OWN]]
-        return torch.cat([means, *kept, variance, total], 1), track[:, 0:4], under
+        planes = [means[:, : GUIDES.start], guides, so_far[:, DEPTH], so_far[:, OWN], *statistics]
+        return torch.cat(planes, 1), track[:, 0:4], under

@@ -1,9 +1,10 @@
 """What the temporal networks work on, and the arithmetic that they share.
 
-A *pack* has 14 channels. The first ten are the means of colour, alpha, albedo and normal over the
+A *pack* has 16 channels. The first ten are the means of colour, alpha, albedo and normal over the
 samples that a pixel has gathered. Then come the logarithm of its depth and its grey level, both of
-its own frame alone; the relative variance of the frames that it has gathered; and how many frames
-those are worth. Sides are multiples of 16.
+its own frame alone. The last four describe the frames that it has gathered: the relative variance
+of their light, how many frames they are worth, the variance of their guides, and how much
+resampling has blurred them, in square pixels. Sides are multiples of 16.
 """
 
 import torch
@@ -12,8 +13,8 @@ from torch.nn import functional
 
 COLOR, ALBEDO, NORMAL = slice(0, 3), slice(4, 7), slice(7, 10)
 MEANS, GUIDES = slice(0, 10), slice(4, 10)
-DEPTH, OWN, VARIANCE, COUNT = (slice(k, k + 1) for k in range(10, 14))
-CHANNELS = 14
+DEPTH, OWN, VARIANCE, COUNT, GUIDE_VARIANCE, BLUR = (slice(k, k + 1) for k in range(10, 16))
+CHANNELS = 16
 # The logarithm that stands for the background, or for no depth at all.
 FAR = 11.0
 # Exposed light below this is nearly black.
@@ -22,14 +23,25 @@ DARK = 0.03
 
 def packed(color: Tensor, albedo: Tensor, normal: Tensor, depth: Tensor) -> Tensor:
     """Of one frame, as the library makes it."""
-    one = torch.ones_like(depth)
-    planes = [color, one, albedo.clamp(0, 1), normal.clamp(-1, 1), depth, mean(color), one * 0, one]
-    return torch.cat(planes, 1)
+    zero, one = torch.zeros_like(depth), torch.ones_like(depth)
+    means = [color, one, albedo.clamp(0, 1), normal.clamp(-1, 1)]
+    return torch.cat([*means, depth, mean(color), zero, one, zero, zero], 1)
 
 
 def mean(x: Tensor) -> Tensor:
     """Over three channels."""
     return (x[:, 0:1] + x[:, 1:2] + x[:, 2:3]) * (1 / 3)
+
+
+def grey(pack: Tensor, exposure: Tensor) -> Tensor:
+    """The exposed grey level of the samples so far."""
+    return mean(pack[:, COLOR]) * exposure
+
+
+def energy(x: Tensor) -> Tensor:
+    """Of one channel, or of the guides."""
+    squares = x * x
+    return squares if x.shape[1] == 1 else mean(squares[:, 0:3]) + mean(squares[:, 3:6])
 
 
 def length(x: Tensor) -> Tensor:
@@ -57,6 +69,11 @@ def magnitude(x: Tensor) -> Tensor:
 def roughness(light: Tensor) -> Tensor:
     """The noise or the detail at each pixel of a grey image."""
     return magnitude((brightness(light) - box(brightness(light), 1)).abs() * 2)
+
+
+def sampling_cues(pack: Tensor) -> list[Tensor]:
+    """Samples that have moved are too soft, and those that have not may be aliased."""
+    return [magnitude(pack[:, BLUR] * 8), magnitude(pack[:, GUIDE_VARIANCE].sqrt() * 8)]
 
 
 def share(logit: Tensor) -> Tensor:

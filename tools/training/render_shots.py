@@ -1,6 +1,7 @@
 """Path-traces invented sets with Cycles, and keeps each shot as a .npz file. See models/README.md.
 
-A shot for training has a reference for one frame. The other kinds are for tools/score_shots.py.
+A shot for training has a reference for one frame. Few sets stand still or have fur by chance, so
+two kinds always do. The kinds "scoring" and "still" are for tools/score_shots.py.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import sets
 bpy.utils.expose_bundled_modules()
 import OpenImageIO  # noqa: E402
 
+KINDS = ["training", "still-training", "fur-training", "scoring", "still"]
 SIDE = 80
 SCORED = range(3, 15)
 SAMPLES = {1: 0.1, 2: 0.12, 4: 0.24, 8: 0.32, 16: 0.14, 32: 0.05, 64: 0.02, 128: 0.01}
@@ -71,12 +73,19 @@ def stacked(frames: list[Planes]) -> Planes:
     return {name: np.stack([frame[name] for frame in frames]) for name in PASSES}
 
 
-def for_training(scene: Any, rng: np.random.Generator, seed: int) -> Planes:
-    samples = int(rng.choice(list(SAMPLES), p=list(SAMPLES.values())))
-    step = int(seed % 8 != 7)  # Artists often leave the noise as it is.
-    shot = stacked([render(scene, t, samples, t * step) for t in range(sets.FRAMES)])
-    reference = render(scene, sets.KEY_FRAME, min(max(128, 24 * samples), 1024), seed=99)
+def with_key_frame(scene: Any, samples: int, seed_step: int, reference_samples: int) -> Planes:
+    shot = stacked([render(scene, t, samples, t * seed_step) for t in range(sets.FRAMES)])
+    reference = render(scene, sets.KEY_FRAME, reference_samples, seed=99)
     return shot | {"reference": reference["noisy"], "key_frame": np.array(sets.KEY_FRAME, "f")}
+
+
+def for_training(scene: Any, rng: np.random.Generator, seed: int, kind: str) -> Planes:
+    if kind == "still-training":  # So many samples add up that the reference needs more.
+        samples = int(rng.choice([1, 2, 4, 4, 4, 8]))
+        return with_key_frame(scene, samples, 1, max(256, 96 * samples))
+    samples = int(rng.choice(list(SAMPLES), p=list(SAMPLES.values())))
+    seed_step = int(seed % 8 != 7)  # Artists often leave the noise as it is.
+    return with_key_frame(scene, samples, seed_step, min(max(128, 24 * samples), 1024))
 
 
 def for_scoring(scene: Any) -> Planes:
@@ -93,10 +102,10 @@ def still(scene: Any) -> Planes:
 
 def render_shot(seed: int, kind: str) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
-    scene = sets.invent(rng, is_still=kind == "still")
+    scene = sets.invent(rng, is_still="still" in kind, has_fur="fur" in kind)
     set_up(scene, rng)
-    if kind == "training":
-        shot = for_training(scene, rng, seed)
+    if "training" in kind:
+        shot = for_training(scene, rng, seed, kind)
     else:
         shot = still(scene) if kind == "still" else for_scoring(scene)
     return {name: x.clip(-65504, 65504).astype(np.float16) for name, x in shot.items()}
@@ -106,7 +115,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the shots that it already has are kept")
     parser.add_argument("seeds", type=int, nargs="+")
-    parser.add_argument("--kind", choices=["training", "scoring", "still"], default="training")
+    parser.add_argument("--kind", choices=KINDS, default="training")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     for seed in args.seeds:

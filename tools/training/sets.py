@@ -242,10 +242,10 @@ class Set:
         return made
 
 
-def invent(rng: Generator, is_still: bool = False) -> Any:
+def invent(rng: Generator, is_still: bool, has_fur: bool) -> Any:
     made = Set(rng, is_still)
     made.add_things()
-    if made.chance(0.7 if made.is_cut_out else 0.2):
+    if made.chance(0.7 if made.is_cut_out else 0.2) or has_fur:
         made.add_fur()
     if not made.is_cut_out:
         made.add_ground()

@@ -17,6 +17,7 @@ from packs import (
     magnitude,
     mean,
     neighbours,
+    sampling_cues,
     share,
     squashed,
 )
@@ -33,7 +34,7 @@ class Settle(nn.Module):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
-        self.network = UNet([20, 4], [32, 16, 24], 2, [-2.0, -2.0, -3.0, 0, 0, 0, 0, 0])
+        self.network = UNet([22, 4], [32, 16, 24], 3, [-2.0, -2.0, -3.0, 0, 0, 0, 0, 0])
 
     def forward(self, denoised: Tensor, pack: Tensor, under: Tensor, exposure: Tensor) -> Tensor:
         count, trust = pack[:, COUNT], under[:, 3:4]
@@ -61,7 +62,7 @@ class Settle(nn.Module):  # type: ignore[misc]
             for features, x in ((fine, change * 4), (coarse, halved(change) * 6)):
                 features += [squashed(mean(x)), magnitude(mean(x.abs()))]
 
-        logits = self.network([fine, coarse])
+        logits = self.network([fine + sampling_cues(pack.detach()), coarse])
         steadiness = steady(pack, spike, exposure).detach()
         detail = torch.maximum(share(logits[:, 0:1] + 5 * star.detach()), steadiness)
         memory = share(logits[:, 1:2]) * trust * (1 - detail)
@@ -70,7 +71,9 @@ class Settle(nn.Module):  # type: ignore[misc]
             shift = shift + change * (squashed(logits[:, k : k + 1]) * 0.5 * (1 - detail))
         most = torch.maximum(to_samples, to_last).relu() + 1.5
         shift = torch.minimum(shift, most * (1 - stray(pack, surprise).detach()))
-        factor = (shift * torch.maximum((count - 1).clamp(0, 1), steadiness)).exp()
+        # Frames that are all the same, as a fixed seed leaves them, say no more than one does.
+        news = (count - 1).clamp(0, 1) * (box(pack[:, VARIANCE].detach(), 3) * 1e5).clamp(0, 1)
+        factor = (shift * torch.maximum(news, steadiness)).exp()
         settled = denoised + lifted(lights[0]) * (factor - 1) / exposure
         # Sharpening must not make light negative.
         return torch.maximum(settled, denoised.clamp(max=0))

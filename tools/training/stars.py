@@ -5,7 +5,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from packs import (
-    COLOR,
     COUNT,
     OWN,
     VARIANCE,
@@ -13,7 +12,8 @@ from packs import (
     brightest,
     brightness,
     enlarged,
-    mean,
+    grey,
+    halved,
     neighbours,
 )
 
@@ -27,8 +27,8 @@ class Stars:
     """
 
     def __init__(self, pack: Tensor, candidates: list[Tensor], exposure: Tensor) -> None:
-        greys = [pack[:, OWN], *(mean(x[:, COLOR]) for x in (pack, *candidates))]
-        own, gathered, *others = (brightness(grey * exposure) for grey in greys)
+        own = brightness(pack[:, OWN] * exposure)
+        gathered, *others = (brightness(grey(x, exposure)) for x in (pack, *candidates))
         self.noisy_part = box(((others[-1] - gathered).abs() > 0.1).float(), 3)
         quietness, beside = (3.5 - 5 * self.noisy_part).clamp(0, 1), brightest(own)
         # How far a candidate outshines all that is beside it in the own frame, or the reverse.
@@ -36,14 +36,24 @@ class Stars:
         # 1 where a light comes or goes in a region that is otherwise free of noise.
         self.passing = [quietness * (spike * 1.6 - 0.6).clamp(0, 1) for spike in self.spikes]
         self.changing = quietness * ((others[0] - own).abs() * 1.6 - 0.6).clamp(0, 1)
+        self.points = [(x - box(x, 2) - 0.3).clamp(0, 1) for x in (own, others[0])]
 
     def are_moving(self, sky: Tensor) -> Tensor:
-        """1 in a region where many stars pass. Of still ones, a frame's samples miss only a few."""
-        passing, changing = (
-            enlarged(box(functional.avg_pool2d(x * sky, 16), 1), 16)
-            for x in (self.passing[0], self.changing)
-        )
-        return (passing / (changing + 1e-6) * 7 - 2).clamp(0, 1)
+        """1 in a region where many stars pass.
+
+        Still stars that few samples hit also seem to pass, but fit better unshifted than shifted.
+        """
+
+        def regional(x: Tensor) -> Tensor:
+            return box(functional.avg_pool2d(halved(x), 8), 1)
+
+        own, other = (x * sky for x in self.points)
+        fit, left, right, above, below = (regional(own * x) for x in (other, *neighbours(other)))
+        shifted = torch.maximum(torch.maximum(left, right), torch.maximum(above, below))
+        stillness = (fit - shifted).relu() / (regional(own * own + other * other) / 2 + 1e-6)
+        changing = regional(self.changing * sky)
+        passing = regional(self.passing[0] * sky) - 1.5 * stillness * changing
+        return (enlarged(passing, 16) / (enlarged(changing, 16) + 1e-6) * 7 - 2).clamp(0, 1)
 
 
 def steady(pack: Tensor, spike: Tensor, exposure: Tensor) -> Tensor:
@@ -51,8 +61,8 @@ def steady(pack: Tensor, spike: Tensor, exposure: Tensor) -> Tensor:
 
     `spike` is the logarithm of what it took away. Frames with the same noise agree on everything.
     """
-    grey, variance = brightness(mean(pack[:, COLOR]) * exposure), pack[:, VARIANCE]
-    is_frozen = ((grey - neighbours(grey)[0]).abs() > 0.1) & (variance < 1e-3)
+    level, variance = brightness(grey(pack, exposure)), pack[:, VARIANCE]
+    is_frozen = ((level - neighbours(level)[0]).abs() > 0.1) & (variance < 1e-3)
     others = pack[:, COUNT] - 1
     # The variance of a firefly is as large as the number of the other frames.
     agreement = (2 - 8 * variance / (others + 1e-6)).clamp(0, 1) * (others * 10).clamp(0, 1)

@@ -22,24 +22,28 @@ from spatial import Spatial, exposure
 ROOT = Path(__file__).parents[2]
 WINDOW = 8
 BATCH = 4
+# The part of the batches that have no motion. Those gather many frames, to learn to converge.
+STILL_PART = 0.22
 # How often each of the frozen denoisers is trained through.
 SHARES = {"rt_hdr_alb_nrm": 0.7, "rt_hdr_alb_nrm_small": 0.2, "rt_hdr": 0.05, "rt_hdr_small": 0.05}
 
 
 def episode(
-    denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Generator
+    denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Generator, is_long: bool
 ) -> tuple[Tensor, Tensor | None]:
     """The key frame's result, and in a viewport the last one.
 
     The shot is taken as a loop. Its seam is a cut, unless all stands still.
     """
-    if rng.uniform() < 0.55:
+    if rng.uniform() < 0.5:
         reach = rng.choice([1, 2, 3, 5, WINDOW], p=[0.2, 0.22, 0.23, 0.22, 0.13])
+        reach = WINDOW if is_long else reach
         before, after = rng.choice([reach, 0, rng.integers(reach + 1)], 2, p=[0.72, 0.14, 0.14])
         offsets = [*range(-before, 0), *range(1, after + 1)] or [1]
         packs, motion = (x.roll(WINDOW - shot.key_frame, 0) for x in (shot.packs, shot.motion))
         return denoiser.in_window(spatial, packs, motion, WINDOW, offsets), None
     past = rng.choice([1, 2, 4, 7, 11, 2 * WINDOW], p=[0.12, 0.16, 0.27, 0.25, 0.14, 0.06])
+    past = 2 * WINDOW if is_long else past
     frames = list(range(shot.key_frame - past, shot.key_frame + 1))
     first_shown = max(past - rng.choice([1, 1, 1, 2, 4]), 0)
     results, last = denoiser.in_viewport(
@@ -51,7 +55,7 @@ def episode(
 def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
     rng = np.random.default_rng(args.seed)
     shots = [episodes.load(path) for path in sorted(args.shots.glob("*.npz"))]
-    shots += [shot for shot in shots if not shot.motion.any()]
+    pools = [[x for x in shots if x.motion.any() == moves] or shots for moves in (True, False)]
     dtype = getattr(torch, args.dtype)
     spatials = {name: Spatial(args.weights / f"{name}.tza", dtype) for name in SHARES}
     optimizer = SOAP(denoiser.parameters(), args.rate, weight_decay=3e-3, precondition_frequency=20)
@@ -59,21 +63,23 @@ def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
         optimizer, lambda step: min((step + 1) / 100, 1, (1 - step / args.steps) / args.decay)
     )
     # The seeds of shots that came out worse than each frame alone. They are rare, so they recur.
-    hard: list[int] = []
+    hard_seeds: tuple[list[int], list[int]] = [], []
     history = []
     for step in range(1, args.steps + 1):
-        seeds = rng.integers(2**62, size=BATCH).tolist()
+        is_still = bool(rng.uniform() < STILL_PART)
+        seeds, hard = rng.integers(2**62, size=BATCH).tolist(), hard_seeds[is_still]
         if len(hard) > 50:
             seeds[0] = hard.pop(rng.integers(len(hard)))
         name = rng.choice(list(SHARES), p=list(SHARES.values()))
-        shot, spatial = episodes.batch(shots, seeds, has_guides="alb" in name), spatials[name]
+        shot = episodes.batch(pools[is_still], seeds, has_guides="alb" in name)
+        spatial = spatials[name]
         pack = shot.packs[shot.key_frame]
         alone = denoised(spatial, pack, exposure(pack[:, COLOR]))
-        result, last = episode(denoiser, spatial, shot, rng)
+        result, last = episode(denoiser, spatial, shot, rng, is_still and rng.uniform() < 0.6)
         factor = exposure(shot.reference) * float(np.exp(rng.normal(-0.8, 0.8)))
         last = None if last is None else last * factor
         each = losses(result * factor, alone * factor, shot.reference * factor, last)
-        hard = hard[-200:] + 2 * [x for x, loss in zip(seeds, each, strict=True) if loss > 0.1]
+        hard[:] = hard[-200:] + 2 * [x for x, loss in zip(seeds, each, strict=True) if loss > 0.1]
 
         optimizer.zero_grad()
         each.mean().backward()
@@ -84,6 +90,17 @@ def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
         if step % 100 == 0 or step == args.steps:
             print(f"step {step} of {args.steps}: {np.mean(history[-500:]):.3f}", flush=True)
             torch.save(denoiser.state_dict(), args.checkpoint)
+
+
+def trained(path: Path) -> dict[str, Tensor]:
+    """The weights of a checkpoint, or of a folder of exported networks."""
+    if not path.is_dir():
+        return dict(torch.load(path))
+    return {
+        f"{name}.{weight.name}": torch.tensor(onnx.numpy_helper.to_array(weight))
+        for name in ("gather", "settle")
+        for weight in onnx.load(path / f"{name}.onnx").graph.initializer
+    }
 
 
 def export(module: nn.Module, inputs: dict[str, int], outputs: list[str], path: Path) -> None:
@@ -105,9 +122,9 @@ def main() -> None:
     parser.add_argument("--shots", type=Path, default=ROOT / "build/shots")
     parser.add_argument("--weights", type=Path, default=ROOT / ".deps/weights")
     parser.add_argument("--checkpoint", type=Path, default=ROOT / "build/temporal.pt")
-    parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
+    parser.add_argument("--start", type=Path, help="a checkpoint, or models/, to go on from")
     parser.add_argument("--models", type=Path, default=ROOT / "models")
-    parser.add_argument("--steps", type=int, default=16000)
+    parser.add_argument("--steps", type=int, default=27000)
     parser.add_argument("--rate", type=float, default=2.5e-3)
     parser.add_argument("--decay", type=float, default=0.7, help="the part in which the rate falls")
     parser.add_argument("--dtype", default="bfloat16", help="that of the frozen denoiser")
@@ -119,7 +136,7 @@ def main() -> None:
     torch.manual_seed(args.seed)
     denoiser = Denoiser()
     if args.start:
-        denoiser.load_state_dict(torch.load(args.start))
+        denoiser.load_state_dict(trained(args.start))
     if args.steps > 0:
         train(denoiser, args)
     denoiser.requires_grad_(False)

@@ -54,6 +54,12 @@ class Grid:
         return (between(lights) - geometric) / exposure
 
 
+def blur(offset: Tensor) -> Tensor:
+    """The variance of a bilinear sample's kernel, in square pixels."""
+    fraction = offset - offset.floor()
+    return length(fraction * (1 - fraction))
+
+
 def followed(track: Tensor, motion: Tensor, grid: Grid, step: Tensor) -> Tensor:
     """Takes each pixel's offset and velocity one frame further, and adds how well they are known.
 
@@ -86,8 +92,11 @@ def borrowed(offset: Tensor, certainty: Tensor, depth: Tensor) -> Tensor:
     return sums[:, 0:2] / (sums[:, 2:3] + 1e-12)
 
 
-def moving_part(other: Tensor, motion: Tensor) -> Tensor:
-    """How much of what the whole frame shows has moved. If that is most, so has the sky."""
+def survey(other: Tensor, motion: Tensor) -> tuple[Tensor, Tensor]:
+    """How much of what the whole frame shows has moved, and whether the frame has any depth.
+
+    If most of it has moved, so has the sky.
+    """
     steps = (torch.arange(16) + 0.5) / 8 - 1
     lattice = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1)[None]
     depth, vectors = (
@@ -97,4 +106,4 @@ def moving_part(other: Tensor, motion: Tensor) -> Tensor:
         for x in (other[:, DEPTH].detach(), motion)
     )
     moves, things = (x.float().mean((2, 3), True) for x in (length(vectors) > 0.01, depth < FAR))
-    return moves / torch.maximum(moves, things).clamp(min=0.1)
+    return moves / torch.maximum(moves, things).clamp(min=0.1), things > 0
