@@ -138,7 +138,9 @@ class SequencesTest(FilterTest):
         y, x = np.mgrid[:HEIGHT, :WIDTH][..., None]
 
         def render(number, samples):
-            offsets = np.random.default_rng(number + 50).normal(0, 0.42, (2, HEIGHT, WIDTH, samples))
+            offsets = np.random.default_rng(number + 50).normal(
+                0, 0.42, (2, HEIGHT, WIDTH, samples)
+            )
             offsets[..., 0] = 0
             stripes = np.sin((x + offsets[0]) * (1 + (y + offsets[1]) / 60)) > 0
             return np.dstack([np.where(stripes, 0.7, 0.2).mean(-1)] * 3)

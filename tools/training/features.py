@@ -27,13 +27,12 @@ from packs import (
     mean,
     neighbours,
     roughness,
-    sampling_cues,
     squashed,
 )
 from stars import Stars
 
 # How many features each level has.
-COUNTS = [30, 9, 13, 13, 13]
+COUNTS = [28, 9, 13, 13, 13]
 Levels = list[list[Tensor]]
 
 
@@ -96,7 +95,7 @@ class Comparison:
             self.lights(),
             self.guides(),
             self.guide_misfit,
-            [self.state() + self.star_cues() + sampling_cues(self.soft.pack)],
+            [self.state() + self.star_cues()],
             *(misfit(alone, other, 1e-3) for other in others),
             slip(*(brightness(grey(x, self.exposure)) for x in both)),
             self.guide_slip,

@@ -71,11 +71,6 @@ def roughness(light: Tensor) -> Tensor:
     return magnitude((brightness(light) - box(brightness(light), 1)).abs() * 2)
 
 
-def sampling_cues(pack: Tensor) -> list[Tensor]:
-    """Samples that have moved are too soft, and those that have not may be aliased."""
-    return [magnitude(pack[:, BLUR] * 8), magnitude(pack[:, GUIDE_VARIANCE].sqrt() * 8)]
-
-
 def share(logit: Tensor) -> Tensor:
     """It reaches 0, since any share of a lamp would be a ghost of it."""
     soft = logit.sigmoid()

@@ -5,8 +5,10 @@ from torch import Tensor, nn
 
 from packs import (
     ALBEDO,
+    BLUR,
     COLOR,
     COUNT,
+    GUIDE_VARIANCE,
     NORMAL,
     OWN,
     VARIANCE,
@@ -17,12 +19,25 @@ from packs import (
     magnitude,
     mean,
     neighbours,
-    sampling_cues,
     share,
     squashed,
 )
 from stars import steady, stray
 from unet import UNet
+
+
+def sampling_cues(pack: Tensor) -> list[Tensor]:
+    """Samples that have moved are too soft, and those that have not may be aliased."""
+    return [magnitude(pack[:, BLUR] * 8), magnitude(pack[:, GUIDE_VARIANCE].sqrt() * 8)]
+
+
+def repeated(pack: Tensor, level: Tensor) -> Tensor:
+    """1 where all frames have the same grain, as under a fixed seed, and so say no more than one.
+
+    `level` is the own frame's brightness.
+    """
+    is_frozen = ((level - neighbours(level)[0]).abs() > 0.005) & (pack[:, VARIANCE] < 1e-7)
+    return (box(is_frozen.float(), 3) * 5 - 0.5).clamp(0, 1)
 
 
 class Settle(nn.Module):  # type: ignore[misc]
@@ -71,8 +86,7 @@ class Settle(nn.Module):  # type: ignore[misc]
             shift = shift + change * (squashed(logits[:, k : k + 1]) * 0.5 * (1 - detail))
         most = torch.maximum(to_samples, to_last).relu() + 1.5
         shift = torch.minimum(shift, most * (1 - stray(pack, surprise).detach()))
-        # Frames that are all the same, as a fixed seed leaves them, say no more than one does.
-        news = (count - 1).clamp(0, 1) * (box(pack[:, VARIANCE].detach(), 3) * 1e5).clamp(0, 1)
+        news = (count - 1).clamp(0, 1) * (1 - repeated(pack.detach(), alone.detach()))
         factor = (shift * torch.maximum(news, steadiness)).exp()
         settled = denoised + lifted(lights[0]) * (factor - 1) / exposure
         # Sharpening must not make light negative.

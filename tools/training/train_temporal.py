@@ -28,6 +28,10 @@ STILL_PART = 0.22
 SHARES = {"rt_hdr_alb_nrm": 0.7, "rt_hdr_alb_nrm_small": 0.2, "rt_hdr": 0.05, "rt_hdr_small": 0.05}
 
 
+def drawn(rng: Generator, probabilities: dict[int, float]) -> int:
+    return int(rng.choice(list(probabilities), p=list(probabilities.values())))
+
+
 def episode(
     denoiser: Denoiser, spatial: Spatial, shot: episodes.Shot, rng: Generator, is_long: bool
 ) -> tuple[Tensor, Tensor | None]:
@@ -36,14 +40,15 @@ def episode(
     The shot is taken as a loop. Its seam is a cut, unless all stands still.
     """
     if rng.uniform() < 0.5:
-        reach = rng.choice([1, 2, 3, 5, WINDOW], p=[0.2, 0.22, 0.23, 0.22, 0.13])
-        reach = WINDOW if is_long else reach
-        before, after = rng.choice([reach, 0, rng.integers(reach + 1)], 2, p=[0.72, 0.14, 0.14])
+        reaches = {1: 0.2, 2: 0.22, 3: 0.23, 5: 0.22, WINDOW: 0.13}
+        reach = WINDOW if is_long else drawn(rng, reaches)
+        sides = [reach, 0, int(rng.integers(reach + 1))]
+        before, after = rng.choice(sides, 2, p=[0.72, 0.14, 0.14])
         offsets = [*range(-before, 0), *range(1, after + 1)] or [1]
         packs, motion = (x.roll(WINDOW - shot.key_frame, 0) for x in (shot.packs, shot.motion))
         return denoiser.in_window(spatial, packs, motion, WINDOW, offsets), None
-    past = rng.choice([1, 2, 4, 7, 11, 2 * WINDOW], p=[0.12, 0.16, 0.27, 0.25, 0.14, 0.06])
-    past = 2 * WINDOW if is_long else past
+    pasts = {1: 0.12, 2: 0.16, 4: 0.27, 7: 0.25, 11: 0.14, 2 * WINDOW: 0.06}
+    past = 2 * WINDOW if is_long else drawn(rng, pasts)
     frames = list(range(shot.key_frame - past, shot.key_frame + 1))
     first_shown = max(past - rng.choice([1, 1, 1, 2, 4]), 0)
     results, last = denoiser.in_viewport(
