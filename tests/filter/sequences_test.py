@@ -17,11 +17,15 @@ class SequencesTest(FilterTest):
         for number in FRAMES:
             self.write(number)
 
-    def write(self, number, scene="textures", speed=(2, 1), width=WIDTH, samples=4, seed=None):
+    def view(self, number, scene="textures", speed=(2, 1), width=WIDTH):
+        """The truth and the guides of a frame."""
         if scene not in self.stills:
             self.stills[scene] = [self.read(scene, x) for x in ("reference", "albedo", "normal")]
         x, y = (40 + number * step for step in speed)
-        truth, *guides = (s[y : y + HEIGHT, x : x + width] for s in self.stills[scene])
+        return [s[y : y + HEIGHT, x : x + width] for s in self.stills[scene]]
+
+    def write(self, number, scene="textures", speed=(2, 1), width=WIDTH, samples=4, seed=None):
+        truth, *guides = self.view(number, scene, speed, width)
         self.write_frame(number, truth, speed, samples, *guides, seed=seed)
 
     def write_frame(self, number, truth, speed, samples, albedo=0.5, normal=0.5, seed=None):
@@ -171,8 +175,7 @@ class SequencesTest(FilterTest):
     def test_a_light_that_is_switched_off_leaves_no_ghost(self):
         pool = (20 - np.hypot(*np.ogrid[-20:28, -30:34])).clip(0, 4)[..., None] / 4
         for number in FRAMES:
-            x, y = 40 + 2 * number, 40 + number
-            truth, *guides = (s[y : y + HEIGHT, x : x + WIDTH] for s in self.stills["textures"])
+            truth, *guides = self.view(number)
             lit = truth * (1 + pool * [0.8, 0.3, 0] * (number < 11))
             self.write_frame(number, lit, (2, 1), 16, *guides)
         self.assert_no_harm()

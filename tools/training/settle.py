@@ -22,7 +22,7 @@ from packs import (
     share,
     squashed,
 )
-from stars import steady, stray
+from stars import frozen_part, steady, stray
 from unet import UNet
 
 
@@ -36,8 +36,7 @@ def repeated(pack: Tensor, level: Tensor) -> Tensor:
 
     `level` is the own frame's brightness.
     """
-    is_frozen = ((level - neighbours(level)[0]).abs() > 0.005) & (pack[:, VARIANCE] < 1e-7)
-    return (box(is_frozen.float(), 3) * 5 - 0.5).clamp(0, 1)
+    return (frozen_part(level, pack[:, VARIANCE], 0.005, 1e-7) * 5 - 0.5).clamp(0, 1)
 
 
 class Settle(nn.Module):  # type: ignore[misc]

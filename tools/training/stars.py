@@ -56,17 +56,22 @@ class Stars:
         return (enlarged(passing, 16) / (enlarged(changing, 16) + 1e-6) * 7 - 2).clamp(0, 1)
 
 
+def frozen_part(level: Tensor, variance: Tensor, grain: float, most_variance: float) -> Tensor:
+    """The part of the pixels around that differ from their neighbour, but not between frames."""
+    is_frozen = ((level - neighbours(level)[0]).abs() > grain) & (variance < most_variance)
+    return box(is_frozen.float(), 3)
+
+
 def steady(pack: Tensor, spike: Tensor, exposure: Tensor) -> Tensor:
     """1 where the frames agree on light that the denoiser has taken for a firefly.
 
     `spike` is the logarithm of what it took away. Frames with the same noise agree on everything.
     """
     level, variance = brightness(grey(pack, exposure)), pack[:, VARIANCE]
-    is_frozen = ((level - neighbours(level)[0]).abs() > 0.1) & (variance < 1e-3)
     others = pack[:, COUNT] - 1
     # The variance of a firefly is as large as the number of the other frames.
     agreement = (2 - 8 * variance / (others + 1e-6)).clamp(0, 1) * (others * 10).clamp(0, 1)
-    evidence = agreement * (box(is_frozen.float(), 3) < 0.3)
+    evidence = agreement * (frozen_part(level, variance, 0.1, 1e-3) < 0.3)
     return (spike - 1.2).clamp(0, 1) * (1.5 - 2.5 * variance).clamp(0, 1) * evidence
 
 

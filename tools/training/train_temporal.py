@@ -5,6 +5,7 @@ See models/README.md.
 
 import argparse
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import onnx
@@ -19,6 +20,7 @@ from loss import losses
 from packs import CHANNELS, COLOR
 from spatial import Spatial, exposure
 
+Key = TypeVar("Key")
 ROOT = Path(__file__).parents[2]
 WINDOW = 8
 BATCH = 4
@@ -28,8 +30,8 @@ STILL_PART = 0.22
 SHARES = {"rt_hdr_alb_nrm": 0.7, "rt_hdr_alb_nrm_small": 0.2, "rt_hdr": 0.05, "rt_hdr_small": 0.05}
 
 
-def drawn(rng: Generator, probabilities: dict[int, float]) -> int:
-    return int(rng.choice(list(probabilities), p=list(probabilities.values())))
+def drawn(rng: Generator, probabilities: dict[Key, float]) -> Key:
+    return list(probabilities)[rng.choice(len(probabilities), p=list(probabilities.values()))]
 
 
 def episode(
@@ -75,7 +77,7 @@ def train(denoiser: Denoiser, args: argparse.Namespace) -> None:
         seeds, hard = rng.integers(2**62, size=BATCH).tolist(), hard_seeds[is_still]
         if len(hard) > 50:
             seeds[0] = hard.pop(rng.integers(len(hard)))
-        name = rng.choice(list(SHARES), p=list(SHARES.values()))
+        name = drawn(rng, SHARES)
         shot = episodes.batch(pools[is_still], seeds, has_guides="alb" in name)
         spatial = spatials[name]
         pack = shot.packs[shot.key_frame]
