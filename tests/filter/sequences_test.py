@@ -190,6 +190,17 @@ class SequencesTest(FilterTest):
         self.assertGreater(read_pfm(self.folder / "out.10.pfm")[10, 10, 0], 2.5)
         self.assertLess(read_pfm(self.folder / "out.11.pfm")[30, 40, 0], 0.04)
 
+    def test_the_glint_of_another_frame_is_no_lamp(self):
+        truth = np.full((HEIGHT, WIDTH, 3), 0.2)
+        stripes = np.random.default_rng(2).random((WIDTH, 3))
+        for number in FRAMES:
+            self.write_frame(number, truth, (0, 0.4), 4, stripes, stripes * 2 - 1)
+        noisy = read_pfm(self.folder / "noisy.9.pfm").copy()
+        noisy[8::16, 6::13] = noisy[9::16, 6::13] = 350
+        write_pfm(self.folder / "noisy.9.pfm", noisy)
+        self.temporal("out", "--frames", 10, "--motion-scale", "1,1")
+        self.assertLess(read_pfm(self.folder / "out/noisy.10.pfm").max(), 1)
+
     def test_the_stars_of_a_clear_sky_are_kept(self):
         sky = np.full((HEIGHT, WIDTH, 3), 0.02)
         sky[4::9, 5::11] = 2

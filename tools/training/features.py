@@ -70,6 +70,7 @@ def slip(own: Tensor, other: Tensor) -> Levels:
 class Candidate:
     pack: Tensor
     offset: Tensor
+    is_inside: Tensor  # Whether the offset stays within the frame.
 
 
 @dataclass
@@ -81,6 +82,7 @@ class Comparison:
     unmoved: Tensor  # The other frame's own grey level, without any vector.
     certainty: Tensor
     moving_part: Tensor
+    has_depth: Tensor
     stars: Stars
     nearness: Tensor
     exposure: Tensor

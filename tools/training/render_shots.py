@@ -1,7 +1,7 @@
 """Path-traces invented sets with Cycles, and keeps each shot as a .npz file. See models/README.md.
 
 A shot for training has a reference for one frame. Few sets stand still or have fur by chance, so
-two kinds always do. The kinds "scoring" and "still" are for tools/score_shots.py.
+options ask for that.
 """
 
 import argparse
@@ -18,7 +18,6 @@ import sets
 bpy.utils.expose_bundled_modules()
 import OpenImageIO  # noqa: E402
 
-KINDS = ["training", "still-training", "fur-training", "scoring", "still"]
 SIDE = 80
 SCORED = range(3, 15)
 SAMPLES = {1: 0.1, 2: 0.12, 4: 0.24, 8: 0.32, 16: 0.14, 32: 0.05, 64: 0.02, 128: 0.01}
@@ -79,8 +78,8 @@ def with_key_frame(scene: Any, samples: int, seed_step: int, reference_samples: 
     return shot | {"reference": reference["noisy"], "key_frame": np.array(sets.KEY_FRAME, "f")}
 
 
-def for_training(scene: Any, rng: np.random.Generator, seed: int, kind: str) -> Planes:
-    if kind == "still-training":  # So many samples add up that the reference needs more.
+def for_training(scene: Any, rng: np.random.Generator, seed: int, is_still: bool) -> Planes:
+    if is_still:  # So many samples add up that the reference needs more.
         samples = int(rng.choice([1, 2, 4, 4, 4, 8]))
         return with_key_frame(scene, samples, 1, max(256, 96 * samples))
     samples = int(rng.choice(list(SAMPLES), p=list(SAMPLES.values())))
@@ -100,14 +99,14 @@ def still(scene: Any) -> Planes:
     return shot | {"reference": render(scene, 0, 1024, seed=99)["noisy"]}
 
 
-def render_shot(seed: int, kind: str) -> dict[str, Any]:
+def render_shot(seed: int, is_scored: bool, is_still: bool, has_fur: bool) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
-    scene = sets.invent(rng, is_still="still" in kind, has_fur="fur" in kind)
+    scene = sets.invent(rng, is_still=is_still, has_fur=has_fur)
     set_up(scene, rng)
-    if "training" in kind:
-        shot = for_training(scene, rng, seed, kind)
+    if is_scored:
+        shot = still(scene) if is_still else for_scoring(scene)
     else:
-        shot = still(scene) if kind == "still" else for_scoring(scene)
+        shot = for_training(scene, rng, seed, is_still)
     return {name: x.clip(-65504, 65504).astype(np.float16) for name, x in shot.items()}
 
 
@@ -115,14 +114,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the shots that it already has are kept")
     parser.add_argument("seeds", type=int, nargs="+")
-    parser.add_argument("--kind", choices=KINDS, default="training")
+    parser.add_argument("--scoring", action="store_true", help="for tools/score_shots.py")
+    parser.add_argument("--still", action="store_true", help="nothing moves")
+    parser.add_argument("--fur", action="store_true", help="something has fur")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     for seed in args.seeds:
         if not (args.folder / f"{seed}.npz").exists():
             draft = args.folder / f"{seed}.partial"
             with draft.open("wb") as file:
-                np.savez(file, **render_shot(seed, args.kind))
+                np.savez(file, **render_shot(seed, args.scoring, args.still, args.fur))
             draft.rename(args.folder / f"{seed}.npz")
 
 

@@ -22,7 +22,7 @@ from packs import (
     share,
     squashed,
 )
-from stars import frozen_part, steady, stray
+from stars import frozen_part, steady, stray, unspiked
 from unet import UNet
 
 
@@ -84,7 +84,8 @@ class Settle(nn.Module):  # type: ignore[misc]
         for k, change in enumerate([to_mean, *to_neighbours], 3):
             shift = shift + change * (squashed(logits[:, k : k + 1]) * 0.5 * (1 - detail))
         most = torch.maximum(to_samples, to_last).relu() + 1.5
-        shift = torch.minimum(shift, most * (1 - stray(pack, surprise).detach()))
+        ceiling = most.lerp(unspiked(mean(own), alone), stray(pack, surprise).detach())
+        shift = torch.minimum(shift, ceiling)
         news = (count - 1).clamp(0, 1) * (1 - repeated(pack.detach(), alone.detach()))
         factor = (shift * torch.maximum(news, steadiness)).exp()
         settled = denoised + lifted(lights[0]) * (factor - 1) / exposure

@@ -82,3 +82,12 @@ def stray(pack: Tensor, surprise: Tensor) -> Tensor:
     """
     alone = pack[:, VARIANCE] / (pack[:, COUNT] - 1 + 1e-6)
     return (alone * 2 - 0.6).clamp(0, 1) * (-surprise - 0.5).clamp(0, 1)
+
+
+def unspiked(denoised: Tensor, alone: Tensor) -> Tensor:
+    """The shift, never upwards, to what a pixel's surroundings or its own frame could explain.
+
+    Resampling spreads a firefly over several pixels, which the denoiser then takes for a lamp. All
+    three are logarithms of grey levels.
+    """
+    return (torch.maximum(box(denoised, 2), brightest(alone)) + 0.5 - denoised).clamp(max=0)
