@@ -2,8 +2,9 @@
 // C++ alone.
 //
 // A warp owns 16 queries, and meets 64 keys at a time. Their scores never leave its registers: the
-// accumulators of one instruction are laid out as the left operand of the next. Values arrive
-// meanwhile. A warp skips the rest of its work on keys that a mask leaves without any weight.
+// accumulators of one instruction are laid out as the left operand of the next. The values arrive
+// while the scores are computed, and the next keys during the rest. A warp skips that rest if a mask
+// leaves the keys without any weight.
 #define THREADS 128
 #define TILE_M 64
 #define KEYS 64
@@ -33,7 +34,7 @@ inline f32& element(f32x4& unit, i32 half, i32 j) {
   return half == 0 ? (j == 0 ? unit.x : unit.y) : (j == 0 ? unit.z : unit.w);
 }
 
-MATRIX_KERNEL(THREADS) {
+BOUNDED_KERNEL(THREADS, 1) {
   #include "gemm_place.k"
   #include "gemm_fetched_rows.k"
 
@@ -52,32 +53,56 @@ MATRIX_KERNEL(THREADS) {
   f32x4 acc[UNITS];
   UNROLL for (i32 x = 0; x < UNITS; x++) acc[x] = f32x4(0, 0, 0, 0);
 
+  // Queries of up to 64 channels stay where they are.
+  const auto fetch_keys = [&](idx first_key, idx first_vec, bool with_queries) {
+    idx k_vec = first_vec + THREAD % K_VECS;
+    UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
+      i32 slot = swizzled<K_VECS>(THREAD / K_VECS, THREAD % K_VECS) + i * THREADS;
+      if (with_queries || ${channel_vecs} > K_VECS) {
+        Vector left;
+        Row at = fetched_rows[i];
+        bool is_inside = k_vec < ${channel_vecs};
+        ${load_query}
+        send<true>(&stage.queries[slot], left);
+      }
+      Vector right;
+      idx key = first_key + (THREAD + i * THREADS) / K_VECS;
+      bool is_inside = k_vec < ${channel_vecs} && key < ${keys};
+      ${load_key}
+      send<false>(&stage.keys[slot], right);
+    }
+    commit_copies();
+  };
+  const auto fetch_values = [&](idx first_key) {
+    NO_UNROLL for (i32 item = THREAD; item < KEYS * UNITS; item += THREADS) {
+      Vector right;
+      i32 n_vec = item % UNITS;
+      idx k = first_key + item / UNITS;
+      bool is_inside = k < ${keys};
+      ${load_right}
+      send<false>(&stage.values[swizzled<UNITS>(item / UNITS, n_vec)], right);
+    }
+    commit_copies();
+  };
+  // Afterwards all that was fetched has landed, and every warp is done with what it read before.
+  const auto meet = [] {
+    await_copies<0>();
+    barrier();
+  };
+
+  fetch_keys(0, 0, true);
   NO_UNROLL for (i32 pass = 0; pass < PASSES; pass++) {
     NO_UNROLL for (idx first_key = 0; first_key < ${keys}; first_key += KEYS) {
+      meet();
+      if (pass == PASSES - 1) fetch_values(first_key);
       f32x4 scores[KEYS / 8];
       UNROLL for (i32 u = 0; u < KEYS / 8; u++) scores[u] = f32x4(0, 0, 0, 0);
       NO_UNROLL for (idx first_vec = 0; first_vec < ${channel_vecs}; first_vec += K_VECS) {
-        idx k_vec = first_vec + THREAD % K_VECS;
-        barrier();
-        UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
-          i32 slot = swizzled<K_VECS>(THREAD / K_VECS, THREAD % K_VECS) + i * THREADS;
-          // Queries of up to 64 channels stay where they are.
-          if (first_key == 0 || ${channel_vecs} > K_VECS) {
-            Vector left;
-            Row at = fetched_rows[i];
-            bool is_inside = k_vec < ${channel_vecs};
-            ${load_query}
-            send<true>(&stage.queries[slot], left);
-          }
-          Vector right;
-          idx key = first_key + (THREAD + i * THREADS) / K_VECS;
-          bool is_inside = k_vec < ${channel_vecs} && key < ${keys};
-          ${load_key}
-          send<false>(&stage.keys[slot], right);
+        if (first_vec > 0) {
+          barrier();
+          fetch_keys(first_key, first_vec, true);
+          meet();
         }
-        commit_copies();
-        await_copies<0>();
-        barrier();
         UNROLL for (i32 p = 0; p < K_VECS; p += 4) {
           if (first_vec + p >= ${channel_vecs}) continue;
           u32x4 a[2];
@@ -90,17 +115,6 @@ MATRIX_KERNEL(THREADS) {
             Operand::multiply(scores[u], a[1], b.z, b.w);
           }
         }
-      }
-      if (pass == PASSES - 1) {
-        NO_UNROLL for (i32 item = THREAD; item < KEYS * UNITS; item += THREADS) {
-          Vector right;
-          i32 n_vec = item % UNITS;
-          idx k = first_key + item / UNITS;
-          bool is_inside = k < ${keys};
-          ${load_right}
-          send<false>(&stage.values[swizzled<UNITS>(item / UNITS, n_vec)], right);
-        }
-        commit_copies();
       }
 
       // A key past the end repeats the last, so that no load of a mask needs a branch.
@@ -117,6 +131,10 @@ MATRIX_KERNEL(THREADS) {
         element(scores[i / 4], half, i % 2) = result[0];
         peaks[half] = max_or_nan(peaks[half], result[0]);
       }
+      meet();
+      const bool has_more = first_key + KEYS < ${keys};
+      if (has_more || pass < PASSES - 1) fetch_keys(has_more ? first_key + KEYS : 0, 0, false);
+
       const bool is_masked = PASSES == 1 && __all_sync(0xffffffffu, has_no_weight(peaks[0], greatests[0]) &&
                                                                        has_no_weight(peaks[1], greatests[1]));
 
@@ -141,11 +159,8 @@ MATRIX_KERNEL(THREADS) {
           element(scores[i / 2], half, i % 2) = result[0];
         }
       }
-      if (pass < PASSES - 1) continue;
+      if (pass < PASSES - 1 || is_masked) continue;
 
-      await_copies<0>();
-      barrier();
-      if (is_masked) continue;
       UNROLL for (i32 first = 0; first < KEYS; first += 32) {
         u32x4 a[2];
         UNROLL for (i32 i = 0; i < 2; i++) {
@@ -165,7 +180,7 @@ MATRIX_KERNEL(THREADS) {
       if (pass == 0) totals[i / 2] += shuffle_xor(totals[i / 2], 1 + i % 2);
     }
   }
-  barrier();
+  meet();
 
   auto& staged = memory.acc[SUBGROUP];
   UNROLL for (i32 half = 0; half < 2; half++) {

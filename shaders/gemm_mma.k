@@ -41,7 +41,7 @@ union Memory {
 };
 SHARED Memory memory;
 
-MATRIX_KERNEL(THREADS) {
+EAGER_KERNEL(THREADS, 1) {
   #include "gemm_place.k"
   #include "gemm_fetched_rows.k"
 
@@ -59,7 +59,7 @@ MATRIX_KERNEL(THREADS) {
 
   // Past the end of K it fetches zeros, so the main loop needs no branch.
   Transfer left_transfers[LEFT_LOADS], right_transfers[RIGHT_LOADS];
-  const auto start_fetch = [&](Stage& stage, idx first_k) {
+  const auto start_left = [&](Stage& stage, idx first_k) {
     UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) {
       Vector left;
       Row at = fetched_rows[i];
@@ -68,6 +68,8 @@ MATRIX_KERNEL(THREADS) {
       ${load_left}
       left_transfers[i].start<${left_is_reread}>(left_slot(stage, i), left);
     }
+  };
+  const auto start_right = [&](Stage& stage, idx first_k) {
     UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
       if (!has_right(i)) continue;
       Vector right;
@@ -77,18 +79,30 @@ MATRIX_KERNEL(THREADS) {
       ${load_right}
       right_transfers[i].start<false>(right_slot(stage, i), right);
     }
-    commit_copies();
   };
-  const auto finish_fetch = [&](Stage& stage) {
+  const auto finish_left = [&](Stage& stage) {
     UNROLL for (i32 i = 0; i < LEFT_LOADS; i++) left_transfers[i].finish(left_slot(stage, i));
+  };
+  const auto finish_right = [&](Stage& stage) {
     UNROLL for (i32 i = 0; i < RIGHT_LOADS; i++) {
       if (has_right(i)) right_transfers[i].finish(right_slot(stage, i));
     }
   };
 
+  // Weights set out while the kernel before this one still runs. They join the first batch of copies.
+  if (${has_weights}) {
+    NO_UNROLL for (i32 i = 0; i < STAGES - 1; i++) {
+      start_right(memory.stages[i], i * TILE_K);
+      finish_right(memory.stages[i]);
+    }
+  }
+  follow_earlier_kernels();
   NO_UNROLL for (i32 i = 0; i < STAGES - 1; i++) {
-    start_fetch(memory.stages[i], i * TILE_K);
-    finish_fetch(memory.stages[i]);
+    start_left(memory.stages[i], i * TILE_K);
+    if (!${has_weights}) start_right(memory.stages[i], i * TILE_K);
+    commit_copies();
+    finish_left(memory.stages[i]);
+    if (!${has_weights}) finish_right(memory.stages[i]);
   }
 
   const i32 own_row = SUBGROUP / WARPS_ACROSS * DOWN * 16;
@@ -107,7 +121,9 @@ MATRIX_KERNEL(THREADS) {
       i32 slot = swizzled<K_VECS>(own_row + LANE % 16, i % 2 * 2 + LANE / 16);
       a[i / 2][i % 2] = Operand::rounded(load_matrices(&stage.left[slot + i / 2 * 16 * K_VECS]));
     }
-    start_fetch(memory.stages[spent], first_k + (STAGES - 1) * TILE_K);
+    start_left(memory.stages[spent], first_k + (STAGES - 1) * TILE_K);
+    start_right(memory.stages[spent], first_k + (STAGES - 1) * TILE_K);
+    commit_copies();
     UNROLL for (i32 x = 0; x < ACROSS; x++) {
       u32x4 b = Operand::rounded(
           RIGHT_ALONG_K ? load_matrices(&stage.right[swizzled<K_VECS>((own_vec + x) * 8 + LANE % 8, LANE / 8)])
@@ -115,7 +131,8 @@ MATRIX_KERNEL(THREADS) {
       UNROLL for (i32 y = 0; y < DOWN; y++) Operand::multiply(acc[y][x], a[y][0], b.x, b.y);
       UNROLL for (i32 y = 0; y < DOWN; y++) Operand::multiply(acc[y][x], a[y][1], b.z, b.w);
     }
-    finish_fetch(memory.stages[spent]);
+    finish_left(memory.stages[spent]);
+    finish_right(memory.stages[spent]);
     spent = current;
     current = current + 1 == STAGES ? 0 : current + 1;
   }

@@ -79,6 +79,7 @@ inline void follow_earlier_kernels() {
 }
 
 // The bounds are a workgroup's threads, and perhaps how many workgroups must fit on a multiprocessor.
+// Unless it is told that one will do, the compiler spills to make room for a second.
 #define BOUNDED_KERNEL(...) KERNEL_THAT(true, __VA_ARGS__)
 // This kind calls `follow_earlier_kernels` itself, so that it can fetch weights before it waits.
 #define EAGER_KERNEL(...) KERNEL_THAT(KERNEL_HAS_PARAMETER_BLOCK, __VA_ARGS__)

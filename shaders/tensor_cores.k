@@ -1,9 +1,6 @@
 // How the *_mma.k templates move their operands, on sm_75 and later. The CUDA device puts this and
 // tensor_core_types.k after the prelude when a kernel uses matrix units.
 
-// Unless it is told that one workgroup will do, the compiler spills to make room for a second.
-#define MATRIX_KERNEL(threads) BOUNDED_KERNEL(threads, 1)
-
 // For a lambda that needs a constant argument.
 template <bool kValue>
 struct Constant { static constexpr bool value = kValue; };

@@ -123,6 +123,10 @@ class Buffer {
   virtual void Publish() = 0;
   /// The same for a caller that only writes. It may be device memory that is slow to read.
   virtual std::span<std::byte> WriteOnlyView() { return HostView(); }
+  /// Whether `HostView`, and whether `WriteOnlyView`, is a mirror. The host may use one of those
+  /// while the device uses the buffer.
+  virtual bool mirrors_reads() const { return false; }
+  virtual bool mirrors_writes() const { return false; }
 
   /// A buffer may stand in for memory of another API. A run takes that memory's contents before it
   /// reads the buffer, and gives them back once it has written it.

@@ -10,8 +10,9 @@ endforeach()
 
 rml_add_layer(filter
   SOURCES alpha.cpp built_in.cpp color.cpp exposure.cpp filter.cpp footprint.cpp frame_graph.cpp
-          gatherer.cpp geometry.cpp image.cpp inference.cpp neighbours.cpp network.cpp networks.cpp
-          parts.cpp pipeline.cpp place.cpp ports.cpp recipe.cpp temporal_graphs.cpp tile_buffer.cpp
-          tile_grid.cpp tiled_graph.cpp transfer.cpp tza.cpp weights.cpp widen.cpp
+          gatherer.cpp geometry.cpp host_copies.cpp image.cpp inference.cpp neighbours.cpp
+          network.cpp networks.cpp parts.cpp pipeline.cpp place.cpp ports.cpp recipe.cpp
+          temporal_graphs.cpp tile_buffer.cpp tile_grid.cpp tiled_graph.cpp transfer.cpp tza.cpp
+          weights.cpp widen.cpp
   USES session)
 target_include_directories(rml_filter SYSTEM PRIVATE ${generated})

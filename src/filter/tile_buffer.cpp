@@ -45,19 +45,6 @@ int64_t UnitOf(const Image& a, const Image& b) {
   return bits & -bits;
 }
 
-void CopyOnHost(const Image& from, const Image& to) {
-  const int64_t pixel = from.format.PixelBytes();
-  const bool has_gaps = from.pixel_stride != pixel || to.pixel_stride != pixel;
-  const int64_t run = has_gaps ? 1 : from.extent.width;
-  for (int64_t y = 0; y < from.extent.height; ++y) {
-    for (int64_t x = 0; x < from.extent.width; x += run) {
-      std::memcpy(to.host + (to.offset + y * to.row_stride + x * to.pixel_stride),
-                  from.host + (from.offset + y * from.row_stride + x * from.pixel_stride),
-                  run * pixel);
-    }
-  }
-}
-
 /// copy_pixels.k for the CPU device.
 void CopyOnCpu(const std::byte* arguments) {
   CopyArguments copy{};
@@ -110,6 +97,29 @@ runtime::DeviceTensor TileBuffer::Load(const Extent& extent, const Rectangle& pa
 void TileBuffer::Store(const Extent& extent, const Rectangle& part, const Image& image,
                        runtime::CommandList& list) {
   Copy(View(extent).Cropped(part), image, list);
+}
+
+bool TileBuffer::Prefetch(const Image& image, HostCopies& copies) {
+  if (image.host == nullptr || !buffer_->mirrors_writes()) return false;
+  Image mirror = Image::Dense(format_, image.extent);
+  mirror.host = buffer_->WriteOnlyView().data();
+  copies.Add(image, mirror);
+  return true;
+}
+
+runtime::DeviceTensor TileBuffer::LoadPrefetched(const Extent& extent) {
+  buffer_->Publish();
+  return Tensor(extent);
+}
+
+bool TileBuffer::StoreLater(const Extent& extent, const Rectangle& part, const Image& image,
+                            HostCopies& copies) {
+  if (image.host == nullptr || !buffer_->mirrors_reads()) return false;
+  Image mirror = Image::Dense(format_, extent);
+  mirror.host = buffer_->HostView().data();
+  buffer_->Fetch();
+  copies.Add(mirror.Cropped(part), image);
+  return true;
 }
 
 void TileBuffer::Forward(const Image& from, const Image& to, runtime::CommandList& list) {

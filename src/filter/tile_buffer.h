@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "filter/host_copies.h"
 #include "filter/image.h"
 #include "runtime/command_list.h"
 #include "session/context.h"
@@ -36,6 +37,18 @@ class TileBuffer {
   /// Copies `part` of contents that have the size `extent`.
   void Store(const Extent& extent, const Rectangle& part, const Image& image,
              runtime::CommandList& list);
+
+  // These take the host's part of a copy out of the time between two tiles. `Prefetch` and
+  // `StoreLater` do nothing and return false unless the image is in host memory and the buffer has
+  // a mirror. The list must have no unsent commands that use the buffer.
+
+  /// Once `copies` have run, `LoadPrefetched` takes the place of `Load`.
+  bool Prefetch(const Image& image, HostCopies& copies);
+  runtime::DeviceTensor LoadPrefetched(const Extent& extent);
+  /// `copies` must run before the next store.
+  bool StoreLater(const Extent& extent, const Rectangle& part, const Image& image,
+                  HostCopies& copies);
+
   /// Copies from host memory to an image of the same size, through this buffer if that is on the
   /// device.
   void Forward(const Image& from, const Image& to, runtime::CommandList& list);

@@ -95,6 +95,21 @@ int64_t TileGrid::Work() const {
   return total(across_) * total(down_);
 }
 
+std::vector<Piece> PiecesOf(const TileGrid& grid, const Point& origin, const Rectangle& region,
+                            int64_t scale) {
+  std::vector<Piece> pieces;
+  for (int64_t t = 0; t < grid.Count(); ++t) {
+    const Tile tile = grid[t];
+    const Rectangle source = {origin + tile.source.corner, tile.source.extent};
+    const Rectangle kept = Intersection({origin + tile.kept.corner, tile.kept.extent}, region);
+    const auto within = [&](const Rectangle& whole) {
+      return Rectangle{kept.corner - whole.corner, kept.extent} * scale;
+    };
+    if (kept.extent.Area() > 0) pieces.push_back({tile, source, within(source), within(region)});
+  }
+  return pieces;
+}
+
 Rectangle Surroundings(const Rectangle& region, const Extent& frame, const Geometry& geometry) {
   if (!geometry.untileable.empty() || geometry.blending) return {{}, frame};
   // The exposure meter reads the frame in pieces of a tile's size, which must hold a bin.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <set>
+#include <vector>
 
 #include "filter/geometry.h"
 #include "filter/image.h"
@@ -51,6 +52,18 @@ class TileGrid {
   Axis down_;
   int64_t fade_;
 };
+
+/// A tile that has a share in a region of the output.
+struct Piece {
+  Tile tile;
+  Rectangle source;  ///< In the input.
+  Rectangle kept;    ///< That share, in the tile's result.
+  Rectangle target;  ///< The same, in the region's result.
+};
+
+/// The grid starts at `origin` of the input, and results are `scale` times as large.
+std::vector<Piece> PiecesOf(const TileGrid& grid, const Point& origin, const Rectangle& region,
+                            int64_t scale);
 
 /// The part of a frame that decides the result in `region`. It starts at an aligned pixel, so
 /// filtering it alone gives that result.

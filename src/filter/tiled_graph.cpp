@@ -144,45 +144,51 @@ void TiledGraph::EncodeTiles(const Job& job, const TileGrid& grid, runtime::Comm
     Image& image = held.emplace_back(Image::Dense(output.format, region.extent * scale));
     image.host = held_bytes.emplace_back(image.extent.height * image.row_stride).data();
   }
-  const auto kept_of = [&](const Tile& tile) {
-    return Intersection({job.origin + tile.kept.corner, tile.kept.extent}, region);
-  };
-  const auto within = [&](const Rectangle& part, const Point& corner) {
-    return Rectangle{part.corner - corner, part.extent} * scale;
-  };
+  const std::vector<Piece> pieces = PiecesOf(grid, job.origin, region, scale);
+  EncodePieces(job, grid, pieces, must_wait ? held : targets, list);
+  for (size_t i = 0; i < held.size(); ++i) {
+    for (const Piece& piece : pieces)
+      outputs_[i]->Forward(held[i].Cropped(piece.target), targets[i].Cropped(piece.target), list);
+  }
+}
 
+void TiledGraph::EncodePieces(const Job& job, const TileGrid& grid, std::span<const Piece> pieces,
+                              const std::vector<Image>& targets, runtime::CommandList& list) {
   const Load load = [&](size_t input, const Rectangle& part) {
     return inputs_[input]->Load(job.inputs[input].Cropped(part), list);
   };
   const Tensors extras = job.extras(grid.Largest(), load);
-  for (int64_t t = 0; t < grid.Count(); ++t) {
-    const Rectangle source = {job.origin + grid[t].source.corner, grid[t].source.extent};
-    const Extent large = source.extent * scale;
-    const Rectangle kept = kept_of(grid[t]);
-    const auto target = [&](size_t i) {
-      return (must_wait ? held : targets)[i].Cropped(within(kept, region.corner));
-    };
-    const bool is_needed = kept.extent.Area() > 0;
-    if (is_needed) {
-      Tensors inputs;
-      for (size_t i = 0; i < inputs_.size(); ++i) inputs.push_back(load(i, source));
-      for (size_t i = 0; i < written_.size(); ++i)
-        inputs.push_back(written_[i]->Load(large, within(kept, source.corner), target(i), list));
-      AddPlace(grid[t], inputs, list);
-      Tensors outputs;
-      for (const auto& buffer : outputs_) outputs.push_back(buffer->Tensor(large));
-      // Apart from their copies, all tiles of one size replay one recording.
-      if (list.is_blocking()) list.Wait();
-      Compute(source.extent, inputs, extras, outputs, list);
+  // While the device computes a tile, the host stores the last one and fetches the next.
+  HostCopies copies;
+  std::vector<bool> is_prefetched(inputs_.size());
+  for (size_t done = 0; const Piece& piece : pieces) {
+    const bool is_last = ++done == pieces.size();
+    const Extent extent = piece.source.extent;
+    const Extent large = extent * blueprint_.scale;
+    Tensors inputs;
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      TileBuffer& buffer = *inputs_[i];
+      inputs.push_back(is_prefetched[i] ? buffer.LoadPrefetched(extent) : load(i, piece.source));
+      is_prefetched[i] =
+          !is_last && buffer.Prefetch(job.inputs[i].Cropped(pieces[done].source), copies);
     }
-    job.progress(static_cast<double>(t + 1) / static_cast<double>(grid.Count()));
-    for (size_t i = 0; is_needed && i < outputs_.size(); ++i)
-      outputs_[i]->Store(large, within(kept, source.corner), target(i), list);
-  }
-  for (int64_t t = 0; must_wait && t < grid.Count(); ++t) {
-    const Rectangle kept = within(kept_of(grid[t]), region.corner);
-    for (size_t i = 0; kept.extent.Area() > 0 && i < outputs_.size(); ++i)
-      outputs_[i]->Forward(held[i].Cropped(kept), targets[i].Cropped(kept), list);
+    for (size_t i = 0; i < written_.size(); ++i)
+      inputs.push_back(
+          written_[i]->Load(large, piece.kept, targets[i].Cropped(piece.target), list));
+    AddPlace(piece.tile, inputs, list);
+    Tensors outputs;
+    for (const auto& buffer : outputs_) outputs.push_back(buffer->Tensor(large));
+    // Apart from their copies, all tiles of one size replay one recording.
+    if (list.is_blocking()) list.Wait();
+    copies.RunDuring([&] { Compute(extent, inputs, extras, outputs, list); });
+    job.progress(static_cast<double>(done) / static_cast<double>(pieces.size()));
+    // A blended tile starts from what the one before it has stored.
+    const bool may_wait = !is_last && !blueprint_.blends;
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+      const Image target = targets[i].Cropped(piece.target);
+      if (!may_wait || !outputs_[i]->StoreLater(large, piece.kept, target, copies))
+        outputs_[i]->Store(large, piece.kept, target, list);
+    }
   }
 }
 

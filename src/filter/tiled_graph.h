@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -75,6 +76,9 @@ class TiledGraph {
   /// For a whole frame in one tile, whose images need no copy if they are dense tensors.
   void EncodeWhole(const Job& job, const Tile& tile, runtime::CommandList& list);
   void EncodeTiles(const Job& job, const TileGrid& grid, runtime::CommandList& list);
+  /// `targets` are the region of each output.
+  void EncodePieces(const Job& job, const TileGrid& grid, std::span<const Piece> pieces,
+                    const std::vector<Image>& targets, runtime::CommandList& list);
   void AddPlace(const Tile& tile, Tensors& inputs, runtime::CommandList& list) const;
   void Compute(const Extent& tile, Tensors inputs, const Tensors& extras, const Tensors& outputs,
                runtime::CommandList& list);

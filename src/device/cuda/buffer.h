@@ -31,6 +31,8 @@ class CudaBuffer final : public Buffer {
   std::span<std::byte> WriteOnlyView() override;
   void Fetch() override;
   void Publish() override;
+  bool mirrors_reads() const override { return true; }
+  bool mirrors_writes() const override { return true; }
 
  private:
   const PinnedMemory& Mirror();

@@ -32,6 +32,8 @@ class VulkanBuffer final : public Buffer {
   void Fetch() override;
   void Publish() override;
   std::span<std::byte> WriteOnlyView() override;
+  bool mirrors_reads() const override { return !memory_.is_readable; }
+  bool mirrors_writes() const override { return memory_.mapped == nullptr; }
 
  private:
   Allocation Allocate(Placement placement) const;
