@@ -22,6 +22,20 @@ void OnEachDevice(Test test) {
   SUBCASE("device, staged") { test(*OpenValidated({.no_mapped_memory = true})); }
 }
 
+TEST_CASE("a buffer says which of its views are mirrors") {
+  OnEachDevice([](Device& device) {
+    const auto written = Upload<uint8_t>(device, {1});
+    written->WriteOnlyView()[0] = std::byte{2};
+    CHECK(Download<uint8_t>(*written)[0] == (written->mirrors_writes() ? 1 : 2));
+
+    const auto read = Upload<uint8_t>(device, {1});
+    const std::span<std::byte> view = read->HostView();
+    read->Fetch();
+    read->Write(0, Pack(uint8_t{2}));
+    CHECK(view[0] == (read->mirrors_reads() ? std::byte{1} : std::byte{2}));
+  });
+}
+
 TEST_CASE("a buffer gives back what was written, at any offset") {
   OnEachDevice([](Device& device) {
     const auto buffer = Upload<uint8_t>(device, {1, 2, 3, 4, 5, 6, 7});
