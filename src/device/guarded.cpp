@@ -39,6 +39,8 @@ class GuardedBuffer final : public Buffer {
   }
   void Fetch() override { whole_->Fetch(); }
   void Publish() override { whole_->Publish(); }
+  bool mirrors_reads() const override { return whole_->mirrors_reads(); }
+  bool mirrors_writes() const override { return whole_->mirrors_writes(); }
 
   void Check() {
     for (const size_t offset : {size_t{0}, kGuardBytes + size()}) {

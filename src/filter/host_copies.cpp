@@ -43,6 +43,7 @@ void CopyOnHost(const Image& from, const Image& to) {
 
 void HostCopies::RunDuring(const std::function<void()>& work) {
   if (copies_.empty()) return work();
+  // Where no thread can be started, the default policy leaves the copies to `get`.
   std::future<void> done = std::async([this] {
     for (const auto& [from, to] : copies_) CopyOnHost(from, to);
   });

@@ -158,7 +158,7 @@ void TiledGraph::EncodePieces(const Job& job, const TileGrid& grid, std::span<co
     return inputs_[input]->Load(job.inputs[input].Cropped(part), list);
   };
   const Tensors extras = job.extras(grid.Largest(), load);
-  // While the device computes a tile, the host stores the last one and fetches the next.
+  // While the device computes a tile, the host stores the previous one and fetches the next.
   HostCopies copies;
   std::vector<bool> is_prefetched(inputs_.size());
   for (size_t done = 0; const Piece& piece : pieces) {
@@ -183,10 +183,10 @@ void TiledGraph::EncodePieces(const Job& job, const TileGrid& grid, std::span<co
     copies.RunDuring([&] { Compute(extent, inputs, extras, outputs, list); });
     job.progress(static_cast<double>(done) / static_cast<double>(pieces.size()));
     // A blended tile starts from what the one before it has stored.
-    const bool may_wait = !is_last && !blueprint_.blends;
+    const bool may_store_later = !is_last && !blueprint_.blends;
     for (size_t i = 0; i < outputs_.size(); ++i) {
       const Image target = targets[i].Cropped(piece.target);
-      if (!may_wait || !outputs_[i]->StoreLater(large, piece.kept, target, copies))
+      if (!may_store_later || !outputs_[i]->StoreLater(large, piece.kept, target, copies))
         outputs_[i]->Store(large, piece.kept, target, list);
     }
   }

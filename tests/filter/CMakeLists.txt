@@ -1,4 +1,5 @@
 rml_add_test(tile_grid SOURCES tile_grid_test.cpp LINKS rml_filter)
+rml_add_test(tiled_graph ON_GPUS SOURCES tiled_graph_test.cpp LINKS rml_filter rml_device_test_support)
 rml_add_test(frames ON_DEVICES SOURCES frames_test.cpp layers_test.cpp LINKS rml_api_support)
 add_test(NAME frames_host COMMAND frames_test "--test-case=any layout*")
 rml_run_on(frames_host host)

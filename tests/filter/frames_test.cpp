@@ -244,33 +244,6 @@ TEST_CASE("a run that is cancelled at any point leaves the frame whole") {
   }
 }
 
-TEST_CASE("the host fetches the next tile while a card computes this one") {
-  Floats rgba = Noise(4 * kPixels);
-  const Floats wanted = Blurred(rgba);
-  Floats result(rgba.size());
-  const rml_image color = View(rgba.data());
-  const rml_image output = View(result.data());
-  const FilterHandle filter = Blur(kTightCap);
-  Check(Run(filter, color, output));
-  CHECK(LargestError(result, wanted) < 1e-4);
-
-  // The input is wiped before the last tile starts.
-  struct Wiper {
-    Floats& image;
-    uint64_t calls_left;
-  } wiper{rgba, Get<rml_filter_info>(rmlGetFilterInfo, filter).num_tiles};
-  rml_frame frame = Frame(color, output);
-  frame.user_data = &wiper;
-  frame.progress = [](double /*fraction*/, void* data) {
-    auto& [image, calls_left] = *static_cast<Wiper*>(data);
-    if (--calls_left == 0) std::ranges::fill(image, 0.0F);
-    return RML_TRUE;
-  };
-  Check(rmlRunFilter(filter, &frame));
-  // Other devices may have memory that the host writes directly.
-  if (std::string_view(GpuBackend()) == "cuda") CHECK(LargestError(result, wanted) < 1e-4);
-}
-
 TEST_CASE("the cap holds through a change of size, which compiles nothing") {
   constexpr uint64_t kCap = 1 << 20;
   // With float16 operands, the frame would fit in one tile.

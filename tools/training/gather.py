@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from features import COUNTS, Candidate, Comparison
 from lighting import relit
 from packs import (
+    ALPHA,
     BLUR,
     COLOR,
     COUNT,
@@ -106,7 +107,7 @@ class Gather(nn.Module):  # type: ignore[misc]
         part = of_sharp + of_soft
         added = sharp[:, MEANS] * of_sharp + soft[:, MEANS] * of_soft
         color = relit(added[:, COLOR] - seen.spill * (trust.tightness * of_soft), gain)
-        light = pack[:, :4] * (count / total) + torch.cat([color, added[:, 3:4]], 1)
+        light = pack[:, : GUIDES.start] * (count / total) + torch.cat([color, added[:, ALPHA]], 1)
         # Guides that do not fit are not gathered: the faintest double edge misleads the denoiser.
         fit = 1 - trust.suspicion
         guides = pack[:, GUIDES] * (1 - part * fit) + added[:, GUIDES] * fit

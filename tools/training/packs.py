@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-COLOR, ALBEDO, NORMAL = slice(0, 3), slice(4, 7), slice(7, 10)
+COLOR, ALPHA, ALBEDO, NORMAL = slice(0, 3), slice(3, 4), slice(4, 7), slice(7, 10)
 MEANS, GUIDES = slice(0, 10), slice(4, 10)
 DEPTH, OWN, VARIANCE, COUNT, GUIDE_VARIANCE, BLUR = (slice(k, k + 1) for k in range(10, 16))
 CHANNELS = 16
