@@ -61,9 +61,11 @@ test_wheel() (
   RML_DEVICE=cpu python -B "$tests/onnx_suite.py" --one-in "$one_in"
 )
 
-# run_python_tests quick|full
-run_python_tests() {
+# test_wheel_and_lint quick|full: the wheel's tests keep only one core busy.
+test_wheel_and_lint() {
+  local tier=$1
   pack_sdk
   pack_wheel_of "$build/package" "$build/wheel"
-  test_wheel "$build"/wheel/*.whl "$1"
+  test_packed_wheel() { test_wheel "$build"/wheel/*.whl "$tier"; }
+  side_by_side test_packed_wheel lint
 }
